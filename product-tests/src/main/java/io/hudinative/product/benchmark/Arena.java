@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.benchmark;
+
+import io.hudinative.product.server.Plugin;
+import io.hudinative.product.server.PropertiesFile;
+import io.hudinative.product.server.ServerLauncher;
+import io.hudinative.product.server.TrinoServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The one server that holds both connectors, and the connections to it. */
+final class Arena implements AutoCloseable {
+    static final String FLUSH_CACHES = "CALL hudi.system.flush_caches()";
+
+    private final TrinoServer server;
+    private final List<Connection> connections = new ArrayList<>();
+
+    Arena(ServerLauncher launcher, Plugin plugin) throws IOException, InterruptedException {
+        server = launcher.withPlugin(plugin)
+                .withCatalog("hudi", PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
+                .withPlugin(BundledConnector.PLUGIN)
+                .withCatalog("bundled", BundledConnector.catalog())
+                .start();
+    }
+
+    TrinoServer server() {
+        return server;
+    }
+
+    /** A session of this project's connector, with properties such as "read_optimized = true". */
+    Connection connectNative(String... sessionProperties) throws SQLException {
+        Connection connection = connect("hudi");
+        JdbcContender.execute(
+                connection,
+                Stream.of(sessionProperties)
+                        .map(property -> "SET SESSION hudi." + property)
+                        .toList());
+        return connection;
+    }
+
+    Connection connectBundled() throws SQLException {
+        return connect("bundled");
+    }
+
+    private Connection connect(String catalog) throws SQLException {
+        connections.add(server.connect(catalog));
+        return connections.getLast();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try (server) {
+            for (Connection connection : connections) {
+                connection.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.benchmark;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.hudinative.product.benchmark.BenchmarkTable.Column;
+import io.hudinative.product.project.Project;
+import io.hudinative.product.server.Plugin;
+import io.hudinative.product.server.PropertiesFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Trino's own Hudi connector. It needs a metastore, and gets Trino's file metastore, beside the lake. */
+final class BundledConnector {
+    static final Plugin PLUGIN = Plugin.bundled("trino-hudi", "io.trino.plugin.hudi.HudiPlugin");
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Path ROOT = BenchmarkTable.LAKE.getParent();
+    private static final Path METASTORE = ROOT.resolve("metastore");
+    private static final String SCHEMA_FILE = ".trinoSchema";
+
+    private BundledConnector() {}
+
+    static PropertiesFile catalog() {
+        return PropertiesFile.EMPTY
+                .with("connector.name", "hudi")
+                .with("hive.metastore", "file")
+                .with("hive.metastore.catalog.dir", location(METASTORE))
+                .with("fs.local.enabled", "true")
+                .with("local.location", ROOT.toString());
+    }
+
+    /** Writes the metastore's files itself, as no SQL statement can create a table with Hudi's input format. */
+    static void register(BenchmarkTable table) throws IOException {
+        ObjectNode schema = JSON.createObjectNode().put("writerVersion", Project.TRINO_VERSION);
+        schema.putObject("parameters");
+        write(METASTORE.resolve("." + table.schema() + SCHEMA_FILE), schema);
+
+        Path entry = METASTORE.resolve(table.schema()).resolve(table.name());
+        ObjectNode definition = storedAt(table.folder())
+                .put("writerVersion", Project.TRINO_VERSION)
+                .put("tableType", "EXTERNAL_TABLE");
+        definition.set("dataColumns", columns(table.dataColumns()));
+        definition.set("partitionColumns", columns(List.of(table.partitionColumn())));
+        definition
+                .putObject("originalStorageFormat")
+                .put("serde", "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe")
+                .put("inputFormat", "org.apache.hudi.hadoop.HoodieParquetInputFormat")
+                .put("outputFormat", "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat");
+        write(entry.resolve(SCHEMA_FILE), definition);
+
+        for (Path folder : partitionFolders(table)) {
+            ObjectNode partition = storedAt(folder).put("storageFormat", "PARQUET");
+            partition.set("columns", columns(table.dataColumns()));
+            write(entry.resolve(folder.getFileName()).resolve(SCHEMA_FILE), partition);
+        }
+    }
+
+    private static List<Path> partitionFolders(BenchmarkTable table) throws IOException {
+        try (Stream<Path> children = Files.list(table.folder())) {
+            return children.filter(child -> child.getFileName()
+                            .toString()
+                            .startsWith(table.partitionColumn().name() + "="))
+                    .toList();
+        }
+    }
+
+    private static ArrayNode columns(List<Column> columns) {
+        ArrayNode array = JSON.createArrayNode();
+        for (Column column : columns) {
+            array.addObject()
+                    .put("name", column.name())
+                    .put("type", column.type())
+                    .putObject("properties");
+        }
+        return array;
+    }
+
+    private static ObjectNode storedAt(Path folder) {
+        ObjectNode storage = JSON.createObjectNode().put("externalLocation", location(folder));
+        List.of("parameters", "serdeParameters", "columnStatistics").forEach(storage::putObject);
+        return storage;
+    }
+
+    private static String location(Path path) {
+        return "local:///" + ROOT.relativize(path);
+    }
+
+    private static void write(Path file, ObjectNode content) throws IOException {
+        Files.createDirectories(file.getParent());
+        JSON.writeValue(file.toFile(), content);
+    }
+}

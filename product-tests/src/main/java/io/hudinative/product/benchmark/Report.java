@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.benchmark;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.hudinative.product.project.Project;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Locale;
+
+/** The results as Markdown, ready for docs/benchmarks.md. */
+final class Report {
+    private Report() {}
+
+    static String setting(BenchmarkTable table) {
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        return String.format(
+                Locale.ROOT,
+                "%,d rows; Trino %s; Java %s; %s %s, %d cores, %.0f GiB%n",
+                table.rows(),
+                Project.TRINO_VERSION,
+                Runtime.version(),
+                system.getName(),
+                system.getArch(),
+                system.getAvailableProcessors(),
+                system.getTotalMemorySize() / (double) (1 << 30));
+    }
+
+    /** The first timings are the baseline. */
+    static String table(String title, List<Timings> results) {
+        Timings baseline = results.getFirst();
+        StringBuilder text = new StringBuilder(
+                "%s, %d rounds:%n%n".formatted(title, baseline.milliseconds().size()));
+        text.append(line("Reader", "Median, ms", "10th to 90th, ms", "Ratio"));
+        text.append(line("---", "---:", "---:", "---:"));
+        for (Timings timings : results) {
+            text.append(line(
+                    timings.contender(),
+                    String.format(Locale.ROOT, "%.1f", timings.median()),
+                    String.format(Locale.ROOT, "%.1f to %.1f", timings.percentile(10), timings.percentile(90)),
+                    String.format(Locale.ROOT, "%.2f", timings.median() / baseline.median())));
+        }
+        return text.toString();
+    }
+
+    private static String line(String reader, String median, String spread, String ratio) {
+        return "| %-20s | %10s | %18s | %5s |%n".formatted(reader, median, spread, ratio);
+    }
+}

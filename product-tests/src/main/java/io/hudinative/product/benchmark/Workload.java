@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.benchmark;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A question, and the contenders that answer it. */
+interface Workload {
+    /** What --workloads calls it. */
+    String name();
+
+    String description();
+
+    int defaultRounds();
+
+    /** The first is the baseline that the others' times are divided by. */
+    List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException;
+}

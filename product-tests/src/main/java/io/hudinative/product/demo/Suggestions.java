@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.demo;
+
+/** Queries to try, printed before the prompt. */
+final class Suggestions {
+    static final String FOR_SAMPLE_LAKE = """
+            The table trips is merge-on-read: its tips, refunds and deletes are still in log files. Try:
+
+              -- Base files and logs, merged
+              SELECT status, count(*) AS trips, sum(fare) AS fares, sum(tip) AS tips FROM trips GROUP BY status ORDER BY status;
+
+              -- One key, found through the record index
+              SELECT trip_id, city, fare, tip, status FROM trips WHERE trip_id = 'trip-0042';
+
+              -- A join with a copy-on-write table
+              SELECT vehicle.kind, sum(tip) AS tips FROM trips JOIN drivers USING (driver_id) GROUP BY 1 ORDER BY 1;
+
+              -- The base files alone: no tips, and the deleted trips are back
+              SET SESSION hudi.read_optimized = true;
+              SELECT status, count(*) AS trips, sum(fare) AS fares, sum(tip) AS tips FROM trips GROUP BY status;
+              RESET SESSION hudi.read_optimized;
+            """;
+
+    private Suggestions() {}
+
+    static String forWarehouse(Warehouse warehouse) {
+        Warehouse.Table table = warehouse.tables().getFirst();
+        return """
+                Tables in %s: %d. Try:
+
+                  SHOW SCHEMAS;
+                  SHOW TABLES FROM %3$s;
+                  SELECT * FROM %3$s.%4$s LIMIT 10;
+                """.formatted(
+                        warehouse.folder(), warehouse.tables().size(), quoted(table.schema()), quoted(table.name()));
+    }
+
+    private static String quoted(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.benchmark;
+
+import static io.hudinative.product.project.Scripts.script;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.product.project.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+final class TestBenchmark {
+    @Test
+    void namesUnknownWorkload() throws IOException, InterruptedException {
+        assertThat(Outcome.of(script("benchmark", "--workloads", "lookup,join")).oneLineFailure())
+                .startsWith("benchmark: there is no workload join: choose from [aggregate,");
+    }
+
+    /** The benchmark checks every answer itself, so its success says that we agree with Spark on a fresh table. */
+    @Test
+    @Tag("slow")
+    void writesItsTableAndRunsEveryWorkload(@TempDir Path cache) throws IOException, InterruptedException {
+        ProcessBuilder benchmark = script("benchmark", "--rows", "10000", "--rounds", "3", "--warmup", "0");
+        benchmark.environment().put("XDG_CACHE_HOME", cache.resolve("my cache").toString());
+        List<String> report = Outcome.of(benchmark).success();
+        assertThat(report)
+                .filteredOn(line -> line.startsWith("| bundled, unmerged"))
+                .hasSize(3)
+                .allMatch(line -> line.endsWith(" 1.00 |"));
+        assertThat(report)
+                .filteredOn(line -> line.startsWith("| native, merged"))
+                .hasSize(5);
+    }
+}
