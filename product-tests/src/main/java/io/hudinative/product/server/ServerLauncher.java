@@ -70,6 +70,8 @@ public final class ServerLauncher {
             System.err.printf("Starting Trino %s at %s%n", Project.TRINO_VERSION, server.uri());
             ProcessBuilder process = new ProcessBuilder(command);
             process.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+            // Trino colours its log even when that is a file.
+            process.environment().put("NO_COLOR", "1");
             process.environment().putAll(environment);
             server.start(process);
             return server;
