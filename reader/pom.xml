@@ -9,4 +9,26 @@
     </parent>
 
     <artifactId>reader</artifactId>
+
+    <dependencies>
+        <dependency>
+            <groupId>io.hudinative</groupId>
+            <artifactId>metadata-client</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.airlift</groupId>
+            <artifactId>slice</artifactId>
+            <scope>provided</scope>
+        </dependency>
+        <dependency>
+            <groupId>com.fasterxml.jackson.core</groupId>
+            <artifactId>jackson-annotations</artifactId>
+            <scope>provided</scope>
+        </dependency>
+        <dependency>
+            <groupId>io.trino</groupId>
+            <artifactId>trino-spi</artifactId>
+            <scope>provided</scope>
+        </dependency>
+    </dependencies>
 </project>

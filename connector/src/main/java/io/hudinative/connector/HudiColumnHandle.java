@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.type.Type;
+import java.util.Optional;
+
+/** A column of the table or a field inside one, or else a hidden column. */
+public record HudiColumnHandle(ColumnReference column, Optional<HiddenColumn> hidden) implements ColumnHandle {
+    public static HudiColumnHandle of(ColumnReference column) {
+        return new HudiColumnHandle(column, Optional.empty());
+    }
+
+    public static HudiColumnHandle of(HiddenColumn hidden) {
+        return new HudiColumnHandle(
+                ColumnReference.of(HudiField.of(hidden.columnName(), HudiType.STRING)), Optional.of(hidden));
+    }
+
+    public Type trinoType() {
+        return hidden.map(HiddenColumn::type).orElseGet(() -> TrinoTypes.of(column.type()));
+    }
+
+    boolean prunable() {
+        return hidden.isEmpty() && !column.type().nested();
+    }
+
+    ColumnMetadata metadata() {
+        return ColumnMetadata.builder()
+                .setName(column.toString())
+                .setType(trinoType())
+                .setComment(column.root().comment())
+                .setHidden(hidden.isPresent())
+                .build();
+    }
+
+    @Override
+    public String toString() {
+        return column.toString();
+    }
+}

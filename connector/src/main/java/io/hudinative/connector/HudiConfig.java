@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static io.airlift.units.DataSize.Unit.MEGABYTE;
+
+import io.airlift.configuration.Config;
+import io.airlift.configuration.ConfigDescription;
+import io.airlift.units.DataSize;
+import io.airlift.units.MinDataSize;
+import io.hudinative.metadata.storage.Locations;
+import io.hudinative.reader.payload.PayloadClasses;
+import io.trino.filesystem.Location;
+import jakarta.validation.constraints.DecimalMax;
+import jakarta.validation.constraints.DecimalMin;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+public class HudiConfig {
+    // Trino keeps 30% of the heap out of its memory pool, and the cache must fit in that.
+    private static final double CACHE_SHARE_OF_HEAP = 0.15;
+
+    private DataSize cacheSize = DataSize.ofBytes((long) (Runtime.getRuntime().maxMemory() * CACHE_SHARE_OF_HEAP));
+    private DataSize mergeMemory = DataSize.of(128, MEGABYTE);
+    private int storageParallelism = 16;
+    private DataSize maxSplitSize = DataSize.of(120, MEGABYTE);
+    private boolean sizeBasedSplitWeightsEnabled = true;
+    private DataSize standardSplitWeightSize = DataSize.of(128, MEGABYTE);
+    private double minimumAssignedSplitWeight = 0.05;
+    private boolean trustRecordIndexMisses;
+    private Optional<Path> payloadJarDirectory = Optional.empty();
+    private List<Location> bootstrapLocations = List.of();
+
+    @NotNull
+    public DataSize getCacheSize() {
+        return cacheSize;
+    }
+
+    @Config("hudi.cache.max-size")
+    @ConfigDescription("Heap that each node uses to cache metadata, indexes and merge results")
+    public HudiConfig setCacheSize(DataSize cacheSize) {
+        this.cacheSize = cacheSize;
+        return this;
+    }
+
+    @MinDataSize("1kB")
+    public DataSize getMergeMemory() {
+        return mergeMemory;
+    }
+
+    @Config("hudi.merge.max-memory")
+    @ConfigDescription("Memory with which one split merges its logs; larger logs are streamed in several passes")
+    public HudiConfig setMergeMemory(DataSize mergeMemory) {
+        this.mergeMemory = mergeMemory;
+        return this;
+    }
+
+    @Min(1)
+    public int getStorageParallelism() {
+        return storageParallelism;
+    }
+
+    @Config("hudi.storage-parallelism")
+    @ConfigDescription("Storage requests that one step of planning or merging makes at once")
+    public HudiConfig setStorageParallelism(int storageParallelism) {
+        this.storageParallelism = storageParallelism;
+        return this;
+    }
+
+    @MinDataSize("1kB")
+    public DataSize getMaxSplitSize() {
+        return maxSplitSize;
+    }
+
+    @Config("hudi.max-split-size")
+    @ConfigDescription("Base files larger than this are read in several splits")
+    public HudiConfig setMaxSplitSize(DataSize maxSplitSize) {
+        this.maxSplitSize = maxSplitSize;
+        return this;
+    }
+
+    public boolean isSizeBasedSplitWeightsEnabled() {
+        return sizeBasedSplitWeightsEnabled;
+    }
+
+    @Config("hudi.size-based-split-weights-enabled")
+    @ConfigDescription("Weigh splits by their size, so that workers queue more of the small ones")
+    public HudiConfig setSizeBasedSplitWeightsEnabled(boolean sizeBasedSplitWeightsEnabled) {
+        this.sizeBasedSplitWeightsEnabled = sizeBasedSplitWeightsEnabled;
+        return this;
+    }
+
+    @MinDataSize("1B")
+    public DataSize getStandardSplitWeightSize() {
+        return standardSplitWeightSize;
+    }
+
+    @Config("hudi.standard-split-weight-size")
+    @ConfigDescription("Size of a split of weight 1")
+    public HudiConfig setStandardSplitWeightSize(DataSize standardSplitWeightSize) {
+        this.standardSplitWeightSize = standardSplitWeightSize;
+        return this;
+    }
+
+    @DecimalMin(value = "0", inclusive = false)
+    @DecimalMax("1")
+    public double getMinimumAssignedSplitWeight() {
+        return minimumAssignedSplitWeight;
+    }
+
+    @Config("hudi.minimum-assigned-split-weight")
+    @ConfigDescription("Weight of the smallest splits")
+    public HudiConfig setMinimumAssignedSplitWeight(double minimumAssignedSplitWeight) {
+        this.minimumAssignedSplitWeight = minimumAssignedSplitWeight;
+        return this;
+    }
+
+    public boolean isTrustRecordIndexMisses() {
+        return trustRecordIndexMisses;
+    }
+
+    @Config("hudi.record-index.trust-misses")
+    @ConfigDescription(
+            "Take a key that the record index lacks to be absent from a merge-on-read table. This can lose rows")
+    public HudiConfig setTrustRecordIndexMisses(boolean trustRecordIndexMisses) {
+        this.trustRecordIndexMisses = trustRecordIndexMisses;
+        return this;
+    }
+
+    public Optional<Path> getPayloadJarDirectory() {
+        return payloadJarDirectory;
+    }
+
+    @Config(PayloadClasses.PROPERTY)
+    @ConfigDescription("Folder with the jars of custom payload classes, and Hudi's")
+    public HudiConfig setPayloadJarDirectory(String payloadJarDirectory) {
+        this.payloadJarDirectory = Optional.ofNullable(payloadJarDirectory)
+                .map(String::strip)
+                .filter(path -> !path.isEmpty())
+                .map(Path::of);
+        return this;
+    }
+
+    public List<Location> getBootstrapLocations() {
+        return bootstrapLocations;
+    }
+
+    @Config("hudi.bootstrap.allowed-locations")
+    @ConfigDescription("Locations below which bootstrapped tables may read their source files")
+    public HudiConfig setBootstrapLocations(List<String> locations) {
+        this.bootstrapLocations = locations.stream().map(Locations::parse).toList();
+        return this;
+    }
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import com.google.inject.Inject;
+import io.airlift.bootstrap.LifeCycleManager;
+import io.hudinative.connector.scan.HudiPageSourceProvider;
+import io.hudinative.connector.scan.HudiSplitManager;
+import io.hudinative.connector.table.NodeServices;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.procedure.Procedure;
+import io.trino.spi.session.PropertyMetadata;
+import io.trino.spi.transaction.IsolationLevel;
+import java.util.List;
+import java.util.Set;
+
+public final class HudiConnector implements Connector {
+    private final ClassLoader classLoader = getClass().getClassLoader();
+    private final LifeCycleManager lifeCycle;
+    private final HudiTransactions transactions;
+    private final ConnectorSplitManager splitManager;
+    private final ConnectorPageSourceProvider pageSourceProvider;
+    private final List<PropertyMetadata<?>> sessionProperties;
+    private final Set<Procedure> procedures;
+
+    @Inject
+    public HudiConnector(
+            LifeCycleManager lifeCycle,
+            HudiTransactions transactions,
+            HudiSplitManager splitManager,
+            HudiPageSourceProvider pageSourceProvider,
+            HudiSessionProperties sessionProperties,
+            NodeServices services) {
+        this.lifeCycle = lifeCycle;
+        this.transactions = transactions;
+        this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
+        this.pageSourceProvider = new ClassLoaderSafeConnectorPageSourceProvider(pageSourceProvider, classLoader);
+        this.sessionProperties = sessionProperties.properties();
+        this.procedures = Set.of(FlushCachesProcedure.create(services));
+    }
+
+    @Override
+    public ConnectorTransactionHandle beginTransaction(
+            IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit) {
+        IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
+        return transactions.begin();
+    }
+
+    @Override
+    public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
+        return new ClassLoaderSafeConnectorMetadata(new HudiMetadata(transactions.tables(transaction)), classLoader);
+    }
+
+    @Override
+    public void commit(ConnectorTransactionHandle transaction) {
+        transactions.end(transaction);
+    }
+
+    @Override
+    public void rollback(ConnectorTransactionHandle transaction) {
+        transactions.end(transaction);
+    }
+
+    @Override
+    public ConnectorSplitManager getSplitManager() {
+        return splitManager;
+    }
+
+    @Override
+    public ConnectorPageSourceProvider getPageSourceProvider() {
+        return pageSourceProvider;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSessionProperties() {
+        return sessionProperties;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getTableProperties() {
+        return HudiTableProperties.PROPERTIES;
+    }
+
+    @Override
+    public Set<Procedure> getProcedures() {
+        return procedures;
+    }
+
+    @Override
+    public void shutdown() {
+        lifeCycle.stop();
+    }
+}

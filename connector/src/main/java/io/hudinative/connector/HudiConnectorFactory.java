@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import io.airlift.bootstrap.Bootstrap;
+import io.airlift.json.JsonModule;
+import io.trino.filesystem.manager.FileSystemModule;
+import io.trino.plugin.base.ConnectorContextModule;
+import io.trino.plugin.base.Versions;
+import io.trino.plugin.base.jmx.ConnectorObjectNameGeneratorModule;
+import io.trino.plugin.base.jmx.MBeanServerModule;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorFactory;
+import java.util.Map;
+import org.weakref.jmx.guice.MBeanModule;
+
+public final class HudiConnectorFactory implements ConnectorFactory {
+    @Override
+    public String getName() {
+        return "hudi_native";
+    }
+
+    @Override
+    public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
+        Versions.checkStrictSpiVersionMatch(context, this);
+        try (ThreadContextClassLoader _ =
+                new ThreadContextClassLoader(getClass().getClassLoader())) {
+            Bootstrap bootstrap = new Bootstrap(
+                    "io.trino.bootstrap.catalog." + catalogName,
+                    new MBeanModule(),
+                    new MBeanServerModule(),
+                    new ConnectorObjectNameGeneratorModule("io.hudinative", "trino.plugin.hudinative"),
+                    new JsonModule(),
+                    new ConnectorContextModule(catalogName, context),
+                    new FileSystemModule(catalogName, context, false),
+                    new HudiModule(config));
+            return bootstrap
+                    .doNotInitializeLogging()
+                    .disableSystemProperties()
+                    .setRequiredConfigurationProperties(config)
+                    .initialize()
+                    .getInstance(HudiConnector.class);
+        }
+    }
+}

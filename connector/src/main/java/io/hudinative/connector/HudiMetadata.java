@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.google.common.collect.ImmutableSet;
+import io.airlift.log.Logger;
+import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.metadata.table.TableDefinition;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.ProjectionApplicationResult;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** What Trino's planner asks about tables, for one transaction. */
+final class HudiMetadata implements ConnectorMetadata {
+    private static final Logger log = Logger.get(HudiMetadata.class);
+
+    private final PinnedTables tables;
+    private final HudiCatalog catalog;
+
+    HudiMetadata(PinnedTables tables) {
+        this.tables = tables;
+        this.catalog = tables.catalog();
+    }
+
+    @Override
+    public List<String> listSchemaNames(ConnectorSession session) {
+        return catalog.listSchemas(session);
+    }
+
+    @Override
+    public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema) {
+        return schema.map(List::of).orElseGet(() -> listSchemaNames(session)).stream()
+                .flatMap(name -> catalog.listTables(session, name).stream())
+                .toList();
+    }
+
+    @Override
+    public ConnectorTableHandle getTableHandle(
+            ConnectorSession session,
+            SchemaTableName name,
+            Optional<ConnectorTableVersion> startVersion,
+            Optional<ConnectorTableVersion> endVersion) {
+        if (startVersion.isPresent() || endVersion.isPresent()) {
+            throw new TrinoException(NOT_SUPPORTED, "Time travel on Hudi tables is not supported");
+        }
+        return tables.find(session, name)
+                .map(table -> new HudiTableHandle(
+                        name,
+                        table.entry().location().toString(),
+                        table.snapshot().definition(),
+                        table.entry().readOptimized() || HudiSessionProperties.readOptimized(session),
+                        TupleDomain.all(),
+                        tables.opener().services().flushedAt()))
+                .orElse(null);
+    }
+
+    @Override
+    public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle handle) {
+        return ((HudiTableHandle) handle).name();
+    }
+
+    @Override
+    public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle handle) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        return new ConnectorTableMetadata(
+                table.name(),
+                columnMetadata(table.definition()),
+                HudiTableProperties.of(table),
+                tables.get(session, table.name()).entry().comment());
+    }
+
+    @Override
+    public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle handle) {
+        return columns(((HudiTableHandle) handle).definition())
+                .collect(toImmutableMap(HudiColumnHandle::toString, column -> column));
+    }
+
+    @Override
+    public ColumnMetadata getColumnMetadata(
+            ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
+        return ((HudiColumnHandle) column).metadata();
+    }
+
+    private static Stream<HudiColumnHandle> columns(TableDefinition table) {
+        return Stream.concat(
+                table.columns().stream().map(HudiColumnHandle::of),
+                Arrays.stream(HiddenColumn.values()).map(HudiColumnHandle::of));
+    }
+
+    private static List<ColumnMetadata> columnMetadata(TableDefinition table) {
+        return columns(table).map(HudiColumnHandle::metadata).toList();
+    }
+
+    @Override
+    public Iterator<RelationColumnsMetadata> streamRelationColumns(
+            ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> relationFilter) {
+        List<SchemaTableName> names =
+                List.copyOf(relationFilter.apply(ImmutableSet.copyOf(listTables(session, schema))));
+        return tables.opener().services().parallel().map(names, name -> describe(session, name)).stream()
+                .flatMap(Optional::stream)
+                .iterator();
+    }
+
+    /** One table that cannot be read must not hide the others from a BI tool. */
+    private Optional<RelationColumnsMetadata> describe(ConnectorSession session, SchemaTableName name) {
+        try {
+            return catalog.open(session, name, entry -> tables.opener().describe(session, entry.location()))
+                    .map(table -> RelationColumnsMetadata.forTable(name, columnMetadata(table)));
+        } catch (TrinoException e) {
+            log.debug(e, "Leaving %s out of a listing of columns", name);
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
+            ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        TupleDomain<HudiColumnHandle> predicate = table.predicate()
+                .intersect(constraint
+                        .getSummary()
+                        .transformKeys(HudiColumnHandle.class::cast)
+                        .filter((column, _) -> column.prunable()));
+        if (predicate.equals(table.predicate())) {
+            return Optional.empty();
+        }
+        return Optional.of(new ConstraintApplicationResult<>(
+                table.withPredicate(predicate), constraint.getSummary(), constraint.getExpression(), false));
+    }
+
+    @Override
+    public Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments) {
+        return FieldProjections.push(handle, projections, assignments);
+    }
+
+    @Override
+    public boolean allowSplittingReadIntoMultipleSubQueries(ConnectorSession session, ConnectorTableHandle handle) {
+        return true;
+    }
+}

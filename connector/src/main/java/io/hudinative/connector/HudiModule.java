@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.inject.Binder;
+import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.hudinative.connector.catalog.CatalogConfig;
+import io.hudinative.connector.catalog.DirectoryCatalog;
+import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.catalog.MetastoreCatalog;
+import io.hudinative.connector.scan.HudiPageSourceProvider;
+import io.hudinative.connector.scan.HudiSplitManager;
+import io.hudinative.connector.table.CredentialScopes;
+import io.hudinative.connector.table.NodeServices;
+import io.hudinative.connector.table.TableOpener;
+import io.trino.plugin.hive.HideDeltaLakeTables;
+import io.trino.plugin.hive.metastore.HiveMetastoreModule;
+import io.trino.plugin.hive.parquet.ParquetReaderConfig;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.weakref.jmx.guice.ExportBinder;
+
+final class HudiModule extends AbstractConfigurationAwareModule {
+    private final Map<String, String> catalogProperties;
+
+    HudiModule(Map<String, String> catalogProperties) {
+        this.catalogProperties = ImmutableMap.copyOf(catalogProperties);
+    }
+
+    @Override
+    protected void setup(Binder binder) {
+        configBinder(binder).bindConfig(HudiConfig.class);
+        configBinder(binder).bindConfig(ParquetReaderConfig.class);
+        binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
+        Stream.of(
+                        HudiConnector.class,
+                        HudiSessionProperties.class,
+                        HudiTransactions.class,
+                        HudiSplitManager.class,
+                        HudiPageSourceProvider.class,
+                        NodeServices.class,
+                        TableOpener.class)
+                .forEach(service -> binder.bind(service).in(SINGLETON));
+        ExportBinder.newExporter(binder).export(NodeServices.class).withGeneratedName();
+
+        switch (buildConfigObject(CatalogConfig.class).getType()) {
+            case DIRECTORY ->
+                binder.bind(HudiCatalog.class).to(DirectoryCatalog.class).in(SINGLETON);
+            case METASTORE -> {
+                install(new HiveMetastoreModule(Optional.empty(), false));
+                binder.bind(boolean.class)
+                        .annotatedWith(HideDeltaLakeTables.class)
+                        .toInstance(false);
+                binder.bind(HudiCatalog.class).to(MetastoreCatalog.class).in(SINGLETON);
+            }
+        }
+    }
+}

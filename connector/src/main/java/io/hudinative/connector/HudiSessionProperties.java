@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static io.airlift.units.DataSize.Unit.KILOBYTE;
+import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
+import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
+import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMinDataSize;
+import static io.trino.spi.session.PropertyMetadata.booleanProperty;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import com.google.inject.Inject;
+import io.airlift.units.DataSize;
+import io.airlift.units.Duration;
+import io.hudinative.reader.ReadOptions;
+import io.hudinative.split.Index;
+import io.hudinative.split.SplitSizer;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.plugin.hive.parquet.ParquetReaderConfig;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.session.PropertyMetadata;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/** The session properties, and the options that they make for the other modules. */
+public final class HudiSessionProperties {
+    private static final String READ_OPTIMIZED = "read_optimized";
+    private static final String TRUST_RECORD_INDEX_MISSES = "trust_record_index_misses";
+    private static final String MERGE_CACHE_ENABLED = "merge_cache_enabled";
+    private static final String MERGE_MAX_MEMORY = "merge_max_memory";
+    private static final String MAX_SPLIT_SIZE = "max_split_size";
+    private static final String DYNAMIC_FILTERING_WAIT_TIMEOUT = "dynamic_filtering_wait_timeout";
+
+    private final HudiConfig config;
+    private final ParquetReaderOptions parquet;
+
+    @Inject
+    public HudiSessionProperties(HudiConfig config, ParquetReaderConfig parquetConfig) {
+        this.config = config;
+        this.parquet = parquetConfig.toParquetReaderOptions();
+    }
+
+    public List<PropertyMetadata<?>> properties() {
+        ImmutableList.Builder<PropertyMetadata<?>> properties = ImmutableList.builder();
+        properties.add(
+                booleanProperty(READ_OPTIMIZED, "Read base files only, without the changes in logs", false, false),
+                booleanProperty(
+                        TRUST_RECORD_INDEX_MISSES,
+                        "Take a key that the record index lacks to be absent. This can lose rows",
+                        config.isTrustRecordIndexMisses(),
+                        false),
+                booleanProperty(
+                        MERGE_CACHE_ENABLED,
+                        "Share decoded logs, merge results and key maps between queries",
+                        true,
+                        false),
+                size(MERGE_MAX_MEMORY, "Memory with which one split merges its logs", config.getMergeMemory()),
+                size(
+                        MAX_SPLIT_SIZE,
+                        "Base files larger than this are read in several splits",
+                        config.getMaxSplitSize()),
+                durationProperty(
+                        DYNAMIC_FILTERING_WAIT_TIMEOUT,
+                        "How long planning waits for a join's dynamic filter",
+                        new Duration(1, SECONDS),
+                        false));
+        for (Index index : Index.values()) {
+            properties.add(booleanProperty(switchOf(index), index.description(), true, false));
+        }
+        return properties.build();
+    }
+
+    private static PropertyMetadata<DataSize> size(String name, String description, DataSize defaultValue) {
+        return dataSizeProperty(
+                name,
+                description,
+                defaultValue,
+                value -> validateMinDataSize(name, value, DataSize.of(1, KILOBYTE)),
+                false);
+    }
+
+    private static String switchOf(Index index) {
+        return index.label() + "_enabled";
+    }
+
+    public static boolean readOptimized(ConnectorSession session) {
+        return session.getProperty(READ_OPTIMIZED, Boolean.class);
+    }
+
+    public static boolean trustIndexMisses(ConnectorSession session) {
+        return session.getProperty(TRUST_RECORD_INDEX_MISSES, Boolean.class);
+    }
+
+    public static Duration dynamicFilteringWait(ConnectorSession session) {
+        return session.getProperty(DYNAMIC_FILTERING_WAIT_TIMEOUT, Duration.class);
+    }
+
+    public static Set<Index> indexes(ConnectorSession session) {
+        return Arrays.stream(Index.values())
+                .filter(index -> session.getProperty(switchOf(index), Boolean.class))
+                .collect(Sets.toImmutableEnumSet());
+    }
+
+    public ReadOptions readOptions(ConnectorSession session) {
+        return new ReadOptions(
+                parquet,
+                session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(),
+                session.getProperty(MERGE_CACHE_ENABLED, Boolean.class));
+    }
+
+    public SplitSizer.Options splitOptions(ConnectorSession session) {
+        return new SplitSizer.Options(
+                session.getProperty(MAX_SPLIT_SIZE, DataSize.class).toBytes(),
+                config.isSizeBasedSplitWeightsEnabled(),
+                config.getStandardSplitWeightSize().toBytes(),
+                config.getMinimumAssignedSplitWeight());
+    }
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.inject.Inject;
+import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.connector.table.TableOpener;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The open transactions, each with the snapshots that it has pinned. */
+public final class HudiTransactions {
+    private final HudiCatalog catalog;
+    private final TableOpener opener;
+    private final Map<ConnectorTransactionHandle, PinnedTables> open = new ConcurrentHashMap<>();
+
+    public record Handle(String id) implements ConnectorTransactionHandle {}
+
+    @Inject
+    public HudiTransactions(HudiCatalog catalog, TableOpener opener) {
+        this.catalog = catalog;
+        this.opener = opener;
+    }
+
+    ConnectorTransactionHandle begin() {
+        Handle handle = new Handle(UUID.randomUUID().toString());
+        open.put(handle, new PinnedTables(catalog, opener));
+        return handle;
+    }
+
+    public PinnedTables tables(ConnectorTransactionHandle transaction) {
+        return requireNonNull(open.get(transaction), "the transaction has ended");
+    }
+
+    void end(ConnectorTransactionHandle transaction) {
+        open.remove(transaction);
+    }
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.catalog;
+
+import io.airlift.configuration.Config;
+import io.airlift.configuration.ConfigDescription;
+import io.hudinative.metadata.storage.Locations;
+import io.trino.filesystem.Location;
+import jakarta.validation.constraints.AssertTrue;
+import jakarta.validation.constraints.NotNull;
+import java.util.Optional;
+
+public class CatalogConfig {
+    public enum Kind {
+        METASTORE,
+        DIRECTORY
+    }
+
+    private Kind type = Kind.METASTORE;
+    private Optional<Location> warehouse = Optional.empty();
+
+    @NotNull
+    public Kind getType() {
+        return type;
+    }
+
+    @Config("hudi.catalog.type")
+    @ConfigDescription("Where table names come from: a metastore, or the folders of a warehouse")
+    public CatalogConfig setType(Kind type) {
+        this.type = type;
+        return this;
+    }
+
+    public Optional<Location> getWarehouse() {
+        return warehouse;
+    }
+
+    @Config("hudi.catalog.warehouse")
+    @ConfigDescription("The folder that holds a folder per schema, each with a folder per table")
+    public CatalogConfig setWarehouse(String warehouse) {
+        this.warehouse = Optional.ofNullable(warehouse).map(Locations::parse);
+        return this;
+    }
+
+    @AssertTrue(message = "hudi.catalog.warehouse must be set if, and only if, hudi.catalog.type is directory")
+    public boolean isWarehouseSetForDirectory() {
+        return warehouse.isPresent() == (type == Kind.DIRECTORY);
+    }
+}

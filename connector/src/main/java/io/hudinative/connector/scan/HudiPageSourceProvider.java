@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.scan;
+
+import com.google.inject.Inject;
+import io.hudinative.connector.HudiColumnHandle;
+import io.hudinative.connector.HudiSessionProperties;
+import io.hudinative.connector.HudiTableHandle;
+import io.hudinative.connector.table.TableOpener;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.page.PageStream;
+import io.trino.filesystem.Location;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.MemoryContext;
+import java.util.List;
+import java.util.Optional;
+
+public final class HudiPageSourceProvider implements ConnectorPageSourceProvider {
+    private final TableOpener tables;
+    private final HudiSessionProperties sessionProperties;
+
+    @Inject
+    public HudiPageSourceProvider(TableOpener tables, HudiSessionProperties sessionProperties) {
+        this.tables = tables;
+        this.sessionProperties = sessionProperties;
+    }
+
+    @Override
+    public ConnectorPageSource createPageSource(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorSplit connectorSplit,
+            ConnectorTableHandle handle,
+            Optional<ConnectorTableCredentials> credentials,
+            List<ColumnHandle> columnHandles,
+            DynamicFilter dynamicFilter,
+            MemoryContext memoryContext) {
+        HudiSplit split = (HudiSplit) connectorSplit;
+        HudiTableHandle table = (HudiTableHandle) handle;
+        tables.services().flushUpTo(table.cachesFlushedAt());
+        TableAccess access = tables.access(session, Location.of(table.location()));
+        AggregatedMemoryContext memory = AggregatedMemoryContext.newAggregatedMemoryContext(memoryContext);
+        ReadContext context = new ReadContext(
+                access,
+                table.definition(),
+                sessionProperties.readOptions(session),
+                memory,
+                tables.services().payloads());
+
+        List<HudiColumnHandle> columns =
+                columnHandles.stream().map(HudiColumnHandle.class::cast).toList();
+        List<ColumnReference> stored = columns.stream()
+                .filter(column -> column.hidden().isEmpty())
+                .map(HudiColumnHandle::column)
+                .toList();
+        PageStream pages = SliceReader.open(
+                context,
+                new SliceRequest(
+                        split.slice(),
+                        split.part(),
+                        stored,
+                        table.predicateWith(dynamicFilter.getCurrentPredicate()),
+                        split.keys()));
+        if (stored.size() < columns.size()) {
+            pages = pages.withConstants(
+                    columns.stream()
+                            .mapToInt(column -> stored.indexOf(column.column()))
+                            .toArray(),
+                    columns.stream()
+                            .map(column -> column.hidden()
+                                    .map(hidden -> hidden.value(access.storage(), table.definition(), split.slice())))
+                            .toList());
+        }
+        return new HudiPageSource(pages.onClose(memory::close), access.counters());
+    }
+}

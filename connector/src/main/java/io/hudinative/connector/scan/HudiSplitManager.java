@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.scan;
+
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.inject.Inject;
+import io.airlift.slice.Slice;
+import io.hudinative.connector.HudiColumnHandle;
+import io.hudinative.connector.HudiSessionProperties;
+import io.hudinative.connector.HudiTableHandle;
+import io.hudinative.connector.HudiTransactions;
+import io.hudinative.connector.table.NodeServices;
+import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.key.SliceKeys;
+import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.ScanRequest;
+import io.hudinative.split.SplitSizer;
+import io.hudinative.split.prune.KeyProbe;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorExpressionEvaluator;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.expression.Constant;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+public final class HudiSplitManager implements ConnectorSplitManager {
+    private final HudiTransactions transactions;
+    private final NodeServices services;
+    private final HudiSessionProperties sessionProperties;
+    private final ConnectorExpressionEvaluator evaluator;
+
+    @Inject
+    public HudiSplitManager(
+            HudiTransactions transactions,
+            NodeServices services,
+            HudiSessionProperties sessionProperties,
+            ConnectorExpressionEvaluator evaluator) {
+        this.transactions = transactions;
+        this.services = services;
+        this.sessionProperties = sessionProperties;
+        this.evaluator = evaluator;
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            Set<ColumnHandle> dynamicFilterColumns,
+            Constraint constraint) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        Counters counters = new Counters(services.counters());
+        Snapshot snapshot = transactions
+                .tables(transaction)
+                .get(session, table.name())
+                .snapshot()
+                .forScan(counters);
+        Function<TupleDomain<ColumnHandle>, ScanPlanner> planner = dynamicFilter -> new ScanPlanner(
+                snapshot,
+                new ScanRequest(
+                        table.predicateWith(dynamicFilter),
+                        partitionFilter(session, table, constraint),
+                        table.readOptimized(),
+                        HudiSessionProperties.indexes(session),
+                        HudiSessionProperties.trustIndexMisses(session)),
+                keyProbe(session, snapshot));
+        long waitMillis = dynamicFilterColumns.isEmpty()
+                ? 0
+                : HudiSessionProperties.dynamicFilteringWait(session).toMillis();
+        return new HudiSplitSource(
+                planner,
+                new SplitSizer(sessionProperties.splitOptions(session)),
+                services.executor(),
+                waitMillis,
+                counters);
+    }
+
+    /** Evaluates conditions such as {@code substr(day, 1, 7) = '2026-01'} on a partition's values. */
+    private Optional<Predicate<Map<ColumnReference, NullableValue>>> partitionFilter(
+            ConnectorSession session, HudiTableHandle table, Constraint constraint) {
+        Map<String, ColumnReference> variables = Maps.filterValues(
+                Maps.transformValues(constraint.getAssignments(), column -> ((HudiColumnHandle) column).column()),
+                table.definition().partitioning().columns()::contains);
+        if (variables.isEmpty() || constraint.getExpression().equals(Constant.TRUE)) {
+            return Optional.empty();
+        }
+        ConnectorExpressionEvaluator.Prepared condition = evaluator.prepare(session, constraint.getExpression());
+        return Optional.of(values -> {
+            Map<String, NullableValue> bindings = ImmutableMap.copyOf(
+                    Maps.transformValues(Maps.filterValues(variables, values::containsKey), values::get));
+            return !(condition.tryEvaluate(bindings)
+                            instanceof ConnectorExpressionEvaluator.EvaluationResult.Value result)
+                    || Boolean.TRUE.equals(result.value());
+        });
+    }
+
+    private KeyProbe keyProbe(ConnectorSession session, Snapshot snapshot) {
+        return new KeyProbe() {
+            @Override
+            public Optional<Predicate<Slice>> cached(FileSlice slice) {
+                return SliceKeys.cached(snapshot.table(), slice);
+            }
+
+            @Override
+            public Predicate<Slice> load(FileSlice slice) {
+                return SliceKeys.load(
+                        new ReadContext(
+                                snapshot.table(),
+                                snapshot.definition(),
+                                sessionProperties.readOptions(session),
+                                newSimpleAggregatedMemoryContext(),
+                                services.payloads()),
+                        slice);
+            }
+        };
+    }
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.table;
+
+import io.hudinative.connector.catalog.CatalogTable;
+import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.trino.filesystem.Location;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** One transaction's tables. Each keeps the snapshot of its first use, however often and by whatever name it is used. */
+public final class PinnedTables {
+    private final HudiCatalog catalog;
+    private final TableOpener opener;
+    private final Map<SchemaTableName, Optional<PinnedTable>> byName = new HashMap<>();
+    private final Map<Location, Optional<Snapshot>> byLocation = new HashMap<>();
+
+    public record PinnedTable(CatalogTable entry, Snapshot snapshot) {}
+
+    public PinnedTables(HudiCatalog catalog, TableOpener opener) {
+        this.catalog = catalog;
+        this.opener = opener;
+    }
+
+    public HudiCatalog catalog() {
+        return catalog;
+    }
+
+    public TableOpener opener() {
+        return opener;
+    }
+
+    public synchronized Optional<PinnedTable> find(ConnectorSession session, SchemaTableName name) {
+        return byName.computeIfAbsent(
+                name,
+                _ -> catalog.open(
+                        session,
+                        name,
+                        entry -> byLocation
+                                .computeIfAbsent(entry.location(), location -> opener.latest(session, location))
+                                .map(snapshot -> new PinnedTable(entry, snapshot))));
+    }
+
+    public PinnedTable get(ConnectorSession session, SchemaTableName name) {
+        return find(session, name).orElseThrow(() -> new TableNotFoundException(name));
+    }
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.hfile;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.encoding.MalformedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import java.util.zip.GZIPInputStream;
+
+/** Checks an HFile block's header and checksums, and decompresses its payload. */
+final class BlockFraming {
+    private static final int HEADER_BYTES = 33;
+    private static final int MAGIC_BYTES = 8;
+    private static final int MAX_BLOCK_BYTES = 512 << 20;
+    private static final int MAX_DEFLATE_RATIO = 1032;
+    private static final int GZIP = 1;
+    private static final int UNCOMPRESSED = 2;
+
+    private BlockFraming() {}
+
+    /** @param stored the block, and perhaps what follows it */
+    static byte[] payload(Slice stored, String magic, long codec) {
+        ByteCursor in = new ByteCursor(stored);
+        checkFormat(in.readString(MAGIC_BYTES).equals(magic), "an HFile block is not of the kind that its index says");
+        in.readInt();
+        int uncompressedSize = in.readInt();
+        in.readLong();
+        int checksumType = in.readByte();
+        int bytesPerChecksum = in.readInt();
+        int checkedSize = in.readInt();
+        Slice payload = in.readSlice((long) checkedSize - HEADER_BYTES);
+        if (checksumType != 0) {
+            checkFormat(
+                    (checksumType == 1 || checksumType == 2) && bytesPerChecksum > 0,
+                    "an HFile block has an unknown kind of checksum");
+            Checksum checksum = checksumType == 1 ? new CRC32() : new CRC32C();
+            for (long offset = 0; offset < checkedSize; offset += bytesPerChecksum) {
+                checksum.reset();
+                checksum.update(stored.byteArray(), stored.byteArrayOffset() + (int) offset, (int)
+                        Math.min(bytesPerChecksum, checkedSize - offset));
+                checkFormat((int) checksum.getValue() == in.readInt(), "an HFile block fails its checksum");
+            }
+        }
+        if (codec == UNCOMPRESSED) {
+            checkFormat(payload.length() == uncompressedSize, "an HFile block has the wrong size");
+            return payload.getBytes();
+        }
+        checkFormat(codec == GZIP, "it is compressed with a codec other than gzip");
+        return gunzip(payload, uncompressedSize);
+    }
+
+    private static byte[] gunzip(Slice compressed, int size) {
+        checkFormat(
+                size >= 0 && size <= (long) compressed.length() * MAX_DEFLATE_RATIO,
+                "an HFile block has the wrong size");
+        if (size > MAX_BLOCK_BYTES) {
+            throw MalformedException.pastLimit("an HFile block is larger than the limit of 512MB");
+        }
+        try (InputStream stream = new GZIPInputStream(compressed.getInput(), Math.max(1, compressed.length()))) {
+            byte[] data = new byte[size];
+            // Reading to the end is what checks gzip's own checksum.
+            checkFormat(
+                    stream.readNBytes(data, 0, size) == size && stream.read() < 0, "an HFile block has the wrong size");
+            return data;
+        } catch (IOException e) {
+            throw new MalformedException("an HFile block does not decompress", e);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.hfile;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.avro.AvroSchemas;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.avro.Schema;
+
+/**
+ * The root index of an HFile of version 3, by HBase's writer or Hudi's. It is immutable, so threads share it; each
+ * brings its own open file, and they share the blocks through the cache.
+ */
+public final class HFile implements Retained {
+    private static final int TRAILER_BYTES = 4096;
+    private static final int MAX_LEVELS = 16;
+    private static final int MAX_INDEX_BYTES = 256 << 20;
+
+    private final FileIdentity identity;
+    private final long start;
+    private final long codec;
+    private final int levels;
+    private final HFileBlock root;
+    private final boolean cellVersions;
+    private final boolean cellTags;
+    private final Optional<Schema> schema;
+
+    private record FileKey(FileIdentity file, long start) implements CacheKey<HFile> {}
+
+    private record BlockKey(FileIdentity file, long start, long offset, int level) implements CacheKey<HFileBlock> {}
+
+    /** @param start where it begins inside its file, which may be a log */
+    public static HFile open(SharedCache cache, FileIdentity identity, long start, FileBytes bytes) {
+        return cache.get(new FileKey(identity, start), () -> new HFile(identity, start, bytes));
+    }
+
+    private HFile(FileIdentity identity, long start, FileBytes bytes) {
+        this.identity = identity;
+        this.start = start;
+        long trailerOffset = bytes.length() - TRAILER_BYTES;
+        Slice trailerBytes = bytes.read(trailerOffset, TRAILER_BYTES);
+        ByteCursor in = new ByteCursor(trailerBytes);
+        checkFormat(
+                in.readString(8).equals("TRABLK\"$") && trailerBytes.getByte(TRAILER_BYTES - 1) == 3,
+                "it has no trailer of HFile version 3");
+        UnknownFieldSet trailer = message(in.readSlice(in.readVarint()).getBytes());
+        checkFormat(!trailer.hasField(13), "it is encrypted");
+        long indexOffset = number(trailer, 2, 0);
+        long infoOffset = number(trailer, 1, 0);
+        long levelCount = number(trailer, 8, 1);
+        checkFormat(
+                indexOffset >= 0
+                        && indexOffset <= infoOffset
+                        && infoOffset < trailerOffset
+                        && levelCount >= 0
+                        && levelCount <= MAX_LEVELS,
+                "its trailer is not valid");
+        if (trailerOffset - indexOffset > MAX_INDEX_BYTES) {
+            throw MalformedException.pastLimit("an HFile's index is larger than the limit of 256MB");
+        }
+        this.codec = number(trailer, 12, 2);
+        this.levels = (int) Math.max(1, levelCount);
+
+        Slice indexes = bytes.read(indexOffset, (int) (trailerOffset - indexOffset));
+        this.root = HFileBlock.ofRootIndex(BlockFraming.payload(indexes, "IDXROOT2", codec), number(trailer, 5, 0));
+        checkFormat(root.size() > 0 || number(trailer, 7, 0) == 0, "it has cells but no index");
+        int infoStart = (int) (infoOffset - indexOffset);
+        Map<String, ByteString> info = fileInfo(
+                BlockFraming.payload(indexes.slice(infoStart, indexes.length() - infoStart), "FILEINF2", codec));
+        this.cellVersions = ByteString.copyFrom(Ints.toByteArray(1)).equals(info.get("KEY_VALUE_VERSION"));
+        this.cellTags = info.containsKey("hfile.MAX_TAGS_LEN");
+        this.schema = Optional.ofNullable(info.get("schema")).map(text -> AvroSchemas.parse(text.toStringUtf8()));
+    }
+
+    /** The Avro schema of its values, which Hudi records in base files. */
+    public Optional<Schema> schema() {
+        return schema;
+    }
+
+    /**
+     * Reports the cells whose row is one of the keys, or starts with one. Sorted keys read each block once.
+     *
+     * @param cells takes a row and its value, which stay valid
+     */
+    public void find(
+            SharedCache cache, FileBytes bytes, List<Slice> keys, boolean prefix, BiConsumer<Slice, Slice> cells) {
+        Search search = new Search(cache, bytes, prefix, cells);
+        for (Slice key : keys) {
+            for (KeyOrder order : KeyOrder.toSearch(key)) {
+                // The rows with one prefix are adjacent in either order, so a search that finds any finds all.
+                if (search.descend(root, levels, key, order)) {
+                    break;
+                }
+            }
+        }
+    }
+
+    private final class Search {
+        private final SharedCache cache;
+        private final FileBytes bytes;
+        private final boolean prefix;
+        private final BiConsumer<Slice, Slice> cells;
+        // The cache may decline a block, and the next key most likely needs the same one.
+        private final HFileBlock[] lastBlock = new HFileBlock[levels];
+        private final long[] lastOffset = new long[levels];
+
+        Search(SharedCache cache, FileBytes bytes, boolean prefix, BiConsumer<Slice, Slice> cells) {
+            this.cache = cache;
+            this.bytes = bytes;
+            this.prefix = prefix;
+            this.cells = cells;
+        }
+
+        /** @param level zero for a data block */
+        boolean descend(HFileBlock block, int level, Slice key, KeyOrder order) {
+            int entry = block.lowerBound(key, order);
+            boolean found = false;
+            if (level > 0 && entry > 0 && (entry == block.size() || !block.matches(entry, key, false))) {
+                found = descend(child(block, entry - 1, level - 1), level - 1, key, order);
+            }
+            for (; entry < block.size() && block.matches(entry, key, prefix); entry++) {
+                if (level == 0) {
+                    cells.accept(block.row(entry), block.value(entry));
+                    found = true;
+                } else {
+                    found |= descend(child(block, entry, level - 1), level - 1, key, order);
+                }
+            }
+            return found;
+        }
+
+        private HFileBlock child(HFileBlock index, int entry, int level) {
+            ByteCursor pointer = new ByteCursor(index.value(entry));
+            long offset = pointer.readLong();
+            int size = pointer.readInt();
+            if (lastBlock[level] == null || lastOffset[level] != offset) {
+                lastBlock[level] = cache.get(
+                        new BlockKey(identity, start, offset, level), () -> decode(bytes.read(offset, size), level));
+                lastOffset[level] = offset;
+            }
+            return lastBlock[level];
+        }
+    }
+
+    private HFileBlock decode(Slice stored, int level) {
+        return level == 0
+                ? HFileBlock.ofCells(BlockFraming.payload(stored, "DATABLK*", codec), cellVersions, cellTags)
+                : HFileBlock.ofInnerIndex(BlockFraming.payload(stored, level == 1 ? "IDXLEAF2" : "IDXINTE2", codec));
+    }
+
+    private static Map<String, ByteString> fileInfo(byte[] payload) {
+        ByteCursor in = new ByteCursor(payload, 0, payload.length);
+        checkFormat(in.readString(4).equals("PBUF"), "its file info is not valid");
+        Map<String, ByteString> info = new HashMap<>();
+        for (ByteString encoded :
+                message(in.readSlice(in.readVarint()).getBytes()).getField(1).getLengthDelimitedList()) {
+            UnknownFieldSet pair = message(encoded.toByteArray());
+            info.put(bytes(pair, 1).toStringUtf8(), bytes(pair, 2));
+        }
+        return info;
+    }
+
+    private static UnknownFieldSet message(byte[] encoded) {
+        try {
+            return UnknownFieldSet.parseFrom(encoded);
+        } catch (IOException e) {
+            throw new MalformedException("its trailer or file info is not valid", e);
+        }
+    }
+
+    private static long number(UnknownFieldSet message, int field, long whenAbsent) {
+        return Iterables.getLast(message.getField(field).getVarintList(), whenAbsent);
+    }
+
+    private static ByteString bytes(UnknownFieldSet message, int field) {
+        return Iterables.getLast(message.getField(field).getLengthDelimitedList(), ByteString.EMPTY);
+    }
+
+    @Override
+    public long retainedBytes() {
+        return root.retainedBytes();
+    }
+}

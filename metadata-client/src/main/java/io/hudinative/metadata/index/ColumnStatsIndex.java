@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import com.google.common.base.Suppliers;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.table.TableProperties;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** The range of each column in each file. */
+public final class ColumnStatsIndex {
+    public static final String PARTITION = "column_stats";
+
+    private static final int FIRST_TRUSTED_VERSION = 6;
+
+    private final MetadataTable metadata;
+    private final TableProperties properties;
+    private final TableDefinition definition;
+
+    private record Key(long slices, ColumnReference column) implements CacheKey<FileRanges> {}
+
+    private record FileRange(String fileName, ValueRange range) {}
+
+    public ColumnStatsIndex(MetadataTable metadata, TableProperties properties, TableDefinition definition) {
+        this.metadata = metadata;
+        this.properties = properties;
+        this.definition = definition;
+    }
+
+    public boolean covers(ColumnReference column) {
+        return properties.version() >= FIRST_TRUSTED_VERSION
+                && StatisticsDecoder.supports(column.type())
+                && !definition.history().altered(column)
+                && metadata.definition(PARTITION)
+                        .map(IndexDefinition::sourceFields)
+                        .map(fields -> fields.isEmpty() || fields.contains(column.dottedName()))
+                        .orElse(true);
+    }
+
+    public boolean givenByPath(ColumnReference column, String partition) {
+        int part = definition.partitioning().columns().indexOf(column);
+        return part >= 0
+                && definition.partitioning().values(partition).get(part).certainty() == PartitionValue.Certainty.EXACT;
+    }
+
+    /** One result per partition. They stay cached for as long as the partition's slices hold. */
+    public List<FileRanges> ranges(ColumnReference column, List<PartitionSlices> partitions) {
+        SharedCache cache = metadata.table().cache();
+        List<Optional<FileRanges>> cached = partitions.stream()
+                .map(partition -> cache.getIfPresent(new Key(partition.id(), column)))
+                .toList();
+        List<PartitionSlices> missing = IntStream.range(0, partitions.size())
+                .filter(index -> cached.get(index).isEmpty())
+                .mapToObj(partitions::get)
+                .toList();
+        Iterator<FileRanges> loaded = missing.isEmpty()
+                ? Collections.emptyIterator()
+                : load(column, missing).iterator();
+        return cached.stream().map(ranges -> ranges.orElseGet(loaded::next)).toList();
+    }
+
+    private List<FileRanges> load(ColumnReference column, List<PartitionSlices> partitions) {
+        Map<String, Map<String, ValueRange>> ranges = read(column, partitions);
+        // A count of zero is also what an unsupported type gets. The key's count tells the two apart.
+        Supplier<Map<String, Map<String, ValueRange>>> keys =
+                Suppliers.memoize(() -> read(definition.column(MetaColumns.RECORD_KEY), partitions));
+        List<FileRanges> results = new ArrayList<>();
+        for (PartitionSlices partition : partitions) {
+            List<String> names = partition.slices().stream()
+                    .flatMap(slice -> slice.fileNames().stream())
+                    .toList();
+            FileRanges result = new FileRanges(names.size(), column.type().kind() == HudiType.Kind.STRING);
+            for (int file = 0; file < names.size(); file++) {
+                ValueRange range = ranges.get(partition.partition()).get(names.get(file));
+                if (range != null) {
+                    result.set(file, range);
+                    ValueRange key =
+                            range.valueCount() == 0 && definition.keys().stored()
+                                    ? keys.get().get(partition.partition()).get(names.get(file))
+                                    : null;
+                    if (key != null && key.valueCount() == 0) {
+                        result.setNoRows(file);
+                    }
+                }
+            }
+            metadata.table().cache().put(new Key(partition.id(), column), result);
+            results.add(result);
+        }
+        return results;
+    }
+
+    /** By partition, then by file name. */
+    private Map<String, Map<String, ValueRange>> read(ColumnReference column, List<PartitionSlices> partitions) {
+        String columnHash = MetadataKeys.column(column.dottedName());
+        Map<String, Map<String, ValueRange>> byPartition = new HashMap<>();
+        Map<String, Map<String, ValueRange>> byPrefix = new HashMap<>();
+        for (PartitionSlices partition : partitions) {
+            Map<String, ValueRange> files = new HashMap<>();
+            byPartition.put(partition.partition(), files);
+            byPrefix.put(columnHash + MetadataKeys.partition(partition.partition()), files);
+            // Hudi 0.14.0 and earlier hashed the empty path as it is.
+            byPrefix.put(columnHash + MetadataKeys.column(partition.partition()), files);
+        }
+        StatisticsDecoder decoder = new StatisticsDecoder(column.type(), properties.initialVersion() >= 9);
+        Map<String, FileRange> records =
+                metadata.scan(metadata.shards(PARTITION), byPrefix.keySet(), (older, record) -> {
+                    AvroValue statistics = record.field("ColumnStatsMetadata");
+                    ValueRange range = fold(older == null ? null : older.range(), statistics, decoder);
+                    return range == null
+                            ? null
+                            : new FileRange(statistics.field("fileName").asString(""), range);
+                });
+        records.forEach((key, file) -> byPrefix.get(key.substring(0, 2 * MetadataKeys.HASH_LENGTH))
+                .merge(file.fileName(), file.range(), ValueRange::widen));
+        return byPartition;
+    }
+
+    @Nullable
+    static ValueRange fold(@Nullable ValueRange older, AvroValue statistics, StatisticsDecoder decoder) {
+        if (statistics.isNull() || statistics.field("isDeleted").isTrue()) {
+            return null;
+        }
+        ValueRange newer = decoder.decode(statistics);
+        return older == null || statistics.field("isTightBound").isTrue() ? newer : older.widen(newer);
+    }
+}

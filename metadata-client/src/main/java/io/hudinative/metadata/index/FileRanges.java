@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static io.airlift.slice.SizeOf.sizeOf;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.cache.Retained;
+import java.util.Arrays;
+import java.util.Objects;
+
+/** One column's ranges in every file of a partition's slices, as arrays: slice by slice, the base file first. */
+public final class FileRanges implements Retained {
+    private static final byte UNKNOWN = 0;
+    private static final byte NO_ROWS = 1;
+    private static final byte BOUNDED = 2;
+
+    private final byte[] states;
+    private final long[] valueCounts;
+    private final long[] nullCounts;
+    private final long[] numbers;
+    private final Slice[] texts;
+
+    FileRanges(int fileCount, boolean text) {
+        states = new byte[fileCount];
+        valueCounts = new long[fileCount];
+        nullCounts = new long[fileCount];
+        numbers = new long[text ? 0 : 2 * fileCount];
+        texts = new Slice[text ? 2 * fileCount : 0];
+        Arrays.fill(valueCounts, -1);
+    }
+
+    void set(int file, ValueRange range) {
+        valueCounts[file] = range.valueCount();
+        nullCounts[file] = range.nullCount();
+        states[file] = range.bounds().isPresent() ? BOUNDED : UNKNOWN;
+        switch (range.bounds().orElse(null)) {
+            case ValueRange.Numbers bounds -> {
+                numbers[2 * file] = bounds.min();
+                numbers[2 * file + 1] = bounds.max();
+            }
+            case ValueRange.Texts bounds -> {
+                texts[2 * file] = bounds.min();
+                texts[2 * file + 1] = bounds.max();
+            }
+            case null -> {}
+        }
+    }
+
+    void setNoRows(int file) {
+        states[file] = NO_ROWS;
+    }
+
+    public int fileCount() {
+        return states.length;
+    }
+
+    /** As in a log of deletes alone. */
+    public boolean holdsNoRows(int file) {
+        return states[file] == NO_ROWS;
+    }
+
+    public boolean bounded(int file) {
+        return states[file] == BOUNDED;
+    }
+
+    /** Negative where the file has no statistics. */
+    public long valueCount(int file) {
+        return valueCounts[file];
+    }
+
+    public long nullCount(int file) {
+        return nullCounts[file];
+    }
+
+    public long min(int file) {
+        return numbers[2 * file];
+    }
+
+    public long max(int file) {
+        return numbers[2 * file + 1];
+    }
+
+    public Slice minText(int file) {
+        return texts[2 * file];
+    }
+
+    public Slice maxText(int file) {
+        return texts[2 * file + 1];
+    }
+
+    @Override
+    public long retainedBytes() {
+        return sizeOf(states)
+                + 2 * sizeOf(valueCounts)
+                + sizeOf(numbers)
+                + sizeOf(texts)
+                + Arrays.stream(texts)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Slice::getRetainedSize)
+                        .sum();
+    }
+}

@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.ImmutableSortedSet;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.hfile.HFile;
+import io.hudinative.metadata.log.DeleteBlock;
+import io.hudinative.metadata.log.LiveBlock;
+import io.hudinative.metadata.log.LogBlock;
+import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.LogFile;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.slice.SliceBuilder;
+import io.hudinative.metadata.storage.EmbeddedBytes;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.WindowedBytes;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.History;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.avro.Schema;
+
+/** Reads the records of the metadata table, for one query and one snapshot. */
+public final class MetadataTable {
+    private static final int WHOLE_FILE_BYTES = 256 << 10;
+
+    private final TableAccess table;
+    private final MetadataTimeline state;
+    private final Set<String> partitions;
+
+    /** How one kind of record combines with the older ones of its key. Null stands for no record. */
+    public interface Fold<T> {
+        @Nullable
+        T apply(@Nullable T older, AvroValue record);
+    }
+
+    /** The base file or one log block of a file group: records, or else deleted keys. */
+    private record Layer(
+            StoredFile file,
+            long start,
+            long length,
+            Optional<HFile> records,
+            Optional<Schema> schema,
+            NavigableSet<Slice> deleted) {}
+
+    private record Layers(List<Layer> layers) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return layers.stream()
+                    .mapToLong(layer -> 300
+                            + layer.records().map(HFile::retainedBytes).orElse(0L)
+                            + 150L * layer.deleted().size())
+                    .sum();
+        }
+    }
+
+    private record ShardsKey(long timeline, String partition) implements CacheKey<PartitionSlices> {}
+
+    private record LayersKey(long timeline, StoredFile firstFile) implements CacheKey<Layers> {}
+
+    private record LayerKey(FileIdentity file, long start) implements CacheKey<Layers> {}
+
+    public MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions) {
+        this.table = table;
+        this.state = state;
+        this.partitions = partitions;
+    }
+
+    public TableAccess table() {
+        return table;
+    }
+
+    public long id() {
+        return state.id();
+    }
+
+    /** Those that are complete. */
+    public Set<String> partitions() {
+        return partitions;
+    }
+
+    public Optional<IndexDefinition> definition(String partition) {
+        return Optional.ofNullable(state.definitions().get(partition));
+    }
+
+    /** The partition's file groups, by id. */
+    public List<FileSlice> shards(String partition) {
+        return table.cache()
+                .get(new ShardsKey(state.id(), partition), () -> {
+                    String folder = MetadataTimeline.FOLDER + "/" + partition;
+                    History history = new History(
+                            table,
+                            MetadataTimeline.FOLDER + "/" + state.properties().historyFolder());
+                    PartitionSlices shards = new SliceBuilder(
+                                    table.storage().location(),
+                                    state.properties(),
+                                    state.timeline(),
+                                    commitsSinceCreation(partition),
+                                    history)
+                            .build(partition, folder, table.storage().list(folder), false);
+                    if (shards.slices().isEmpty()) {
+                        throw StorageErrors.missing(table.storage().location(), folder, null);
+                    }
+                    return shards;
+                })
+                .slices();
+    }
+
+    /** An index that was dropped and made again starts afresh, though older commits still name its files. */
+    private List<Commit> commitsSinceCreation(String partition) {
+        Optional<TimelineInstant> creation = state.commits().stream()
+                .filter(commit -> commit.time().startsWith(TimelineInstant.ZEROS)
+                        && !commit.metadata().writes(partition).isEmpty())
+                .map(Commit::instant)
+                .max(comparing(TimelineInstant::completionOrder));
+        return state.commits().stream()
+                .filter(commit -> creation.isEmpty()
+                        || commit.instant()
+                                        .completionOrder()
+                                        .compareTo(creation.get().completionOrder())
+                                >= 0)
+                .toList();
+    }
+
+    /** Looks up keys, each in the shard that its hash names. */
+    public <T> Map<String, T> lookup(List<FileSlice> shards, Collection<String> keys, Fold<T> fold) {
+        return route(shards, keys, false, fold);
+    }
+
+    /** @param prefix whether the keys are prefixes, which is for indexes that route by prefix */
+    public <T> Map<String, T> route(List<FileSlice> shards, Collection<String> keys, boolean prefix, Fold<T> fold) {
+        // Routing depends on the number of shards, so one that is lost must not go unnoticed.
+        String lastId = shards.getLast().fileId();
+        if (!lastId.matches(".*-0*" + (shards.size() - 1) + "(-0)?")) {
+            throw StorageErrors.missing(
+                    table.storage().location(),
+                    shards.getLast().partition() + "/(a file group before " + lastId + ")",
+                    null);
+        }
+        Map<Integer, List<String>> byShard =
+                keys.stream().collect(groupingBy(key -> Math.abs(key.hashCode() % shards.size())));
+        return combine(table.parallel()
+                .map(
+                        List.copyOf(byShard.keySet()),
+                        shard -> read(shards.get(shard), byShard.get(shard), prefix, fold)));
+    }
+
+    /** Finds the records whose keys start with any of the prefixes, in every shard. */
+    public <T> Map<String, T> scan(List<FileSlice> shards, Collection<String> prefixes, Fold<T> fold) {
+        return combine(table.parallel().map(shards, shard -> read(shard, prefixes, true, fold)));
+    }
+
+    private static <T> Map<String, T> combine(List<Map<String, T>> parts) {
+        if (parts.size() == 1) {
+            return parts.getFirst();
+        }
+        Map<String, T> all = new HashMap<>();
+        parts.forEach(all::putAll);
+        return all;
+    }
+
+    private <T> Map<String, T> read(FileSlice shard, Collection<String> keys, boolean prefix, Fold<T> fold) {
+        List<Slice> sorted =
+                keys.stream().distinct().map(Slices::utf8Slice).sorted().toList();
+        Map<String, T> records = new HashMap<>();
+        for (Layer layer : layers(shard)) {
+            if (layer.records().isEmpty()) {
+                for (Slice key : sorted) {
+                    layer.deleted().tailSet(key, true).stream()
+                            .takeWhile(deleted -> prefix
+                                    ? deleted.length() >= key.length()
+                                            && deleted.slice(0, key.length()).equals(key)
+                                    : deleted.equals(key))
+                            .forEach(deleted -> records.remove(deleted.toStringUtf8()));
+                }
+                continue;
+            }
+            table.parse(layer.file().path(), () -> {
+                try (FileBytes file = table.storage().open(layer.file())) {
+                    layer.records()
+                            .get()
+                            .find(
+                                    table.cache(),
+                                    new EmbeddedBytes(file, layer.start(), layer.length()),
+                                    sorted,
+                                    prefix,
+                                    (key, value) -> records.compute(
+                                            key.toStringUtf8(),
+                                            (_, older) -> fold.apply(
+                                                    older,
+                                                    AvroValue.of(layer.schema().orElseThrow(), value))));
+                }
+                return records;
+            });
+        }
+        return records;
+    }
+
+    private List<Layer> layers(FileSlice shard) {
+        return table.cache()
+                .get(new LayersKey(state.id(), shard.firstFile()), () -> {
+                    List<Layer> layers = new ArrayList<>();
+                    shard.base().ifPresent(base -> layers.add(baseLayer(base.stored(shard.partition()))));
+                    // Each log is opened once for its blocks and their indexes, which the cache then holds.
+                    List<Map<LogBlock, Layer>> logs = table.parallel().map(shard.logs(), log -> logLayers(shard, log));
+                    List<List<LogBlock>> blocks =
+                            logs.stream().map(log -> List.copyOf(log.keySet())).toList();
+                    LiveBlock.choose(blocks, shard.committed())
+                            .forEach(live -> layers.add(logs.get(live.file()).get(live.block())));
+                    return new Layers(layers);
+                })
+                .layers();
+    }
+
+    private Layer baseLayer(StoredFile file) {
+        return table.parse(file.path(), () -> {
+            try (FileBytes bytes = new WindowedBytes(table.storage().open(file), WHOLE_FILE_BYTES)) {
+                HFile records = HFile.open(table.cache(), table.identify(file), 0, bytes);
+                checkFormat(records.schema().isPresent(), "it records no schema");
+                return new Layer(
+                        file, 0, file.length(), Optional.of(records), records.schema(), ImmutableSortedSet.of());
+            }
+        });
+    }
+
+    private Map<LogBlock, Layer> logLayers(FileSlice shard, LogFile log) {
+        Map<LogBlock, Layer> layers = new LinkedHashMap<>();
+        try (OpenLogFile open = new OpenLogFile(table, shard.partition(), log, WHOLE_FILE_BYTES)) {
+            for (LogBlock block : open.blocks()) {
+                LayerKey key = new LayerKey(table.identify(open.file()), block.contentOffset());
+                layers.put(
+                        block,
+                        table.cache()
+                                .get(
+                                        key,
+                                        () -> new Layers(
+                                                List.of(table.parse(open.file().path(), () -> logLayer(open, block)))))
+                                .layers()
+                                .getFirst());
+            }
+        }
+        return layers;
+    }
+
+    private Layer logLayer(OpenLogFile log, LogBlock block) {
+        NavigableSet<Slice> deleted = new TreeSet<>();
+        Optional<HFile> records = Optional.empty();
+        if (block.type() == LogBlock.Type.DELETE) {
+            DeleteBlock.read(log.content(block), (key, _) -> deleted.add(key.copy()));
+        } else if (block.type() != LogBlock.Type.COMMAND) {
+            checkFormat(
+                    block.type() == LogBlock.Type.HFILE && block.schema().isPresent(),
+                    "it holds a data block that is no HFile");
+            records = Optional.of(
+                    HFile.open(table.cache(), table.identify(log.file()), block.contentOffset(), log.content(block)));
+        }
+        return new Layer(log.file(), block.contentOffset(), block.contentLength(), records, block.schema(), deleted);
+    }
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The metadata table's own timeline, restricted to what is true of one snapshot of its data table.
+ *
+ * @param id tells it from every other in cache keys
+ * @param describesSnapshot false if it holds later changes that cannot be left out. Then only its facts about single
+ *     files can be used
+ */
+public record MetadataTimeline(
+        long id,
+        TableProperties properties,
+        Timeline timeline,
+        List<Commit> commits,
+        Map<String, IndexDefinition> definitions,
+        boolean describesSnapshot) {
+    public static final String FOLDER = ".hoodie/metadata";
+
+    private static final int INSTANT_DIGITS = 17;
+    private static final AtomicLong NEXT_ID = new AtomicLong();
+
+    /** Reads it whole. It must then be {@link #alignWith aligned} with a listing of the data timeline made later. */
+    public static MetadataTimeline load(TableAccess table, TableProperties dataProperties) {
+        String path = FOLDER + "/" + TableProperties.PATH;
+        Slice content = table.storage()
+                .readCurrent(path)
+                .orElseThrow(() -> StorageErrors.missing(table.storage().location(), path, null));
+        TableProperties properties = table.parse(path, () -> TableProperties.parse(content));
+        Timeline timeline = Timeline.list(table.storage(), FOLDER + "/" + properties.timelineFolder());
+        List<Commit> commits = Commit.loadAll(table, timeline.writes());
+        commits.stream()
+                .filter(commit -> commit.instant().file().length() == 0)
+                .findFirst()
+                .ifPresent(commit -> {
+                    throw StorageErrors.damaged(
+                            table.storage().location(),
+                            commit.instant().file().path(),
+                            new MalformedException("it is empty"));
+                });
+        return new MetadataTimeline(
+                NEXT_ID.incrementAndGet(),
+                properties,
+                timeline,
+                commits,
+                IndexDefinition.read(table, dataProperties),
+                false);
+    }
+
+    /** The first commit of the data table that this table should know, and does not. */
+    public Optional<String> firstUnknownCommit(Timeline data) {
+        if (timeline.writes().isEmpty()) {
+            return data.writes().stream().map(TimelineInstant::time).findFirst();
+        }
+        // Commits from before it was created, or before its own archival, are in its base files.
+        TimelineInstant first = timeline.writes().getFirst();
+        String start = timeline.committed().archivedBefore();
+        String created = first.time().matches("0+") ? first.completionTime().orElse("") : start;
+        return data.writes().stream()
+                .map(TimelineInstant::time)
+                .filter(time -> !timeline.committed().completed().contains(time))
+                .filter(time ->
+                        time.compareTo(created) >= 0 || timeline.find(time).isPresent())
+                .findFirst();
+    }
+
+    /** The metadata table commits first, so it can hold writes that the data table has not committed. */
+    public MetadataTimeline alignWith(Timeline data) {
+        String newest =
+                data.instants().isEmpty() ? "" : data.instants().getLast().time();
+        Timeline valid = timeline.restrictTo(instant -> instant.is("commit")
+                || data.find(instant.time())
+                        .map(TimelineInstant::completed)
+                        // Its own instants may be a data instant with a suffix.
+                        .orElseGet(() -> instant.time()
+                                        .substring(
+                                                0,
+                                                Math.min(
+                                                        INSTANT_DIGITS,
+                                                        instant.time().length()))
+                                        .compareTo(newest)
+                                <= 0));
+        boolean ahead = valid.hiddenWrites().stream().anyMatch(hidden -> {
+            Optional<TimelineInstant> pending = data.find(hidden.time());
+            String completed = hidden.completionTime().orElse(hidden.time());
+            return pending.filter(instant -> instant.is("indexing")).isPresent()
+                    || (pending.map(TimelineInstant::write).orElse(true)
+                            && valid.writes().stream()
+                                    .anyMatch(compaction -> compaction.is("commit")
+                                            && compaction.time().compareTo(completed) > 0));
+        });
+        List<Commit> visible = commits.stream()
+                .filter(commit -> valid.committed().completed().contains(commit.time()))
+                .toList();
+
+        return new MetadataTimeline(id, properties, valid, visible, definitions, !ahead);
+    }
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import com.google.common.math.LongMath;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.schema.HudiType;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Decodes one column's statistics, and drops those that some release of Hudi is known to get wrong. */
+final class StatisticsDecoder {
+    // Before 1900 a file's statistics may be in the hybrid calendar, while its rows are read in the Gregorian one.
+    private static final long FIRST_TRUSTED_DAY = LocalDate.of(1900, 1, 2).toEpochDay();
+    private static final long MICROS_PER_DAY = 86_400_000_000L;
+    private static final int FIRST_BYTE_PAST_SURROGATES = 0xED;
+
+    // The codes of Hudi's ValueType, which statistics of version 2 carry.
+    private static final int INT = 3;
+    private static final int LONG = 4;
+    private static final int DECIMAL = 10;
+    private static final int DATE = 12;
+    private static final Set<Long> MILLIS = Set.of(15L, 18L);
+    private static final Set<Long> MICROS = Set.of(16L, 19L);
+
+    private final HudiType type;
+    private final boolean trustMillis;
+
+    StatisticsDecoder(HudiType type, boolean trustMillis) {
+        this.type = type;
+        this.trustMillis = trustMillis;
+    }
+
+    /** A NaN makes Hudi store 0 for both bounds, so floating point is left out. */
+    static boolean supports(HudiType type) {
+        return switch (type.kind()) {
+            case BOOLEAN, INT, LONG, DECIMAL, STRING, DATE -> true;
+            default -> type.kind().timestamp();
+        };
+    }
+
+    ValueRange decode(AvroValue statistics) {
+        long valueCount = statistics.field("valueCount").asLong(-1);
+        long nullCount = statistics.field("nullCount").asLong(-1);
+        if (valueCount < 0 || nullCount < 0) {
+            return new ValueRange(Optional.empty(), 1, 1);
+        }
+        AvroValue min = statistics.field("minValue");
+        AvroValue max = statistics.field("maxValue");
+        return new ValueRange(
+                min.isNull() || max.isNull() ? Optional.empty() : bounds(min, max, statistics.field("valueType")),
+                valueCount,
+                nullCount);
+    }
+
+    private Optional<ValueRange.Bounds> bounds(AvroValue min, AvroValue max, AvroValue valueType) {
+        if (type.kind() == HudiType.Kind.STRING) {
+            return text(min, valueType)
+                    .flatMap(low -> text(max, valueType)
+                            .filter(high -> low.compareTo(high) <= 0)
+                            .map(high -> new ValueRange.Texts(low, high)));
+        }
+        OptionalLong low = number(min, valueType);
+        OptionalLong high = number(max, valueType);
+        return low.isPresent() && high.isPresent() && low.getAsLong() <= high.getAsLong()
+                ? Optional.of(new ValueRange.Numbers(low.getAsLong(), high.getAsLong()))
+                : Optional.empty();
+    }
+
+    /** Hudi widens text in UTF-16 order, which differs from SQL's from U+D800 up. */
+    private static Optional<Slice> text(AvroValue wrapper, AvroValue valueType) {
+        if (!wrapper.schema().getName().equals("StringWrapper")
+                || valueType.field("typeOrdinal").asLong(7) != 7) {
+            return Optional.empty();
+        }
+        Slice text = wrapper.field("value").asSlice();
+        for (int index = 0; index < text.length(); index++) {
+            if (text.getUnsignedByte(index) > FIRST_BYTE_PAST_SURROGATES) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(text.copy());
+    }
+
+    /** Empty also where the file was written before the column got its present type. */
+    private OptionalLong number(AvroValue wrapper, AvroValue valueType) {
+        String name = wrapper.schema().getName();
+        boolean typed = !valueType.isNull();
+        long code = valueType.field("typeOrdinal").asLong(0);
+        boolean whole = name.equals("IntWrapper") || name.equals("LongWrapper");
+        AvroValue value = wrapper.field("value");
+        return switch (type.kind()) {
+            case BOOLEAN ->
+                name.equals("BooleanWrapper") ? OptionalLong.of(value.isTrue() ? 1 : 0) : OptionalLong.empty();
+            case INT, LONG ->
+                whole && (!typed || code == INT || code == LONG)
+                        ? OptionalLong.of(value.asLong())
+                        : OptionalLong.empty();
+            case DATE ->
+                (typed ? code == DATE && whole : name.endsWith("DateWrapper"))
+                        ? since(value.asLong(), FIRST_TRUSTED_DAY)
+                        : OptionalLong.empty();
+            case DECIMAL ->
+                code == DECIMAL && name.equals("BytesWrapper")
+                        ? unscaled(value.asSlice(), valueType)
+                        : OptionalLong.empty();
+            case TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MICROS ->
+                (typed
+                                ? MICROS.contains(code) && whole
+                                : name.equals("LongWrapper") || name.equals("TimestampMicrosWrapper"))
+                        ? since(value.asLong(), FIRST_TRUSTED_DAY * MICROS_PER_DAY)
+                        : OptionalLong.empty();
+            case TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MILLIS ->
+                trustMillis && MILLIS.contains(code) && whole
+                        ? since(LongMath.saturatedMultiply(value.asLong(), 1000), FIRST_TRUSTED_DAY * MICROS_PER_DAY)
+                        : OptionalLong.empty();
+            default -> OptionalLong.empty();
+        };
+    }
+
+    private OptionalLong unscaled(Slice bytes, AvroValue valueType) {
+        if (bytes.length() == 0
+                || !valueType.field("additionalInfo").asString("").endsWith("," + type.scale())) {
+            return OptionalLong.empty();
+        }
+        BigInteger value = new BigInteger(bytes.getBytes());
+        return value.bitLength() < Long.SIZE - 1 ? OptionalLong.of(value.longValue()) : OptionalLong.empty();
+    }
+
+    private static OptionalLong since(long value, long firstTrusted) {
+        return value >= firstTrusted ? OptionalLong.of(value) : OptionalLong.empty();
+    }
+}

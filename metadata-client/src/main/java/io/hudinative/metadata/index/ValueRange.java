@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import com.google.common.collect.Comparators;
+import io.airlift.slice.Slice;
+import java.util.Optional;
+
+/**
+ * What one file's statistics say about one column.
+ *
+ * @param bounds empty where they are absent or not to be trusted, which never means that all values are null
+ * @param valueCount with the nulls
+ */
+public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCount) {
+    public sealed interface Bounds {}
+
+    /** As Trino holds the values: booleans as 0 and 1, days, microseconds, or unscaled decimals. */
+    public record Numbers(long min, long max) implements Bounds {}
+
+    public record Texts(Slice min, Slice max) implements Bounds {}
+
+    /** The range of a log file that was appended to. */
+    ValueRange widen(ValueRange other) {
+        if (valueCount == 0 || other.valueCount == 0) {
+            return valueCount == 0 ? other : this;
+        }
+        Optional<Bounds> union = Optional.empty();
+        if (bounds.orElse(null) instanceof Numbers left && other.bounds.orElse(null) instanceof Numbers right) {
+            union = Optional.of(new Numbers(Math.min(left.min(), right.min()), Math.max(left.max(), right.max())));
+        } else if (bounds.orElse(null) instanceof Texts left && other.bounds.orElse(null) instanceof Texts right) {
+            union = Optional.of(
+                    new Texts(Comparators.min(left.min(), right.min()), Comparators.max(left.max(), right.max())));
+        }
+        return new ValueRange(union, valueCount + other.valueCount, nullCount + other.nullCount);
+    }
+}

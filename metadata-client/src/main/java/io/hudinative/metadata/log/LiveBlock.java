@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.log;
+
+import io.hudinative.metadata.timeline.CommittedInstants;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** @param file the index of its log file in the slice */
+public record LiveBlock(int file, LogBlock block) {
+    /** The data and delete blocks that count, in the order in which they apply. */
+    public static List<LiveBlock> choose(List<List<LogBlock>> blocksByFile, CommittedInstants committed) {
+        Map<String, List<LiveBlock>> byInstant = new LinkedHashMap<>();
+        for (int file = 0; file < blocksByFile.size(); file++) {
+            for (LogBlock block : blocksByFile.get(file)) {
+                if (block.rollbackTarget().isPresent()) {
+                    // Whatever its own instant: its target may be old enough to pass for archived.
+                    byInstant.remove(block.rollbackTarget().get());
+                } else if (block.type() != LogBlock.Type.CHANGES && committed.contains(block.instant())) {
+                    byInstant
+                            .computeIfAbsent(block.instant(), _ -> new ArrayList<>())
+                            .add(new LiveBlock(file, block));
+                }
+            }
+        }
+
+        // A log compaction stands in for the instants that it names, at the place of the last of them.
+        Map<String, String> standIn = new HashMap<>();
+        Set<String> placed = new HashSet<>();
+        Deque<List<LiveBlock>> ordered = new ArrayDeque<>();
+        List<String> newestFirst = List.copyOf(byInstant.keySet()).reversed();
+        for (String instant : newestFirst) {
+            String last = standIn.getOrDefault(instant, instant);
+            List<String> compacted = byInstant.get(instant).stream()
+                    .flatMap(live -> live.block().compactedInstants().stream())
+                    .toList();
+            compacted.forEach(replaced -> standIn.put(replaced, last));
+            boolean originalsPresent = compacted.stream()
+                    .anyMatch(replaced -> newestFirst.indexOf(replaced) > newestFirst.indexOf(instant));
+            if (!originalsPresent && placed.add(last)) {
+                ordered.addFirst(byInstant.get(last));
+            }
+        }
+        return ordered.stream().flatMap(List::stream).toList();
+    }
+}

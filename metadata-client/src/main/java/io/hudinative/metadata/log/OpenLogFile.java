@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.log;
+
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.slice.LogFile;
+import io.hudinative.metadata.storage.EmbeddedBytes;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableStorage;
+import io.hudinative.metadata.storage.WindowedBytes;
+import java.util.List;
+
+/** One log file, for one thread. Its block list is cached, so it is often never read at all. */
+public final class OpenLogFile implements AutoCloseable {
+    private static final int HEADER_WINDOW_BYTES = 64 << 10;
+
+    private final TableAccess table;
+    private final LogFile log;
+    private final StoredFile file;
+    private final WindowedBytes bytes;
+    private Blocks blocks;
+
+    private record Blocks(List<LogBlock> blocks) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return blocks.stream()
+                    .mapToLong(block -> 300
+                            + block.positions()
+                                    .map(positions -> positions.encoded().length())
+                                    .orElse(0))
+                    .sum();
+        }
+    }
+
+    private record Key(FileIdentity file, List<LogFile.ByteRange> committed) implements CacheKey<Blocks> {}
+
+    /** @param wholeFileBytes a file up to this size is read with one request, and held until it is closed */
+    public OpenLogFile(TableAccess table, String partition, LogFile log, int wholeFileBytes) {
+        this.table = table;
+        this.log = log;
+        this.file = log.stored(partition);
+        this.bytes = new WindowedBytes(
+                new MeteredBytes(table.storage().open(file), table.counters()),
+                Math.max(HEADER_WINDOW_BYTES, file.length() <= wholeFileBytes ? wholeFileBytes : 0));
+    }
+
+    /** Before table version 8 a log can grow after its size was recorded. */
+    public static LogFile withRealLength(TableStorage storage, String partition, LogFile log) {
+        String path = log.stored(partition).path();
+        long length = storage.stat(path)
+                .orElseThrow(() -> StorageErrors.missing(storage.location(), path, null))
+                .length();
+        return log.withLength(Math.max(length, log.length()));
+    }
+
+    public StoredFile file() {
+        return file;
+    }
+
+    /** Whether {@link #blocks} needs no read. */
+    public boolean scanned() {
+        if (blocks == null) {
+            blocks = table.cache().getIfPresent(key()).orElse(null);
+        }
+        return blocks != null;
+    }
+
+    public List<LogBlock> blocks() {
+        if (blocks == null) {
+            blocks = table.cache()
+                    .get(
+                            key(),
+                            () -> new Blocks(
+                                    table.parse(file.path(), () -> LogFileScanner.scan(bytes, log.committed()))));
+        }
+        return blocks.blocks();
+    }
+
+    private Key key() {
+        return new Key(table.identify(file), log.committed());
+    }
+
+    public FileBytes content(LogBlock block) {
+        return new EmbeddedBytes(bytes, block.contentOffset(), block.contentLength());
+    }
+
+    public long retainedBytes() {
+        return bytes.retainedBytes();
+    }
+
+    @Override
+    public void close() {
+        bytes.close();
+    }
+}

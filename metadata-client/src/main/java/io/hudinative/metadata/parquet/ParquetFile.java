@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.parquet;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
+
+import com.google.common.base.Throwables;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.index.BloomFilter;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.AbstractParquetDataSource;
+import io.trino.parquet.Column;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetDataSourceId;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.ParquetTypeUtils;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.metadata.PrunedBlockMetadata;
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.parquet.reader.MetadataReader;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SourcePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.joda.time.DateTimeZone;
+
+/** A Parquet file, or a Parquet block of a log, for one thread. */
+public final class ParquetFile implements AutoCloseable {
+    private static final ParquetReaderOptions DEFAULTS = ParquetReaderOptions.defaultOptions();
+    private static final List<String> BLOOM_FILTER_KEYS =
+            List.of("org.apache.hudi.bloomfilter", "com.uber.hoodie.bloomfilter");
+
+    private final TableAccess table;
+    private final StoredFile file;
+    private final long start;
+    private final FileBytes bytes;
+    private ParquetFooter footer;
+
+    private record FooterKey(FileIdentity file, long start) implements CacheKey<ParquetFooter> {}
+
+    /** Code that Trino's Parquet reader runs. */
+    public interface Read<T> {
+        T run() throws IOException;
+    }
+
+    /** @param start where it begins inside its file */
+    public ParquetFile(TableAccess table, StoredFile file, long start, FileBytes bytes) {
+        this.table = table;
+        this.file = file;
+        this.start = start;
+        this.bytes = bytes;
+    }
+
+    public static ParquetFile open(TableAccess table, StoredFile file) {
+        return new ParquetFile(table, file, 0, table.storage().open(file));
+    }
+
+    public TableAccess table() {
+        return table;
+    }
+
+    public FileIdentity identity() {
+        return table.identify(file);
+    }
+
+    public long start() {
+        return start;
+    }
+
+    public FileBytes bytes() {
+        return bytes;
+    }
+
+    public ParquetFooter footer() {
+        if (footer == null) {
+            footer = table.cache()
+                    .get(new FooterKey(identity(), start), () -> guard(() -> ParquetFooter.of(readMetadata())));
+        }
+        return footer;
+    }
+
+    /** The filter of record keys that Hudi keeps in the footer. */
+    public Optional<BloomFilter> readBloomFilter() {
+        return guard(() -> {
+            Map<String, String> properties = readMetadata().getFileMetaData().getKeyValueMetaData();
+            return BLOOM_FILTER_KEYS.stream()
+                    .map(properties::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .map(text -> BloomFilter.decode(
+                            utf8Slice(text), properties.getOrDefault("hoodie_bloom_filter_type_code", "SIMPLE")));
+        });
+    }
+
+    private ParquetMetadata readMetadata() throws IOException {
+        return MetadataReader.readFooter(dataSource(DEFAULTS), DEFAULTS, Optional.empty(), Optional.empty());
+    }
+
+    /** Closing it leaves this file open. */
+    public ParquetDataSource dataSource(ParquetReaderOptions options) {
+        return new AbstractParquetDataSource(new ParquetDataSourceId(file.name()), bytes.length(), options) {
+            @Override
+            protected void readInternal(long position, byte[] buffer, int offset, int length) {
+                bytes.readFully(position, buffer, offset, length);
+            }
+        };
+    }
+
+    /** Decoders meet damage with exceptions of every kind; this gives them all the file's name. */
+    public <T> T guard(Read<T> read) {
+        try {
+            return read.run();
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    public TrinoException failure(Exception cause) {
+        return Throwables.getCausalChain(cause).stream()
+                .filter(TrinoException.class::isInstance)
+                .map(TrinoException.class::cast)
+                .findFirst()
+                .orElseGet(() -> StorageErrors.damaged(table.storage().location(), file.path(), cause));
+    }
+
+    /** Reads top-level text or binary columns of a small file of Hudi's own. A null reads as empty. */
+    public void forEachBinaryRow(List<String> names, Consumer<List<Slice>> action) {
+        guard(() -> {
+            List<Column> columns = new ArrayList<>();
+            for (String name : names) {
+                ParquetColumn column = footer().root()
+                        .child(name)
+                        .orElseThrow(() -> new MalformedException("it has no column " + name));
+                columns.add(new Column(
+                        name,
+                        new PrimitiveField(
+                                VARBINARY,
+                                column.required(),
+                                column.descriptor().orElseThrow(),
+                                columns.size())));
+            }
+            ParquetDataSource source = dataSource(DEFAULTS);
+            List<RowGroupInfo> groups = new ArrayList<>();
+            for (BlockMetadata group : footer().rowGroups()) {
+                PrunedBlockMetadata chunks = PrunedBlockMetadata.createPrunedColumnsMetadata(
+                        group, source.getId(), ParquetTypeUtils.getDescriptors(footer().schema(), footer().schema()));
+                groups.add(new RowGroupInfo(chunks, group.fileRowCountOffset(), Optional.empty()));
+            }
+            try (ParquetReader reader = newReader(
+                    columns, groups, source, newSimpleAggregatedMemoryContext(), DEFAULTS, Optional.empty())) {
+                for (SourcePage lazy = reader.nextPage(); lazy != null; lazy = reader.nextPage()) {
+                    Page page = lazy.getPage();
+                    IntStream.range(0, page.getPositionCount())
+                            .forEach(row -> action.accept(IntStream.range(0, names.size())
+                                    .mapToObj(channel -> VARBINARY.getSlice(page.getBlock(channel), row))
+                                    .toList()));
+                }
+            }
+            return columns;
+        });
+    }
+
+    public ParquetReader newReader(
+            List<Column> columns,
+            List<RowGroupInfo> groups,
+            ParquetDataSource source,
+            AggregatedMemoryContext memory,
+            ParquetReaderOptions options,
+            Optional<TupleDomainParquetPredicate> predicate)
+            throws IOException {
+        return new ParquetReader(
+                footer().createdBy(),
+                columns,
+                false,
+                groups,
+                source,
+                DateTimeZone.UTC,
+                memory,
+                options,
+                this::failure,
+                predicate,
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    @Override
+    public void close() {
+        bytes.close();
+    }
+}

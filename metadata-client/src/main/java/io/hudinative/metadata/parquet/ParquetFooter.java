@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.parquet;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.schema.HudiType;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.metadata.FileMetadata;
+import io.trino.parquet.metadata.ParquetMetadata;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.parquet.schema.MessageType;
+
+/** @param properties the writer's short notes; its bloom filter and schemas are left out */
+public record ParquetFooter(
+        MessageType schema,
+        ParquetColumn root,
+        List<BlockMetadata> rowGroups,
+        Optional<String> createdBy,
+        Map<String, String> properties)
+        implements Retained {
+    private static final int MAX_PROPERTY_LENGTH = 256;
+
+    static ParquetFooter of(ParquetMetadata metadata) throws IOException {
+        FileMetadata file = metadata.getFileMetaData();
+        return new ParquetFooter(
+                file.getSchema(),
+                ParquetColumn.ofRoot(file.getSchema()),
+                metadata.getBlocks().stream()
+                        .filter(group -> group.rowCount() > 0)
+                        .toList(),
+                Optional.ofNullable(file.getCreatedBy()),
+                ImmutableMap.copyOf(Maps.filterValues(
+                        file.getKeyValueMetaData(), value -> value != null && value.length() <= MAX_PROPERTY_LENGTH)));
+    }
+
+    public HudiType type() {
+        return root.type();
+    }
+
+    public long rowCount() {
+        return rowGroups.isEmpty()
+                ? 0
+                : rowGroups.getLast().fileRowCountOffset() + rowGroups.getLast().rowCount();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return 1000 + 700L * schema.getPaths().size() * (rowGroups.size() + 1);
+    }
+}

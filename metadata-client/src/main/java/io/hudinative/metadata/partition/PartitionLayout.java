@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.partition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.table.KeyGenerator;
+import io.hudinative.metadata.table.TableProperties;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * How a table spells its partition columns in paths.
+ *
+ * @param hiveStyle empty where the table does not record it; likewise {@code urlEncoded}
+ */
+public record PartitionLayout(
+        List<Part> parts, Optional<Boolean> hiveStyle, Optional<Boolean> urlEncoded, boolean slashSeparatedDates) {
+    private static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
+    private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+
+    /** @param levels how many folders it takes, unless its value holds a slash */
+    public record Part(ColumnReference column, PartitionValue.Certainty certainty, int levels) {}
+
+    public static List<String> fieldNames(TableProperties properties) {
+        return properties.list("hoodie.table.partition.fields").stream()
+                .map(field -> field.replaceFirst(":.*", ""))
+                .distinct()
+                .toList();
+    }
+
+    public static PartitionLayout of(TableProperties properties, HudiType schema) {
+        KeyGenerator generator = KeyGenerator.of(properties);
+        Optional<String> timeFormat = TimeBuckets.setting(properties, "output.dateformat");
+        List<Part> parts = new ArrayList<>();
+        for (String field : properties.list("hoodie.table.partition.fields")) {
+            String suffix = field.contains(":")
+                    ? field.substring(field.indexOf(':') + 1).strip().toUpperCase(ENGLISH)
+                    : "";
+            PartitionValue.Certainty certainty = switch (generator) {
+                case SIMPLE, COMPLEX -> PartitionValue.Certainty.EXACT;
+                case TIMESTAMP -> PartitionValue.Certainty.TIME_BUCKET;
+                case CUSTOM ->
+                    switch (suffix) {
+                        case "SIMPLE" -> PartitionValue.Certainty.EXACT;
+                        case "TIMESTAMP" -> PartitionValue.Certainty.TIME_BUCKET;
+                        default -> PartitionValue.Certainty.UNKNOWN;
+                    };
+                case UNKNOWN -> PartitionValue.Certainty.UNKNOWN;
+            };
+            int levels = certainty == PartitionValue.Certainty.TIME_BUCKET
+                    ? 1 + CharMatcher.is('/').countIn(timeFormat.orElse(""))
+                    : 1;
+            parts.add(new Part(
+                    ColumnReference.find(schema, field.replaceFirst(":.*", "")).orElseThrow(), certainty, levels));
+        }
+        String prefix = "hoodie.datasource.write.";
+        return new PartitionLayout(
+                ImmutableList.copyOf(parts),
+                properties.flag(prefix + "hive_style_partitioning"),
+                properties.flag(prefix + "partitionpath.urlencode"),
+                properties.flag(prefix + "slash.separated.date.partitioning").orElse(false));
+    }
+
+    public List<ColumnReference> columns() {
+        return Lists.transform(parts, Part::column);
+    }
+
+    /** One value per partition column. */
+    public List<PartitionValue> values(String path) {
+        Optional<List<String>> segments = split(path);
+        return IntStream.range(0, parts.size())
+                .mapToObj(index -> segments.map(found -> value(parts.get(index), found.get(index)))
+                        .orElseGet(() -> new PartitionValue(
+                                parts.get(index).column(), Optional.empty(), PartitionValue.Certainty.UNKNOWN)))
+                .toList();
+    }
+
+    private Optional<List<String>> split(String path) {
+        if (path.isEmpty() || parts.size() <= 1) {
+            return path.isEmpty() ? Optional.empty() : Optional.of(List.of(path));
+        }
+        List<String> folders = Splitter.on('/').splitToList(path);
+        List<Integer> starts = new ArrayList<>();
+        if (folders.size() == parts.size()) {
+            return Optional.of(folders);
+        }
+        if (folders.size() == parts.stream().mapToInt(Part::levels).sum()) {
+            int start = 0;
+            for (Part part : parts) {
+                starts.add(start);
+                start += part.levels();
+            }
+        } else {
+            // Some value holds a slash. Only hive-style names can tell which.
+            for (Part part : parts) {
+                int[] named = IntStream.range(0, folders.size())
+                        .filter(index ->
+                                folders.get(index).startsWith(part.column().dottedName() + "="))
+                        .toArray();
+                if (named.length != 1 || (starts.isEmpty() ? named[0] != 0 : named[0] <= starts.getLast())) {
+                    return Optional.empty();
+                }
+                starts.add(named[0]);
+            }
+        }
+        starts.add(folders.size());
+        return Optional.of(IntStream.range(0, parts.size())
+                .mapToObj(index -> String.join("/", folders.subList(starts.get(index), starts.get(index + 1))))
+                .toList());
+    }
+
+    private PartitionValue value(Part part, String segment) {
+        ColumnReference column = part.column();
+        HudiType.Kind kind = column.type().kind();
+        String prefix = column.dottedName() + "=";
+        boolean named = segment.regionMatches(true, 0, prefix, 0, prefix.length());
+        String text = named ? segment.substring(prefix.length()) : segment;
+        // Where the path and the table's settings disagree, some writer used other settings.
+        boolean doubtful = hiveStyle.orElse(named) != named;
+        if (urlEncoded.orElse(false)) {
+            text = unescape(text);
+        } else {
+            doubtful |= ESCAPES.matcher(text).find();
+        }
+        if (slashSeparatedDates && text.contains("/")) {
+            text = text.replace('/', '-');
+            doubtful |= kind != HudiType.Kind.DATE;
+        }
+
+        boolean exact = part.certainty() == PartitionValue.Certainty.EXACT && !doubtful;
+        if (text.equals(HIVE_DEFAULT) || text.equals("default")) {
+            PartitionValue.Certainty certainty = kind == HudiType.Kind.STRING
+                    ? PartitionValue.Certainty.NULL_OR_EMPTY
+                    : PartitionValue.Certainty.EXACT;
+            return new PartitionValue(
+                    column,
+                    Optional.of(text).filter(value -> !value.equals(HIVE_DEFAULT)),
+                    exact ? certainty : PartitionValue.Certainty.UNKNOWN);
+        }
+        if (part.certainty() == PartitionValue.Certainty.TIME_BUCKET && !doubtful) {
+            return new PartitionValue(column, Optional.of(text), PartitionValue.Certainty.TIME_BUCKET);
+        }
+        exact &= switch (kind) {
+            case STRING -> true;
+            case BOOLEAN, INT, LONG, DATE, DECIMAL ->
+                TrinoTypes.parse(column.type(), text).isPresent();
+            // Writers print the other types in their own zones and formats.
+            default -> false;
+        };
+        return new PartitionValue(
+                column, Optional.of(text), exact ? PartitionValue.Certainty.EXACT : PartitionValue.Certainty.UNKNOWN);
+    }
+
+    /** Undoes %XX escapes, and leaves everything else, plus signs included, as it is. */
+    public static String unescape(String text) {
+        return text.indexOf('%') < 0
+                ? text
+                : ESCAPES.matcher(text)
+                        .replaceAll(run -> Matcher.quoteReplacement(
+                                new String(HexFormat.of().parseHex(run.group().replace("%", "")), UTF_8)));
+    }
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.partition;
+
+import static java.time.ZoneOffset.UTC;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.Enums;
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
+import io.hudinative.metadata.table.TableProperties;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.TimeZone;
+import java.util.concurrent.TimeUnit;
+import org.joda.time.format.DateTimeFormat;
+import org.joda.time.format.DateTimeFormatter;
+
+/** The settings of the timestamp key generator: which column values fall into which formatted partition. */
+public final class TimeBuckets {
+    // Where a table records no zone, each writer used its own.
+    private static final long ANY_ZONE_MILLIS = Duration.ofHours(18).toMillis();
+    private static final String UNITS = "yMdHms";
+    private static final List<ChronoUnit> STEPS = List.of(
+            ChronoUnit.YEARS,
+            ChronoUnit.MONTHS,
+            ChronoUnit.DAYS,
+            ChronoUnit.HOURS,
+            ChronoUnit.MINUTES,
+            ChronoUnit.SECONDS);
+
+    private final TableProperties properties;
+    private final DateTimeFormatter output;
+    private final ChronoUnit step;
+    private final Optional<ZoneId> zone;
+
+    /** From {@code startMillis} up to, but not including, {@code endMillis}. */
+    public record Span(long startMillis, long endMillis) {
+        public boolean overlaps(Span other) {
+            return startMillis < other.endMillis && other.startMillis < endMillis;
+        }
+    }
+
+    private TimeBuckets(TableProperties properties, DateTimeFormatter output, ChronoUnit step) {
+        this.properties = properties;
+        this.output = output;
+        this.step = step;
+        this.zone = zone("output.timezone");
+    }
+
+    /** Empty unless the format names one stretch of time: the year, then the month, and so on, with no gap. */
+    public static Optional<TimeBuckets> of(TableProperties properties) {
+        String format = setting(properties, "output.dateformat").orElse("");
+        String letters = format.replaceAll("'[^']*'", "").replaceAll("[^A-Za-z]", "");
+        int finest = letters.chars().map(UNITS::indexOf).max().orElse(-1);
+        if (finest < 0
+                || !letters.contains("yyyy")
+                || letters.contains("MMM")
+                || !letters.chars().allMatch(letter -> UNITS.indexOf(letter) >= 0)
+                || !UNITS.substring(0, finest).chars().allMatch(unit -> letters.indexOf(unit) >= 0)) {
+            return Optional.empty();
+        }
+        return pattern(format).map(output -> new TimeBuckets(properties, output, STEPS.get(finest)));
+    }
+
+    static Optional<String> setting(TableProperties properties, String name) {
+        return properties.get("hoodie.keygen.timebased." + name, "hoodie.deltastreamer.keygen.timebased." + name);
+    }
+
+    /** The times that land in the partition with this text. */
+    public Optional<Span> span(String text) {
+        return parse(output, text)
+                .filter(millis -> output.print(millis).equals(text))
+                .map(millis -> {
+                    LocalDateTime start = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), UTC);
+                    return inZone(start, start.plus(1, step), zone);
+                });
+    }
+
+    /** The unit in which the generator reads a number. */
+    public Optional<TimeUnit> numberUnit() {
+        return switch (setting(properties, "timestamp.type").orElse("").toUpperCase(ENGLISH)) {
+            case "UNIX_TIMESTAMP", "MIXED" -> Optional.of(TimeUnit.SECONDS);
+            case "EPOCHMILLISECONDS" -> Optional.of(TimeUnit.MILLISECONDS);
+            case "EPOCHMICROSECONDS" -> Optional.of(TimeUnit.MICROSECONDS);
+            case "SCALAR" ->
+                setting(properties, "timestamp.scalar.time.unit")
+                        .flatMap(unit -> Enums.getIfPresent(TimeUnit.class, unit.toUpperCase(ENGLISH))
+                                .toJavaUtil());
+            default -> Optional.empty();
+        };
+    }
+
+    /** The times that the generator may have read this column text as. */
+    public Optional<Span> read(String text) {
+        String type =
+                setting(properties, "timestamp.type").orElse("DATE_STRING").toUpperCase(ENGLISH);
+        if (!type.equals("DATE_STRING") && !type.equals("MIXED")) {
+            return numberUnit()
+                    .flatMap(unit -> Optional.ofNullable(Longs.tryParse(text)).map(unit::toMillis))
+                    .map(millis -> new Span(millis, LongMath.saturatedAdd(millis, 1)));
+        }
+        // Several formats are split by a pattern that the table may not record.
+        Optional<String> format = setting(properties, "input.dateformat").filter(pattern -> !pattern.contains(","));
+        return format.flatMap(TimeBuckets::pattern)
+                .flatMap(input -> parse(input, text))
+                .map(millis -> {
+                    if (format.get().replaceAll("'[^']*'", "").matches(".*[Zz].*")) {
+                        return new Span(millis, millis + 1);
+                    }
+                    LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), UTC);
+                    return inZone(time, time.plus(1, ChronoUnit.MILLIS), zone("input.timezone"));
+                });
+    }
+
+    private static Span inZone(LocalDateTime start, LocalDateTime end, Optional<ZoneId> zone) {
+        return zone.map(known -> new Span(
+                        start.atZone(known)
+                                .withEarlierOffsetAtOverlap()
+                                .toInstant()
+                                .toEpochMilli(),
+                        end.atZone(known).withLaterOffsetAtOverlap().toInstant().toEpochMilli()))
+                .orElseGet(() -> new Span(
+                        start.toInstant(UTC).toEpochMilli() - ANY_ZONE_MILLIS,
+                        end.toInstant(UTC).toEpochMilli() + ANY_ZONE_MILLIS));
+    }
+
+    private Optional<ZoneId> zone(String specific) {
+        return setting(properties, "timezone")
+                .or(() -> setting(properties, specific))
+                .map(id -> TimeZone.getTimeZone(id).toZoneId());
+    }
+
+    private static Optional<DateTimeFormatter> pattern(String format) {
+        try {
+            return Optional.of(DateTimeFormat.forPattern(format).withZoneUTC());
+        } catch (IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<Long> parse(DateTimeFormatter format, String text) {
+        try {
+            return Optional.of(format.parseMillis(text));
+        } catch (IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.schema;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Strings;
+import com.google.common.primitives.Ints;
+import io.hudinative.metadata.avro.AvroSchemas;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.trino.spi.TrinoException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+
+/** Avro schemas as Hudi types. */
+public final class AvroTypes {
+    private static final int MAX_FIELDS = 100_000;
+
+    private int fieldCount;
+
+    private AvroTypes() {}
+
+    public static HudiType of(Schema schema) {
+        return new AvroTypes().convert(schema, 0);
+    }
+
+    /** The branches of a union but null, or else the schema alone. */
+    public static List<Schema> branches(Schema schema) {
+        return (schema.isUnion() ? schema.getTypes() : List.of(schema))
+                .stream().filter(branch -> branch.getType() != Schema.Type.NULL).toList();
+    }
+
+    private HudiType convert(Schema schema, int depth) {
+        AvroSchemas.checkNesting(depth);
+        // Named types that refer to each other twice over describe exponentially many fields.
+        if (++fieldCount > MAX_FIELDS) {
+            throw MalformedException.pastLimit("a schema has more than the limit of %s fields".formatted(MAX_FIELDS));
+        }
+        String logicalType = requireNonNullElse(schema.getProp("logicalType"), "");
+        return switch (schema.getType()) {
+            case BOOLEAN -> HudiType.of(HudiType.Kind.BOOLEAN);
+            case INT ->
+                HudiType.of(
+                        switch (logicalType) {
+                            case "date" -> HudiType.Kind.DATE;
+                            case "time-millis" -> HudiType.Kind.TIME_MILLIS;
+                            default -> HudiType.Kind.INT;
+                        });
+            case LONG ->
+                HudiType.of(
+                        switch (logicalType) {
+                            case "time-micros" -> HudiType.Kind.TIME_MICROS;
+                            case "timestamp-millis" -> HudiType.Kind.TIMESTAMP_MILLIS;
+                            case "timestamp-micros" -> HudiType.Kind.TIMESTAMP_MICROS;
+                            case "local-timestamp-millis" -> HudiType.Kind.LOCAL_TIMESTAMP_MILLIS;
+                            case "local-timestamp-micros" -> HudiType.Kind.LOCAL_TIMESTAMP_MICROS;
+                            default -> HudiType.Kind.LONG;
+                        });
+            case FLOAT -> HudiType.of(HudiType.Kind.FLOAT);
+            case DOUBLE -> HudiType.of(HudiType.Kind.DOUBLE);
+            case STRING, ENUM, NULL -> HudiType.STRING;
+            case BYTES, FIXED ->
+                switch (logicalType) {
+                    case "decimal" -> HudiType.decimal(intProperty(schema, "precision"), intProperty(schema, "scale"));
+                    case "vector" -> vector(schema);
+                    default -> HudiType.of(HudiType.Kind.BYTES);
+                };
+            case ARRAY -> HudiType.list(convert(schema.getElementType(), depth + 1));
+            case MAP -> HudiType.map(HudiType.STRING, convert(schema.getValueType(), depth + 1));
+            case RECORD -> {
+                List<HudiField> fields = schema.getFields().stream()
+                        .map(field -> field(field, depth + 1))
+                        .toList();
+                if (fields.isEmpty()) {
+                    throw new TrinoException(
+                            NOT_SUPPORTED, "The Avro record %s has no fields".formatted(schema.getName()));
+                }
+                yield new HudiType(
+                        logicalType.equals("variant") ? HudiType.Kind.VARIANT : HudiType.Kind.STRUCT, 0, 0, fields);
+            }
+            case UNION -> union(branches(schema), depth);
+        };
+    }
+
+    /** A real union is a struct with a field per branch, as Parquet's Avro writer stores it. */
+    private HudiType union(List<Schema> branches, int depth) {
+        if (branches.size() <= 1) {
+            return branches.isEmpty() ? HudiType.STRING : convert(branches.getFirst(), depth);
+        }
+        return HudiType.struct(IntStream.range(0, branches.size())
+                .mapToObj(index -> HudiField.of("member" + index, convert(branches.get(index), depth + 1)))
+                .toList());
+    }
+
+    private HudiField field(Schema.Field field, int depth) {
+        HudiType type = convert(field.schema(), depth);
+        return new HudiField(
+                field.name(),
+                type,
+                HudiField.NO_ID,
+                defaultValue(field, type),
+                Optional.ofNullable(Strings.emptyToNull(field.doc())));
+    }
+
+    private static Optional<String> defaultValue(Schema.Field field, HudiType type) {
+        JsonNode value = org.apache.avro.util.internal.Accessor.defaultValue(field);
+        if (value == null || value.isNull() || !value.isValueNode()) {
+            return Optional.empty();
+        }
+        return switch (type.kind()) {
+            case DATE -> Optional.of(LocalDate.ofEpochDay(value.asInt()).toString());
+            case DECIMAL ->
+                Optional.of(value.asText())
+                        .filter(text -> !text.isEmpty())
+                        .map(text -> new BigDecimal(new BigInteger(text.getBytes(ISO_8859_1)), type.scale())
+                                .toPlainString());
+            default -> Optional.of(value.asText());
+        };
+    }
+
+    private static HudiType vector(Schema schema) {
+        String elementType = requireNonNullElse(schema.getProp("elementType"), "FLOAT");
+        HudiType.Kind element = switch (elementType.toUpperCase(ENGLISH)) {
+            case "FLOAT" -> HudiType.Kind.FLOAT;
+            case "DOUBLE" -> HudiType.Kind.DOUBLE;
+            case "INT8" -> HudiType.Kind.INT;
+            default ->
+                throw new TrinoException(NOT_SUPPORTED, "Hudi vectors of %s are not supported".formatted(elementType));
+        };
+        return new HudiType(
+                HudiType.Kind.VECTOR,
+                intProperty(schema, "dimension"),
+                0,
+                List.of(HudiField.of("element", HudiType.of(element))));
+    }
+
+    private static int intProperty(Schema schema, String name) {
+        return requireNonNullElse(Ints.tryParse(String.valueOf(schema.getObjectProp(name))), 0);
+    }
+}

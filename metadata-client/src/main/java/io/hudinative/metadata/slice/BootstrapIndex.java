@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.slice;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import com.google.common.base.Suppliers;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.avro.AvroContainer;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.hfile.HFile;
+import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.Locations;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Maps each skeleton file of a metadata-only bootstrap to the file that holds its data. */
+public final class BootstrapIndex {
+    static final String INSTANT = "00000000000001";
+
+    private static final String FOLDER = ".hoodie/.aux/.bootstrap/.partitions";
+
+    private BootstrapIndex() {}
+
+    public static PartitionSlices attachSources(TableAccess table, String sourceRoot, PartitionSlices slices) {
+        Supplier<Map<String, StoredFile>> sources =
+                Suppliers.memoize(() -> read(table, sourceRoot, slices.partition()));
+        return SliceBuilder.withBootstrapSources(
+                slices,
+                slice -> Optional.ofNullable(sources.get().get(slice.fileId()))
+                        .orElseThrow(() -> StorageErrors.damaged(
+                                table.storage().location(),
+                                FOLDER,
+                                new MalformedException("it names no source for "
+                                        + slice.firstFile().path()))));
+    }
+
+    private static Map<String, StoredFile> read(TableAccess table, String sourceRoot, String partition) {
+        StoredFile file = table.storage().list(FOLDER).stream()
+                .filter(candidate -> candidate.name().endsWith(".hfile"))
+                .findFirst()
+                .orElseThrow(() -> StorageErrors.missing(table.storage().location(), FOLDER, null));
+        return table.parse(file.path(), () -> {
+            Map<String, StoredFile> sources = new HashMap<>();
+            try (FileBytes bytes = table.storage().open(file)) {
+                HFile index = HFile.open(table.cache(), table.identify(file), 0, bytes);
+                index.find(
+                        table.cache(),
+                        bytes,
+                        List.of(utf8Slice("part=" + partition)),
+                        false,
+                        (_, value) -> AvroContainer.readRecord(value)
+                                .field("fileIdToBootstrapFile")
+                                .forEachEntry((fileId, status) -> sources.put(fileId, source(sourceRoot, status))));
+            }
+            return sources;
+        });
+    }
+
+    /** The index holds absolute locations; only the part below the table's bootstrap location is used. */
+    private static StoredFile source(String sourceRoot, AvroValue status) {
+        try {
+            String root = Locations.parse(sourceRoot).path();
+            String path = PartitionLayout.unescape(
+                    Locations.parse(status.field("path").field("uri").asString())
+                            .path());
+            checkFormat(
+                    root.isEmpty() || path.startsWith(root + "/"),
+                    "a source file lies outside hoodie.bootstrap.base.path");
+            return new StoredFile(
+                    root.isEmpty() ? path : path.substring(root.length() + 1),
+                    status.field("length").asLong(),
+                    status.field("modificationTime").asLong(0));
+        } catch (IllegalArgumentException e) {
+            throw new MalformedException("a source location is not valid", e);
+        }
+    }
+}

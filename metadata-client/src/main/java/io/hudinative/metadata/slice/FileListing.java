@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.slice;
+
+import io.hudinative.metadata.storage.StoredFile;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A source of the names and sizes of a table's files. */
+public interface FileListing {
+    Set<String> partitions();
+
+    /** The files directly in each of the partitions. */
+    Map<String, List<StoredFile>> files(List<String> partitions);
+}

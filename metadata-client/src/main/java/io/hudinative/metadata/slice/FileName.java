@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.slice;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import io.hudinative.metadata.partition.PartitionLayout;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What the name of a base or log file says.
+ *
+ * @param instant of a log: its slice's instant before table version 8, and its own commit's since
+ * @param version of a log; zero for a base file
+ */
+public record FileName(String fileId, String instant, boolean log, int version, String token) {
+    static final Comparator<FileName> LOG_ORDER =
+            comparing(FileName::instant).thenComparingInt(FileName::version).thenComparing(FileName::token);
+
+    private static final Pattern LOG = Pattern.compile("\\.(.+)_(\\d+)\\.log\\.(\\d{1,9})(?:_(\\d+-\\d+-\\d+))?");
+    private static final Pattern EXTERNAL = Pattern.compile("(.+?)_(\\d+)(?:_fg%3D(.+))?_hudiext");
+    private static final Set<String> BASE_FORMATS = Set.of("parquet", "orc", "hfile", "lance");
+
+    /** Empty for every other file, change data capture logs included. */
+    public static Optional<FileName> parse(String name) {
+        if (external(name)) {
+            Matcher parts = EXTERNAL.matcher(name);
+            if (!parts.matches()) {
+                return Optional.empty();
+            }
+            String fileId = parts.group(3) == null
+                    ? parts.group(1)
+                    : PartitionLayout.unescape(parts.group(3)) + "/" + parts.group(1);
+            return Optional.of(new FileName(fileId, parts.group(2), false, 0, ""));
+        }
+        if (name.startsWith(".")) {
+            Matcher parts = LOG.matcher(name);
+            return parts.matches()
+                    ? Optional.of(new FileName(
+                            parts.group(1),
+                            parts.group(2),
+                            true,
+                            Integer.parseInt(parts.group(3)),
+                            Strings.nullToEmpty(parts.group(4))))
+                    : Optional.empty();
+        }
+        // By hand, as this runs for every file of a table.
+        int extension = name.lastIndexOf('.');
+        int instant = name.lastIndexOf('_', extension);
+        int token = name.lastIndexOf('_', instant - 1);
+        if (token <= 0 || extension == instant + 1 || !BASE_FORMATS.contains(name.substring(extension + 1))) {
+            return Optional.empty();
+        }
+        return Optional.of(new FileName(
+                        name.substring(0, token),
+                        name.substring(instant + 1, extension),
+                        false,
+                        0,
+                        name.substring(token + 1, instant)))
+                .filter(parsed -> CharMatcher.inRange('0', '9').matchesAllOf(parsed.instant()));
+    }
+
+    /** Whether it names another table format's file, as XTable registers them. */
+    public static boolean external(String name) {
+        return name.endsWith("_hudiext");
+    }
+}

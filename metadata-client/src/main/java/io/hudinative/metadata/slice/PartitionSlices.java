@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.slice;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.cache.Retained;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The slices of one partition, by file id. Later snapshots share it until a commit touches the partition. */
+public final class PartitionSlices implements Retained {
+    private static final AtomicLong NEXT_ID = new AtomicLong();
+
+    private final long id = NEXT_ID.incrementAndGet();
+    private final String partition;
+    private final List<FileSlice> slices;
+    private final int[] firstFiles;
+
+    PartitionSlices(String partition, List<FileSlice> slicesByFileId) {
+        this.partition = partition;
+        this.slices = ImmutableList.copyOf(slicesByFileId);
+        this.firstFiles = new int[slices.size() + 1];
+        for (int index = 0; index < slices.size(); index++) {
+            firstFiles[index + 1] = firstFiles[index]
+                    + (slices.get(index).base().isPresent() ? 1 : 0)
+                    + slices.get(index).logs().size();
+        }
+    }
+
+    /** Lets what is derived from these slices be cached for as long as they hold. */
+    public long id() {
+        return id;
+    }
+
+    public String partition() {
+        return partition;
+    }
+
+    public List<FileSlice> slices() {
+        return slices;
+    }
+
+    /** How many files the slices before this one have. */
+    public int firstFile(int slice) {
+        return firstFiles[slice];
+    }
+
+    /** Negative if the partition has no such group. */
+    public int indexOf(String fileId) {
+        return Collections.binarySearch(Lists.transform(slices, FileSlice::fileId), fileId);
+    }
+
+    public Optional<FileSlice> find(String fileId) {
+        int index = indexOf(fileId);
+        return index < 0 ? Optional.empty() : Optional.of(slices.get(index));
+    }
+
+    @Override
+    public long retainedBytes() {
+        return slices.stream().mapToLong(FileSlice::retainedBytes).sum();
+    }
+}

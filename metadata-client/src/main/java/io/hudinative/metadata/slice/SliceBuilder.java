@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.slice;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Comparator.comparing;
+
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.CommittedInstants;
+import io.hudinative.metadata.timeline.History;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.metadata.timeline.WriteStat;
+import io.trino.filesystem.Location;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * Turns a partition's files into the slices of one snapshot.
+ *
+ * <p>The files that commits name are added to the listing. So one that is lost or cut stays in its slice, at its
+ * committed length, and fails the read, where the listing alone would bring older rows back.
+ */
+public final class SliceBuilder {
+    private final Location table;
+    private final TableProperties properties;
+    private final Timeline timeline;
+    private final List<Commit> commits;
+    private final History history;
+
+    /** @param commits the timeline's visible writes */
+    public SliceBuilder(
+            Location table, TableProperties properties, Timeline timeline, List<Commit> commits, History history) {
+        this.table = table;
+        this.properties = properties;
+        this.timeline = timeline;
+        this.commits = commits;
+        this.history = history;
+    }
+
+    private static final class Candidate {
+        private final String name;
+        private final FileName parsed;
+        private final List<LogFile.ByteRange> committed = new ArrayList<>(0);
+        private final Set<String> writers = new HashSet<>(0);
+        private Optional<String> requiredBase = Optional.empty();
+        private long length;
+        private long modifiedMillis;
+
+        Candidate(String name, FileName parsed) {
+            this.name = name;
+            this.parsed = parsed;
+        }
+    }
+
+    /**
+     * @param folder where the partition lies, relative to the table
+     * @param listingVouches whether the listing holds only what commits wrote, as the metadata table's does
+     */
+    public PartitionSlices build(String partition, String folder, List<StoredFile> listing, boolean listingVouches) {
+        Map<String, Candidate> files = new HashMap<>();
+        for (StoredFile file : listing) {
+            candidate(files, file.name()).ifPresent(candidate -> {
+                candidate.length = file.length();
+                candidate.modifiedMillis = file.modifiedMillis();
+            });
+        }
+        Set<String> replaced = new HashSet<>();
+        Set<String> undescribed = new HashSet<>();
+        for (Commit commit : commits) {
+            replaced.addAll(commit.metadata().replacedFileIds(partition));
+            commit.metadata()
+                    .writes(partition)
+                    .forEach(
+                            write -> candidate(files, write.fileName()).ifPresent(file -> record(file, commit, write)));
+            if (commit.instant().file().length() == 0) {
+                undescribed.add(commit.time());
+            }
+        }
+
+        Map<String, List<Candidate>> groups = new TreeMap<>();
+        for (Candidate file : files.values()) {
+            if (!replaced.contains(file.parsed.fileId())) {
+                groups.computeIfAbsent(file.parsed.fileId(), _ -> new ArrayList<>(1))
+                        .add(file);
+            }
+        }
+        boolean wholeLogs = listingVouches && properties.initialVersion() >= 8;
+        return new PartitionSlices(
+                partition,
+                groups.values().stream()
+                        .flatMap(group -> slice(folder, group, undescribed, wholeLogs).stream())
+                        .toList());
+    }
+
+    private static Optional<Candidate> candidate(Map<String, Candidate> files, String name) {
+        return Optional.ofNullable(files.computeIfAbsent(
+                name,
+                _ -> FileName.parse(name)
+                        .map(parsed -> new Candidate(name, parsed))
+                        .orElse(null)));
+    }
+
+    private static void record(Candidate file, Commit commit, WriteStat write) {
+        file.writers.add(commit.time());
+        file.length = Math.max(file.length, write.fileSize());
+        // Commits also name the logs of their failed task attempts, with no rows.
+        if (file.parsed.log() && write.rows() + write.deletes() > 0) {
+            file.committed.add(new LogFile.ByteRange(write.logOffset(), write.fileSize()));
+            file.requiredBase = write.baseFileName();
+        }
+    }
+
+    private Optional<FileSlice> slice(
+            String folder, List<Candidate> group, Set<String> undescribed, boolean wholeLogs) {
+        CommittedInstants committed = timeline.committed();
+        // Of a retried task's two files, the commit names one.
+        Optional<Candidate> base = group.stream()
+                .filter(file -> !file.parsed.log() && committed.contains(file.parsed.instant()))
+                .max(comparing((Candidate file) -> file.parsed.instant())
+                        .thenComparing(file -> !file.writers.isEmpty())
+                        .thenComparing(file -> file.name));
+        String baseInstant = base.map(file -> file.parsed.instant()).orElse("");
+        Optional<BaseFile> baseFile =
+                base.map(file -> new BaseFile(file.name, file.length, file.modifiedMillis, Optional.empty()));
+
+        List<Candidate> logs = group.stream()
+                .filter(file -> file.parsed.log() && belongs(file, baseInstant, !undescribed.isEmpty()))
+                .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
+                .toList();
+        if (logs.isEmpty()) {
+            return baseFile.map(_ -> new FileSlice(folder, baseFile, List.of(), FileSlice.NO_LOGS));
+        }
+        Set<String> writers = new HashSet<>(undescribed);
+        for (Candidate log : logs) {
+            writers.addAll(log.writers);
+            if (committed.completed().contains(log.parsed.instant())) {
+                writers.add(log.parsed.instant());
+            }
+            log.requiredBase
+                    .filter(name -> FileName.parse(name)
+                            .map(FileName::instant)
+                            .filter(committed::contains)
+                            .filter(instant -> instant.compareTo(baseInstant) > 0)
+                            .isPresent())
+                    .ifPresent(name -> {
+                        throw StorageErrors.missing(table, StoredFile.join(folder, name), null);
+                    });
+        }
+        List<LogFile> logFiles =
+                logs.stream().map(log -> logFile(log, wholeLogs)).collect(toImmutableList());
+        return Optional.of(new FileSlice(folder, baseFile, logFiles, committed.narrowTo(writers)));
+    }
+
+    private boolean belongs(Candidate log, String baseInstant, boolean unknownWriters) {
+        String instant = log.parsed.instant();
+        // A log of version 6 is named for its slice, which may be that of a compaction that is not visible.
+        boolean sliceNamed = !properties.hasCompletionTimes()
+                || (properties.initialVersion() < 8 && !log.writers.isEmpty() && !log.writers.contains(instant));
+        if (sliceNamed) {
+            return instant.compareTo(baseInstant) >= 0
+                    && (!log.writers.isEmpty()
+                            || unknownWriters
+                            || timeline.committed().contains(instant)
+                            || pendingCompaction(instant));
+        }
+        if (!timeline.committed().contains(instant)) {
+            return false;
+        }
+        // A write that began before a compaction and completed after it is not in that compaction's base file.
+        return instant.compareTo(baseInstant) >= 0 || completionTime(instant).compareTo(baseInstant) >= 0;
+    }
+
+    private boolean pendingCompaction(String instant) {
+        return timeline.find(instant)
+                .filter(found -> found.is("compaction") || found.is("commit"))
+                .isPresent();
+    }
+
+    private String completionTime(String instant) {
+        Optional<TimelineInstant> active = timeline.find(instant);
+        return (active.isPresent() ? active.get().completionTime() : history.completionTime(instant)).orElse(instant);
+    }
+
+    private static LogFile logFile(Candidate log, boolean wholeLogs) {
+        List<LogFile.ByteRange> committed = wholeLogs && log.writers.isEmpty()
+                ? List.of(new LogFile.ByteRange(0, log.length))
+                : List.copyOf(log.committed);
+        return new LogFile(log.name, log.length, log.modifiedMillis, committed);
+    }
+
+    /** Gives the skeleton files of a metadata-only bootstrap their source files. */
+    public static PartitionSlices withBootstrapSources(
+            PartitionSlices slices, Function<FileSlice, StoredFile> sources) {
+        return new PartitionSlices(
+                slices.partition(),
+                slices.slices().stream()
+                        .map(slice -> slice.base()
+                                .filter(base -> base.instant().equals(BootstrapIndex.INSTANT))
+                                .map(base -> new BaseFile(
+                                        base.name(),
+                                        base.length(),
+                                        base.modifiedMillis(),
+                                        Optional.of(sources.apply(slice))))
+                                .map(base -> new FileSlice(
+                                        slice.partition(), Optional.of(base), slice.logs(), slice.committed()))
+                                .orElse(slice))
+                        .toList());
+    }
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.snapshot;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Which partitions have changed since a table was first loaded, so that a new commit costs only what it touched.
+ *
+ * @param epoch changes when nothing can be carried over
+ */
+record PartitionVersions(long epoch, Map<String, Long> changed) {
+    private static final AtomicLong NEXT = new AtomicLong();
+
+    static PartitionVersions fresh() {
+        return new PartitionVersions(NEXT.incrementAndGet(), Map.of());
+    }
+
+    /** The same versions, for results that must be cached apart. */
+    PartitionVersions mirrored() {
+        return new PartitionVersions(-epoch, Maps.transformValues(changed, version -> -version));
+    }
+
+    long of(String partition) {
+        return changed.getOrDefault(partition, epoch);
+    }
+
+    /** The versions after the step from one timeline to the next, whose visible writes are {@code commits}. */
+    PartitionVersions advance(Timeline before, Timeline after, List<Commit> commits) {
+        Set<TimelineInstant> known = Set.copyOf(before.completed());
+        Set<TimelineInstant> kept = Set.copyOf(after.completed());
+        // With the newest known write still active, nothing can have been added and archived unseen.
+        boolean continues = !before.writes().isEmpty()
+                && kept.contains(before.writes().getLast())
+                && before.writes().stream()
+                        .allMatch(write -> kept.contains(write)
+                                || write.time().compareTo(after.committed().archivedBefore()) < 0)
+                && before.instants().stream()
+                        .noneMatch(instant -> instant.write()
+                                && !instant.completed()
+                                && after.find(instant.time()).isEmpty())
+                && Sets.difference(kept, known).stream()
+                        .noneMatch(added -> added.is("rollback")
+                                || added.is("restore")
+                                || (added.write() && added.file().length() == 0));
+        if (!continues) {
+            return fresh();
+        }
+        long version = NEXT.incrementAndGet();
+        Map<String, Long> next = new HashMap<>(changed);
+        commits.stream()
+                .filter(commit -> !known.contains(commit.instant()))
+                .forEach(commit -> commit.metadata().partitions().forEach(partition -> next.put(partition, version)));
+        return new PartitionVersions(epoch, ImmutableMap.copyOf(next));
+    }
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.snapshot;
+
+import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+
+import com.google.common.util.concurrent.Striped;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.schema.SchemaResolver;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+
+/** Takes a table's latest snapshot. Every call lists the timeline, and reuses what it can of the last snapshot. */
+public final class SnapshotLoader {
+    private static final int MAX_ATTEMPTS = 20;
+    private static final Striped<Lock> LOADING = Striped.lazyWeakLock(4096);
+
+    private final TableAccess table;
+    private final TableProperties properties;
+    private final SnapshotState.Key key;
+
+    private record Described(TableDefinition definition) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return 2000 + 500L * definition.schema().fields().size();
+        }
+    }
+
+    private record DescribedKey(String scope, TableProperties properties, List<TimelineInstant> writes)
+            implements CacheKey<Described> {}
+
+    public SnapshotLoader(TableAccess table, TableProperties properties) {
+        properties.checkSupported(table.storage().location());
+        this.table = table;
+        this.properties = properties;
+        this.key = new SnapshotState.Key(table.storage().cacheScope());
+    }
+
+    public Snapshot latest() {
+        Timeline timeline = listTimeline();
+        Optional<SnapshotState> cached = table.cache().getIfPresent(key).filter(state -> describes(state, timeline));
+        return new Snapshot(table, cached.orElseGet(() -> loadOnce(timeline)));
+    }
+
+    /** The latest schema, for much less than a snapshot costs. */
+    public TableDefinition describe() {
+        Timeline timeline = listTimeline();
+        return table.cache()
+                .get(
+                        new DescribedKey(table.storage().cacheScope(), properties, timeline.writes()),
+                        () -> new Described(define(timeline)))
+                .definition();
+    }
+
+    public Timeline listTimeline() {
+        return Timeline.list(table.storage(), properties.timelineFolder());
+    }
+
+    private boolean describes(SnapshotState state, Timeline timeline) {
+        return state.properties().equals(properties)
+                && state.timeline().completed().equals(timeline.completed());
+    }
+
+    private SnapshotState loadOnce(Timeline timeline) {
+        Lock lock = LOADING.get(key);
+        lock.lock();
+        try {
+            Optional<SnapshotState> previous = table.cache().getIfPresent(key);
+            if (previous.isPresent() && describes(previous.get(), timeline)) {
+                return previous.get();
+            }
+            SnapshotState state = load(
+                    timeline, previous.filter(earlier -> earlier.properties().equals(properties)));
+            // A damaged metadata table may be mended without a commit.
+            if (state.metadataFault().isEmpty()) {
+                table.cache().put(key, state);
+            }
+            return state;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * A listing is not atomic: archival can punch holes in it, and the metadata table can move on meanwhile. So all
+     * is read between two listings, and counts only if they show the same completed instants.
+     */
+    private SnapshotState load(Timeline first, Optional<SnapshotState> previous) {
+        Timeline timeline = first;
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Optional<Unconfirmed> read = Optional.empty();
+            TrinoException missing = null;
+            try {
+                read = Optional.of(read(timeline));
+            } catch (TrinoException e) {
+                if (!StorageErrors.isFileFault(e)) {
+                    throw e;
+                }
+                missing = e;
+            }
+            Timeline again = listTimeline();
+            if (again.completed().equals(timeline.completed())) {
+                if (missing != null) {
+                    throw missing;
+                }
+                return confirm(read.orElseThrow(), again, previous);
+            }
+            timeline = again;
+        }
+        throw new TrinoException(
+                HUDI_FILESYSTEM_ERROR,
+                "The timeline of Hudi table %s changed during each of %s attempts to read it. Run the query again"
+                        .formatted(table.storage().location(), MAX_ATTEMPTS));
+    }
+
+    private record Unconfirmed(
+            List<Commit> commits,
+            TableDefinition definition,
+            Optional<MetadataTimeline> metadata,
+            Optional<String> metadataFault) {}
+
+    private Unconfirmed read(Timeline timeline) {
+        List<Commit> commits = Commit.loadAll(table, timeline.writes());
+        TableDefinition definition = define(timeline);
+        if (!properties.metadataPartitions().contains(FilesIndex.PARTITION)) {
+            return new Unconfirmed(commits, definition, Optional.empty(), Optional.empty());
+        }
+        try {
+            MetadataTimeline metadata = MetadataTimeline.load(table, properties);
+            Optional<String> lag = metadata.firstUnknownCommit(timeline)
+                    .map(instant -> "the metadata table of %s lacks commit %s"
+                            .formatted(table.storage().location(), instant));
+            return new Unconfirmed(commits, definition, Optional.of(metadata).filter(_ -> lag.isEmpty()), lag);
+        } catch (TrinoException e) {
+            if (!StorageErrors.isFileFault(e)) {
+                throw e;
+            }
+            return new Unconfirmed(commits, definition, Optional.empty(), Optional.of(e.getMessage()));
+        }
+    }
+
+    private SnapshotState confirm(Unconfirmed read, Timeline timeline, Optional<SnapshotState> previous) {
+        PartitionVersions versions = previous.map(
+                        earlier -> earlier.versions().advance(earlier.timeline(), timeline, read.commits()))
+                .orElseGet(PartitionVersions::fresh);
+        return new SnapshotState(
+                properties,
+                timeline,
+                read.commits(),
+                read.definition(),
+                read.metadata().map(metadata -> metadata.alignWith(timeline)),
+                read.metadataFault(),
+                versions);
+    }
+
+    private TableDefinition define(Timeline timeline) {
+        return TableDefinition.of(properties, new SchemaResolver(table, properties, timeline).resolve());
+    }
+}

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.storage;
+
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoInput;
+import io.trino.filesystem.TrinoInputFile;
+import io.trino.spi.TrinoException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A table on one of Trino's file systems. */
+public final class FileSystemStorage implements TableStorage {
+    private static final int MAX_CURRENT_FILE_BYTES = 16 << 20;
+    // Object stores list in key order, so a listing can stop at the first name past the digits.
+    private static final Set<String> ORDERED_SCHEMES = Set.of("s3", "s3a", "s3n", "gs");
+
+    private final TrinoFileSystem fileSystem;
+    private final Location location;
+    private final String credentialScope;
+    private final String cacheScope;
+    private final List<Location> bootstrapRoots;
+
+    public FileSystemStorage(
+            TrinoFileSystem fileSystem, Location location, String credentialScope, List<Location> bootstrapRoots) {
+        this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
+        this.location = requireNonNull(location, "location is null");
+        this.credentialScope = credentialScope;
+        this.cacheScope = credentialScope + "@" + location;
+        this.bootstrapRoots = ImmutableList.copyOf(bootstrapRoots);
+    }
+
+    @Override
+    public Location location() {
+        return location;
+    }
+
+    @Override
+    public String cacheScope() {
+        return cacheScope;
+    }
+
+    @Override
+    public List<StoredFile> list(String folder) {
+        return call(folder, () -> {
+            List<StoredFile> files = new ArrayList<>();
+            FileIterator entries = fileSystem.listFiles(resolve(folder));
+            while (entries.hasNext()) {
+                files.add(toStoredFile(entries.next()));
+            }
+            return files;
+        });
+    }
+
+    @Override
+    public List<StoredFile> listInstants(String folder) {
+        boolean ordered = ORDERED_SCHEMES.contains(location.scheme().orElse(""));
+        return call(folder, () -> {
+            List<StoredFile> files = new ArrayList<>();
+            FileIterator entries = ordered
+                    ? fileSystem.listFilesStartingFrom(resolve(folder), "0")
+                    : fileSystem.listFiles(resolve(folder));
+            while (entries.hasNext()) {
+                FileEntry entry = entries.next();
+                StoredFile file = toStoredFile(entry);
+                char first =
+                        file.path().length() > folder.length() + 1 ? file.path().charAt(folder.length() + 1) : '/';
+                if (ordered && first > '9') {
+                    break;
+                }
+                if (first >= '0' && first <= '9' && file.folder().equals(folder)) {
+                    files.add(file);
+                }
+            }
+            return files;
+        });
+    }
+
+    @Override
+    public List<String> listFolderNames(String folder) {
+        return call(
+                folder,
+                () -> fileSystem.listDirectories(resolve(folder)).stream()
+                        .map(child -> CharMatcher.is('/').trimTrailingFrom(child.path()))
+                        .map(path -> path.substring(path.lastIndexOf('/') + 1))
+                        .sorted()
+                        .toList());
+    }
+
+    @Override
+    public Optional<StoredFile> stat(String path) {
+        return unlessMissing(path, () -> {
+            TrinoInputFile file = fileSystem.newInputFile(resolve(path));
+            return new StoredFile(path, file.length(), file.lastModified().toEpochMilli());
+        });
+    }
+
+    @Override
+    public Optional<Slice> readCurrent(String path) {
+        return unlessMissing(path, () -> {
+            try (InputStream stream = fileSystem.newInputFile(resolve(path)).newStream()) {
+                byte[] content = stream.readNBytes(MAX_CURRENT_FILE_BYTES + 1);
+                if (content.length > MAX_CURRENT_FILE_BYTES) {
+                    throw StorageErrors.tooLarge(location, path, MAX_CURRENT_FILE_BYTES);
+                }
+                return wrappedBuffer(content);
+            }
+        });
+    }
+
+    @Override
+    public FileBytes open(StoredFile file) {
+        return new LazyInput(file);
+    }
+
+    @Override
+    public TableStorage bootstrapSource(String uri) {
+        Location source = Locations.parse(uri);
+        if (bootstrapRoots.stream()
+                .allMatch(root -> Locations.relativize(root, source).isEmpty())) {
+            throw new TrinoException(
+                    PERMISSION_DENIED,
+                    "Hudi table %s is bootstrapped from %s. To allow that location, add it to hudi.bootstrap.allowed-locations"
+                            .formatted(location, source));
+        }
+        return new FileSystemStorage(fileSystem, source, credentialScope, ImmutableList.of());
+    }
+
+    private Location resolve(String path) {
+        if (!Locations.staysInside(path)) {
+            throw new TrinoException(
+                    HUDI_INVALID_METADATA,
+                    "The metadata of Hudi table %s names the path %s, which lies outside the table"
+                            .formatted(location, path));
+        }
+        return Locations.resolve(location, path);
+    }
+
+    private StoredFile toStoredFile(FileEntry entry) {
+        int prefix = location.path().isEmpty() ? 0 : location.path().length() + 1;
+        return new StoredFile(
+                entry.location().path().substring(prefix),
+                entry.length(),
+                entry.lastModified().toEpochMilli());
+    }
+
+    private <T> Optional<T> unlessMissing(String path, Request<T> request) {
+        try {
+            return Optional.of(call(path, request));
+        } catch (TrinoException e) {
+            if (HUDI_MISSING_FILE.matches(e)
+                    || (e.getCause() != null
+                            && String.valueOf(e.getCause().getMessage()).contains("Not a directory"))) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private <T> T call(String path, Request<T> request) {
+        try {
+            return request.send();
+        } catch (TrinoException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            // Cloud clients throw unchecked exceptions from the middle of a listing.
+            throw StorageErrors.failed(location, path, e);
+        }
+    }
+
+    private interface Request<T> {
+        T send() throws IOException;
+    }
+
+    private final class LazyInput implements FileBytes {
+        private final StoredFile file;
+        private TrinoInput input;
+
+        LazyInput(StoredFile file) {
+            this.file = file;
+        }
+
+        @Override
+        public long length() {
+            return file.length();
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            checkRange(position, length);
+            try {
+                call(file.path(), () -> {
+                    if (input == null) {
+                        // A known time spares Trino's file cache a request.
+                        input = fileSystem
+                                .newInputFile(
+                                        resolve(file.path()),
+                                        file.length(),
+                                        Instant.ofEpochMilli(file.modifiedMillis()))
+                                .newInput();
+                    }
+                    input.readFully(position, buffer, offset, length);
+                    return buffer;
+                });
+            } catch (TrinoException e) {
+                throw HUDI_FILESYSTEM_ERROR.matches(e) ? explain(e) : e;
+            }
+        }
+
+        /** File systems report a read past the end in many ways; the length settles it. */
+        private TrinoException explain(TrinoException failure) {
+            boolean pastEnd = Throwables.getCausalChain(failure).stream()
+                    .anyMatch(link -> link instanceof EOFException
+                            || String.valueOf(link.getMessage()).contains("416"));
+            long actual = pastEnd ? stat(file.path()).map(StoredFile::length).orElse(file.length()) : file.length();
+            if (actual >= file.length()) {
+                return failure;
+            }
+            return StorageErrors.damaged(
+                    location,
+                    file.path(),
+                    new MalformedException(
+                            "it has %s bytes of the %s that were committed".formatted(actual, file.length())));
+        }
+
+        @Override
+        public void close() {
+            TrinoInput open = input;
+            input = null;
+            if (open != null) {
+                call(file.path(), () -> {
+                    open.close();
+                    return open;
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.storage;
+
+import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_LIMIT_EXCEEDED;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import io.airlift.units.DataSize;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import jakarta.annotation.Nullable;
+import java.io.FileNotFoundException;
+import java.nio.file.NoSuchFileException;
+
+/** Errors about a table's files. Each names the table, the file, and what to do. */
+public final class StorageErrors {
+    private StorageErrors() {}
+
+    public static TrinoException damaged(Location table, String path, Throwable cause) {
+        if (cause instanceof MalformedException malformed && malformed.pastLimit()) {
+            return new TrinoException(
+                    HUDI_LIMIT_EXCEEDED,
+                    "Cannot read %s of Hudi table %s: %s".formatted(path, table, cause.getMessage()),
+                    cause);
+        }
+        return new TrinoException(
+                HUDI_BAD_DATA,
+                "File %s of Hudi table %s is damaged: %s. Restore the file, or roll the table back to before it was written"
+                        .formatted(path, table, requireNonNullElse(cause.getMessage(), cause.toString())),
+                cause);
+    }
+
+    public static TrinoException missing(Location table, String path, @Nullable Throwable cause) {
+        return new TrinoException(
+                HUDI_MISSING_FILE,
+                "File %s of Hudi table %s is missing. If the cleaner removed it while the query ran, run the query again; otherwise restore the file"
+                        .formatted(path, table),
+                cause);
+    }
+
+    public static TrinoException tooLarge(Location table, String path, long maxBytes) {
+        return damaged(
+                table,
+                path,
+                MalformedException.pastLimit("it is larger than the limit of " + DataSize.succinctBytes(maxBytes)));
+    }
+
+    public static TrinoException failed(Location table, String path, Exception cause) {
+        for (Throwable link : Throwables.getCausalChain(cause)) {
+            if (link instanceof FileNotFoundException || link instanceof NoSuchFileException) {
+                // java.io reports a denied read as FileNotFoundException too.
+                if (!String.valueOf(link.getMessage()).contains("Permission denied")) {
+                    return missing(table, path, cause);
+                }
+            }
+        }
+        return new TrinoException(
+                HUDI_FILESYSTEM_ERROR,
+                "Cannot read %s of Hudi table %s: %s. Check the storage service and the catalog's credentials"
+                        .formatted(path.isEmpty() ? "the folder" : path, table, cause.getMessage()),
+                cause);
+    }
+
+    /** Whether the failure lies in a file, so that another source of the same facts may do better. */
+    public static boolean isFileFault(RuntimeException failure) {
+        return HUDI_BAD_DATA.matches(failure)
+                || HUDI_MISSING_FILE.matches(failure)
+                || HUDI_LIMIT_EXCEEDED.matches(failure);
+    }
+}

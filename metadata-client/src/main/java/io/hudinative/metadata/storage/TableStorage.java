@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.storage;
+
+import static io.airlift.slice.Slices.EMPTY_SLICE;
+
+import io.airlift.slice.Slice;
+import io.trino.filesystem.Location;
+import java.util.List;
+import java.util.Optional;
+
+/** Read-only access to the files below one table's location. All paths are relative to it. */
+public interface TableStorage {
+    Location location();
+
+    /** Tells this table, as read with these credentials, from every other in a cache. */
+    String cacheScope();
+
+    /** All files below the folder, at any depth. */
+    List<StoredFile> list(String folder);
+
+    /** The files directly in the folder whose names start with a digit. */
+    List<StoredFile> listInstants(String folder);
+
+    List<String> listFolderNames(String folder);
+
+    Optional<StoredFile> stat(String path);
+
+    /** The present content of a small file that writers replace. */
+    Optional<Slice> readCurrent(String path);
+
+    /** Opens a file that never changes. */
+    FileBytes open(StoredFile file);
+
+    /** The storage of a bootstrap source, if the operator allows that location. */
+    TableStorage bootstrapSource(String location);
+
+    default Slice readFully(StoredFile file, int maxBytes) {
+        if (file.length() > maxBytes) {
+            throw StorageErrors.tooLarge(location(), file.path(), maxBytes);
+        }
+        if (file.length() == 0) {
+            return EMPTY_SLICE;
+        }
+        try (FileBytes bytes = open(file)) {
+            return bytes.read(0, (int) file.length());
+        }
+    }
+}

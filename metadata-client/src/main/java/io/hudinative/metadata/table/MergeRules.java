@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.table;
+
+import io.hudinative.metadata.schema.ColumnReference;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How two versions of one key become one row, whichever table version and payload class spelled it.
+ *
+ * @param orderingFields empty where the later write always wins
+ * @param deleteMarkers a log record that matches any of them is a delete
+ * @param payloadClass user code that decides everything instead
+ * @param unsupported why logs cannot be merged, if they cannot
+ */
+public record MergeRules(
+        List<ColumnReference> orderingFields,
+        Ordering ordering,
+        Fill fill,
+        String unavailableValue,
+        List<DeleteMarker> deleteMarkers,
+        Optional<String> payloadClass,
+        Optional<String> unsupported) {
+    public enum Ordering {
+        /** The greater value wins, and the newer record on a tie. */
+        VALUES,
+        /** As {@link #VALUES}, but a delete always wins, and a record always follows a delete. */
+        VALUES_EXCEPT_DELETES,
+        /** As {@link #VALUES}, but a delete block's entry always wins, and a record always follows it. */
+        VALUES_EXCEPT_DELETE_BLOCKS,
+        /** As {@link #VALUES_EXCEPT_DELETE_BLOCKS}, on text that is MySQL's "file.position", two numbers. */
+        BINLOG_POSITION
+    }
+
+    /** Which of the winner's top-level fields take the loser's value. */
+    public enum Fill {
+        NONE,
+        NULLS,
+        DEFAULTS,
+        UNAVAILABLE
+    }
+
+    public record DeleteMarker(ColumnReference column, List<String> values) {}
+
+    /** Whether a merged row can hold a value that none of the slice's files does. */
+    public boolean computesValues() {
+        return payloadClass.isPresent() || unsupported.isPresent();
+    }
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.table;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * How a table's record keys derive from its columns.
+ *
+ * @param fields empty where keys are generated
+ * @param stored whether {@code _hoodie_record_key} holds the key
+ */
+public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, boolean stored) {
+    public static RecordKeys of(TableProperties properties, HudiType schema) {
+        List<String> names = properties.list("hoodie.table.recordkey.fields");
+        List<ColumnReference> fields = names.stream()
+                .flatMap(name -> ColumnReference.find(schema, name).stream())
+                .collect(toImmutableList());
+        return new RecordKeys(
+                KeyGenerator.of(properties),
+                fields.size() == names.size() ? fields : ImmutableList.of(),
+                properties.populatesMetaFields());
+    }
+
+    /** Whether equal column values always give equal key text, in every writer. */
+    public boolean derivable() {
+        return generator != KeyGenerator.UNKNOWN
+                && !fields.isEmpty()
+                && fields.stream().allMatch(field -> switch (field.type().kind()) {
+                    case STRING, INT, LONG -> true;
+                    default -> false;
+                });
+    }
+
+    /** The key of a row with these values as text, where null stands for SQL's NULL. */
+    public String encode(List<String> values) {
+        return fields.size() == 1 ? requireNonNullElse(values.getFirst(), "__null__") : encodeNamed(values);
+    }
+
+    /** Every key under which some release may have stored a row with these values. */
+    public List<String> encodings(List<String> values) {
+        if (fields.size() == 1 && (generator == KeyGenerator.COMPLEX || generator == KeyGenerator.CUSTOM)) {
+            return ImmutableList.of(encode(values), encodeNamed(values));
+        }
+        return ImmutableList.of(encode(values));
+    }
+
+    private String encodeNamed(List<String> values) {
+        StringJoiner key = new StringJoiner(",");
+        for (int index = 0; index < fields.size(); index++) {
+            String value = values.get(index);
+            key.add(fields.get(index).dottedName() + ":"
+                    + (value == null ? "__null__" : value.isEmpty() ? "__empty__" : value));
+        }
+        return key.toString();
+    }
+}

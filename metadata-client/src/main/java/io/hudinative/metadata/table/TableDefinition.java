@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.table;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.SchemaHistory;
+import io.hudinative.metadata.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All that a worker needs to know about a table to read one of its slices.
+ *
+ * @param schema meta columns first and partition columns last
+ * @param payloadInput present only where a payload class needs it
+ * @param appendableLogs whether a log can be longer than its recorded size
+ */
+public record TableDefinition(
+        HudiType schema,
+        SchemaHistory history,
+        RecordKeys keys,
+        MergeRules merge,
+        PartitionLayout partitioning,
+        Optional<PayloadInput> payloadInput,
+        Optional<String> bootstrapSource,
+        boolean appendableLogs) {
+    /** The table's Avro schema and its settings, as a payload class receives them. */
+    public record PayloadInput(String avroSchema, Map<String, String> properties) {}
+
+    public static TableDefinition of(TableProperties properties, TableSchema tableSchema) {
+        HudiType stored = tableSchema.type();
+        List<String> partitionNames = PartitionLayout.fieldNames(properties);
+        List<HudiField> columns = new ArrayList<>(stored.fields());
+        for (String name : partitionNames) {
+            Optional<HudiField> column = stored.field(name);
+            if (column.isPresent()) {
+                columns.remove(column.get());
+                columns.add(column.get());
+            } else if (ColumnReference.find(stored, name).isEmpty()) {
+                columns.add(HudiField.of(name, HudiType.STRING));
+            }
+        }
+        HudiType schema = HudiType.struct(columns);
+        MergeRules merge = MergeRulesParser.parse(properties, schema);
+        return new TableDefinition(
+                schema,
+                tableSchema.history(),
+                RecordKeys.of(properties, schema),
+                merge,
+                PartitionLayout.of(properties, schema),
+                merge.payloadClass()
+                        .flatMap(_ -> tableSchema.avro())
+                        .map(avro -> new PayloadInput(avro, properties.asMap())),
+                properties.bootstrapSource(),
+                !properties.hasCompletionTimes());
+    }
+
+    /** For records that already have the present schema. */
+    public TableDefinition withoutHistory() {
+        return new TableDefinition(
+                schema, SchemaHistory.NONE, keys, merge, partitioning, payloadInput, bootstrapSource, appendableLogs);
+    }
+
+    public ColumnReference column(String name) {
+        return ColumnReference.find(schema, name)
+                .orElseThrow(() -> new IllegalArgumentException("No such column: " + name));
+    }
+
+    public List<ColumnReference> columns() {
+        return schema.fields().stream().map(ColumnReference::of).collect(toImmutableList());
+    }
+}

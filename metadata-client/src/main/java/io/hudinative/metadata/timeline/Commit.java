@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.StoredFile;
+import java.util.List;
+
+/** A completed write with its body. */
+public record Commit(TimelineInstant instant, CommitMetadata metadata) {
+    static final int MAX_INSTANT_BYTES = 1 << 30;
+
+    private record Key(FileIdentity file) implements CacheKey<CommitMetadata> {}
+
+    public static Commit load(TableAccess table, TimelineInstant instant) {
+        StoredFile file = instant.file();
+        return new Commit(
+                instant,
+                table.cache()
+                        .get(
+                                new Key(table.identify(file)),
+                                () -> table.parse(file.path(), () -> {
+                                    // Hudi accepts an empty body. Here it would bring replaced file groups back.
+                                    checkFormat(file.length() > 0 || !instant.is("replacecommit"), "it is empty");
+                                    return CommitMetadataParser.parse(
+                                            table.storage().readFully(file, MAX_INSTANT_BYTES));
+                                })));
+    }
+
+    public static List<Commit> loadAll(TableAccess table, List<TimelineInstant> instants) {
+        return table.parallel().map(instants, instant -> load(table, instant));
+    }
+
+    public String time() {
+        return instant.time();
+    }
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import com.google.common.collect.Sets;
+import io.hudinative.metadata.cache.Retained;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The body of a completed write.
+ *
+ * @param writes by partition
+ * @param replacedFileIds by partition
+ */
+public record CommitMetadata(
+        Map<String, List<WriteStat>> writes,
+        Map<String, Set<String>> replacedFileIds,
+        Optional<String> schema,
+        Optional<String> internalSchema,
+        String operation)
+        implements Retained {
+    public static final CommitMetadata EMPTY =
+            new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "");
+
+    /** Whether it only rearranged rows. */
+    public boolean tableService() {
+        return Set.of("COMPACT", "CLUSTER", "LOG_COMPACT", "INDEX").contains(operation);
+    }
+
+    public Set<String> partitions() {
+        return Sets.union(writes.keySet(), replacedFileIds.keySet());
+    }
+
+    public List<WriteStat> writes(String partition) {
+        return writes.getOrDefault(partition, List.of());
+    }
+
+    public Set<String> replacedFileIds(String partition) {
+        return replacedFileIds.getOrDefault(partition, Set.of());
+    }
+
+    @Override
+    public long retainedBytes() {
+        return schema.map(String::length).orElse(0)
+                + internalSchema.map(String::length).orElse(0)
+                + 200L * partitions().size()
+                + writes.values().stream()
+                        .flatMap(List::stream)
+                        .mapToLong(WriteStat::retainedBytes)
+                        .sum()
+                + replacedFileIds.values().stream()
+                        .mapToLong(ids -> 120L * ids.size())
+                        .sum();
+    }
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.avro.AvroContainer;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.encoding.Json;
+import jakarta.annotation.Nullable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Reads commit bodies, which are JSON or Avro whatever the table version says: upgrades leave both. */
+public final class CommitMetadataParser {
+    private CommitMetadataParser() {}
+
+    private record Body(
+            Map<String, List<Stat>> partitionToWriteStats,
+            Map<String, List<String>> partitionToReplaceFileIds,
+            Map<String, String> extraMetadata,
+            String operationType) {}
+
+    private record Stat(
+            String fileId,
+            String path,
+            String prevCommit,
+            String baseFile,
+            long numWrites,
+            long numInserts,
+            long numDeletes,
+            long fileSizeInBytes,
+            long logOffset,
+            Map<String, Long> cdcStats) {}
+
+    public static CommitMetadata parse(Slice content) {
+        if (content.length() == 0) {
+            return CommitMetadata.EMPTY;
+        }
+        return AvroContainer.hasMagic(content)
+                ? fromAvro(AvroContainer.readRecord(content))
+                : convert(Json.parse(content, Body.class));
+    }
+
+    public static CommitMetadata fromAvro(AvroValue record) {
+        return convert(new Body(
+                map(
+                        record.field("partitionToWriteStats"),
+                        stats -> stats.items().stream()
+                                .map(CommitMetadataParser::stat)
+                                .toList()),
+                map(
+                        record.field("partitionToReplaceFileIds"),
+                        ids -> ids.items().stream().map(AvroValue::asString).toList()),
+                map(record.field("extraMetadata"), value -> value.asString("")),
+                record.field("operationType").asString("")));
+    }
+
+    private static Stat stat(AvroValue stat) {
+        return new Stat(
+                stat.field("fileId").asString(""),
+                stat.field("path").asString(""),
+                stat.field("prevCommit").asString(""),
+                stat.field("baseFile").asString(""),
+                stat.field("numWrites").asLong(0),
+                stat.field("numInserts").asLong(0),
+                stat.field("numDeletes").asLong(0),
+                stat.field("fileSizeInBytes").asLong(0),
+                stat.field("logOffset").asLong(0),
+                map(stat.field("cdcStats"), size -> size.asLong(0)));
+    }
+
+    private static <V> Map<String, V> map(AvroValue map, Function<AvroValue, V> converter) {
+        Map<String, V> entries = new HashMap<>();
+        map.forEachEntry((key, value) -> entries.put(key, converter.apply(value)));
+        return entries;
+    }
+
+    private static CommitMetadata convert(Body body) {
+        Map<String, String> extra = entries(body.extraMetadata());
+        return new CommitMetadata(
+                ImmutableMap.copyOf(Maps.transformValues(
+                        entries(body.partitionToWriteStats()),
+                        stats -> stats.stream()
+                                .filter(stat -> stat != null && !Strings.isNullOrEmpty(stat.path()))
+                                .map(CommitMetadataParser::convert)
+                                .collect(toImmutableList()))),
+                ImmutableMap.copyOf(Maps.transformValues(
+                        entries(body.partitionToReplaceFileIds()),
+                        ids -> ids.stream().filter(Objects::nonNull).collect(toImmutableSet()))),
+                text(extra.get("schema")).filter(schema -> !schema.equals("\"null\"")),
+                text(extra.get("latest_schema")),
+                Strings.nullToEmpty(body.operationType()));
+    }
+
+    private static WriteStat convert(Stat stat) {
+        Map<String, Long> changeFiles = new TreeMap<>();
+        entries(stat.cdcStats()).forEach((path, size) -> changeFiles.put(fileName(path), size));
+        return new WriteStat(
+                Strings.nullToEmpty(stat.fileId()),
+                fileName(stat.path()),
+                text(stat.prevCommit()),
+                text(stat.baseFile()).map(CommitMetadataParser::fileName),
+                stat.numWrites(),
+                stat.numInserts(),
+                stat.numDeletes(),
+                stat.fileSizeInBytes(),
+                stat.logOffset(),
+                ImmutableMap.copyOf(changeFiles));
+    }
+
+    private static <V> Map<String, V> entries(@Nullable Map<String, V> map) {
+        return map == null ? Map.of() : Maps.filterValues(map, Objects::nonNull);
+    }
+
+    private static Optional<String> text(@Nullable String value) {
+        return Optional.ofNullable(value).filter(text -> !text.isEmpty() && !text.equals("null"));
+    }
+
+    private static String fileName(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableStorage;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
+
+/** The active timeline at one moment, perhaps restricted to an earlier set of commits. */
+public final class Timeline {
+    private final List<TimelineInstant> instants;
+    private final List<TimelineInstant> writes;
+    private final Map<String, TimelineInstant> byTime;
+    private final CommittedInstants committed;
+    private final Optional<Timeline> parent;
+
+    private Timeline(List<TimelineInstant> instants, Predicate<TimelineInstant> visible, Optional<Timeline> parent) {
+        this.instants = instants;
+        this.parent = parent;
+        this.byTime = instants.stream()
+                .filter(instant -> !instant.is("savepoint"))
+                .collect(toImmutableMap(TimelineInstant::time, instant -> instant));
+        this.writes = instants.stream()
+                .filter(instant -> instant.write() && instant.completed())
+                .filter(visible)
+                .collect(toImmutableList());
+
+        // Cleans and rollbacks are archived on their own schedule, and savepointed commits stay behind.
+        // An index that is added late gets an instant of zeros, which says nothing about what was archived.
+        Set<String> savepoints = savepoints();
+        Set<String> completed = writes.stream().map(TimelineInstant::time).collect(toImmutableSet());
+        String start = writes.stream()
+                .map(TimelineInstant::time)
+                .filter(time -> !savepoints.contains(time) && !time.startsWith(TimelineInstant.ZEROS))
+                .findFirst()
+                .orElse(writes.isEmpty() ? "" : writes.getLast().time());
+        String archivedBefore = parent.map(whole -> Comparators.min(start, whole.committed.archivedBefore()))
+                .orElse(start);
+        Set<String> excluded = byTime.values().stream()
+                .filter(instant -> instant.write()
+                        && instant.time().compareTo(archivedBefore) < 0
+                        && !completed.contains(instant.time()))
+                .map(TimelineInstant::time)
+                .collect(toImmutableSet());
+        this.committed = new CommittedInstants(archivedBefore, completed, excluded);
+    }
+
+    public static Timeline list(TableStorage storage, String folder) {
+        return of(storage.listInstants(folder));
+    }
+
+    public static Timeline of(List<StoredFile> files) {
+        Map<String, TimelineInstant> furthest = new TreeMap<>();
+        for (StoredFile file : files) {
+            // A savepoint shares its time with the commit that it keeps.
+            TimelineInstant.parse(file)
+                    .ifPresent(instant -> furthest.merge(
+                            instant.time() + (instant.is("savepoint") ? " savepoint" : ""),
+                            instant,
+                            BinaryOperator.maxBy(comparing(TimelineInstant::state)
+                                    .thenComparing(other -> other.file().path()))));
+        }
+        return new Timeline(ImmutableList.copyOf(furthest.values()), _ -> true, Optional.empty());
+    }
+
+    /** The timeline as if only the accepted writes, and the archived ones before them, had completed. */
+    public Timeline restrictTo(Predicate<TimelineInstant> visible) {
+        return new Timeline(
+                instants,
+                instant -> committed.completed().contains(instant.time()) && visible.test(instant),
+                Optional.of(unrestricted()));
+    }
+
+    public Timeline unrestricted() {
+        return parent.orElse(this);
+    }
+
+    /** Completed writes that a restriction hides. */
+    public List<TimelineInstant> hiddenWrites() {
+        return unrestricted().writes.stream()
+                .filter(instant -> !committed.completed().contains(instant.time()))
+                .toList();
+    }
+
+    /** Every action in every state, by requested time, whatever the restriction. */
+    public List<TimelineInstant> instants() {
+        return instants;
+    }
+
+    public List<TimelineInstant> completed() {
+        return instants.stream().filter(TimelineInstant::completed).toList();
+    }
+
+    /** The visible completed writes, by requested time. */
+    public List<TimelineInstant> writes() {
+        return writes;
+    }
+
+    public Optional<TimelineInstant> find(String time) {
+        return Optional.ofNullable(byTime.get(time));
+    }
+
+    public Set<String> savepoints() {
+        return instants.stream()
+                .filter(instant -> instant.is("savepoint"))
+                .map(TimelineInstant::time)
+                .collect(toImmutableSet());
+    }
+
+    public CommittedInstants committed() {
+        return committed;
+    }
+
+    /** The requested time of the newest visible write. */
+    public Optional<String> newest() {
+        return writes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(writes.getLast().time());
+    }
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static java.util.Locale.ENGLISH;
+
+import io.hudinative.metadata.storage.StoredFile;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One action on the timeline, in the furthest state that it has reached.
+ *
+ * @param time when it was requested, which names it
+ * @param completionTime recorded from table version 8
+ */
+public record TimelineInstant(
+        String time, Optional<String> completionTime, String action, State state, StoredFile file) {
+    /** How the instants start that are no dates: those of a bootstrap, and of a metadata partition's creation. */
+    public static final String ZEROS = "0000000000";
+
+    private static final Pattern FILE_NAME =
+            Pattern.compile("(\\d+)(?:_(\\d+))?\\.(?:(inflight)|([a-z]+)(?:\\.(requested|inflight))?)");
+    private static final Set<String> WRITES =
+            Set.of("commit", "deltacommit", "replacecommit", "compaction", "logcompaction", "clustering");
+    private static final Set<String> OTHERS = Set.of("clean", "rollback", "restore", "savepoint", "indexing");
+
+    public enum State {
+        REQUESTED,
+        INFLIGHT,
+        COMPLETED
+    }
+
+    public static Optional<TimelineInstant> parse(StoredFile file) {
+        Matcher name = FILE_NAME.matcher(file.name());
+        if (!name.matches()) {
+            return Optional.empty();
+        }
+        String action = name.group(3) == null ? name.group(4) : "commit";
+        String pending = name.group(3) == null ? name.group(5) : name.group(3);
+        State state = pending == null ? State.COMPLETED : State.valueOf(pending.toUpperCase(ENGLISH));
+        return WRITES.contains(action) || OTHERS.contains(action)
+                ? Optional.of(
+                        new TimelineInstant(name.group(1), Optional.ofNullable(name.group(2)), action, state, file))
+                : Optional.empty();
+    }
+
+    public boolean completed() {
+        return state == State.COMPLETED;
+    }
+
+    /** Whether it writes data files. */
+    public boolean write() {
+        return WRITES.contains(action);
+    }
+
+    public boolean is(String wanted) {
+        return action.equals(wanted);
+    }
+
+    /** Orders completed instants as they became visible, as far as the table version records that. */
+    public String completionOrder() {
+        return completionTime.orElse(time) + "_" + time;
+    }
+}

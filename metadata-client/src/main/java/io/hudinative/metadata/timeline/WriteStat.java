@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a commit wrote to one file.
+ *
+ * @param previousInstant the instant of the slice that it built on, if there was one
+ * @param baseFileName of the slice that a log was added to, where the writer knew one
+ * @param changeFiles the change data capture files beside it, with their sizes
+ */
+public record WriteStat(
+        String fileId,
+        String fileName,
+        Optional<String> previousInstant,
+        Optional<String> baseFileName,
+        long rows,
+        long inserts,
+        long deletes,
+        long fileSize,
+        long logOffset,
+        Map<String, Long> changeFiles) {
+    long retainedBytes() {
+        return 300L
+                + fileId.length()
+                + fileName.length()
+                + baseFileName.map(String::length).orElse(0)
+                + 200L * changeFiles.size();
+    }
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader;
+
+import com.google.common.primitives.Ints;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.reader.key.KeyRowMap;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.merge.LogRows;
+import io.hudinative.reader.merge.ResolvedSlice;
+import io.hudinative.reader.merge.SliceResolver;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.parquet.BaseFileReader;
+import io.hudinative.reader.parquet.DeadRows;
+import io.hudinative.reader.parquet.RowSelection;
+import io.trino.spi.block.Block;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads a slice's merged rows: it resolves the logs, scans the base file without its dead rows, and adds the logs' live ones. */
+public final class SliceReader {
+    private final ReadContext context;
+    private final SliceRequest request;
+    private final List<ColumnReference> columns;
+    private final Optional<List<Slice>> keys;
+    private Optional<BaseFileReader> base = Optional.empty();
+    private Optional<SliceLogs> logs = Optional.empty();
+
+    private SliceReader(ReadContext context, SliceRequest request, List<ColumnReference> columns) {
+        this.context = context;
+        this.request = request;
+        this.columns = columns;
+        this.keys = request.keys()
+                .filter(_ -> context.definition().keys().stored())
+                .map(texts -> texts.stream().map(Slices::utf8Slice).toList());
+    }
+
+    /** Nothing is read before the first page is taken. */
+    public static PageStream open(ReadContext context, SliceRequest request) {
+        if (request.predicate().isNone()) {
+            return PageStream.EMPTY;
+        }
+        Map<ColumnReference, Block> constants = new HashMap<>();
+        for (PartitionValue value :
+                context.definition().partitioning().values(request.slice().partition())) {
+            if (value.certainty() == PartitionValue.Certainty.EXACT) {
+                constants.put(value.column(), value.value().asBlock());
+            }
+        }
+        List<ColumnReference> stored = request.columns().stream()
+                .filter(column -> !constants.containsKey(column))
+                .distinct()
+                .toList();
+        SliceReader reader = new SliceReader(context, request, stored);
+        PageStream pages = PageStream.concat(List.of(reader::read)).onClose(reader::close);
+        if (stored.equals(request.columns())) {
+            return pages;
+        }
+        return pages.withConstants(
+                request.columns().stream().mapToInt(stored::indexOf).toArray(),
+                request.columns().stream()
+                        .map(column -> Optional.ofNullable(constants.get(column)))
+                        .toList());
+    }
+
+    private PageStream read() {
+        FileSlice slice = request.slice();
+        int wholeFileBytes = keys.isPresent()
+                ? 0
+                : Ints.saturatedCast(
+                        context.options().parquet().getSmallFileThreshold().toBytes());
+        base = slice.base().map(_ -> new BaseFileReader(context, slice, wholeFileBytes));
+        if (slice.logs().isEmpty()) {
+            return scanBase(DeadRows.NONE);
+        }
+        MergeRules rules = context.definition().merge();
+        rules.unsupported().ifPresent(feature -> {
+            throw TableProperties.unsupported(
+                    context.table().storage().location(),
+                    feature
+                            + ", so its logs cannot be merged. The session property read_optimized reads it without them");
+        });
+        rules.payloadClass().ifPresent(context.payloads()::load);
+
+        ResolvedSlice resolved = resolve();
+        List<Supplier<PageStream>> parts = new ArrayList<>();
+        if (request.part().first()) {
+            // The logs go first, so that their bytes are let go before the base file's are read.
+            LogRows rows = new LogRows(context, slice, logs.orElseThrow(), base, resolved, columns);
+            parts.add(() -> rows.read(keys));
+        }
+        parts.add(() -> {
+            logs.ifPresent(SliceLogs::close);
+            return scanBase(resolved.dead());
+        });
+        return PageStream.concat(parts);
+    }
+
+    private ResolvedSlice resolve() {
+        FileSlice slice = request.slice();
+        ResolvedSlice.Key key = ResolvedSlice.Key.of(context, slice);
+        Optional<ResolvedSlice> cached = context.cachedMergeResult(key);
+        if (cached.isPresent()) {
+            logs = Optional.of(new SliceLogs(context, slice, cached.get().logs(), keys.isEmpty()));
+            return cached.get();
+        }
+        SliceLogs opened = new SliceLogs(context, slice, SliceLogs.withRealLengths(context, slice), true);
+        logs = Optional.of(opened);
+        // One pass over the records then serves both the merge and the query.
+        List<ColumnReference> alsoNeeded = request.part().first() && keys.isEmpty() ? columns : List.of();
+        return context.mergeResult(key, () -> new SliceResolver(context, opened, base, alsoNeeded).resolve());
+    }
+
+    private PageStream scanBase(DeadRows dead) {
+        return base.map(file -> {
+                    Optional<RoaringBitmap> rows =
+                            keys.map(wanted -> KeyRowMap.ofBase(context, file).candidates(wanted));
+                    TupleDomain<ColumnReference> predicate = rows.isPresent() ? TupleDomain.all() : request.predicate();
+                    return file.scan(columns, predicate, new RowSelection(request.part(), rows, dead))
+                            .pages();
+                })
+                .orElse(PageStream.EMPTY);
+    }
+
+    private void close() {
+        try {
+            logs.ifPresent(SliceLogs::close);
+        } finally {
+            base.ifPresent(BaseFileReader::close);
+        }
+    }
+}

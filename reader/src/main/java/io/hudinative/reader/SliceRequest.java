@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader;
+
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.SlicePart;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The rows and columns that are wanted of a slice. The predicate and the keys only save work: other rows may be
+ * returned too.
+ */
+public record SliceRequest(
+        FileSlice slice,
+        SlicePart part,
+        List<ColumnReference> columns,
+        TupleDomain<ColumnReference> predicate,
+        Optional<List<String>> keys) {
+    public static SliceRequest whole(FileSlice slice, List<ColumnReference> columns) {
+        return new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), Optional.empty());
+    }
+}

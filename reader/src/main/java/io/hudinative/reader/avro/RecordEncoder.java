@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.avro;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.RealType.REAL;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.hudinative.metadata.schema.AvroTypes;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.SqlMap;
+import io.trino.spi.block.SqlRow;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.DecimalType;
+import io.trino.spi.type.Decimals;
+import io.trino.spi.type.MapType;
+import io.trino.spi.type.RowType;
+import io.trino.spi.type.Type;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.avro.io.Encoder;
+
+/** Encodes the table's values as Avro, for code that takes Avro records. */
+public final class RecordEncoder {
+    private RecordEncoder() {}
+
+    public static void encode(Schema schema, HudiType type, Block block, int position, Encoder out) throws IOException {
+        if (block.isNull(position)) {
+            Integer branch = schema.isUnion() ? schema.getIndexNamed("null") : null;
+            checkFormat(
+                    branch != null || schema.getType() == Schema.Type.NULL,
+                    "a field that the table's schema requires has no value");
+            if (branch != null) {
+                out.writeIndex(branch);
+            }
+            return;
+        }
+        Type trinoType = TrinoTypes.of(type);
+        switch (schema.getType()) {
+            case NULL -> {}
+            case BOOLEAN -> out.writeBoolean(trinoType.getBoolean(block, position));
+            case INT, LONG ->
+                out.writeLong(trinoType.getLong(block, position) / TrinoTypes.unitsPerStoredUnit(type.kind()));
+            case FLOAT -> out.writeFloat(REAL.getFloat(block, position));
+            case DOUBLE -> out.writeDouble(trinoType.getDouble(block, position));
+            case STRING, BYTES -> out.writeBytes(bytes(type, trinoType, block, position, 0));
+            case FIXED -> out.writeFixed(bytes(type, trinoType, block, position, schema.getFixedSize()));
+            case ENUM ->
+                out.writeEnum(schema.getEnumOrdinal(
+                        trinoType.getSlice(block, position).toStringUtf8()));
+            case ARRAY -> {
+                Block items = ((ArrayType) trinoType).getObject(block, position);
+                out.writeArrayStart();
+                out.setItemCount(items.getPositionCount());
+                for (int item = 0; item < items.getPositionCount(); item++) {
+                    encode(schema.getElementType(), type.child(0), items, item, out);
+                }
+                out.writeArrayEnd();
+            }
+            case MAP -> {
+                SqlMap map = ((MapType) trinoType).getObject(block, position);
+                out.writeMapStart();
+                out.setItemCount(map.getSize());
+                for (int entry = map.getRawOffset(); entry < map.getRawOffset() + map.getSize(); entry++) {
+                    out.writeBytes(VARCHAR.getSlice(map.getRawKeyBlock(), entry).getBytes());
+                    encode(schema.getValueType(), type.child(1), map.getRawValueBlock(), entry, out);
+                }
+                out.writeMapEnd();
+            }
+            case RECORD -> {
+                checkPlain(type);
+                SqlRow row = ((RowType) trinoType).getObject(block, position);
+                for (Schema.Field field : schema.getFields()) {
+                    encode(
+                            field.schema(),
+                            type.child(field.pos()),
+                            row.getRawFieldBlock(field.pos()),
+                            row.getRawIndex(),
+                            out);
+                }
+            }
+            case UNION -> encodeUnion(schema, type, block, position, out);
+        }
+    }
+
+    private static void encodeUnion(Schema union, HudiType type, Block block, int position, Encoder out)
+            throws IOException {
+        List<Schema> branches = AvroTypes.branches(union);
+        if (branches.size() == 1) {
+            out.writeIndex(union.getTypes().indexOf(branches.getFirst()));
+            encode(branches.getFirst(), type, block, position, out);
+            return;
+        }
+        SqlRow row = ((RowType) TrinoTypes.of(type)).getObject(block, position);
+        int member = IntStream.range(0, branches.size())
+                .filter(index -> !row.getRawFieldBlock(index).isNull(row.getRawIndex()))
+                .findFirst()
+                .orElse(0);
+        out.writeIndex(union.getTypes().indexOf(branches.get(member)));
+        encode(branches.get(member), type.child(member), row.getRawFieldBlock(member), row.getRawIndex(), out);
+    }
+
+    private static byte[] bytes(HudiType type, Type trinoType, Block block, int position, int fixedSize) {
+        checkPlain(type);
+        if (!(trinoType instanceof DecimalType decimal)) {
+            return trinoType.getSlice(block, position).getBytes();
+        }
+        byte[] minimal = Decimals.readBigDecimal(decimal, block, position)
+                .unscaledValue()
+                .toByteArray();
+        byte[] padded = new byte[Math.max(fixedSize, minimal.length)];
+        Arrays.fill(padded, (byte) (minimal[0] < 0 ? -1 : 0));
+        System.arraycopy(minimal, 0, padded, padded.length - minimal.length, minimal.length);
+        return padded;
+    }
+
+    private static void checkPlain(HudiType type) {
+        if (type.kind() == HudiType.Kind.VARIANT || type.kind() == HudiType.Kind.VECTOR) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "Custom payload classes are not supported on tables with variant or vector columns");
+        }
+    }
+}

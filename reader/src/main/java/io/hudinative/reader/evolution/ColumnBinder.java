@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.evolution;
+
+import static io.trino.spi.type.BigintType.BIGINT;
+
+import io.hudinative.metadata.parquet.ParquetColumn;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.reader.page.Blocks;
+import io.trino.spi.block.ArrayBlock;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.ColumnarArray;
+import io.trino.spi.block.ColumnarMap;
+import io.trino.spi.block.DictionaryBlock;
+import io.trino.spi.block.RowBlock;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.type.MapType;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Matches the table's columns with the fields of one file or log block, whose schema may be older. */
+public final class ColumnBinder {
+    private final TableDefinition table;
+    private final String partition;
+    private final String instant;
+    private final HudiType fileType;
+    private final LegacyCalendar calendar;
+    private final boolean applyDefaults;
+
+    /** A type to read, and how to make the wanted type of it. */
+    private record Plan(HudiType stored, Optional<UnaryOperator<Block>> conversion) {
+        Block apply(Block block) {
+            return conversion.isPresent() ? conversion.get().apply(block) : block;
+        }
+    }
+
+    /** @param applyDefaults Hudi gives a missing field its declared default in Avro blocks, and null in Parquet */
+    public ColumnBinder(
+            TableDefinition table,
+            String partition,
+            String instant,
+            HudiType fileType,
+            LegacyCalendar calendar,
+            boolean applyDefaults) {
+        this.table = table;
+        this.partition = partition;
+        this.instant = instant;
+        this.fileType = fileType;
+        this.calendar = calendar;
+        this.applyDefaults = applyDefaults;
+    }
+
+    public boolean has(ColumnReference column) {
+        return fileType.field(table.history().asWritten(column.root(), instant).name())
+                .isPresent();
+    }
+
+    public List<ColumnBinding> bind(List<ColumnReference> columns) {
+        return columns.stream().map(this::bind).toList();
+    }
+
+    private ColumnBinding bind(ColumnReference column) {
+        HudiField wanted = column.root();
+        HudiField written = table.history().asWritten(wanted, instant);
+        Optional<HudiField> field = fileType.field(written.name());
+        if (field.isEmpty()) {
+            NullableValue value = table.partitioning().columns().contains(column)
+                    ? table.partitioning()
+                            .values(partition)
+                            .get(table.partitioning().columns().indexOf(column))
+                            .value()
+                    : column.depth() == 0 ? missingValue(wanted) : NullableValue.asNull(TrinoTypes.of(column.type()));
+            return new ColumnBinding(Optional.empty(), Optional.empty(), 0, value);
+        }
+        Plan plan = plan(wanted.type(), written.type(), field.get().type(), wanted.name());
+        return new ColumnBinding(
+                Optional.of(field.get().withType(plan.stored())),
+                plan.conversion(),
+                column.depth(),
+                NullableValue.asNull(BIGINT));
+    }
+
+    private NullableValue missingValue(HudiField field) {
+        return field.defaultValue()
+                .filter(_ -> applyDefaults)
+                .flatMap(text -> TrinoTypes.parse(field.type(), text))
+                .orElseGet(() -> NullableValue.asNull(TrinoTypes.of(field.type())));
+    }
+
+    /** @param written the wanted type, with the field names of the file's time */
+    private Plan plan(HudiType wanted, HudiType written, HudiType stored, String name) {
+        if (wanted.kind() == HudiType.Kind.VARIANT && stored.namedFields()) {
+            return new Plan(physical(stored), Optional.of(Variants.fromStruct(physical(stored))));
+        }
+        if (wanted.kind() == HudiType.Kind.VECTOR && physical(stored).kind() == HudiType.Kind.BYTES) {
+            return new Plan(physical(stored), Optional.of(Vectors.fromBytes(wanted)));
+        }
+        if (!wanted.nested() && !physical(stored).nested()) {
+            return scalar(wanted, relabel(physical(stored), wanted), name);
+        }
+        if (wanted.kind() == HudiType.Kind.STRUCT && stored.namedFields()) {
+            return struct(wanted, written, stored, name);
+        }
+        if (wanted.kind() != stored.kind()) {
+            throw ScalarConversions.incompatible(stored, wanted, name);
+        }
+        List<Plan> children = IntStream.range(0, wanted.fields().size())
+                .mapToObj(index -> plan(wanted.child(index), written.child(index), stored.child(index), name))
+                .toList();
+        boolean list = wanted.kind() == HudiType.Kind.LIST;
+        HudiType read = list
+                ? HudiType.list(children.getFirst().stored())
+                : HudiType.map(children.get(0).stored(), children.get(1).stored());
+        if (children.stream().allMatch(child -> child.conversion().isEmpty())) {
+            return new Plan(read, Optional.empty());
+        }
+        Type type = TrinoTypes.of(wanted);
+        return new Plan(
+                read,
+                Optional.of(block ->
+                        list ? convertList(block, children.getFirst()) : convertMap(block, (MapType) type, children)));
+    }
+
+    private Plan scalar(HudiType wanted, HudiType stored, String name) {
+        Optional<UnaryOperator<Block>> rebase = calendar.rebase(stored);
+        Optional<UnaryOperator<Block>> promote = ScalarConversions.between(stored, wanted, name);
+        if (rebase.isPresent() && promote.isPresent()) {
+            return new Plan(
+                    stored,
+                    Optional.of(block -> promote.get().apply(rebase.get().apply(block))));
+        }
+        return new Plan(stored, rebase.or(() -> promote));
+    }
+
+    /**
+     * Where only a label differs, the table's is right. Some releases labelled milliseconds as microseconds, and left
+     * local timestamps as bare longs.
+     */
+    private static HudiType relabel(HudiType stored, HudiType wanted) {
+        boolean relabel = switch (stored.kind()) {
+            case LONG -> wanted.kind().timestamp() || wanted.kind() == HudiType.Kind.TIME_MICROS;
+            case INT -> wanted.kind() == HudiType.Kind.DATE || wanted.kind() == HudiType.Kind.TIME_MILLIS;
+            case TIMESTAMP_MICROS ->
+                wanted.kind() == HudiType.Kind.LONG
+                        || (wanted.kind() == HudiType.Kind.TIMESTAMP_MILLIS
+                                && stored.precision() != ParquetColumn.NANOSECONDS);
+            default -> stored.kind().timestamp() && wanted.kind() == HudiType.Kind.LONG;
+        };
+        return relabel ? wanted : stored;
+    }
+
+    private Plan struct(HudiType wanted, HudiType written, HudiType stored, String name) {
+        List<HudiField> read = new ArrayList<>();
+        List<BiFunction<Block, List<Block>, Block>> fields = new ArrayList<>();
+        boolean unchanged = true;
+        for (int index = 0; index < wanted.fields().size(); index++) {
+            HudiField field = wanted.fields().get(index);
+            Optional<HudiField> source =
+                    stored.field(written.fields().get(index).name());
+            if (source.isPresent()) {
+                Plan plan =
+                        plan(field.type(), written.child(index), source.get().type(), name + "." + field.name());
+                int channel = read.size();
+                read.add(source.get().withType(plan.stored()));
+                fields.add((_, blocks) -> plan.apply(blocks.get(channel)));
+                unchanged &= plan.conversion().isEmpty();
+            } else {
+                NullableValue value = missingValue(field);
+                fields.add((struct, _) -> unlessNull(struct, value));
+                unchanged = false;
+            }
+        }
+        if (read.isEmpty()) {
+            // Some field must be read to tell which rows have the struct at all.
+            HudiField any = stored.fields().getFirst();
+            read.add(any.withType(physical(any.type())));
+        }
+        return new Plan(
+                HudiType.struct(read),
+                unchanged
+                        ? Optional.empty()
+                        : Optional.of(block -> {
+                            List<Block> blocks = RowBlock.getRowFieldsFromBlock(block);
+                            Block[] converted = fields.stream()
+                                    .map(field -> field.apply(block, blocks))
+                                    .toArray(Block[]::new);
+                            return RowBlock.fromNotNullSuppressedFieldBlocks(
+                                    block.getPositionCount(), Blocks.validity(block), converted);
+                        }));
+    }
+
+    private static Block unlessNull(Block struct, NullableValue value) {
+        if (value.isNull() || !struct.mayHaveNull()) {
+            return Blocks.constant(value, struct.getPositionCount());
+        }
+        int[] ids = IntStream.range(0, struct.getPositionCount())
+                .map(position -> struct.isNull(position) ? 1 : 0)
+                .toArray();
+        return DictionaryBlock.create(
+                ids.length,
+                TypeUtils.writeNativeValue(value.getType(), value.getValue()).copyWithAppendedNull(),
+                ids);
+    }
+
+    private static Block convertList(Block block, Plan element) {
+        ColumnarArray list = ColumnarArray.toColumnarArray(block);
+        int[] offsets = offsets(block, list::getLength);
+        return ArrayBlock.fromElementBlock(
+                block.getPositionCount(), Blocks.validity(block), offsets, element.apply(list.getElementsBlock()));
+    }
+
+    private static Block convertMap(Block block, MapType type, List<Plan> entry) {
+        ColumnarMap map = ColumnarMap.toColumnarMap(block);
+        int[] offsets = offsets(block, map::getEntryCount);
+        return type.createBlockFromKeyValue(
+                Blocks.validity(block),
+                offsets,
+                entry.get(0).apply(map.getKeysBlock()),
+                entry.get(1).apply(map.getValuesBlock()));
+    }
+
+    private static int[] offsets(Block block, IntUnaryOperator length) {
+        int[] offsets = new int[block.getPositionCount() + 1];
+        for (int position = 0; position < block.getPositionCount(); position++) {
+            offsets[position + 1] = offsets[position] + length.applyAsInt(position);
+        }
+        return offsets;
+    }
+
+    /** The type with variants and vectors as they are stored. */
+    private static HudiType physical(HudiType type) {
+        if (type.kind() == HudiType.Kind.VECTOR) {
+            return HudiType.of(HudiType.Kind.BYTES);
+        }
+        List<HudiField> fields = type.fields().stream()
+                .map(field -> field.withType(physical(field.type())))
+                .toList();
+        return type.namedFields() ? HudiType.struct(fields) : type.withFields(fields);
+    }
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.key;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.airlift.slice.XxHash64;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.reader.evolution.ValueText;
+import io.hudinative.reader.page.Blocks;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.block.VariableWidthBlockBuilder;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.type.Type;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** The record keys of rows: Hudi's own column, or else the text that the key fields make. */
+public final class RecordKeyColumn {
+    /** Without a field id: the meta columns are never renamed. */
+    public static final ColumnReference STORED =
+            ColumnReference.of(HudiField.of(MetaColumns.RECORD_KEY, HudiType.STRING));
+
+    private final RecordKeys keys;
+
+    public RecordKeyColumn(RecordKeys keys) {
+        if (!keys.stored() && keys.fields().isEmpty()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Rows cannot be matched in a Hudi table that has neither meta fields nor record key fields");
+        }
+        this.keys = keys;
+    }
+
+    /** What to read of a base file or a data block. */
+    public List<ColumnReference> columns() {
+        return keys.stored() ? List.of(STORED) : keys.fields();
+    }
+
+    /** @param page has {@link #columns} first */
+    public VariableWidthBlock keys(SourcePage page) {
+        return keys.stored() ? flatten(page.getBlock(0)) : build(page);
+    }
+
+    /** The keys that a delete block names, spelled as {@link #keys} spells them. */
+    public VariableWidthBlock deletedKeys(Block named) {
+        if (keys.stored()
+                || keys.encodings(Collections.nCopies(keys.fields().size(), "")).size() == 1) {
+            return flatten(named);
+        }
+        String prefix = keys.fields().getFirst().dottedName() + ":";
+        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, named.getPositionCount());
+        for (int position = 0; position < named.getPositionCount(); position++) {
+            String key = VARCHAR.getSlice(named, position).toStringUtf8();
+            builder.writeEntry(utf8Slice(key.startsWith(prefix) ? key.substring(prefix.length()) : key));
+        }
+        return builder.buildValueBlock();
+    }
+
+    private static VariableWidthBlock flatten(Block block) {
+        if (block instanceof VariableWidthBlock flat) {
+            return flat;
+        }
+        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, block.getPositionCount());
+        builder.appendBlockRange(block, 0, block.getPositionCount());
+        return builder.buildValueBlock();
+    }
+
+    private VariableWidthBlock build(SourcePage page) {
+        List<Type> types = Blocks.types(keys.fields());
+        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, page.getPositionCount());
+        String[] values = new String[types.size()];
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            for (int field = 0; field < values.length; field++) {
+                Block block = page.getBlock(field);
+                values[field] = block.isNull(position)
+                        ? null
+                        : ValueText.of(keys.fields().get(field).type(), types.get(field), block, position);
+            }
+            builder.writeEntry(utf8Slice(keys.encode(Arrays.asList(values))));
+        }
+        return builder.buildValueBlock();
+    }
+
+    public static long hash(VariableWidthBlock keys, int position) {
+        return XxHash64.hash(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position));
+    }
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.log;
+
+import static io.airlift.slice.SizeOf.sizeOf;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.schema.AvroTypes;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.reader.avro.RecordDecoder;
+import io.hudinative.reader.avro.RecordFrames;
+import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.LegacyCalendar;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.connector.SourcePage;
+import java.util.List;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.roaringbitmap.RoaringBitmap;
+
+/** An Avro data block. */
+final class AvroSource extends LogSource {
+    private static final int STREAMED_PAGE_BYTES = 4 << 20;
+    private static final int RECORDS_PER_SOUGHT = 256;
+    // Blocks repeat a few schemas, which AvroSchemas hands out as the same instances.
+    private static final Cache<Schema, HudiType> TYPES =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    /** Where each record starts, and where the last ends. */
+    private record Offsets(long[] values) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return sizeOf(values);
+        }
+    }
+
+    private record OffsetsKey(FileIdentity file, long offset) implements CacheKey<Offsets> {}
+
+    AvroSource(Origin origin) {
+        super(origin);
+    }
+
+    @Override
+    int readCount() {
+        return new RecordFrames(content()).count();
+    }
+
+    @Override
+    public boolean has(ColumnReference column) {
+        return parse(() -> binder().has(column));
+    }
+
+    private ColumnBinder binder() {
+        return binder(TYPES.get(block().requireSchema(), AvroTypes::of), LegacyCalendar.NONE, true);
+    }
+
+    @Override
+    PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
+        int wanted = records.map(RoaringBitmap::getCardinality).orElse(count());
+        RecordDecoder decoder =
+                new RecordDecoder(block().requireSchema(), binder().bind(columns), Math.min(wanted, pageRows));
+        if (records.isPresent()
+                && wanted <= PAGE_ROWS
+                && (wanted - 1L) * RECORDS_PER_SOUGHT < count()
+                && origin.context().options().mergeCache()) {
+            return seek(decoder, records.get());
+        }
+        RecordFrames frames = new RecordFrames(content());
+        RoaringBitmap only = records.orElse(null);
+        int end = records.map(some -> some.isEmpty() ? 0 : some.last() + 1).orElse(frames.count());
+        long pageBytes = pageRows == PAGE_ROWS ? STREAMED_PAGE_BYTES : Long.MAX_VALUE;
+        return () -> {
+            for (long bytes = 0; frames.index() < end && decoder.count() < pageRows && bytes < pageBytes; ) {
+                boolean selected = only == null || only.contains(frames.index());
+                ByteCursor record = frames.next();
+                if (selected) {
+                    bytes += record.remaining();
+                    decoder.decode(record);
+                }
+            }
+            return decoder.count() == 0 ? null : SourcePage.create(decoder.flush());
+        };
+    }
+
+    /** Reads just a few records, by their cached offsets. */
+    private PageStream seek(RecordDecoder decoder, RoaringBitmap records) {
+        long[] offsets = origin.context()
+                .mergeResult(new OffsetsKey(identity(), block().contentOffset()), this::readOffsets)
+                .values();
+        for (int record : records) {
+            long start = offsets[record] + Integer.BYTES;
+            decoder.decode(new ByteCursor(content().read(start, (int) (offsets[record + 1] - start))));
+        }
+        return PageStream.of(List.of(decoder.flush()).iterator());
+    }
+
+    private Offsets readOffsets() {
+        RecordFrames frames = new RecordFrames(content());
+        long[] offsets = new long[frames.count() + 1];
+        for (int record = 0; record < frames.count(); record++) {
+            offsets[record] = frames.offset();
+            frames.next();
+        }
+        offsets[frames.count()] = frames.offset();
+        return new Offsets(offsets);
+    }
+}

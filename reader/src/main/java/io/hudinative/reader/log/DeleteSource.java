@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.log;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.log.DeleteBlock;
+import io.hudinative.metadata.log.DeleteOrdering;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.type.BooleanType;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A delete block, as rows that have a key and ordering values in the types of the table's ordering fields. */
+final class DeleteSource extends LogSource {
+    DeleteSource(Origin origin) {
+        super(origin);
+    }
+
+    @Override
+    int readCount() {
+        AtomicInteger count = new AtomicInteger();
+        DeleteBlock.read(content(), (_, _) -> count.incrementAndGet());
+        return count.get();
+    }
+
+    @Override
+    public boolean has(ColumnReference column) {
+        return false;
+    }
+
+    @Override
+    PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
+        List<ColumnReference> ordering = origin.context().definition().merge().orderingFields();
+        BlockBuilder keys = VARCHAR.createBlockBuilder(null, count());
+        BlockBuilder plain = BooleanType.BOOLEAN.createBlockBuilder(null, count());
+        List<Type> types = Blocks.types(ordering);
+        List<BlockBuilder> values = types.stream()
+                .map(type -> type.createBlockBuilder(null, count()))
+                .toList();
+        DeleteBlock.read(content(), (key, value) -> {
+            VARCHAR.writeSlice(keys, key);
+            List<DeleteOrdering> parts =
+                    value instanceof DeleteOrdering.Several several ? several.values() : List.of(value);
+            boolean comparable = parts.size() == ordering.size() && value != DeleteOrdering.Plain.PLAIN;
+            for (int field = 0; field < ordering.size(); field++) {
+                Optional<NullableValue> converted = parts.size() == ordering.size()
+                        ? convert(parts.get(field), ordering.get(field).type())
+                        : Optional.empty();
+                TypeUtils.writeNativeValue(
+                        types.get(field),
+                        values.get(field),
+                        converted.map(NullableValue::getValue).orElse(null));
+                // As in Hudi, a value that cannot be compared makes the delete win.
+                comparable &= converted.isPresent()
+                        || parts.get(Math.min(field, parts.size() - 1)) == DeleteOrdering.Plain.PLAIN;
+            }
+            BooleanType.BOOLEAN.writeBoolean(plain, !comparable);
+        });
+        Map<ColumnReference, Block> blocks = new HashMap<>();
+        for (int field = 0; field < ordering.size(); field++) {
+            blocks.put(ordering.get(field), values.get(field).build());
+        }
+        blocks.put(RecordKeyColumn.STORED, keys.build());
+        blocks.put(PLAIN_DELETE, plain.build());
+        Page page = new Page(
+                count(),
+                columns.stream()
+                        .map(column -> blocks.getOrDefault(
+                                column, RunLengthEncodedBlock.create(TrinoTypes.of(column.type()), null, count())))
+                        .toArray(Block[]::new));
+        return PageStream.of(List.of(records.map(some -> page.copyPositions(some.toArray(), 0, some.getCardinality()))
+                        .orElse(page))
+                .iterator());
+    }
+
+    /** Writers wrap the same column's values in different ways, and the column may have been promoted since. */
+    private static Optional<NullableValue> convert(DeleteOrdering value, HudiType type) {
+        Type trinoType = TrinoTypes.of(type);
+        return switch (value) {
+            case DeleteOrdering.Whole(long number) ->
+                switch (type.kind()) {
+                    case BOOLEAN -> Optional.of(NullableValue.of(trinoType, number != 0));
+                    case INT, DATE ->
+                        number == (int) number ? Optional.of(NullableValue.of(trinoType, number)) : Optional.empty();
+                    case FLOAT, DOUBLE, DECIMAL, STRING, BYTES -> TrinoTypes.parse(type, Long.toString(number));
+                    default ->
+                        Optional.of(NullableValue.of(trinoType, number * TrinoTypes.unitsPerStoredUnit(type.kind())));
+                };
+            case DeleteOrdering.Micros(long micros) ->
+                type.kind().timestamp() ? Optional.of(NullableValue.of(trinoType, micros)) : Optional.empty();
+            case DeleteOrdering.Floating(double number) -> TrinoTypes.parse(type, Double.toString(number));
+            case DeleteOrdering.Decimal(BigDecimal number) -> TrinoTypes.parse(type, number.toPlainString());
+            case DeleteOrdering.Bytes(Slice bytes) ->
+                trinoType.getJavaType() == Slice.class
+                        ? Optional.of(NullableValue.of(trinoType, bytes))
+                        : TrinoTypes.parse(type, bytes.toStringUtf8());
+            case DeleteOrdering.Plain _, DeleteOrdering.Several _ -> Optional.empty();
+        };
+    }
+}

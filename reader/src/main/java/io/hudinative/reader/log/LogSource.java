@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.log;
+
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.log.LogBlock;
+import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.LegacyCalendar;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.LazyPage;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One log block, as rows of the table's columns. */
+public abstract sealed class LogSource permits AvroSource, DeleteSource, ParquetSource {
+    /** A column that is true for the entries of a delete block that carry no ordering value, and null elsewhere. */
+    public static final ColumnReference PLAIN_DELETE =
+            ColumnReference.of(HudiField.of("$plain_delete", HudiType.of(HudiType.Kind.BOOLEAN)));
+
+    static final int PAGE_ROWS = 8192;
+
+    final Origin origin;
+    private final Map<ColumnReference, Block> decoded = new HashMap<>();
+    private int count = -1;
+
+    record Origin(ReadContext context, SliceLogs logs, String partition, OpenLogFile file, LogBlock block) {}
+
+    private record Column(Block values) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return values.getRetainedSizeInBytes();
+        }
+    }
+
+    private record Count(int value) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return 0;
+        }
+    }
+
+    /** @param written the column under its name at the time, which tells a column from a dropped one of the same name */
+    private record ColumnKey(FileIdentity file, long offset, ColumnReference column, HudiField written)
+            implements CacheKey<Column> {}
+
+    private record CountKey(FileIdentity file, long offset) implements CacheKey<Count> {}
+
+    LogSource(Origin origin) {
+        this.origin = origin;
+    }
+
+    abstract int readCount();
+
+    /** Streams the records from the file. */
+    abstract PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows);
+
+    /** Whether its records have the column at all. Those of a partial block have only some. */
+    public abstract boolean has(ColumnReference column);
+
+    public LogBlock block() {
+        return origin.block();
+    }
+
+    public boolean deletes() {
+        return block().type() == LogBlock.Type.DELETE;
+    }
+
+    public FileIdentity identity() {
+        return origin.context().table().identify(origin.file().file());
+    }
+
+    public int count() {
+        if (count < 0) {
+            count = origin.context()
+                    .table()
+                    .cache()
+                    .get(new CountKey(identity(), block().contentOffset()), () -> new Count(parse(this::readCount)))
+                    .value();
+        }
+        return count;
+    }
+
+    /** Decodes, in one pass, those of the columns that are not at hand. Logs past the budget are left to be streamed. */
+    public void load(List<ColumnReference> columns) {
+        if (!origin.logs().fitsMemory()) {
+            return;
+        }
+        List<ColumnReference> missing =
+                columns.stream().distinct().filter(column -> !atHand(column)).toList();
+        if (missing.isEmpty()) {
+            return;
+        }
+        Page page = parse(
+                () -> decode(missing, Optional.empty(), Math.max(1, count())).collect(Blocks.types(missing)));
+        for (int channel = 0; channel < missing.size(); channel++) {
+            keep(missing.get(channel), page.getBlock(channel));
+            if (origin.context().options().mergeCache()) {
+                origin.context().table().cache().put(key(missing.get(channel)), new Column(page.getBlock(channel)));
+            }
+        }
+    }
+
+    private boolean atHand(ColumnReference column) {
+        if (!decoded.containsKey(column)) {
+            origin.context().cachedMergeResult(key(column)).ifPresent(cached -> keep(column, cached.values()));
+        }
+        return decoded.containsKey(column);
+    }
+
+    private void keep(ColumnReference column, Block values) {
+        decoded.put(column, values);
+        origin.logs().hold(values.getRetainedSizeInBytes());
+    }
+
+    private ColumnKey key(ColumnReference column) {
+        return new ColumnKey(
+                identity(),
+                block().contentOffset(),
+                column,
+                origin.context().definition().history().asWritten(column.root(), block().instant()));
+    }
+
+    /** Every record, in as few pages as memory allows. */
+    public PageStream readAll(List<ColumnReference> columns) {
+        load(columns);
+        return origin.logs().fitsMemory()
+                ? PageStream.of(List.of(page(columns)).iterator())
+                : stream(columns, Optional.empty());
+    }
+
+    /** The given records, in order: from memory if their columns are at hand, and otherwise from the file. */
+    public PageStream read(List<ColumnReference> columns, RoaringBitmap records) {
+        if (!columns.stream().allMatch(this::atHand)) {
+            return stream(columns, Optional.of(records));
+        }
+        Page all = page(columns);
+        BatchIterator batches = records.getBatchIterator();
+        int size = Math.min(PAGE_ROWS, records.getCardinality());
+        return () -> {
+            int[] positions = new int[size];
+            int taken = batches.hasNext() ? batches.nextBatch(positions) : 0;
+            if (taken == 0) {
+                return null;
+            }
+            boolean run = positions[taken - 1] - positions[0] == taken - 1;
+            return new LazyPage(
+                    taken,
+                    columns.size(),
+                    channel -> run
+                            ? all.getBlock(channel).getRegion(positions[0], taken)
+                            : all.getBlock(channel).copyPositions(positions, 0, taken));
+        };
+    }
+
+    private Page page(List<ColumnReference> columns) {
+        return new Page(count(), columns.stream().map(decoded::get).toArray(Block[]::new));
+    }
+
+    private PageStream stream(List<ColumnReference> columns, Optional<RoaringBitmap> records) {
+        PageStream pages = parse(() -> decode(columns, records, PAGE_ROWS));
+        return PageStream.of(() -> parse(pages::next), pages::close);
+    }
+
+    /** Gives what a parser rejects the name of this block's file. */
+    public <T> T parse(Supplier<T> parser) {
+        return origin.context().table().parse(origin.file().file().path(), parser);
+    }
+
+    ColumnBinder binder(HudiType stored, LegacyCalendar calendar, boolean applyDefaults) {
+        return new ColumnBinder(
+                origin.context().definition(), origin.partition(), block().instant(), stored, calendar, applyDefaults);
+    }
+
+    FileBytes content() {
+        return origin.file().content(block());
+    }
+
+    void release() {
+        decoded.clear();
+    }
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.log;
+
+import static java.lang.Math.toIntExact;
+
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.SlicePart;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.LegacyCalendar;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.parquet.DeadRows;
+import io.hudinative.reader.parquet.ParquetScan;
+import io.hudinative.reader.parquet.RowSelection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A Parquet data block: a whole Parquet file inside the log. */
+final class ParquetSource extends LogSource {
+    private final ParquetFile file;
+
+    ParquetSource(Origin origin) {
+        super(origin);
+        this.file = new ParquetFile(
+                origin.context().table(), origin.file().file(), origin.block().contentOffset(), content());
+    }
+
+    @Override
+    int readCount() {
+        return file.guard(() -> toIntExact(file.footer().rowCount()));
+    }
+
+    @Override
+    public boolean has(ColumnReference column) {
+        return binder().has(column);
+    }
+
+    private ColumnBinder binder() {
+        return binder(file.footer().type(), LegacyCalendar.of(file.footer().properties()), false);
+    }
+
+    @Override
+    PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
+        ReadContext context = origin.context();
+        RowSelection rows = new RowSelection(SlicePart.WHOLE, records, DeadRows.NONE);
+        return file.guard(() -> new ParquetScan(
+                        file,
+                        binder().bind(columns),
+                        Map.of(),
+                        rows,
+                        context.options().parquet(),
+                        context.memory()))
+                .pages();
+    }
+}

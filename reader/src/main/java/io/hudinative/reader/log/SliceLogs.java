@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.log;
+
+import com.google.common.primitives.Ints;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.log.LiveBlock;
+import io.hudinative.metadata.log.LogBlock;
+import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.LogFile;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.reader.ReadContext;
+import io.trino.memory.context.LocalMemoryContext;
+import java.util.List;
+
+/** The blocks of a slice's logs that count. Logs that fit the merge budget are decoded whole; larger ones are streamed. */
+public final class SliceLogs implements AutoCloseable {
+    // Their bytes, their decoded columns and the fold are all held at once.
+    private static final int HELD_BYTES_PER_LOG_BYTE = 2;
+
+    private final ReadContext context;
+    private final FileSlice slice;
+    private final List<LogFile> logs;
+    private final List<OpenLogFile> files;
+    private final boolean fitsMemory;
+    private final LocalMemoryContext memory;
+    private long heldBytes;
+    private List<LogSource> blocks;
+
+    /** @param readWhole false where only a few records are wanted */
+    public SliceLogs(ReadContext context, FileSlice slice, List<LogFile> logs, boolean readWhole) {
+        this.context = context;
+        this.slice = slice;
+        this.logs = logs;
+        long budget = context.options().mergeMemoryBytes();
+        this.fitsMemory = logs.stream().mapToLong(LogFile::length).sum() * HELD_BYTES_PER_LOG_BYTE <= budget;
+        int wholeFileBytes = fitsMemory && readWhole ? Ints.saturatedCast(budget) : 0;
+        this.files = logs.stream()
+                .map(log -> new OpenLogFile(context.table(), slice.partition(), log, wholeFileBytes))
+                .toList();
+        this.memory = context.memory().newLocalMemoryContext(SliceLogs.class.getSimpleName());
+    }
+
+    public static List<LogFile> withRealLengths(ReadContext context, FileSlice slice) {
+        TableAccess table = context.table();
+        return context.definition().appendableLogs()
+                ? table.parallel()
+                        .map(slice.logs(), log -> OpenLogFile.withRealLength(table.storage(), slice.partition(), log))
+                : slice.logs();
+    }
+
+    public List<LogFile> logs() {
+        return logs;
+    }
+
+    /** In the order in which they apply. */
+    public List<LogSource> blocks() {
+        if (blocks == null) {
+            // Only files that are not cached are read, and those are worth overlapping.
+            List<OpenLogFile> unread =
+                    files.stream().filter(file -> !file.scanned()).toList();
+            context.table().parallel().forEach(unread, OpenLogFile::blocks);
+            blocks = LiveBlock.choose(files.stream().map(OpenLogFile::blocks).toList(), slice.committed()).stream()
+                    .map(live -> source(files.get(live.file()), live.block()))
+                    .toList();
+            hold(0);
+        }
+        return blocks;
+    }
+
+    private LogSource source(OpenLogFile file, LogBlock block) {
+        LogSource.Origin origin = new LogSource.Origin(context, this, slice.partition(), file, block);
+        return switch (block.type()) {
+            case DELETE -> new DeleteSource(origin);
+            case AVRO -> new AvroSource(origin);
+            case PARQUET -> new ParquetSource(origin);
+            default ->
+                throw TableProperties.unsupported(
+                        context.table().storage().location(),
+                        "%s log blocks, in %s"
+                                .formatted(block.type(), file.file().path()));
+        };
+    }
+
+    public boolean fitsMemory() {
+        return fitsMemory;
+    }
+
+    /** Accounts for decoded records that stay referenced until this is closed. */
+    void hold(long bytes) {
+        heldBytes += bytes;
+        memory.setBytes(
+                heldBytes + files.stream().mapToLong(OpenLogFile::retainedBytes).sum());
+    }
+
+    @Override
+    public void close() {
+        if (blocks != null) {
+            blocks.forEach(LogSource::release);
+        }
+        memory.close();
+        files.forEach(OpenLogFile::close);
+    }
+}

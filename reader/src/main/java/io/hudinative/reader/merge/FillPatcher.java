@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.merge;
+
+import static io.airlift.slice.Slices.utf8Slice;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.reader.evolution.ValueText;
+import io.hudinative.reader.page.Blocks;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Takes each top-level field from the first version that has a value for it, column by column. */
+final class FillPatcher implements RowPatcher {
+    private final MergeRules.Fill fill;
+    private final Slice unavailable;
+    private final List<ColumnReference> columns;
+
+    FillPatcher(MergeRules rules, MergeRules.Fill fill, List<ColumnReference> columns) {
+        this.fill = fill;
+        this.unavailable = utf8Slice(rules.unavailableValue());
+        this.columns = columns;
+    }
+
+    /** Whole columns: a null inside a struct is a value, and only a null struct is filled. */
+    @Override
+    public List<ColumnReference> sourceColumns() {
+        return columns.stream().map(column -> ColumnReference.of(column.root())).toList();
+    }
+
+    @Override
+    public List<Page> patch(PatchSources sources) {
+        Block[] blocks = IntStream.range(0, columns.size())
+                .mapToObj(channel -> patch(sources, channel))
+                .toArray(Block[]::new);
+        return List.of(new Page(sources.batch().length, blocks));
+    }
+
+    private Block patch(PatchSources sources, int channel) {
+        ColumnReference column = columns.get(channel);
+        Patches patches = sources.patches();
+        Type type = TrinoTypes.of(column.root().type());
+        Optional<Block> placeholder = placeholder(column.root(), type);
+        boolean[] written = new boolean[sources.blocks().size() + 1];
+        for (int index = 0; index < written.length; index++) {
+            written[index] = index == 0
+                    || !sources.blocks().get(index - 1).block().partial()
+                    || sources.blocks().get(index - 1).has(column);
+        }
+
+        BlockBuilder result = type.createBlockBuilder(null, sources.batch().length);
+        for (int patch : sources.batch()) {
+            for (int source = patches.start(patch); ; source++) {
+                boolean last = source == patches.end(patch) - 1;
+                if (last || written[patches.block(source) + 1]) {
+                    Block values = sources.page(source).getBlock(channel);
+                    int position = sources.position(source);
+                    if (last
+                            || placeholder.isEmpty()
+                            || !isPlaceholder(column.root().type(), type, values, position, placeholder.get())) {
+                        Blocks.append(values, position, result);
+                        break;
+                    }
+                }
+            }
+        }
+        return Blocks.dereference(result.build(), column.depth());
+    }
+
+    /** The value that stands for "not written", if there is one for this field. */
+    private Optional<Block> placeholder(HudiField field, Type type) {
+        return switch (fill) {
+            case NONE -> Optional.empty();
+            case NULLS -> Optional.of(type.createNullBlock());
+            case DEFAULTS ->
+                Optional.of(field.defaultValue()
+                        .flatMap(text -> TrinoTypes.parse(field.type(), text))
+                        .map(NullableValue::asBlock)
+                        .orElseGet(type::createNullBlock));
+            case UNAVAILABLE ->
+                type.getJavaType() == Slice.class
+                        ? Optional.of(TypeUtils.writeNativeValue(type, unavailable))
+                        : Optional.empty();
+        };
+    }
+
+    private static boolean isPlaceholder(HudiType hudiType, Type type, Block values, int position, Block placeholder) {
+        if (values.isNull(position) || placeholder.isNull(0)) {
+            return values.isNull(position) && placeholder.isNull(0);
+        }
+        return type.getJavaType() == Slice.class
+                ? type.getSlice(values, position).equals(type.getSlice(placeholder, 0))
+                : ValueText.of(hudiType, type, values, position).equals(ValueText.of(hudiType, type, placeholder, 0));
+    }
+}

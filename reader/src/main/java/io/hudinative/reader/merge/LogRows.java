@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.merge;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.key.KeyRowMap;
+import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.parquet.BaseFileReader;
+import io.trino.memory.context.LocalMemoryContext;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The rows that a resolved slice has from its logs: the live records, and then the patched rows. */
+public final class LogRows {
+    private static final int PATCHES_PER_BATCH = 8192;
+    // Each batch reads streamed logs anew, so there its size is a trade against memory.
+    private static final int STREAMED_PATCHES_PER_BATCH = 65_536;
+
+    private final ReadContext context;
+    private final FileSlice slice;
+    private final SliceLogs logs;
+    private final Optional<BaseFileReader> base;
+    private final ResolvedSlice resolved;
+    private final List<ColumnReference> columns;
+
+    public LogRows(
+            ReadContext context,
+            FileSlice slice,
+            SliceLogs logs,
+            Optional<BaseFileReader> base,
+            ResolvedSlice resolved,
+            List<ColumnReference> columns) {
+        this.context = context;
+        this.slice = slice;
+        this.logs = logs;
+        this.base = base;
+        this.resolved = resolved;
+        this.columns = columns;
+    }
+
+    /** @param keys if given, rows with other keys may be left out */
+    public PageStream read(Optional<List<Slice>> keys) {
+        List<LogSource> blocks = logs.blocks();
+        Patches patches = resolved.patches();
+        List<Supplier<PageStream>> parts = new ArrayList<>();
+        List<RoaringBitmap> candidates = new ArrayList<>();
+        for (int index = 0; index < blocks.size(); index++) {
+            LogSource block = blocks.get(index);
+            RoaringBitmap live = resolved.live().get(index);
+            if (keys.isPresent()) {
+                boolean matters = patches.count() > 0 || !live.isEmpty();
+                candidates.add(matters ? KeyRowMap.ofLog(context, block).candidates(keys.get()) : new RoaringBitmap());
+            }
+            RoaringBitmap wanted = keys.isPresent() ? RoaringBitmap.and(live, candidates.get(index)) : live;
+            if (!wanted.isEmpty()) {
+                parts.add(() -> {
+                    if (keys.isEmpty()) {
+                        block.load(columns);
+                    }
+                    return block.read(columns, wanted);
+                });
+            }
+        }
+
+        int[] chosen = keys.isEmpty() ? patches.inBaseOrder() : patchesOf(candidates);
+        if (chosen.length > 0) {
+            RowPatcher patcher = context.definition().merge().payloadClass().isPresent()
+                    ? new PayloadPatcher(context, slice.partition(), columns)
+                    : new FillPatcher(context.definition().merge(), resolved.fill(), columns);
+            int batchSize = logs.fitsMemory() ? PATCHES_PER_BATCH : STREAMED_PATCHES_PER_BATCH;
+            for (int start = 0; start < chosen.length; start += batchSize) {
+                int[] batch = Arrays.copyOfRange(chosen, start, Math.min(chosen.length, start + batchSize));
+                parts.add(() -> patch(patcher, batch, keys.isEmpty()));
+            }
+        }
+        return PageStream.concat(parts);
+    }
+
+    private int[] patchesOf(List<RoaringBitmap> candidates) {
+        Patches patches = resolved.patches();
+        if (candidates.stream().allMatch(RoaringBitmap::isEmpty)) {
+            return new int[0];
+        }
+        IntArrayList chosen = new IntArrayList();
+        for (int patch = 0; patch < patches.count(); patch++) {
+            // Every patch has a log source, and all its sources have one key.
+            int source =
+                    patches.block(patches.start(patch)) == Fold.BASE ? patches.start(patch) + 1 : patches.start(patch);
+            if (candidates.get(patches.block(source)).contains(patches.record(source))) {
+                chosen.add(patch);
+            }
+        }
+        return chosen.toIntArray();
+    }
+
+    private PageStream patch(RowPatcher patcher, int[] batch, boolean scanning) {
+        LocalMemoryContext memory = context.memory().newLocalMemoryContext(LogRows.class.getSimpleName());
+        PatchSources sources =
+                new PatchSources(logs.blocks(), base, resolved.patches(), batch, patcher.sourceColumns(), scanning);
+        memory.setBytes(sources.retainedBytes());
+        return PageStream.of(patcher.patch(sources).iterator()).onClose(memory::close);
+    }
+}

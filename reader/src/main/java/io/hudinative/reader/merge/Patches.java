@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.merge;
+
+import static io.airlift.slice.SizeOf.sizeOf;
+
+import it.unimi.dsi.fastutil.bytes.ByteArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+
+/** The rows that are made of several versions, each as its chain of sources. See {@link Fold}. */
+public final class Patches {
+    private final IntArrayList starts = IntArrayList.of(0);
+    private final IntArrayList blocks = new IntArrayList();
+    private final IntArrayList records = new IntArrayList();
+    private final ByteArrayList kinds = new ByteArrayList();
+
+    void addSource(int block, int record, EntryKind kind) {
+        blocks.add(block);
+        records.add(record);
+        kinds.add(kind.code());
+    }
+
+    void endPatch() {
+        starts.add(blocks.size());
+    }
+
+    int count() {
+        return starts.size() - 1;
+    }
+
+    /** The index of a patch's first source. */
+    int start(int patch) {
+        return starts.getInt(patch);
+    }
+
+    int end(int patch) {
+        return starts.getInt(patch + 1);
+    }
+
+    /** The source's log block, or {@link Fold#BASE}. */
+    int block(int source) {
+        return blocks.getInt(source);
+    }
+
+    int record(int source) {
+        return records.getInt(source);
+    }
+
+    EntryKind kind(int source) {
+        return EntryKind.of(kinds.getByte(source));
+    }
+
+    /** All patches, in the order of their base rows, so that batches of them read the base file once through. */
+    int[] inBaseOrder() {
+        long[] order = new long[count()];
+        for (int patch = 0; patch < order.length; patch++) {
+            int first = start(patch);
+            int last = end(patch) - 1;
+            long row = block(first) == Fold.BASE
+                    ? record(first)
+                    : block(last) == Fold.BASE ? record(last) : Integer.MAX_VALUE;
+            order[patch] = row << 32 | patch;
+        }
+        Arrays.sort(order);
+        return Arrays.stream(order).mapToInt(entry -> (int) entry).toArray();
+    }
+
+    long retainedBytes() {
+        return sizeOf(starts.elements()) + 2 * sizeOf(blocks.elements()) + sizeOf(kinds.elements());
+    }
+}

@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.merge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.airlift.slice.DynamicSliceOutput;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.avro.AvroSchemas;
+import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.schema.AvroTypes;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.avro.RecordDecoder;
+import io.hudinative.reader.avro.RecordEncoder;
+import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.LegacyCalendar;
+import io.hudinative.reader.payload.PayloadClass;
+import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import jakarta.annotation.Nullable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.avro.JsonProperties;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+
+/** Merges each key's versions with the table's own payload class, calling it as Hudi 1.2 does. */
+final class PayloadPatcher implements RowPatcher {
+    private final ReadContext context;
+    private final String partition;
+    private final List<ColumnReference> columns;
+    private final List<ColumnReference> sourceColumns;
+    private final Schema schema;
+    private final PayloadClass payload;
+    private final Properties properties = new Properties();
+    private final GenericDatumReader<GenericRecord> reader;
+
+    /** @param record null for an entry of a delete block */
+    private record Version(@Nullable GenericRecord record, Comparable<?> ordering, EntryKind kind) {}
+
+    PayloadPatcher(ReadContext context, String partition, List<ColumnReference> columns) {
+        this.context = context;
+        this.partition = partition;
+        this.columns = columns;
+        TableDefinition table = context.definition();
+        TableDefinition.PayloadInput input = table.payloadInput()
+                .orElseThrow(() -> TableProperties.unsupported(
+                        context.table().storage().location(),
+                        "a payload class, but records no Avro schema to give it"));
+        this.schema = withMetaFields(AvroSchemas.parse(input.avroSchema()));
+        this.reader = new GenericDatumReader<>(schema);
+        this.payload = context.payloads().load(table.merge().payloadClass().orElseThrow());
+        this.sourceColumns = Stream.concat(
+                        schema.getFields().stream().map(field -> table.column(field.name())),
+                        table.merge().orderingFields().stream())
+                .toList();
+        properties.putAll(input.properties());
+        if (!table.merge().orderingFields().isEmpty()) {
+            String ordering = table.merge().orderingFields().stream()
+                    .map(ColumnReference::dottedName)
+                    .collect(joining(","));
+            List.of("hoodie.payload.ordering.field", "hoodie.datasource.write.precombine.field")
+                    .forEach(key -> properties.putIfAbsent(key, ordering));
+        }
+    }
+
+    private static Schema withMetaFields(Schema declared) {
+        Schema text = Schema.createUnion(Schema.create(Schema.Type.NULL), Schema.create(Schema.Type.STRING));
+        List<Schema.Field> fields = new ArrayList<>();
+        MetaColumns.STANDARD.forEach(name -> fields.add(new Schema.Field(name, text, "", JsonProperties.NULL_VALUE)));
+        declared.getFields().stream()
+                .filter(field -> !MetaColumns.STANDARD.contains(field.name()))
+                .forEach(field -> fields.add(new Schema.Field(field, field.schema())));
+        return Schema.createRecord(declared.getName(), declared.getDoc(), declared.getNamespace(), false, fields);
+    }
+
+    @Override
+    public List<ColumnReference> sourceColumns() {
+        return sourceColumns;
+    }
+
+    @Override
+    public List<Page> patch(PatchSources sources) {
+        Patches patches = sources.patches();
+        // A payload may return records of another schema than it was given.
+        Map<Schema, RecordDecoder> decoders = new HashMap<>();
+        try {
+            for (int patch : sources.batch()) {
+                int first = patches.start(patch);
+                boolean hasBase = patches.block(first) == Fold.BASE;
+                Version merged = version(sources, hasBase ? first + 1 : first);
+                for (int source = first + (hasBase ? 2 : 1); source < patches.end(patch); source++) {
+                    merged = merge(merged, version(sources, source));
+                }
+                merged = hasBase ? merge(version(sources, first), merged) : insert(merged);
+                if (!merged.kind().delete()) {
+                    GenericRecord record = requireNonNull(merged.record(), "record is null");
+                    decoders.computeIfAbsent(record.getSchema(), this::decoder)
+                            .decode(new ByteCursor(encode(out ->
+                                    new GenericDatumWriter<GenericRecord>(record.getSchema()).write(record, out))));
+                }
+            }
+            return decoders.values().stream().map(RecordDecoder::flush).toList();
+        } catch (TrinoException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw payload.failure(e);
+        }
+    }
+
+    private Version merge(Version older, Version newer) throws IOException {
+        if (older.record() == null
+                || older.kind() == EntryKind.PLAIN_DELETE
+                || newer.kind() == EntryKind.PLAIN_DELETE) {
+            return newer;
+        }
+        PayloadClass.Result result =
+                payload.combine(older.record(), newer.record(), newer.ordering(), schema, properties);
+        return switch (result) {
+            case PayloadClass.Result.Deleted _ ->
+                newer.kind().delete()
+                        ? newer
+                        : older.kind().delete() ? older : new Version(null, newer.ordering(), EntryKind.VALUED_DELETE);
+            case PayloadClass.Result.Ignored _ -> older;
+            case PayloadClass.Result.Merged(GenericRecord record) ->
+                sameInstance(record, older)
+                        ? older
+                        : sameInstance(record, newer) ? newer : new Version(record, ordering(record), EntryKind.RECORD);
+        };
+    }
+
+    private Version insert(Version version) {
+        if (version.kind().delete()) {
+            return version;
+        }
+        return switch (payload.insert(version.record(), version.ordering(), schema, properties)) {
+            case PayloadClass.Result.Merged(GenericRecord record) ->
+                new Version(record, version.ordering(), EntryKind.RECORD);
+            case PayloadClass.Result.Deleted _, PayloadClass.Result.Ignored _ ->
+                new Version(null, version.ordering(), EntryKind.PLAIN_DELETE);
+        };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Hudi tells "unchanged" from "changed" by identity.
+    private static boolean sameInstance(GenericRecord record, Version version) {
+        return record == version.record();
+    }
+
+    private Version version(PatchSources sources, int source) throws IOException {
+        Page page = sources.page(source);
+        int position = sources.position(source);
+        int block = sources.patches().block(source);
+        EntryKind kind = sources.patches().kind(source);
+        if (block != Fold.BASE && sources.blocks().get(block).deletes()) {
+            return new Version(null, kind == EntryKind.PLAIN_DELETE ? 0 : deleteOrdering(page, position), kind);
+        }
+        if (kind == EntryKind.PARTIAL_RECORD) {
+            throw TableProperties.unsupported(
+                    context.table().storage().location(), "partial log blocks together with a payload class");
+        }
+        Slice bytes = encode(out -> {
+            for (Schema.Field field : schema.getFields()) {
+                RecordEncoder.encode(
+                        field.schema(),
+                        sourceColumns.get(field.pos()).type(),
+                        page.getBlock(field.pos()),
+                        position,
+                        out);
+            }
+        });
+        GenericRecord record = reader.read(null, DecoderFactory.get().binaryDecoder(bytes.getBytes(), null));
+        return new Version(record, ordering(record), kind);
+    }
+
+    private Comparable<?> ordering(GenericRecord record) {
+        List<Comparable<?>> values = new ArrayList<>();
+        for (ColumnReference column : context.definition().merge().orderingFields()) {
+            GenericRecord parent = record;
+            for (HudiField field : column.path().subList(0, column.depth())) {
+                parent = parent == null ? null : (GenericRecord) parent.get(field.name());
+            }
+            values.add(
+                    parent != null && parent.get(column.path().getLast().name()) instanceof Comparable<?> value
+                            ? value
+                            : 0);
+        }
+        return payload.orderingValue(values);
+    }
+
+    /** In the Java types that Avro gives the same fields of a record. */
+    private Comparable<?> deleteOrdering(Page page, int position) throws IOException {
+        List<Comparable<?>> values = new ArrayList<>();
+        for (int channel = schema.getFields().size(); channel < sourceColumns.size(); channel++) {
+            ColumnReference column = sourceColumns.get(channel);
+            Schema fieldSchema = schema;
+            for (HudiField field : column.path()) {
+                fieldSchema = AvroTypes.branches(
+                                fieldSchema.getField(field.name()).schema())
+                        .getFirst();
+            }
+            Schema leaf = fieldSchema;
+            Block block = page.getBlock(channel);
+            values.add(
+                    block.isNull(position)
+                            ? 0
+                            : new GenericDatumReader<Comparable<?>>(leaf)
+                                    .read(
+                                            null,
+                                            DecoderFactory.get()
+                                                    .binaryDecoder(
+                                                            encode(out -> RecordEncoder.encode(
+                                                                            leaf, column.type(), block, position, out))
+                                                                    .getBytes(),
+                                                            null)));
+        }
+        return payload.orderingValue(values);
+    }
+
+    private RecordDecoder decoder(Schema written) {
+        // The records have the present schema, so no history applies.
+        TableDefinition table = context.definition().withoutHistory();
+        return new RecordDecoder(
+                written,
+                new ColumnBinder(table, partition, "", AvroTypes.of(written), LegacyCalendar.NONE, true).bind(columns),
+                1024);
+    }
+
+    private interface Writer {
+        void write(Encoder out) throws IOException;
+    }
+
+    private static Slice encode(Writer writer) throws IOException {
+        DynamicSliceOutput bytes = new DynamicSliceOutput(256);
+        writer.write(EncoderFactory.get().directBinaryEncoder(bytes, null));
+        return bytes.slice();
+    }
+}

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.page;
+
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.type.Type;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** Pages, one at a time. A page's columns may load lazily, and only until the next page is taken. */
+public interface PageStream extends AutoCloseable {
+    PageStream EMPTY = () -> null;
+
+    /** Null at the end. */
+    @Nullable
+    SourcePage next();
+
+    @Override
+    default void close() {}
+
+    static PageStream of(Iterator<Page> pages) {
+        return () -> pages.hasNext() ? SourcePage.create(pages.next()) : null;
+    }
+
+    /** Opens each stream when the one before it ends. */
+    static PageStream concat(List<Supplier<PageStream>> parts) {
+        Iterator<Supplier<PageStream>> rest = parts.iterator();
+        return new PageStream() {
+            private PageStream current = EMPTY;
+
+            @Override
+            public SourcePage next() {
+                SourcePage page = current.next();
+                while (page == null && rest.hasNext()) {
+                    close();
+                    current = rest.next().get();
+                    page = current.next();
+                }
+                return page;
+            }
+
+            @Override
+            public void close() {
+                PageStream open = current;
+                current = EMPTY;
+                open.close();
+            }
+        };
+    }
+
+    default PageStream map(UnaryOperator<SourcePage> mapper) {
+        PageStream source = this;
+        return of(
+                () -> {
+                    SourcePage page = source.next();
+                    return page == null ? null : mapper.apply(page);
+                },
+                source::close);
+    }
+
+    /**
+     * Rearranges the columns.
+     *
+     * @param constants for each new column its one value, or else nothing, and then {@code channels} has its old place
+     */
+    default PageStream withConstants(int[] channels, List<Optional<Block>> constants) {
+        return map(page -> new LazyPage(
+                page.getPositionCount(),
+                channels.length,
+                channel -> constants
+                        .get(channel)
+                        .map(value -> RunLengthEncodedBlock.create(value, page.getPositionCount()))
+                        .orElseGet(() -> page.getBlock(channels[channel]))));
+    }
+
+    /** Runs the action after closing, even if that fails. */
+    default PageStream onClose(Runnable action) {
+        return of(this::next, () -> {
+            try {
+                close();
+            } finally {
+                action.run();
+            }
+        });
+    }
+
+    static PageStream of(Supplier<SourcePage> pages, Runnable closer) {
+        return new PageStream() {
+            @Override
+            public SourcePage next() {
+                return pages.get();
+            }
+
+            @Override
+            public void close() {
+                closer.run();
+            }
+        };
+    }
+
+    /** Reads all that is left into one page, and closes the stream. */
+    default Page collect(List<Type> types) {
+        try (PageStream stream = this) {
+            List<Page> pages = new ArrayList<>();
+            for (SourcePage page = stream.next(); page != null; page = stream.next()) {
+                pages.add(page.getPage());
+            }
+            if (pages.size() == 1) {
+                return pages.getFirst();
+            }
+            int count = pages.stream().mapToInt(Page::getPositionCount).sum();
+            Block[] blocks = new Block[types.size()];
+            for (int channel = 0; channel < blocks.length; channel++) {
+                BlockBuilder builder = types.get(channel).createBlockBuilder(null, count);
+                for (Page page : pages) {
+                    builder.appendBlockRange(page.getBlock(channel), 0, page.getPositionCount());
+                }
+                blocks[channel] = builder.build();
+            }
+            return new Page(count, blocks);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static java.lang.Math.toIntExact;
+
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.index.BloomFilter;
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.parquet.ParquetFooter;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.BaseFile;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.WindowedBytes;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.LegacyCalendar;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A slice's base file, in the table's columns. After a bootstrap that is two files, row for row. */
+public final class BaseFileReader implements AutoCloseable {
+    private final ReadContext context;
+    private final FileSlice slice;
+    private final BaseFile base;
+    private final ParquetFile file;
+    private final Optional<ParquetFile> source;
+
+    /** @param wholeFileBytes a file up to this size is read with one request */
+    public BaseFileReader(ReadContext context, FileSlice slice, int wholeFileBytes) {
+        this.context = context;
+        this.slice = slice;
+        this.base = slice.base().orElseThrow();
+        TableAccess table = context.table();
+        this.file = open(table, base.stored(slice.partition()), wholeFileBytes);
+        this.source = base.bootstrapSource()
+                .map(stored -> open(
+                        table.withStorage(table.storage()
+                                .bootstrapSource(
+                                        context.definition().bootstrapSource().orElseThrow())),
+                        stored,
+                        wholeFileBytes));
+    }
+
+    private static ParquetFile open(TableAccess table, StoredFile stored, int wholeFileBytes) {
+        FileBytes bytes = new MeteredBytes(table.storage().open(stored), table.counters());
+        return new ParquetFile(
+                table, stored, 0, stored.length() <= wholeFileBytes ? new WindowedBytes(bytes, wholeFileBytes) : bytes);
+    }
+
+    public String instant() {
+        return base.instant();
+    }
+
+    public FileIdentity identity() {
+        return file.identity();
+    }
+
+    public int rowCount() {
+        return file.guard(() -> toIntExact(file.footer().rowCount()));
+    }
+
+    public Optional<BloomFilter> readBloomFilter() {
+        return file.readBloomFilter();
+    }
+
+    /** Rows that fail the predicate may be left out. */
+    public RowBatch.Stream scan(
+            List<ColumnReference> columns, TupleDomain<ColumnReference> predicate, RowSelection rows) {
+        if (source.isEmpty() || columns.stream().allMatch(BaseFileReader::inSkeleton)) {
+            return scan(file, columns, predicate, rows);
+        }
+        source.get().guard(() -> {
+            checkFormat(
+                    source.get().footer().rowCount() == rowCount(), "it no longer has the rows that were bootstrapped");
+            return rowCount();
+        });
+        List<ColumnReference> meta =
+                columns.stream().filter(BaseFileReader::inSkeleton).toList();
+        // The source lacks the meta columns, so it fills them with nulls, which the skeleton's values replace.
+        RowBatch.Stream data = scan(source.get(), columns, predicate.filter((column, _) -> !inSkeleton(column)), rows);
+        return meta.isEmpty()
+                ? data
+                : new BootstrapScan(
+                        data,
+                        scan(file, meta, TupleDomain.all(), rows),
+                        columns.stream().mapToInt(meta::indexOf).toArray());
+    }
+
+    private static boolean inSkeleton(ColumnReference column) {
+        return MetaColumns.contains(column.root().name());
+    }
+
+    private ParquetScan scan(
+            ParquetFile parquet,
+            List<ColumnReference> columns,
+            TupleDomain<ColumnReference> predicate,
+            RowSelection rows) {
+        return parquet.guard(() -> {
+            ParquetFooter footer = parquet.footer();
+            ColumnBinder binder = new ColumnBinder(
+                    context.definition(),
+                    slice.partition(),
+                    instant(),
+                    footer.type(),
+                    LegacyCalendar.of(footer.properties()),
+                    false);
+            Map<Integer, Domain> domains = predicate
+                    .filter((column, _) -> columns.contains(column))
+                    .transformKeys(columns::indexOf)
+                    .getDomains()
+                    .orElse(Map.of());
+            return new ParquetScan(
+                    parquet,
+                    binder.bind(columns),
+                    domains,
+                    rows,
+                    context.options().parquet(),
+                    context.memory());
+        });
+    }
+
+    @Override
+    public void close() {
+        try (ParquetFile _ = file) {
+            source.ifPresent(ParquetFile::close);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.LazyPage;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.connector.SourcePage;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Joins the rows of a bootstrap's source file with the meta columns in its skeleton file. */
+final class BootstrapScan implements RowBatch.Stream {
+    private final RowBatch.Stream data;
+    private final RowBatch.Stream skeleton;
+    private final int[] skeletonChannels;
+    private RowBatch current;
+    private int position;
+
+    /**
+     * @param skeleton holds at least the rows of {@code data}
+     * @param skeletonChannels for each column, its channel in the skeleton, or else a negative number
+     */
+    BootstrapScan(RowBatch.Stream data, RowBatch.Stream skeleton, int[] skeletonChannels) {
+        this.data = data;
+        this.skeleton = skeleton;
+        this.skeletonChannels = skeletonChannels;
+    }
+
+    @Override
+    public RowBatch nextBatch() {
+        RowBatch batch = data.nextBatch();
+        if (batch == null) {
+            return null;
+        }
+        Supplier<List<Block>> meta = Suppliers.memoize(() -> fetch(batch));
+        SourcePage page = batch.page();
+        return new RowBatch(
+                new LazyPage(
+                        page.getPositionCount(),
+                        skeletonChannels.length,
+                        channel -> skeletonChannels[channel] < 0
+                                ? page.getBlock(channel)
+                                : meta.get().get(skeletonChannels[channel])),
+                batch.rowNumbers());
+    }
+
+    private List<Block> fetch(RowBatch batch) {
+        int count = batch.page().getPositionCount();
+        List<BlockBuilder> builders = Arrays.stream(skeletonChannels)
+                .filter(channel -> channel >= 0)
+                .<BlockBuilder>mapToObj(_ -> VARCHAR.createBlockBuilder(null, count))
+                .toList();
+        for (int index = 0; index < count; index++) {
+            while (current == null || current.row(position) < batch.row(index)) {
+                if (current == null || ++position == current.page().getPositionCount()) {
+                    current = requireNonNull(skeleton.nextBatch(), "the skeleton has fewer rows than its source");
+                    position = 0;
+                }
+            }
+            for (int channel = 0; channel < builders.size(); channel++) {
+                Blocks.append(current.page().getBlock(channel), position, builders.get(channel));
+            }
+        }
+        return builders.stream().map(BlockBuilder::build).toList();
+    }
+
+    @Override
+    public void close() {
+        try (RowBatch.Stream _ = skeleton) {
+            data.close();
+        }
+    }
+}

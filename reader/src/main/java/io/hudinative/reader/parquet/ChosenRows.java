@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.parquet.filter2.predicate.FilterPredicate;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.internal.filter2.columnindex.ColumnIndexFilter;
+import org.apache.parquet.internal.filter2.columnindex.RowRanges;
+import org.joda.time.DateTimeZone;
+
+/**
+ * Makes Trino's Parquet reader return exactly these rows of a row group. It takes row ranges only as the result of
+ * a filter over the page indexes, so this is a filter whose result is known.
+ */
+final class ChosenRows extends TupleDomainParquetPredicate implements FilterPredicate {
+    private final RowRanges ranges;
+
+    ChosenRows(RowRanges ranges) {
+        super(TupleDomain.all(), List.of(), DateTimeZone.UTC);
+        this.ranges = ranges;
+    }
+
+    @Override
+    public Optional<FilterPredicate> toParquetFilter(DateTimeZone zone) {
+        return Optional.of(this);
+    }
+
+    // The other visitors rewrite filters, and have nothing to change in this one.
+    @SuppressWarnings("unchecked")
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+        return (R) (visitor instanceof ColumnIndexFilter ? ranges : this);
+    }
+
+    /** Ranges come only from page indexes, so each run of rows poses as a page. */
+    static RowRanges ranges(long rowCount, int[] firstRows, int[] lastRows) {
+        return RowRanges.create(rowCount, IntStream.range(0, firstRows.length).iterator(), new OffsetIndex() {
+            @Override
+            public int getPageCount() {
+                return firstRows.length;
+            }
+
+            @Override
+            public long getFirstRowIndex(int run) {
+                return firstRows[run];
+            }
+
+            @Override
+            public long getLastRowIndex(int run, long total) {
+                return lastRows[run];
+            }
+
+            @Override
+            public long getOffset(int run) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public int getCompressedPageSize(int run) {
+                throw new UnsupportedOperationException();
+            }
+        });
+    }
+}

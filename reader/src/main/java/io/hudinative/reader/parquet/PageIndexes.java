@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.metadata.ColumnChunkMetadata;
+import io.trino.parquet.reader.TrinoColumnIndexStore;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.internal.column.columnindex.ColumnIndex;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
+
+/** One row group's page indexes. Where its pages lie is cached, as every lookup needs that. */
+final class PageIndexes implements ColumnIndexStore {
+    private final ParquetFile file;
+    private final BlockMetadata group;
+    private final ColumnIndexStore stored;
+    private Offsets offsets;
+
+    private record Offsets(Map<ColumnPath, OffsetIndex> byColumn) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return byColumn.values().stream()
+                    .mapToLong(index -> 250 + 20L * index.getPageCount())
+                    .sum();
+        }
+    }
+
+    private record Key(FileIdentity file, long start, long firstRow) implements CacheKey<Offsets> {}
+
+    private PageIndexes(ParquetFile file, ParquetDataSource source, BlockMetadata group, Set<ColumnPath> filtered) {
+        this.file = file;
+        this.group = group;
+        Set<ColumnPath> all =
+                group.columns().stream().map(ColumnChunkMetadata::getPath).collect(toImmutableSet());
+        this.stored = new TrinoColumnIndexStore(source, group, all, filtered, Optional.empty());
+    }
+
+    /** Empty for files from before Parquet 1.11. */
+    static Optional<ColumnIndexStore> of(
+            ParquetFile file, ParquetDataSource source, BlockMetadata group, Set<ColumnPath> filtered) {
+        return group.columns().stream().allMatch(column -> column.getOffsetIndexReference() != null)
+                ? Optional.of(new PageIndexes(file, source, group, filtered))
+                : Optional.empty();
+    }
+
+    @Override
+    public ColumnIndex getColumnIndex(ColumnPath column) {
+        return stored.getColumnIndex(column);
+    }
+
+    @Override
+    public OffsetIndex getOffsetIndex(ColumnPath column) {
+        if (offsets == null) {
+            offsets = file.table()
+                    .cache()
+                    .get(
+                            new Key(file.identity(), file.start(), group.fileRowCountOffset()),
+                            () -> new Offsets(Maps.toMap(
+                                    Lists.transform(group.columns(), ColumnChunkMetadata::getPath),
+                                    stored::getOffsetIndex)));
+        }
+        return offsets.byColumn().get(column);
+    }
+}

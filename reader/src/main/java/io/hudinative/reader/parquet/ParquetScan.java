@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import static java.lang.Math.toIntExact;
+
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.parquet.ParquetFooter;
+import io.hudinative.metadata.schema.HudiField;
+import io.hudinative.reader.evolution.ColumnBinding;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.LazyPage;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.Column;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.Domain;
+import jakarta.annotation.Nullable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.internal.filter2.columnindex.RowRanges;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen rows of a Parquet file with Trino's reader, and knows each one's row number whatever was pruned. */
+public final class ParquetScan implements RowBatch.Stream {
+    private final ParquetFile file;
+    private final List<ColumnBinding> bindings;
+    private final RowSelection selection;
+    private final ParquetReaderOptions options;
+    private final AggregatedMemoryContext memory;
+    private final List<Column> columns = new ArrayList<>();
+    private final int[] readerChannels;
+    private final ParquetDataSource source;
+    private final RowGroupPruner pruner;
+    private final Iterator<BlockMetadata> groups;
+    private final int start;
+    private final int end;
+
+    private ParquetReader reader;
+    private AggregatedMemoryContext readerMemory;
+    private Iterator<RowRanges.Range> ranges;
+    private int groupStart;
+    private int nextRow;
+    private int rangeEnd;
+
+    /** @param domains by channel. Rows outside them may be left out */
+    public ParquetScan(
+            ParquetFile file,
+            List<ColumnBinding> bindings,
+            Map<Integer, Domain> domains,
+            RowSelection selection,
+            ParquetReaderOptions options,
+            AggregatedMemoryContext memory) {
+        this.file = file;
+        this.bindings = bindings;
+        this.selection = selection;
+        this.options = options;
+        this.memory = memory;
+        ParquetFooter footer = file.footer();
+        ParquetFields fields = new ParquetFields();
+        Map<ColumnDescriptor, Domain> leafDomains = new HashMap<>();
+        boolean mayMatch = true;
+        this.readerChannels = new int[bindings.size()];
+        for (int channel = 0; channel < bindings.size(); channel++) {
+            ColumnBinding binding = bindings.get(channel);
+            Domain domain = domains.get(channel);
+            readerChannels[channel] = binding.stored().isPresent() ? columns.size() : -1;
+            if (binding.stored().isEmpty()) {
+                mayMatch &= domain == null
+                        || domain.includesNullableValue(binding.whenAbsent().getValue());
+                continue;
+            }
+            HudiField stored = binding.stored().get();
+            columns.add(new Column(
+                    stored.name(),
+                    fields.field(footer.root().child(stored.name()).orElseThrow(), stored.type())));
+            PrimitiveField leaf = fields.leaves().getLast();
+            if (domain != null
+                    && binding.conversion().isEmpty()
+                    && leaf.getType().equals(domain.getType())) {
+                leafDomains.merge(leaf.getDescriptor(), domain, Domain::intersect);
+            }
+        }
+        this.source = file.dataSource(options);
+        this.pruner = new RowGroupPruner(file, source, options, fields.leaves(), leafDomains);
+        this.groups = mayMatch ? footer.rowGroups().iterator() : Collections.emptyIterator();
+        this.start = selection.partStart(footer, selection.part().index());
+        this.end = selection.partStart(footer, selection.part().index() + 1);
+    }
+
+    @Override
+    public RowBatch nextBatch() {
+        return file.guard(() -> {
+            while (reader != null || openNextGroup()) {
+                SourcePage page = nextRow < end ? reader.nextPage() : null;
+                if (page == null) {
+                    close();
+                    continue;
+                }
+                RowBatch batch = select(page);
+                if (batch.page().getPositionCount() > 0) {
+                    return batch;
+                }
+            }
+            return null;
+        });
+    }
+
+    private boolean openNextGroup() throws IOException {
+        while (groups.hasNext()) {
+            BlockMetadata group = groups.next();
+            Optional<RowGroupPruner.Plan> plan = pruner.plan(group, start, end, selection.only());
+            if (plan.isPresent()) {
+                readerMemory = memory.newAggregatedMemoryContext();
+                reader = file.newReader(
+                        columns,
+                        List.of(plan.get().group()),
+                        source,
+                        readerMemory,
+                        options,
+                        plan.get().ranges().map(ChosenRows::new));
+                ranges = plan.get()
+                        .ranges()
+                        .orElseGet(() -> RowRanges.createSingle(group.rowCount()))
+                        .getRanges()
+                        .iterator();
+                groupStart = toIntExact(group.fileRowCountOffset());
+                nextRange();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void nextRange() {
+        RowRanges.Range range = ranges.next();
+        nextRow = groupStart + (int) range.from;
+        rangeEnd = groupStart + (int) range.to + 1;
+    }
+
+    private RowBatch select(SourcePage page) {
+        int size = page.getPositionCount();
+        int first = nextRow;
+        DeadRows dead = selection.dead();
+        if (selection.only().isEmpty() && first >= start && size <= Math.min(rangeEnd, end) - first) {
+            nextRow += size;
+            if (dead.count() == 0) {
+                return new RowBatch(project(page, null, size), position -> first + position);
+            }
+            int[] live = new int[size];
+            return new RowBatch(
+                    project(page, live, dead.selectLive(first, size, live)), position -> first + live[position]);
+        }
+
+        int[] positions = new int[size];
+        int[] rows = new int[size];
+        int count = 0;
+        RoaringBitmap only = selection.only().orElse(null);
+        for (int position = 0; position < size; position++) {
+            if (nextRow == rangeEnd) {
+                nextRange();
+            }
+            int row = nextRow++;
+            if (row >= start && row < end && !dead.contains(row) && (only == null || only.contains(row))) {
+                positions[count] = position;
+                rows[count++] = row;
+            }
+        }
+        return new RowBatch(project(page, positions, count), position -> rows[position]);
+    }
+
+    private SourcePage project(SourcePage page, @Nullable int[] positions, int count) {
+        return new LazyPage(count, bindings.size(), channel -> {
+            ColumnBinding binding = bindings.get(channel);
+            if (readerChannels[channel] < 0) {
+                return Blocks.constant(binding.whenAbsent(), count);
+            }
+            return file.guard(() -> {
+                Block block = page.getBlock(readerChannels[channel]);
+                return binding.finish(
+                        count == page.getPositionCount() ? block : Blocks.select(block, positions, 0, count));
+            });
+        });
+    }
+
+    /** The file stays open. */
+    @Override
+    public void close() {
+        ParquetReader open = reader;
+        reader = null;
+        if (open != null) {
+            file.guard(() -> {
+                open.close();
+                return open;
+            });
+            readerMemory.close();
+        }
+    }
+}

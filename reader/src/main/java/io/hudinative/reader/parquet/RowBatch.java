@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.parquet;
+
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.connector.SourcePage;
+import jakarta.annotation.Nullable;
+import java.util.function.IntUnaryOperator;
+
+/** Some rows of a file, with their row numbers in it. */
+public record RowBatch(SourcePage page, IntUnaryOperator rowNumbers) {
+    /** Batches in row order, under the rules of a {@link PageStream}. */
+    public interface Stream extends AutoCloseable {
+        @Nullable
+        RowBatch nextBatch();
+
+        @Override
+        void close();
+
+        default PageStream pages() {
+            return PageStream.of(
+                    () -> {
+                        RowBatch batch = nextBatch();
+                        return batch == null ? null : batch.page();
+                    },
+                    this::close);
+        }
+    }
+
+    public int row(int position) {
+        return rowNumbers.applyAsInt(position);
+    }
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.payload;
+
+import static io.hudinative.metadata.HudiErrorCode.HUDI_PAYLOAD_ERROR;
+
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import jakarta.annotation.Nullable;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Properties;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.IndexedRecord;
+
+/** A user's {@code HoodieRecordPayload}, called by reflection, as Hudi's own classes live only in its class loader. */
+public final class PayloadClass {
+    private final String name;
+    private final ClassLoader loader;
+    private final Constructor<?> constructor;
+    private final Method combine;
+    private final Method insert;
+    private final Method isPresent;
+    private final Method get;
+
+    public sealed interface Result {
+        record Merged(GenericRecord record) implements Result {}
+
+        record Deleted() implements Result {}
+
+        /** The payload returned Hudi's marker for "leave the row as it is". */
+        record Ignored() implements Result {}
+    }
+
+    PayloadClass(Class<?> type) throws ReflectiveOperationException {
+        this.name = type.getName();
+        this.loader = type.getClassLoader();
+        this.constructor = type.getConstructor(GenericRecord.class, Comparable.class);
+        this.combine = type.getMethod("combineAndGetUpdateValue", IndexedRecord.class, Schema.class, Properties.class);
+        this.insert = type.getMethod("getInsertValue", Schema.class, Properties.class);
+        this.isPresent = combine.getReturnType().getMethod("isPresent");
+        this.get = combine.getReturnType().getMethod("get");
+    }
+
+    /** @param newer null for an entry of a delete block */
+    public Result combine(
+            GenericRecord older,
+            @Nullable GenericRecord newer,
+            Comparable<?> ordering,
+            Schema schema,
+            Properties properties) {
+        return call(() -> combine.invoke(constructor.newInstance(newer, ordering), older, schema, properties));
+    }
+
+    /** What becomes of a record that has no base row. */
+    public Result insert(GenericRecord record, Comparable<?> ordering, Schema schema, Properties properties) {
+        return call(() -> insert.invoke(constructor.newInstance(record, ordering), schema, properties));
+    }
+
+    /** A call that returns Hudi's own Option of a record. */
+    private interface Call {
+        Object run() throws ReflectiveOperationException;
+    }
+
+    private Result call(Call call) {
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(loader)) {
+            Object option = call.run();
+            if (!(boolean) isPresent.invoke(option)) {
+                return new Result.Deleted();
+            }
+            GenericRecord record = (GenericRecord) get.invoke(option);
+            return record.getClass().getSimpleName().equals("EmptyRecord")
+                    ? new Result.Ignored()
+                    : new Result.Merged(record);
+        } catch (ReflectiveOperationException | LinkageError e) {
+            throw failure(e instanceof InvocationTargetException ? e.getCause() : e);
+        }
+    }
+
+    /** One value for the ordering fields together, in the form that Hudi gives a payload. */
+    public Comparable<?> orderingValue(List<Comparable<?>> values) {
+        if (values.size() <= 1) {
+            return values.isEmpty() ? 0 : values.getFirst();
+        }
+        try {
+            Method create = loader.loadClass("org.apache.hudi.common.util.OrderingValues")
+                    .getMethod("create", Comparable[].class);
+            return (Comparable<?>) create.invoke(null, new Object[] {values.toArray(Comparable<?>[]::new)});
+        } catch (ReflectiveOperationException e) {
+            throw failure(e);
+        }
+    }
+
+    public TrinoException failure(Throwable cause) {
+        return new TrinoException(HUDI_PAYLOAD_ERROR, "The payload class %s failed: %s".formatted(name, cause), cause);
+    }
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.payload;
+
+import static io.hudinative.metadata.HudiErrorCode.HUDI_PAYLOAD_ERROR;
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Locale.ENGLISH;
+
+import io.trino.spi.TrinoException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Loads payload classes from the jars in the one folder that the operator named, and from nowhere else. */
+public final class PayloadClasses implements Closeable {
+    public static final String PROPERTY = "hudi.payload.jar-directory";
+    public static final PayloadClasses NONE = new PayloadClasses(Optional.empty());
+
+    private static final String PAYLOAD_INTERFACE = "org.apache.hudi.common.model.HoodieRecordPayload";
+
+    private final Optional<JarLoader> loader;
+    private final Map<String, PayloadClass> loaded = new ConcurrentHashMap<>();
+
+    public PayloadClasses(Optional<Path> directory) {
+        this.loader = directory.map(folder -> new JarLoader(jars(folder)));
+    }
+
+    private static URL[] jars(Path folder) {
+        try (Stream<Path> files = Files.list(folder)) {
+            List<URL> jars = new ArrayList<>();
+            for (Path file : files.filter(
+                            file -> file.toString().toLowerCase(ENGLISH).endsWith(".jar"))
+                    .sorted()
+                    .toList()) {
+                jars.add(file.toUri().toURL());
+            }
+            if (jars.isEmpty()) {
+                throw new TrinoException(
+                        CONFIGURATION_INVALID, "%s names %s, which holds no jar files".formatted(PROPERTY, folder));
+            }
+            return jars.toArray(URL[]::new);
+        } catch (IOException e) {
+            throw new TrinoException(
+                    CONFIGURATION_INVALID,
+                    "%s names %s, which is not a folder that can be read".formatted(PROPERTY, folder),
+                    e);
+        }
+    }
+
+    public PayloadClass load(String name) {
+        return loaded.computeIfAbsent(name, _ -> {
+            JarLoader jars = loader.filter(candidate -> candidate.holds(name))
+                    .orElseThrow(() -> new TrinoException(
+                            NOT_SUPPORTED,
+                            "The table merges with the payload class %s, which is not available. Put its jar and Hudi's in a folder on every node, and name that folder in the catalog property %s"
+                                    .formatted(name, PROPERTY)));
+            try {
+                // Loading runs none of its code. Only a payload is ever initialized.
+                Class<?> type = jars.loadClass(name);
+                if (!jars.loadClass(PAYLOAD_INTERFACE).isAssignableFrom(type)) {
+                    throw new TrinoException(
+                            HUDI_PAYLOAD_ERROR,
+                            "The table names %s as its payload class, but that is not a HoodieRecordPayload"
+                                    .formatted(name));
+                }
+                return new PayloadClass(type);
+            } catch (ReflectiveOperationException | LinkageError e) {
+                throw new TrinoException(
+                        HUDI_PAYLOAD_ERROR,
+                        "The payload class %s cannot be loaded: %s. The folder in %s must also hold Hudi's jar"
+                                .formatted(name, e, PROPERTY),
+                        e);
+            }
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (loader.isPresent()) {
+            loader.get().close();
+        }
+    }
+
+    /** Sees the JDK and the jars. Records cross over, so Avro is the connector's; logging is too. */
+    private static final class JarLoader extends URLClassLoader {
+        private static final List<String> SHARED = List.of("org.apache.avro.", "org.slf4j.");
+
+        JarLoader(URL[] jars) {
+            super("hudi-payloads", jars, ClassLoader.getPlatformClassLoader());
+        }
+
+        boolean holds(String className) {
+            return SHARED.stream().noneMatch(className::startsWith)
+                    && className.matches("[\\w$]+(\\.[\\w$]+)*+")
+                    && findResource(className.replace('.', '/') + ".class") != null;
+        }
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            return SHARED.stream().anyMatch(name::startsWith)
+                    ? PayloadClasses.class.getClassLoader().loadClass(name)
+                    : super.loadClass(name, resolve);
+        }
+    }
+}

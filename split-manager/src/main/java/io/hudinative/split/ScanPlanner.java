@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split;
+
+import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.prune.Candidates;
+import io.hudinative.split.prune.ColumnStatsPruner;
+import io.hudinative.split.prune.KeyCheckPruner;
+import io.hudinative.split.prune.KeyProbe;
+import io.hudinative.split.prune.PartitionPruner;
+import io.hudinative.split.prune.RecordIndexPruner;
+import io.hudinative.split.prune.SlicePruner;
+import io.hudinative.split.prune.WantedKeys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Finds the slices that a scan must read. It works in waves of partitions, so the first are known long before the last. */
+public final class ScanPlanner {
+    public static final String PARTITIONS_CONSIDERED = "partitionsConsidered";
+    public static final String SLICES_CONSIDERED = "slicesConsidered";
+    public static final String SLICES_SELECTED = "slicesSelected";
+    public static final String SLICES_DROPPED = "slicesDropped.";
+    public static final String INDEX_NANOS = "indexNanos.";
+
+    private static final int FIRST_WAVE = 32;
+    private static final int LARGEST_WAVE = 1024;
+
+    private final Snapshot snapshot;
+    private final ScanRequest request;
+    private final Counters counters;
+    private final Optional<WantedKeys> keys;
+    private final List<SlicePruner> pruners = new ArrayList<>();
+    private final List<String> partitions;
+    private int nextPartition;
+    private int waveSize = FIRST_WAVE;
+
+    public ScanPlanner(Snapshot latest, ScanRequest request, KeyProbe probe) {
+        this.snapshot = request.indexes().contains(Index.FILES_INDEX) ? latest : latest.listedFromStorage();
+        this.request = request;
+        this.counters = snapshot.table().counters();
+        this.keys = WantedKeys.of(snapshot.definition().keys(), request.domains());
+        if (request.predicate().isNone()) {
+            this.partitions = List.of();
+            return;
+        }
+
+        // Cheapest first. The other indexes do not need the metadata table's listing, so they use the latest snapshot.
+        Optional<RecordIndexPruner> recordIndex = keys.flatMap(wanted ->
+                timed(Index.RECORD_INDEX.label(), () -> RecordIndexPruner.create(latest, snapshot, request, wanted)));
+        Optional<List<String>> named = recordIndex.flatMap(RecordIndexPruner::partitions);
+        recordIndex.ifPresent(pruners::add);
+        ColumnStatsPruner.create(latest, request, named.isPresent()).ifPresent(pruners::add);
+        recordIndex.ifPresent(_ -> pruners.add(new KeyCheckPruner(snapshot.table(), probe)));
+
+        List<String> all = named.orElseGet(snapshot::partitions);
+        this.partitions =
+                all.stream().filter(PartitionPruner.create(snapshot, request)).toList();
+        counters.add(PARTITIONS_CONSIDERED, all.size());
+    }
+
+    public boolean finished() {
+        return nextPartition == partitions.size();
+    }
+
+    /** It may be empty before the scan is finished. */
+    public List<PlannedSlice> nextWave() {
+        List<String> paths = partitions.subList(nextPartition, Math.min(partitions.size(), nextPartition + waveSize));
+        nextPartition += paths.size();
+        waveSize = Math.min(LARGEST_WAVE, 4 * waveSize);
+
+        List<Candidates> wave = snapshot.slices(paths).stream()
+                .map(slices -> new Candidates(slices, request.readOptimized(), keys))
+                .toList();
+        counters.add(SLICES_CONSIDERED, count(wave));
+        for (SlicePruner pruner : pruners) {
+            List<Candidates> remaining =
+                    wave.stream().filter(candidates -> candidates.count() > 0).toList();
+            long before = count(remaining);
+            if (before > 0) {
+                timed(
+                        pruner.name(),
+                        () -> snapshot.tryIndex(pruner.name(), () -> {
+                            pruner.prune(remaining);
+                            return remaining;
+                        }));
+                counters.add(SLICES_DROPPED + pruner.name(), before - count(remaining));
+            }
+        }
+        List<PlannedSlice> planned = wave.stream().flatMap(Candidates::planned).toList();
+        counters.add(SLICES_SELECTED, planned.size());
+        return planned;
+    }
+
+    private static long count(List<Candidates> wave) {
+        return wave.stream().mapToLong(Candidates::count).sum();
+    }
+
+    private <T> T timed(String index, Supplier<T> work) {
+        long start = System.nanoTime();
+        try {
+            return work.get();
+        } finally {
+            counters.add(INDEX_NANOS + index, System.nanoTime() - start);
+        }
+    }
+}

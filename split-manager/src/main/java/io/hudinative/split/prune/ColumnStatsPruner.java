@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.FileRanges;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Drops a slice when, for some column, none of its files can hold a wanted value. It never drops single files: a log
+ * that matches nothing may still replace a base row that does, and a partial update mixes files in one row.
+ */
+public final class ColumnStatsPruner implements SlicePruner {
+    private final ColumnStatsIndex index;
+    private final Map<ColumnReference, RangeFilter> filters;
+    private final boolean readOptimized;
+    private final boolean logsUnpredictable;
+
+    private ColumnStatsPruner(
+            ColumnStatsIndex index,
+            Map<ColumnReference, RangeFilter> filters,
+            boolean readOptimized,
+            boolean logsUnpredictable) {
+        this.index = index;
+        this.filters = filters;
+        this.readOptimized = readOptimized;
+        this.logsUnpredictable = logsUnpredictable;
+    }
+
+    /** @param keysPlaced whether the record index has said all that there is to know about the key columns */
+    public static Optional<SlicePruner> create(Snapshot snapshot, ScanRequest request, boolean keysPlaced) {
+        TableDefinition table = snapshot.definition();
+        return snapshot.index(ColumnStatsIndex.PARTITION)
+                .filter(_ -> request.indexes().contains(Index.COLUMN_STATS))
+                .flatMap(metadata -> {
+                    ColumnStatsIndex index = new ColumnStatsIndex(metadata, snapshot.properties(), table);
+                    Map<ColumnReference, RangeFilter> filters = new LinkedHashMap<>();
+                    request.domains().forEach((column, domain) -> {
+                        boolean key = table.keys().fields().contains(column)
+                                || column.dottedName().equals(MetaColumns.RECORD_KEY);
+                        if (index.covers(column) && !(key && keysPlaced)) {
+                            filters.put(column, new RangeFilter(domain));
+                        }
+                    });
+                    return filters.isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(new ColumnStatsPruner(
+                                    index,
+                                    filters,
+                                    request.readOptimized(),
+                                    table.merge().computesValues()));
+                });
+    }
+
+    @Override
+    public String name() {
+        return Index.COLUMN_STATS.label();
+    }
+
+    @Override
+    public void prune(List<Candidates> partitions) {
+        filters.forEach((column, filter) -> {
+            // A path that gives the value has been tested already, and overrules the files.
+            List<Candidates> open = partitions.stream()
+                    .filter(candidates -> candidates.count() > 0
+                            && !index.givenByPath(column, candidates.slices().partition()))
+                    .toList();
+            List<FileRanges> ranges = index.ranges(column, Lists.transform(open, Candidates::slices));
+            for (int partition = 0; partition < open.size(); partition++) {
+                PartitionSlices slices = open.get(partition).slices();
+                FileRanges files = ranges.get(partition);
+                open.get(partition).retain(slice -> {
+                    int first = slices.firstFile(slice);
+                    int end = readOptimized ? first + 1 : slices.firstFile(slice + 1);
+                    return (logsUnpredictable
+                                    && !readOptimized
+                                    && !slices.slices().get(slice).logs().isEmpty())
+                            || anyMayMatch(column, filter, files, first, end);
+                });
+            }
+        });
+    }
+
+    private static boolean anyMayMatch(
+            ColumnReference column, RangeFilter filter, FileRanges files, int first, int end) {
+        boolean text = column.type().kind() == HudiType.Kind.STRING;
+        for (int file = first; file < end; file++) {
+            if (files.holdsNoRows(file)) {
+                continue;
+            }
+            // Writers disagree on whether a null struct counts as a null of its fields.
+            if (!files.bounded(file) || (filter.nullAllowed() && (files.nullCount(file) > 0 || column.depth() > 0))) {
+                return true;
+            }
+            if (text
+                    ? filter.overlaps(files.minText(file), files.maxText(file))
+                    : filter.overlaps(files.min(file), files.max(file))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

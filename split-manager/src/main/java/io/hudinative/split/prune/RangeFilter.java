@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import com.google.common.math.LongMath;
+import io.airlift.slice.Slice;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
+import io.trino.spi.type.Int128;
+import java.util.Arrays;
+import java.util.List;
+
+/** A column's domain, compiled for testing against many ranges. */
+final class RangeFilter {
+    private final boolean nullAllowed;
+    // Sorted, disjoint and inclusive.
+    private final long[] lows;
+    private final long[] highs;
+    private final List<Range> texts;
+
+    RangeFilter(Domain domain) {
+        this.nullAllowed = domain.isNullAllowed();
+        List<Range> ranges = domain.getValues().getRanges().getOrderedRanges();
+        boolean text = domain.getType().getJavaType() == Slice.class;
+        this.texts = text ? ranges : List.of();
+        List<Range> numbers = text ? List.of() : ranges;
+        this.lows = numbers.stream()
+                .mapToLong(range -> range.isLowUnbounded()
+                        ? Long.MIN_VALUE
+                        : LongMath.saturatedAdd(number(range.getLowBoundedValue()), range.isLowInclusive() ? 0 : 1))
+                .toArray();
+        this.highs = numbers.stream()
+                .mapToLong(range -> range.isHighUnbounded()
+                        ? Long.MAX_VALUE
+                        : LongMath.saturatedSubtract(
+                                number(range.getHighBoundedValue()), range.isHighInclusive() ? 0 : 1))
+                .toArray();
+    }
+
+    /** A long decimal past the range of statistics is clamped, which keeps its place in the order. */
+    private static long number(Object nativeValue) {
+        return switch (nativeValue) {
+            case Boolean flag -> flag ? 1 : 0;
+            case Int128 wide ->
+                wide.getHigh() == wide.getLow() >> 63
+                        ? wide.getLow()
+                        : wide.isNegative() ? Long.MIN_VALUE : Long.MAX_VALUE;
+            default -> (long) nativeValue;
+        };
+    }
+
+    boolean nullAllowed() {
+        return nullAllowed;
+    }
+
+    boolean overlaps(long min, long max) {
+        int found = Arrays.binarySearch(highs, min);
+        int first = found >= 0 ? found : -found - 1;
+        return first < lows.length && lows[first] <= max;
+    }
+
+    boolean overlaps(Slice min, Slice max) {
+        int low = 0;
+        int high = texts.size();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            Range range = texts.get(middle);
+            if (!range.isHighUnbounded()
+                    && ((Slice) range.getHighBoundedValue()).compareTo(min) < (range.isHighInclusive() ? 0 : 1)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        if (low == texts.size()) {
+            return false;
+        }
+        Range first = texts.get(low);
+        return first.isLowUnbounded()
+                || ((Slice) first.getLowBoundedValue()).compareTo(max) < (first.isLowInclusive() ? 1 : 0);
+    }
+}

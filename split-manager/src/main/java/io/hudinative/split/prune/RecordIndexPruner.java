@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import com.google.common.collect.Maps;
+import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Places the wanted keys in the file groups that the record index names. */
+public final class RecordIndexPruner implements SlicePruner {
+    private final Snapshot snapshot;
+    private final RecordIndex index;
+    private final WantedKeys keys;
+    private final boolean missesAreAbsent;
+    private final Optional<Placement> global;
+
+    /** @param unplaced keys that may be in the table all the same */
+    private record Placement(Map<String, Map<Integer, List<String>>> keysByPartitionAndSlice, List<String> unplaced) {}
+
+    private RecordIndexPruner(Snapshot snapshot, RecordIndex index, WantedKeys keys, boolean missesAreAbsent) {
+        this.snapshot = snapshot;
+        this.index = index;
+        this.keys = keys;
+        this.missesAreAbsent = missesAreAbsent;
+        this.global = index.partitioned() ? Optional.empty() : Optional.of(place(index.lookup(keys.all())));
+    }
+
+    /** @param listed the snapshot whose slices the scan uses */
+    public static Optional<RecordIndexPruner> create(
+            Snapshot indexed, Snapshot listed, ScanRequest request, WantedKeys keys) {
+        boolean mergeOnRead = indexed.properties().mergeOnRead();
+        // Base files keep rows that the index knows to be deleted or moved.
+        if (!request.indexes().contains(Index.RECORD_INDEX) || (mergeOnRead && request.readOptimized())) {
+            return Optional.empty();
+        }
+        return indexed.currentIndex(RecordIndex.PARTITION)
+                .flatMap(metadata -> indexed.tryIndex(
+                        Index.RECORD_INDEX.label(),
+                        () -> new RecordIndexPruner(
+                                listed, new RecordIndex(metadata), keys, !mergeOnRead || request.trustIndexMisses())));
+    }
+
+    @Override
+    public String name() {
+        return Index.RECORD_INDEX.label();
+    }
+
+    /** The only partitions that can hold the keys, if the index accounts for all of them. */
+    public Optional<List<String>> partitions() {
+        return global.filter(placement -> placement.unplaced().isEmpty())
+                .map(placement ->
+                        List.copyOf(placement.keysByPartitionAndSlice().keySet()));
+    }
+
+    @Override
+    public void prune(List<Candidates> partitions) {
+        if (global.isPresent()) {
+            partitions.forEach(candidates -> apply(global.get(), candidates));
+            return;
+        }
+        snapshot.table()
+                .parallel()
+                .forEach(
+                        partitions,
+                        candidates -> index.lookup(candidates.slices().partition(), keys.all())
+                                .map(this::place)
+                                .ifPresent(placement -> apply(placement, candidates)));
+    }
+
+    private static void apply(Placement placement, Candidates candidates) {
+        candidates.place(
+                placement
+                        .keysByPartitionAndSlice()
+                        .getOrDefault(candidates.slices().partition(), Map.of()),
+                placement.unplaced());
+    }
+
+    private Placement place(Map<String, RecordIndex.FileGroup> hits) {
+        Map<String, PartitionSlices> partitions = Maps.uniqueIndex(
+                snapshot.slices(hits.values().stream()
+                        .map(RecordIndex.FileGroup::partition)
+                        .distinct()
+                        .toList()),
+                PartitionSlices::partition);
+        Map<RecordIndex.FileGroup, Integer> slices = Maps.toMap(
+                hits.values(), group -> partitions.get(group.partition()).indexOf(group.fileId()));
+        Map<String, Map<Integer, List<String>>> placed = new TreeMap<>();
+        List<String> unplaced = new ArrayList<>();
+        for (List<String> spellings : keys.spellings()) {
+            List<RecordIndex.FileGroup> groups =
+                    spellings.stream().map(hits::get).filter(Objects::nonNull).toList();
+            // Some releases leave entries behind for replaced file groups. Those say nothing of where the key is now.
+            if (groups.isEmpty() ? !missesAreAbsent : groups.stream().anyMatch(group -> slices.get(group) < 0)) {
+                unplaced.addAll(spellings);
+                continue;
+            }
+            groups.forEach(group -> placed.computeIfAbsent(group.partition(), _ -> new HashMap<>())
+                    .computeIfAbsent(slices.get(group), _ -> new ArrayList<>())
+                    .addAll(spellings));
+        }
+        return new Placement(placed, unplaced);
+    }
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import java.util.List;
+
+/** Drops the slices that an index proves to hold no wanted row. Where the index does not know, it keeps the slice. */
+public interface SlicePruner {
+    /** For metrics. */
+    String name();
+
+    void prune(List<Candidates> partitions);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import com.google.common.collect.Lists;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.table.RecordKeys;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.ValueSet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The record keys that a predicate confines a query to.
+ *
+ * @param spellings for each wanted row, the keys under which some release of Hudi may have stored it
+ */
+public record WantedKeys(List<List<String>> spellings) {
+    /** Past this many, a scan is as fast. */
+    public static final int MAX_KEYS = 100_000;
+
+    public static Optional<WantedKeys> of(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+        if (!keys.stored() || domains.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<WantedKeys> direct = domains.entrySet().stream()
+                .filter(entry -> entry.getKey().dottedName().equals(MetaColumns.RECORD_KEY))
+                .findFirst()
+                .flatMap(entry -> texts(entry.getValue()))
+                .map(texts -> new WantedKeys(texts.stream().map(List::of).toList()));
+        return direct.or(() -> keys.derivable() ? derive(keys, domains) : Optional.empty());
+    }
+
+    private static Optional<WantedKeys> derive(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+        List<List<String>> values = new ArrayList<>();
+        long combinations = 1;
+        for (ColumnReference field : keys.fields()) {
+            Optional<List<String>> texts =
+                    Optional.ofNullable(domains.get(field)).flatMap(WantedKeys::texts);
+            combinations *= texts.map(List::size).orElse(0);
+            if (texts.isEmpty() || combinations > MAX_KEYS) {
+                return Optional.empty();
+            }
+            values.add(texts.get());
+        }
+        return Optional.of(new WantedKeys(
+                Lists.cartesianProduct(values).stream().map(keys::encodings).toList()));
+    }
+
+    /** The values of a text or integer domain as Hudi prints them, if they are few and not null. */
+    static Optional<List<String>> texts(Domain domain) {
+        ValueSet values = domain.getValues();
+        if (domain.isNullAllowed()) {
+            return Optional.empty();
+        }
+        // The planner turns a list of adjacent integers into a range.
+        return (values.isDiscreteSet()
+                        ? Optional.<Collection<Object>>of(values.getDiscreteSet())
+                        : values.tryExpandRanges(1000))
+                .filter(all -> all.size() <= MAX_KEYS)
+                .map(all -> all.stream()
+                        .map(value -> value instanceof Slice text ? text.toStringUtf8() : value.toString())
+                        .toList());
+    }
+
+    public List<String> all() {
+        return spellings.stream().flatMap(List::stream).toList();
+    }
+}
