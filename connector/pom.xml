@@ -125,6 +125,11 @@
             <type>test-jar</type>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>org.tukaani</groupId>
+            <artifactId>xz</artifactId>
+            <scope>test</scope>
+        </dependency>
     </dependencies>
 
     <build>
