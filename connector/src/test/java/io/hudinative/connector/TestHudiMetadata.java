@@ -11,7 +11,20 @@ final class TestHudiMetadata {
 
     @Test
     void metaColumnsComeFirstAndPartitionColumnsLast() {
-        assertThat(lake.query("SELECT * FROM " + lake.table("v9_mor_event_time")).getColumnNames())
-                .containsExactly("_hoodie_commit_time", "_hoodie_commit_seqno", "_hoodie_record_key", "_hoodie_partition_path", "_hoodie_file_name", "id", "name", "price", "qty", "ts", "_hoodie_is_deleted", "region");
+        assertThat(lake.query("SELECT * FROM " + lake.table("v9_mor_event_time"))
+                        .getColumnNames())
+                .containsExactly(
+                        "_hoodie_commit_time",
+                        "_hoodie_commit_seqno",
+                        "_hoodie_record_key",
+                        "_hoodie_partition_path",
+                        "_hoodie_file_name",
+                        "id",
+                        "name",
+                        "price",
+                        "qty",
+                        "ts",
+                        "_hoodie_is_deleted",
+                        "region");
     }
 }

@@ -32,7 +32,9 @@ public final class TestLake {
         try {
             root = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "lake-");
             Files.createDirectories(root.resolve("warehouse").resolve(SCHEMA));
-            runner = DistributedQueryRunner.builder(session().build()).setWorkerCount(0).build();
+            runner = DistributedQueryRunner.builder(session().build())
+                    .setWorkerCount(0)
+                    .build();
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }
@@ -46,18 +48,24 @@ public final class TestLake {
 
     /** In the catalog {@code hudi} and the schema {@link #SCHEMA}. */
     public static Session.SessionBuilder session() {
-        return TestingSession.testSessionBuilder().setCatalog("hudi").setSchema(SCHEMA).setTimeZoneKey(TimeZoneKey.UTC_KEY);
+        return TestingSession.testSessionBuilder()
+                .setCatalog("hudi")
+                .setSchema(SCHEMA)
+                .setTimeZoneKey(TimeZoneKey.UTC_KEY);
     }
 
     /** Another catalog over the same warehouse, unless the properties name another. */
     public void addCatalog(String name, Map<String, String> properties) {
-        runner.createCatalog(name, "hudi_native", ImmutableMap.<String, String>builder()
-                .put("fs.local.enabled", "true")
-                .put("local.location", root.toString())
-                .put("hudi.catalog.type", "directory")
-                .put("hudi.catalog.warehouse", "local:///warehouse")
-                .putAll(properties)
-                .buildKeepingLast());
+        runner.createCatalog(
+                name,
+                "hudi_native",
+                ImmutableMap.<String, String>builder()
+                        .put("fs.local.enabled", "true")
+                        .put("local.location", root.toString())
+                        .put("hudi.catalog.type", "directory")
+                        .put("hudi.catalog.warehouse", "local:///warehouse")
+                        .putAll(properties)
+                        .buildKeepingLast());
     }
 
     public QueryRunner runner() {
