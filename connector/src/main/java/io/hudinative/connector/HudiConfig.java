@@ -2,14 +2,17 @@
 package io.hudinative.connector;
 
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
+import io.airlift.units.Duration;
 import io.airlift.units.MinDataSize;
 import io.hudinative.metadata.storage.Locations;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.filesystem.Location;
+import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.DecimalMax;
 import jakarta.validation.constraints.DecimalMin;
 import jakarta.validation.constraints.Min;
@@ -32,6 +35,8 @@ public class HudiConfig {
     private boolean trustRecordIndexMisses;
     private Optional<Path> payloadJarDirectory = Optional.empty();
     private List<Location> bootstrapLocations = List.of();
+    private Optional<Path> configFile = Optional.empty();
+    private Duration configRefreshPeriod = new Duration(5, SECONDS);
 
     @NotNull
     public DataSize getCacheSize() {
@@ -136,10 +141,7 @@ public class HudiConfig {
     @Config(PayloadClasses.PROPERTY)
     @ConfigDescription("Folder with the jars of custom payload classes, and Hudi's")
     public HudiConfig setPayloadJarDirectory(String payloadJarDirectory) {
-        this.payloadJarDirectory = Optional.ofNullable(payloadJarDirectory)
-                .map(String::strip)
-                .filter(path -> !path.isEmpty())
-                .map(Path::of);
+        this.payloadJarDirectory = path(payloadJarDirectory);
         return this;
     }
 
@@ -152,5 +154,35 @@ public class HudiConfig {
     public HudiConfig setBootstrapLocations(List<String> locations) {
         this.bootstrapLocations = locations.stream().map(Locations::parse).toList();
         return this;
+    }
+
+    public Optional<Path> getConfigFile() {
+        return configFile;
+    }
+
+    @Config("hudi.config-file")
+    @ConfigDescription("JSON file on the coordinator with replicated warehouses and settings per table")
+    public HudiConfig setConfigFile(String configFile) {
+        this.configFile = path(configFile);
+        return this;
+    }
+
+    @NotNull
+    public Duration getConfigRefreshPeriod() {
+        return configRefreshPeriod;
+    }
+
+    @Config("hudi.config-refresh-period")
+    @ConfigDescription("How soon an edit of that file takes effect")
+    public HudiConfig setConfigRefreshPeriod(Duration configRefreshPeriod) {
+        this.configRefreshPeriod = configRefreshPeriod;
+        return this;
+    }
+
+    private static Optional<Path> path(@Nullable String text) {
+        return Optional.ofNullable(text)
+                .map(String::strip)
+                .filter(path -> !path.isEmpty())
+                .map(Path::of);
     }
 }

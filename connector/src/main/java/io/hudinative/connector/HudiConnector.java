@@ -18,6 +18,7 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.transaction.IsolationLevel;
+import io.trino.spi.type.TypeManager;
 import java.util.List;
 import java.util.Set;
 
@@ -29,6 +30,7 @@ public final class HudiConnector implements Connector {
     private final ConnectorPageSourceProvider pageSourceProvider;
     private final List<PropertyMetadata<?>> sessionProperties;
     private final Set<Procedure> procedures;
+    private final TypeManager types;
 
     @Inject
     public HudiConnector(
@@ -37,7 +39,9 @@ public final class HudiConnector implements Connector {
             HudiSplitManager splitManager,
             HudiPageSourceProvider pageSourceProvider,
             HudiSessionProperties sessionProperties,
-            NodeServices services) {
+            NodeServices services,
+            TypeManager types) {
+        this.types = types;
         this.lifeCycle = lifeCycle;
         this.transactions = transactions;
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
@@ -55,7 +59,8 @@ public final class HudiConnector implements Connector {
 
     @Override
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
-        return new ClassLoaderSafeConnectorMetadata(new HudiMetadata(transactions.tables(transaction)), classLoader);
+        return new ClassLoaderSafeConnectorMetadata(
+                new HudiMetadata(transactions.tables(transaction), types), classLoader);
     }
 
     @Override

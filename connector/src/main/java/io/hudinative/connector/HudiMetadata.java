@@ -7,8 +7,12 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.google.common.collect.ImmutableSet;
 import io.airlift.log.Logger;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.region.ReplicasTable;
 import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.connector.table.TableOpener;
+import io.hudinative.metadata.region.ReplicatedTable;
 import io.hudinative.metadata.table.TableDefinition;
+import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -22,8 +26,10 @@ import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SystemTable;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeManager;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -40,7 +46,10 @@ final class HudiMetadata implements ConnectorMetadata {
     private final PinnedTables tables;
     private final HudiCatalog catalog;
 
-    HudiMetadata(PinnedTables tables) {
+    private final TypeManager types;
+
+    HudiMetadata(PinnedTables tables, TypeManager types) {
+        this.types = types;
         this.tables = tables;
         this.catalog = tables.catalog();
     }
@@ -70,11 +79,40 @@ final class HudiMetadata implements ConnectorMetadata {
                 .map(table -> new HudiTableHandle(
                         name,
                         table.entry().location().toString(),
+                        table.route(),
                         table.snapshot().definition(),
                         table.entry().readOptimized() || HudiSessionProperties.readOptimized(session),
                         TupleDomain.all(),
                         tables.opener().services().flushedAt()))
                 .orElse(null);
+    }
+
+    @Override
+    public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
+        String table = name.getTableName();
+        if (!table.endsWith(ReplicasTable.SUFFIX) || table.equals(ReplicasTable.SUFFIX)) {
+            return Optional.empty();
+        }
+        // It takes no snapshot, since it matters most when none can be had.
+        TableOpener opener = tables.opener();
+        SchemaTableName base = new SchemaTableName(
+                name.getSchemaName(), table.substring(0, table.length() - ReplicasTable.SUFFIX.length()));
+        return catalog.open(
+                        session,
+                        base,
+                        entry -> Optional.of(entry.location())
+                                .filter(location -> opener.replicated(session, location)
+                                        .map(ReplicatedTable::exists)
+                                        .orElseGet(() -> opener.describe(session, location)
+                                                .isPresent())))
+                .map(location -> new ReplicasTable(
+                        name,
+                        types,
+                        reader -> opener.replicated(reader, location)
+                                .map(ReplicatedTable::report)
+                                .orElse(List.of())))
+                .map(replicas ->
+                        new ClassLoaderSafeSystemTable(replicas, getClass().getClassLoader()));
     }
 
     @Override

@@ -11,8 +11,11 @@ import io.hudinative.connector.catalog.CatalogConfig;
 import io.hudinative.connector.catalog.DirectoryCatalog;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.MetastoreCatalog;
+import io.hudinative.connector.region.RegionConfig;
+import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
+import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.CredentialScopes;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
@@ -34,6 +37,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
+        configBinder(binder).bindConfig(RegionConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
         binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
         Stream.of(
@@ -43,6 +47,8 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         HudiSplitManager.class,
                         HudiPageSourceProvider.class,
                         NodeServices.class,
+                        CentralConfiguration.class,
+                        Regions.class,
                         TableOpener.class)
                 .forEach(service -> binder.bind(service).in(SINGLETON));
         ExportBinder.newExporter(binder).export(NodeServices.class).withGeneratedName();

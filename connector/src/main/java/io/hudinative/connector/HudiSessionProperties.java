@@ -6,6 +6,8 @@ import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty
 import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMinDataSize;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
+import static io.trino.spi.session.PropertyMetadata.enumProperty;
+import static io.trino.spi.session.PropertyMetadata.stringProperty;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.ImmutableList;
@@ -13,6 +15,8 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
+import io.hudinative.connector.region.RegionConfig;
+import io.hudinative.metadata.region.RegionPolicy;
 import io.hudinative.reader.ReadOptions;
 import io.hudinative.split.Index;
 import io.hudinative.split.SplitSizer;
@@ -33,11 +37,17 @@ public final class HudiSessionProperties {
     private static final String MAX_SPLIT_SIZE = "max_split_size";
     private static final String DYNAMIC_FILTERING_WAIT_TIMEOUT = "dynamic_filtering_wait_timeout";
 
+    private static final String REGION_POLICY = "region_policy";
+    private static final String MAX_STALENESS = "max_staleness";
+    private static final String PINNED_REGION = "pinned_region";
+
     private final HudiConfig config;
+    private final RegionConfig regionConfig;
     private final ParquetReaderOptions parquet;
 
     @Inject
-    public HudiSessionProperties(HudiConfig config, ParquetReaderConfig parquetConfig) {
+    public HudiSessionProperties(HudiConfig config, RegionConfig regionConfig, ParquetReaderConfig parquetConfig) {
+        this.regionConfig = regionConfig;
         this.config = config;
         this.parquet = parquetConfig.toParquetReaderOptions();
     }
@@ -65,6 +75,23 @@ public final class HudiSessionProperties {
                         DYNAMIC_FILTERING_WAIT_TIMEOUT,
                         "How long planning waits for a join's dynamic filter",
                         new Duration(1, SECONDS),
+                        false));
+        properties.add(
+                enumProperty(
+                        REGION_POLICY,
+                        "Which region gives the snapshot of a replicated table",
+                        RegionPolicy.Kind.class,
+                        regionConfig.getPolicy(),
+                        false),
+                durationProperty(
+                        MAX_STALENESS,
+                        "How old a snapshot may be under bounded staleness, and how far a failover may go back",
+                        regionConfig.getMaxStaleness(),
+                        false),
+                stringProperty(
+                        PINNED_REGION,
+                        "The one region to read under the pinned policy",
+                        regionConfig.getPinned().orElse(null),
                         false));
         for (Index index : Index.values()) {
             properties.add(booleanProperty(switchOf(index), index.description(), true, false));
@@ -95,6 +122,14 @@ public final class HudiSessionProperties {
 
     public static Duration dynamicFilteringWait(ConnectorSession session) {
         return session.getProperty(DYNAMIC_FILTERING_WAIT_TIMEOUT, Duration.class);
+    }
+
+    public static RegionPolicy regionPolicy(ConnectorSession session, boolean failover) {
+        return new RegionPolicy(
+                session.getProperty(REGION_POLICY, RegionPolicy.Kind.class),
+                session.getProperty(MAX_STALENESS, Duration.class),
+                RegionConfig.regionName(session.getProperty(PINNED_REGION, String.class)),
+                failover);
     }
 
     public static Set<Index> indexes(ConnectorSession session) {

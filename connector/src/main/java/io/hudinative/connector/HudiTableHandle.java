@@ -3,6 +3,7 @@ package io.hudinative.connector;
 
 import static java.util.stream.Collectors.joining;
 
+import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.table.TableDefinition;
 import io.trino.spi.connector.ColumnHandle;
@@ -10,21 +11,24 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
+ * @param route if the table is replicated
  * @param predicate prunes, but is not enforced
  * @param cachesFlushedAt tells workers of the last flush
  */
 public record HudiTableHandle(
         SchemaTableName name,
         String location,
+        Optional<Route> route,
         TableDefinition definition,
         boolean readOptimized,
         TupleDomain<HudiColumnHandle> predicate,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
     HudiTableHandle withPredicate(TupleDomain<HudiColumnHandle> other) {
-        return new HudiTableHandle(name, location, definition, readOptimized, other, cachesFlushedAt);
+        return new HudiTableHandle(name, location, route, definition, readOptimized, other, cachesFlushedAt);
     }
 
     /** The predicate and a dynamic filter together, on the table's own columns. */
@@ -60,6 +64,9 @@ public record HudiTableHandle(
                         .sorted()
                         .collect(joining(", ", " pruned on [", "]")))
                 .orElse("");
-        return name + (readOptimized ? " read-optimized" : "") + pruning;
+        return name
+                + route.map(known -> " as of region " + known.origin().name()).orElse("")
+                + (readOptimized ? " read-optimized" : "")
+                + pruning;
     }
 }

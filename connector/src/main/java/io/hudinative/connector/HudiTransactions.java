@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.inject.Inject;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.connector.table.TableOpener;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -16,19 +17,21 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class HudiTransactions {
     private final HudiCatalog catalog;
     private final TableOpener opener;
+    private final CentralConfiguration central;
     private final Map<ConnectorTransactionHandle, PinnedTables> open = new ConcurrentHashMap<>();
 
     public record Handle(String id) implements ConnectorTransactionHandle {}
 
     @Inject
-    public HudiTransactions(HudiCatalog catalog, TableOpener opener) {
+    public HudiTransactions(HudiCatalog catalog, TableOpener opener, CentralConfiguration central) {
+        this.central = central;
         this.catalog = catalog;
         this.opener = opener;
     }
 
     ConnectorTransactionHandle begin() {
         Handle handle = new Handle(UUID.randomUUID().toString());
-        open.put(handle, new PinnedTables(catalog, opener));
+        open.put(handle, new PinnedTables(catalog, opener, central));
         return handle;
     }
 

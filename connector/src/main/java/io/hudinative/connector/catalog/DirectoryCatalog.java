@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
 
@@ -17,6 +18,8 @@ import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Each {@code <schema>/<table>/.hoodie} below the warehouse is a table. */
@@ -32,22 +35,18 @@ public final class DirectoryCatalog implements HudiCatalog {
 
     @Override
     public List<String> listSchemas(ConnectorSession session) {
-        return folders(storage(session), "")
-                .map(name -> name.toLowerCase(ENGLISH))
-                .distinct()
-                .toList();
+        return tables.browse(
+                session,
+                warehouse,
+                (folder, _) -> folders(folder.storage(), "")
+                        .map(name -> name.toLowerCase(ENGLISH))
+                        .distinct()
+                        .toList());
     }
 
     @Override
     public List<SchemaTableName> listTables(ConnectorSession session, String schema) {
-        TableStorage storage = storage(session);
-        List<String> paths = tableFolders(storage, schema).toList();
-        return tables
-                .services()
-                .parallel()
-                .map(paths, path -> Optional.of(path).filter(_ -> isTable(storage, path)))
-                .stream()
-                .flatMap(Optional::stream)
+        return tablePaths(session, schema, _ -> true).stream()
                 .map(path -> new SchemaTableName(schema, path.substring(path.indexOf('/') + 1)))
                 .distinct()
                 .toList();
@@ -63,17 +62,54 @@ public final class DirectoryCatalog implements HudiCatalog {
                 path -> opener.apply(new CatalogTable(name, warehouse.appendPath(path), false, Optional.empty()));
         // Trino's names are lower case. Only a folder that is not needs a listing.
         String exact = name.getSchemaName() + "/" + name.getTableName();
-        return openAt.apply(exact).or(() -> {
-            TableStorage storage = storage(session);
-            List<String> others = tableFolders(storage, name.getSchemaName())
-                    .filter(path -> path.toLowerCase(ENGLISH).equals(exact) && isTable(storage, path))
-                    .toList();
+        Supplier<Optional<T>> otherSpelling = () -> {
+            List<String> others = tablePaths(
+                    session,
+                    name.getSchemaName(),
+                    path -> !path.equals(exact) && path.toLowerCase(ENGLISH).equals(exact));
             if (others.size() > 1) {
                 throw new TrinoException(
                         StandardErrorCode.AMBIGUOUS_NAME,
                         "Table %s could be any of the folders %s. Rename all but one".formatted(name, others));
             }
             return others.stream().findFirst().flatMap(openAt);
+        };
+        Optional<T> found;
+        try {
+            found = openAt.apply(exact);
+        } catch (TrinoException e) {
+            // In a failover, a name that no replica has is an error, not an absent table.
+            if (!HUDI_REGION_UNAVAILABLE.matches(e)) {
+                throw e;
+            }
+            return Optional.of(unlessDown(otherSpelling).orElseThrow(() -> e));
+        }
+        return found.or(otherSpelling);
+    }
+
+    private static <T> Optional<T> unlessDown(Supplier<Optional<T>> lookup) {
+        try {
+            return lookup.get();
+        } catch (TrinoException e) {
+            if (!HUDI_REGION_UNAVAILABLE.matches(e)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private List<String> tablePaths(ConnectorSession session, String schema, Predicate<String> wanted) {
+        return tables.browse(session, warehouse, (folder, dropped) -> {
+            List<String> paths = tableFolders(folder.storage(), schema)
+                    .filter(wanted)
+                    .filter(path -> !dropped.test(warehouse.appendPath(path)))
+                    .toList();
+            return folder
+                    .parallel()
+                    .map(paths, path -> Optional.of(path).filter(_ -> isTable(folder.storage(), path)))
+                    .stream()
+                    .flatMap(Optional::stream)
+                    .toList();
         });
     }
 
@@ -99,9 +135,5 @@ public final class DirectoryCatalog implements HudiCatalog {
                 && name.getBytes(UTF_8).length <= 255
                 && !name.startsWith(".")
                 && CharMatcher.anyOf("/\\").or(CharMatcher.javaIsoControl()).matchesNoneOf(name);
-    }
-
-    private TableStorage storage(ConnectorSession session) {
-        return tables.access(session, warehouse).storage();
     }
 }

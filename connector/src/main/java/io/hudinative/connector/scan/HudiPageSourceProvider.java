@@ -50,7 +50,7 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
         HudiSplit split = (HudiSplit) connectorSplit;
         HudiTableHandle table = (HudiTableHandle) handle;
         tables.services().flushUpTo(table.cachesFlushedAt());
-        TableAccess access = tables.access(session, Location.of(table.location()));
+        TableAccess access = tables.access(session, Location.of(table.location()), table.route());
         AggregatedMemoryContext memory = AggregatedMemoryContext.newAggregatedMemoryContext(memoryContext);
         ReadContext context = new ReadContext(
                 access,

@@ -5,6 +5,7 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.hudinative.connector.HudiColumnHandle;
@@ -12,6 +13,7 @@ import io.hudinative.connector.HudiSessionProperties;
 import io.hudinative.connector.HudiTableHandle;
 import io.hudinative.connector.HudiTransactions;
 import io.hudinative.connector.table.NodeServices;
+import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
@@ -66,18 +68,15 @@ public final class HudiSplitManager implements ConnectorSplitManager {
             Constraint constraint) {
         HudiTableHandle table = (HudiTableHandle) handle;
         Counters counters = new Counters(services.counters());
-        Snapshot snapshot = transactions
-                .tables(transaction)
-                .get(session, table.name())
-                .snapshot()
-                .forScan(counters);
+        PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table.name());
+        Snapshot snapshot = pinned.snapshot().forScan(counters);
         Function<TupleDomain<ColumnHandle>, ScanPlanner> planner = dynamicFilter -> new ScanPlanner(
                 snapshot,
                 new ScanRequest(
                         table.predicateWith(dynamicFilter),
                         partitionFilter(session, table, constraint),
                         table.readOptimized(),
-                        HudiSessionProperties.indexes(session),
+                        Sets.filter(HudiSessionProperties.indexes(session), pinned.settings()::allows),
                         HudiSessionProperties.trustIndexMisses(session)),
                 keyProbe(session, snapshot));
         long waitMillis = dynamicFilterColumns.isEmpty()

@@ -3,6 +3,9 @@ package io.hudinative.connector.table;
 
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.settings.CentralConfiguration;
+import io.hudinative.connector.settings.CentralSettings;
+import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
@@ -16,14 +19,17 @@ import java.util.Optional;
 public final class PinnedTables {
     private final HudiCatalog catalog;
     private final TableOpener opener;
+    private final CentralConfiguration central;
     private final Map<SchemaTableName, Optional<PinnedTable>> byName = new HashMap<>();
-    private final Map<Location, Optional<Snapshot>> byLocation = new HashMap<>();
+    private final Map<Location, Optional<TableOpener.OpenTable>> byLocation = new HashMap<>();
 
-    public record PinnedTable(CatalogTable entry, Snapshot snapshot) {}
+    public record PinnedTable(
+            CatalogTable entry, Snapshot snapshot, Optional<Route> route, CentralSettings.Table settings) {}
 
-    public PinnedTables(HudiCatalog catalog, TableOpener opener) {
+    public PinnedTables(HudiCatalog catalog, TableOpener opener, CentralConfiguration central) {
         this.catalog = catalog;
         this.opener = opener;
+        this.central = central;
     }
 
     public HudiCatalog catalog() {
@@ -41,8 +47,12 @@ public final class PinnedTables {
                         session,
                         name,
                         entry -> byLocation
-                                .computeIfAbsent(entry.location(), location -> opener.latest(session, location))
-                                .map(snapshot -> new PinnedTable(entry, snapshot))));
+                                .computeIfAbsent(entry.location(), location -> opener.open(session, location))
+                                .map(table -> new PinnedTable(
+                                        entry,
+                                        table.snapshot(),
+                                        table.route(),
+                                        central.current().table(name)))));
     }
 
     public PinnedTable get(ConnectorSession session, SchemaTableName name) {

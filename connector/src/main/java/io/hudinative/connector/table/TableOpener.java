@@ -1,35 +1,56 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.table;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.inject.Inject;
 import io.hudinative.connector.HudiConfig;
+import io.hudinative.connector.region.Regions;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.region.Region;
+import io.hudinative.metadata.region.ReplicatedTable;
+import io.hudinative.metadata.region.Route;
+import io.hudinative.metadata.region.RoutedStorage;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.storage.FileSystemStorage;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.table.TableProperties;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** Gives a session its way to the table at a location. */
+/** Gives a session its way to the table at a location, through the regions if it is replicated. */
 public final class TableOpener {
     private final TrinoFileSystemFactory fileSystems;
     private final NodeServices services;
     private final CredentialScopes scopes;
+    private final Regions regions;
     private final List<Location> bootstrapLocations;
+
+    /** @param route if the table is replicated */
+    public record OpenTable(Snapshot snapshot, Optional<Route> route) {}
 
     @Inject
     public TableOpener(
-            TrinoFileSystemFactory fileSystems, NodeServices services, CredentialScopes scopes, HudiConfig config) {
+            TrinoFileSystemFactory fileSystems,
+            NodeServices services,
+            CredentialScopes scopes,
+            Regions regions,
+            HudiConfig config) {
         this.fileSystems = fileSystems;
         this.services = services;
         this.scopes = scopes;
+        this.regions = regions;
         this.bootstrapLocations = config.getBootstrapLocations();
     }
 
@@ -37,23 +58,65 @@ public final class TableOpener {
         return services;
     }
 
-    public TableAccess access(ConnectorSession session, Location location) {
-        TableStorage storage = new FileSystemStorage(
-                fileSystems.create(session), location, scopes.of(session.getIdentity()), bootstrapLocations);
-        return new TableAccess(storage, services.cache(), services.parallel(), new Counters(services.counters()));
+    public TableAccess access(ConnectorSession session, Location location, Optional<Route> route) {
+        TrinoFileSystem fileSystem = fileSystems.create(session);
+        String scope = scopes.of(session.getIdentity());
+        Counters counters = new Counters(services.counters());
+        Function<Location, TableStorage> direct =
+                folder -> new FileSystemStorage(fileSystem, folder, scope, bootstrapLocations);
+        TableStorage storage = route.isPresent()
+                ? new RoutedStorage(route.get(), location, regions.monitor(), direct, services.cache(), counters)
+                : direct.apply(location);
+        return new TableAccess(storage, services.cache(), services.parallel(), counters);
     }
 
     /** Empty if there is no Hudi table at the location. */
-    public Optional<Snapshot> latest(ConnectorSession session, Location location) {
-        return loader(session, location).map(SnapshotLoader::latest);
+    public Optional<OpenTable> open(ConnectorSession session, Location location) {
+        Optional<ReplicatedTable> replicated = replicated(session, location);
+        if (replicated.isPresent()) {
+            return replicated
+                    .get()
+                    .snapshot(regions.policy(session))
+                    .map(routed -> new OpenTable(routed.snapshot(), Optional.of(routed.route())));
+        }
+        return SnapshotLoader.latest(access(session, location, Optional.empty()))
+                .map(snapshot -> new OpenTable(snapshot, Optional.empty()));
+    }
+
+    public Optional<ReplicatedTable> replicated(ConnectorSession session, Location location) {
+        return regions.route(location)
+                .map(primary ->
+                        regions.table(primary, location, route -> access(session, location, Optional.of(route))));
     }
 
     public Optional<TableDefinition> describe(ConnectorSession session, Location location) {
-        return loader(session, location).map(SnapshotLoader::describe);
+        return browse(session, location, (table, _) -> SnapshotLoader.describe(table));
     }
 
-    private Optional<SnapshotLoader> loader(ConnectorSession session, Location location) {
-        TableAccess table = access(session, location);
-        return TableProperties.read(table.storage()).map(properties -> new SnapshotLoader(table, properties));
+    /**
+     * Looks at names and schemas, in the first region that the session's policy allows and that answers.
+     *
+     * @param reader also gets a test for the tables that must not be shown, as a replica keeps dropped ones
+     */
+    public <T> T browse(
+            ConnectorSession session, Location location, BiFunction<TableAccess, Predicate<Location>, T> reader) {
+        Optional<Route> primary = regions.route(location);
+        if (primary.isEmpty()) {
+            return reader.apply(access(session, location, primary), _ -> false);
+        }
+        TrinoException outage = null;
+        for (Region region : regions.policy(session).browsingOrder(primary.get().warehouse(), regions.monitor())) {
+            try {
+                Predicate<Location> dropped =
+                        table -> !region.equals(primary.get().origin()) && regions.knownDropped(table);
+                return reader.apply(access(session, location, primary.map(route -> route.from(region, true))), dropped);
+            } catch (TrinoException e) {
+                if (!HUDI_REGION_UNAVAILABLE.matches(e)) {
+                    throw e;
+                }
+                outage = requireNonNullElse(outage, e);
+            }
+        }
+        throw outage;
     }
 }

@@ -2,15 +2,23 @@
 package io.hudinative.metadata.index;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.slice.Slices.EMPTY_SLICE;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.hfile.HFile;
 import io.hudinative.metadata.slice.FileListing;
+import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.StoredFile;
+import jakarta.annotation.Nullable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.avro.Schema;
 
 /** Lists a table from its metadata table. */
 public final class FilesIndex implements FileListing {
@@ -36,22 +44,45 @@ public final class FilesIndex implements FileListing {
         Map<String, Map<String, Long>> records = read(Lists.transform(partitions, MetadataKeys::partitionName));
         return Maps.toMap(
                 partitions,
-                partition -> records.getOrDefault(MetadataKeys.partitionName(partition), Map.of()).entrySet().stream()
-                        .map(file -> new StoredFile(StoredFile.join(partition, file.getKey()), file.getValue(), 0))
-                        .toList());
+                partition -> files(partition, records.getOrDefault(MetadataKeys.partitionName(partition), Map.of())));
+    }
+
+    /** All that one base file lists, by partition: the table's files when the metadata table was compacted. */
+    public static Map<String, List<StoredFile>> readBaseFile(TableAccess table, StoredFile file) {
+        return table.parse(file.path(), () -> {
+            Map<String, List<StoredFile>> listing = new HashMap<>();
+            try (FileBytes bytes = table.storage().open(file)) {
+                HFile records = HFile.open(table.cache(), table.identify(file), 0, bytes);
+                Schema schema = records.schema().orElseThrow(() -> new MalformedException("it records no schema"));
+                records.find(table.cache(), bytes, List.of(EMPTY_SLICE), true, (key, value) -> {
+                    String partition = MetadataKeys.partitionPath(key.toStringUtf8());
+                    listing.put(partition, files(partition, fold(null, AvroValue.of(schema, value))));
+                });
+            }
+            listing.remove(ALL_PARTITIONS);
+            return listing;
+        });
+    }
+
+    private static List<StoredFile> files(String partition, Map<String, Long> sizes) {
+        return sizes.entrySet().stream()
+                .map(file -> new StoredFile(StoredFile.join(partition, file.getKey()), file.getValue(), 0))
+                .toList();
     }
 
     private Map<String, Map<String, Long>> read(List<String> keys) {
-        return metadata.lookup(metadata.shards(PARTITION), keys, (older, record) -> {
-            Map<String, Long> sizes = older == null ? new HashMap<>() : older;
-            record.field("filesystemMetadata").forEachEntry((name, file) -> {
-                if (file.field("isDeleted").isTrue()) {
-                    sizes.remove(name);
-                } else {
-                    sizes.merge(name, file.field("size").asLong(), Math::max);
-                }
-            });
-            return sizes;
+        return metadata.lookup(metadata.shards(PARTITION), keys, FilesIndex::fold);
+    }
+
+    private static Map<String, Long> fold(@Nullable Map<String, Long> older, AvroValue record) {
+        Map<String, Long> sizes = older == null ? new HashMap<>() : older;
+        record.field("filesystemMetadata").forEachEntry((name, file) -> {
+            if (file.field("isDeleted").isTrue()) {
+                sizes.remove(name);
+            } else {
+                sizes.merge(name, file.field("size").asLong(), Math::max);
+            }
         });
+        return sizes;
     }
 }

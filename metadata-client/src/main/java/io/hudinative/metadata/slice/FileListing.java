@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
+import com.google.common.collect.Maps;
 import io.hudinative.metadata.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
@@ -12,4 +13,18 @@ public interface FileListing {
 
     /** The files directly in each of the partitions. */
     Map<String, List<StoredFile>> files(List<String> partitions);
+
+    static FileListing of(Map<String, List<StoredFile>> filesByPartition) {
+        return new FileListing() {
+            @Override
+            public Set<String> partitions() {
+                return filesByPartition.keySet();
+            }
+
+            @Override
+            public Map<String, List<StoredFile>> files(List<String> partitions) {
+                return Maps.toMap(partitions, partition -> filesByPartition.getOrDefault(partition, List.of()));
+            }
+        };
+    }
 }

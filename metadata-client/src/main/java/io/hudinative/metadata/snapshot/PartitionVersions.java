@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * @param epoch changes when nothing can be carried over
  */
-record PartitionVersions(long epoch, Map<String, Long> changed) {
+public record PartitionVersions(long epoch, Map<String, Long> changed) {
     private static final AtomicLong NEXT = new AtomicLong();
 
     static PartitionVersions fresh() {

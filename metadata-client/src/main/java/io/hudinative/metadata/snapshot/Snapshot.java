@@ -56,7 +56,7 @@ public final class Snapshot {
 
     private record SlicesKey(long version, String partition) implements CacheKey<PartitionSlices> {}
 
-    Snapshot(TableAccess table, SnapshotState state) {
+    public Snapshot(TableAccess table, SnapshotState state) {
         this.table = table;
         this.state = state;
         this.storageListing = new StorageListing(table);
@@ -66,7 +66,8 @@ public final class Snapshot {
     /** The same snapshot, with one scan's work counted apart. */
     public Snapshot forScan(Counters counters) {
         state.metadataFault().ifPresent(fault -> counters.indexFallback(FilesIndex.PARTITION, fault));
-        return new Snapshot(new TableAccess(table.storage(), table.cache(), table.parallel(), counters), state);
+        return new Snapshot(
+                new TableAccess(table.storage().countedBy(counters), table.cache(), table.parallel(), counters), state);
     }
 
     /** The same snapshot, as if the table had no metadata table. */
@@ -80,7 +81,8 @@ public final class Snapshot {
                         definition(),
                         Optional.empty(),
                         Optional.empty(),
-                        state.versions().mirrored()));
+                        state.versions().mirrored(),
+                        state.knownFiles()));
     }
 
     public TableAccess table() {
@@ -166,7 +168,8 @@ public final class Snapshot {
                 .toList();
         if (!missing.isEmpty()) {
             Map<String, List<StoredFile>> files = list(listing -> listing.files(missing));
-            boolean fromMetadata = state.metadata().isPresent() && !metadataFailed;
+            boolean fromMetadata =
+                    state.knownFiles().isPresent() || (state.metadata().isPresent() && !metadataFailed);
             Supplier<List<Commit>> later = Suppliers.memoize(this::laterCommits);
             missing.forEach(partition -> found.put(
                     partition,
@@ -183,6 +186,9 @@ public final class Snapshot {
     }
 
     private <T> T list(Function<FileListing, T> request) {
+        if (state.knownFiles().isPresent()) {
+            return request.apply(FileListing.of(state.knownFiles().get()));
+        }
         Optional<MetadataTable> metadata = index(FilesIndex.PARTITION).filter(_ -> !metadataFailed);
         return metadata.flatMap(index -> tryIndex(FilesIndex.PARTITION, () -> request.apply(new FilesIndex(index))))
                 .orElseGet(() -> {

@@ -17,8 +17,10 @@ import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 
 /** Takes a table's latest snapshot. Every call lists the timeline, and reuses what it can of the last snapshot. */
@@ -47,14 +49,41 @@ public final class SnapshotLoader {
         this.key = new SnapshotState.Key(table.storage().cacheScope());
     }
 
+    /** Empty if there is no table. A known table's two requests overlap, so a distant primary costs one round trip. */
+    public static Optional<Snapshot> latest(TableAccess table) {
+        Optional<String> knownFolder = table.cache()
+                .getIfPresent(new SnapshotState.Key(table.storage().cacheScope()))
+                .map(state -> state.properties().timelineFolder());
+        AtomicReference<Optional<TableProperties>> properties = new AtomicReference<>();
+        AtomicReference<Timeline> timeline = new AtomicReference<>();
+        List<Runnable> requests = new ArrayList<>();
+        knownFolder.ifPresent(folder -> requests.add(() -> timeline.set(Timeline.list(table.storage(), folder))));
+        requests.add(() -> properties.set(TableProperties.read(table.storage())));
+        table.parallel().forEach(requests, Runnable::run);
+        return properties.get().map(found -> {
+            SnapshotLoader loader = new SnapshotLoader(table, found);
+            return knownFolder.equals(Optional.of(found.timelineFolder()))
+                    ? loader.at(timeline.get())
+                    : loader.latest();
+        });
+    }
+
+    public static Optional<TableDefinition> describe(TableAccess table) {
+        return TableProperties.read(table.storage())
+                .map(properties -> new SnapshotLoader(table, properties).describe());
+    }
+
     public Snapshot latest() {
-        Timeline timeline = listTimeline();
+        return at(listTimeline());
+    }
+
+    private Snapshot at(Timeline timeline) {
         Optional<SnapshotState> cached = table.cache().getIfPresent(key).filter(state -> describes(state, timeline));
         return new Snapshot(table, cached.orElseGet(() -> loadOnce(timeline)));
     }
 
     /** The latest schema, for much less than a snapshot costs. */
-    public TableDefinition describe() {
+    private TableDefinition describe() {
         Timeline timeline = listTimeline();
         return table.cache()
                 .get(
@@ -161,7 +190,8 @@ public final class SnapshotLoader {
                 read.definition(),
                 read.metadata().map(metadata -> metadata.alignWith(timeline)),
                 read.metadataFault(),
-                versions);
+                versions,
+                Optional.empty());
     }
 
     private TableDefinition define(Timeline timeline) {

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.schema.SchemaResolver;
+import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -17,17 +21,39 @@ import java.util.stream.Stream;
  *
  * @param commits the timeline's visible writes
  * @param metadataFault why the metadata table is not used, if the table has one
+ * @param knownFiles by partition: with the commits' own files, all that the snapshot has. Present for a replica, whose
+ *     listings prove nothing
  */
-record SnapshotState(
+public record SnapshotState(
         TableProperties properties,
         Timeline timeline,
         List<Commit> commits,
         TableDefinition definition,
         Optional<MetadataTimeline> metadata,
         Optional<String> metadataFault,
-        PartitionVersions versions)
+        PartitionVersions versions,
+        Optional<Map<String, List<StoredFile>>> knownFiles)
         implements Retained {
     record Key(String scope) implements CacheKey<SnapshotState> {}
+
+    public static SnapshotState ofKnownFiles(
+            TableAccess table,
+            TableProperties properties,
+            Timeline timeline,
+            Map<String, List<StoredFile>> files,
+            Optional<MetadataTimeline> metadata) {
+        TableDefinition definition =
+                TableDefinition.of(properties, new SchemaResolver(table, properties, timeline).resolve());
+        return new SnapshotState(
+                properties,
+                timeline,
+                Commit.loadAll(table, timeline.writes()),
+                definition,
+                metadata,
+                Optional.empty(),
+                PartitionVersions.fresh(),
+                Optional.of(files));
+    }
 
     @Override
     public long retainedBytes() {
@@ -36,6 +62,11 @@ record SnapshotState(
                         * (timeline.instants().size()
                                 + definition.schema().fields().size())
                 + 100L * versions.changed().size()
+                + 200L
+                        * knownFiles.stream()
+                                .flatMap(files -> files.values().stream())
+                                .mapToLong(List::size)
+                                .sum()
                 + Stream.concat(commits.stream(), metadata.stream().flatMap(table -> table.commits().stream()))
                         .mapToLong(commit -> commit.metadata().retainedBytes())
                         .sum();

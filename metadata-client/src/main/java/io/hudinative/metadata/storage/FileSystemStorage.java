@@ -61,6 +61,16 @@ public final class FileSystemStorage implements TableStorage {
     }
 
     @Override
+    public boolean exists() {
+        // An object store cannot tell an empty folder from none, and reports a bucket's root without a request.
+        return call(
+                "",
+                () -> location.path().isEmpty() && location.host().isPresent()
+                        ? fileSystem.listFiles(location).hasNext()
+                        : fileSystem.directoryExists(location).orElse(false));
+    }
+
+    @Override
     public List<StoredFile> list(String folder) {
         return call(folder, () -> {
             List<StoredFile> files = new ArrayList<>();

@@ -15,9 +15,13 @@ import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Pattern;
 
 /** Errors about a table's files. Each names the table, the file, and what to do. */
 public final class StorageErrors {
+    private static final Pattern DENIAL =
+            Pattern.compile("Permission denied|Status [Cc]ode:? 40[13]\\b|^40[13] (Forbidden|Unauthorized)");
+
     private StorageErrors() {}
 
     public static TrinoException damaged(Location table, String path, Throwable cause) {
@@ -63,6 +67,14 @@ public final class StorageErrors {
                 "Cannot read %s of Hudi table %s: %s. Check the storage service and the catalog's credentials"
                         .formatted(path.isEmpty() ? "the folder" : path, table, cause.getMessage()),
                 cause);
+    }
+
+    /** Whether storage refused the user. File systems share no exception for that. */
+    public static boolean isDenial(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .filter(link -> !(link instanceof TrinoException))
+                .anyMatch(link -> link.getClass().getSimpleName().matches("Access(Denied|Control)Exception")
+                        || DENIAL.matcher(String.valueOf(link.getMessage())).find());
     }
 
     /** Whether the failure lies in a file, so that another source of the same facts may do better. */

@@ -4,6 +4,7 @@ package io.hudinative.metadata.storage;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.Counters;
 import io.trino.filesystem.Location;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,14 @@ public interface TableStorage {
 
     /** Tells this table, as read with these credentials, from every other in a cache. */
     String cacheScope();
+
+    /** The same storage, with whatever it counts added to these counters. */
+    default TableStorage countedBy(Counters counters) {
+        return this;
+    }
+
+    /** Whether there is a folder at its location. */
+    boolean exists();
 
     /** All files below the folder, at any depth. */
     List<StoredFile> list(String folder);

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
@@ -85,6 +86,23 @@ public final class Timeline {
 
     public Timeline unrestricted() {
         return parent.orElse(this);
+    }
+
+    public boolean restricted() {
+        return parent.isPresent();
+    }
+
+    /** Whether every write that the other shows counts here too. */
+    public boolean covers(Timeline other) {
+        return other.writes.stream().allMatch(write -> committed.contains(write.time()));
+    }
+
+    /** When the last visible write completed, or was requested where that is not recorded; empty text if there is none. */
+    public String newestCompletion() {
+        return writes.stream()
+                .map(write -> write.completionTime().orElse(write.time()))
+                .max(naturalOrder())
+                .orElse("");
     }
 
     /** Completed writes that a restriction hides. */

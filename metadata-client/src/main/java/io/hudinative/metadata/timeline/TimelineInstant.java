@@ -3,7 +3,13 @@ package io.hudinative.metadata.timeline;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.base.Strings;
 import io.hudinative.metadata.storage.StoredFile;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -20,6 +26,7 @@ public record TimelineInstant(
     /** How the instants start that are no dates: those of a bootstrap, and of a metadata partition's creation. */
     public static final String ZEROS = "0000000000";
 
+    private static final DateTimeFormatter TIME_FORMAT = DateTimeFormatter.ofPattern("uuuuMMddHHmmssSSS");
     private static final Pattern FILE_NAME =
             Pattern.compile("(\\d+)(?:_(\\d+))?\\.(?:(inflight)|([a-z]+)(?:\\.(requested|inflight))?)");
     private static final Set<String> WRITES =
@@ -44,6 +51,17 @@ public record TimelineInstant(
                 ? Optional.of(
                         new TimelineInstant(name.group(1), Optional.ofNullable(name.group(2)), action, state, file))
                 : Optional.empty();
+    }
+
+    /** The moment that an instant time spells, if it is a date. Old ones have no milliseconds. */
+    public static Optional<Instant> toInstant(String time, ZoneId zone) {
+        try {
+            return Optional.of(LocalDateTime.parse(Strings.padEnd(time, 17, '0').substring(0, 17), TIME_FORMAT)
+                    .atZone(zone)
+                    .toInstant());
+        } catch (DateTimeException _) {
+            return Optional.empty();
+        }
     }
 
     public boolean completed() {

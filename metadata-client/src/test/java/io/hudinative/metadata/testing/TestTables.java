@@ -31,7 +31,10 @@ public final class TestTables {
 
     public static List<String> names() {
         try (Stream<Path> folders = Files.list(FOLDER)) {
-            return folders.filter(folder -> Files.exists(folder.resolve("answers.json"))).map(folder -> folder.getFileName().toString()).sorted().toList();
+            return folders.filter(folder -> Files.exists(folder.resolve("answers.json")))
+                    .map(folder -> folder.getFileName().toString())
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -39,7 +42,10 @@ public final class TestTables {
 
     /** Unpacks a table's files into {@code target}, and returns that. */
     public static Path unpack(String name, Path target) {
-        try (TarArchiveInputStream archive = new TarArchiveInputStream(new XZInputStream(new BufferedInputStream(Files.newInputStream(FOLDER.resolve(name).resolve("table.tar.xz")))), "UTF-8")) {
+        try (TarArchiveInputStream archive = new TarArchiveInputStream(
+                new XZInputStream(new BufferedInputStream(
+                        Files.newInputStream(FOLDER.resolve(name).resolve("table.tar.xz")))),
+                "UTF-8")) {
             for (TarArchiveEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
                 Path path = target.resolve(entry.getName()).normalize();
                 Files.createDirectories(entry.isDirectory() ? path : path.getParent());
@@ -55,7 +61,8 @@ public final class TestTables {
 
     /** The table in a local folder, with a cache of its own. */
     public static TableAccess access(Path table) {
-        TableStorage storage = new FileSystemStorage(new LocalFileSystem(table.getParent()), Location.of("local:///" + table.getFileName()), "", List.of());
+        TableStorage storage = new FileSystemStorage(
+                new LocalFileSystem(table.getParent()), Location.of("local:///" + table.getFileName()), "", List.of());
         return new TableAccess(storage, new SharedCache(256 << 20), Parallel.SERIAL, new Counters());
     }
 

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.settings;
+
+import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.CharMatcher;
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.airlift.units.Duration;
+import io.hudinative.connector.HudiConfig;
+import io.trino.spi.Node;
+import io.trino.spi.TrinoException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** The central configuration file, read again while the coordinator runs. A bad edit keeps the last good version. */
+public final class CentralConfiguration {
+    private static final Logger log = Logger.get(CentralConfiguration.class);
+    private static final int MAX_BYTES = 16 << 20;
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .build();
+
+    private final Optional<Path> file;
+    private final long refreshNanos;
+    private CentralSettings settings = CentralSettings.EMPTY;
+    private byte[] content = new byte[0];
+    private String lastFault = "";
+    private long readAt;
+
+    @Inject
+    public CentralConfiguration(HudiConfig config, Node node) {
+        this(config.getConfigFile(), config.getConfigRefreshPeriod(), node.isCoordinator());
+    }
+
+    /** @param coordinator workers get their routes with each query, and need no file */
+    CentralConfiguration(Optional<Path> file, Duration refreshPeriod, boolean coordinator) {
+        this.file = file;
+        this.refreshNanos = refreshPeriod.roundTo(NANOSECONDS);
+        if (file.isPresent() && coordinator) {
+            reload();
+        }
+    }
+
+    public boolean enabled() {
+        return file.isPresent();
+    }
+
+    public synchronized CentralSettings current() {
+        if (file.isPresent() && System.nanoTime() - readAt >= refreshNanos) {
+            try {
+                reload();
+                lastFault = "";
+            } catch (TrinoException e) {
+                if (!e.getMessage().equals(lastFault)) {
+                    lastFault = e.getMessage();
+                    log.error("%s. The last good version stays in force", lastFault);
+                }
+            }
+        }
+        return settings;
+    }
+
+    private void reload() {
+        readAt = System.nanoTime();
+        Path path = file.orElseThrow();
+        try (InputStream stream = Files.newInputStream(path)) {
+            byte[] read = stream.readNBytes(MAX_BYTES + 1);
+            if (read.length > MAX_BYTES) {
+                throw new TrinoException(CONFIGURATION_INVALID, "%s is larger than the limit of 16MB".formatted(path));
+            }
+            if (read.length == 0 || !Arrays.equals(read, content)) {
+                settings = Optional.ofNullable(MAPPER.readValue(read, CentralSettings.class))
+                        .orElseThrow(() -> new TrinoException(
+                                CONFIGURATION_INVALID, "%s, line 1: it must hold a JSON object".formatted(path)));
+                content = read;
+            }
+        } catch (JsonProcessingException e) {
+            int line = e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNr());
+            throw new TrinoException(
+                    CONFIGURATION_INVALID,
+                    "%s, line %s: %s"
+                            .formatted(path, line, CharMatcher.javaIsoControl().replaceFrom(reason(e), ' ')),
+                    e);
+        } catch (IOException e) {
+            throw new TrinoException(
+                    CONFIGURATION_INVALID, "hudi.config-file names %s, which cannot be read: %s".formatted(path, e), e);
+        }
+    }
+
+    private static String reason(JsonProcessingException failure) {
+        if (failure instanceof UnrecognizedPropertyException unknown) {
+            return "\"%s\" is not one of the keys %s"
+                    .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
+        }
+        return failure.getCause() instanceof IllegalArgumentException invalid
+                ? invalid.getMessage()
+                : failure.getOriginalMessage();
+    }
+}

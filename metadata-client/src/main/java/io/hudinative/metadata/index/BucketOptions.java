@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
+import io.hudinative.metadata.table.TableProperties;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * How a table's writers place records in buckets. These are write options, so the table rarely records them itself.
+ *
+ * @param count of buckets in a partition, where the options give one
+ * @param hashFields empty for the record key's fields
+ */
+public record BucketOptions(boolean consistentHashing, OptionalInt count, List<String> hashFields) {
+    private static final String TYPE = "hoodie.index.type";
+    private static final String ENGINE = "hoodie.index.bucket.engine";
+    private static final String COUNT = "hoodie.bucket.index.num.buckets";
+    private static final String HASH_FIELDS = "hoodie.bucket.index.hash.field";
+
+    /** Empty unless they describe a bucket index. */
+    public static Optional<BucketOptions> of(Map<String, String> options) {
+        TableProperties properties = new TableProperties(Maps.transformValues(options, String::strip));
+        if (!properties.get(TYPE).orElse("").equalsIgnoreCase("BUCKET")) {
+            return Optional.empty();
+        }
+        Optional<Integer> count = properties.get(COUNT).map(Ints::tryParse).filter(number -> number > 0);
+        return Optional.of(new BucketOptions(
+                properties.get(ENGINE).orElse("").equalsIgnoreCase("CONSISTENT_HASHING"),
+                count.map(OptionalInt::of).orElse(OptionalInt.empty()),
+                properties.list(HASH_FIELDS)));
+    }
+
+    public static boolean isOption(String key) {
+        return key.equals(TYPE) || key.equals(ENGINE) || key.startsWith("hoodie.bucket.index.");
+    }
+
+    /** For options that an operator typed. */
+    public static void check(Map<String, String> options) {
+        options.keySet()
+                .forEach(key ->
+                        checkArgument(isOption(key), "%s is not a bucket option, such as %s or %s", key, TYPE, COUNT));
+        String count = options.getOrDefault(COUNT, "1").strip();
+        checkArgument(
+                requireNonNullElse(Ints.tryParse(count), 0) > 0,
+                "%s must be a positive number, but is %s",
+                COUNT,
+                count);
+        String engine = options.getOrDefault(ENGINE, "SIMPLE").strip().toUpperCase(ENGLISH);
+        checkArgument(
+                engine.equals("SIMPLE") || engine.equals("CONSISTENT_HASHING"),
+                "%s must be SIMPLE or CONSISTENT_HASHING, but is %s",
+                ENGINE,
+                engine);
+    }
+}

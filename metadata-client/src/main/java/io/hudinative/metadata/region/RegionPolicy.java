@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.region;
+
+import io.airlift.units.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Which region a query takes its snapshot from.
+ *
+ * @param maxStaleness under bounded staleness, how old a snapshot may be; in a failover, how far it may go back
+ */
+public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, boolean failover) {
+    public enum Kind {
+        /** The primary's. */
+        LATEST,
+        /** The local replica's while that is recent enough, and otherwise the primary's. */
+        BOUNDED_STALENESS,
+        /** One region's, with all files from there too. */
+        PINNED
+    }
+
+    /** The regions to ask, in turn, for the names of tables. */
+    public List<Region> browsingOrder(ReplicatedWarehouse warehouse, RegionMonitor monitor) {
+        Optional<Region> only = pinnedRegion.filter(_ -> kind == Kind.PINNED).flatMap(warehouse::region);
+        if (only.isPresent()) {
+            return List.of(only.get());
+        }
+        return Stream.of(
+                        warehouse.regions().stream()
+                                .filter(region -> kind == Kind.BOUNDED_STALENESS && monitor.local(region)),
+                        Stream.of(warehouse.primary()),
+                        monitor.nearestFirst(warehouse.replicas()).stream().filter(_ -> failover))
+                .flatMap(regions -> regions)
+                .distinct()
+                .toList();
+    }
+}

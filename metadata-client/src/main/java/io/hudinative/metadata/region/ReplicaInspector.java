@@ -1,0 +1,273 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.region;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.slice.FileName;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.snapshot.SnapshotState;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Finds the newest snapshot that a replica holds whole, though its files arrive in any order. */
+final class ReplicaInspector {
+    private final TableAccess table;
+    private final TableProperties properties;
+    private final Optional<Timeline> served;
+    private final List<StoredFile> files;
+    private final Map<String, Long> lengths;
+    private final ReplicaEvidence evidence;
+
+    private record Key(String scope, Region region) implements CacheKey<Inspection> {}
+
+    private record Inspection(
+            TableProperties properties, List<StoredFile> instants, List<TimelineInstant> served, Replica replica)
+            implements Retained {
+        @Override
+        public long retainedBytes() {
+            return replica.retainedBytes() + 200L * instants.size();
+        }
+    }
+
+    private ReplicaInspector(TableAccess table, TableProperties properties, Optional<Timeline> served) {
+        this.table = table;
+        this.properties = properties;
+        this.served = served;
+        this.files = table.storage().list("");
+        this.lengths = files.stream().collect(toImmutableMap(StoredFile::path, StoredFile::length));
+        this.evidence = new ReplicaEvidence(table, properties, files);
+    }
+
+    /**
+     * This lists the whole copy, so the result is reused until the copy's timeline changes or a missing file arrives.
+     *
+     * @param table reads from that region alone
+     * @param served a state that the primary is known to have had
+     */
+    static Replica inspect(TableAccess table, Region region, Optional<Timeline> served) {
+        Optional<TableProperties> found = ReplicaEvidence.whenReadable(() -> TableProperties.read(table.storage()))
+                .flatMap(read -> read);
+        if (found.isEmpty()) {
+            return Replica.holdingNothing("it lacks " + TableProperties.PATH);
+        }
+        TableProperties properties = found.get();
+        properties.checkSupported(table.storage().location());
+        Key key = new Key(table.storage().cacheScope(), region);
+        List<StoredFile> instants = table.storage().listInstants(properties.timelineFolder()).stream()
+                .sorted(comparing(StoredFile::path))
+                .toList();
+        List<TimelineInstant> known = served.map(Timeline::writes).orElse(List.of());
+        return table.cache()
+                .getIfPresent(key)
+                .filter(last -> last.properties().equals(properties)
+                        && last.instants().equals(instants)
+                        && stillHolds(table, last, known))
+                .map(Inspection::replica)
+                .orElseGet(() -> {
+                    Replica replica = new ReplicaInspector(table, properties, served).inspect(Timeline.of(instants));
+                    table.cache().put(key, new Inspection(properties, instants, known, replica));
+                    return replica;
+                });
+    }
+
+    private static boolean stillHolds(TableAccess table, Inspection last, List<TimelineInstant> served) {
+        Replica replica = last.replica();
+        if (replica.obstacle().isEmpty()) {
+            // Unless the primary has since shown a commit that belongs before the replica's newest.
+            Timeline whole = replica.whole().orElseThrow().timeline();
+            return served.stream()
+                    .allMatch(write -> whole.committed().contains(write.time())
+                            || write.time().compareTo(whole.newestCompletion()) > 0);
+        }
+        return last.served().equals(served)
+                && replica.missingFiles().size() <= 64
+                && !replica.missingFiles().isEmpty()
+                && table
+                        .parallel()
+                        .map(
+                                replica.missingFiles(),
+                                file -> table.storage()
+                                        .stat(file.path())
+                                        .filter(copy -> RoutedStorage.isWhole(file, copy.length()))
+                                        .isEmpty())
+                        .stream()
+                        .allMatch(Boolean::booleanValue);
+    }
+
+    private Replica inspect(Timeline listed) {
+        NavigableSet<String> gaps = new TreeSet<>();
+        Set<String> undone = evidence.undone(listed, gaps);
+        // The deletes of archival also arrive in any order, and leave holes among the oldest instants.
+        Optional<String> archived = evidence.archivedUpTo();
+        Timeline timeline = Timeline.of(listed.instants().stream()
+                .filter(instant -> archived.filter(last -> instant.time().compareTo(last) <= 0)
+                        .isEmpty())
+                .filter(instant ->
+                        !instant.write() || !(undone.contains(instant.time()) || knownUndone(instant.time())))
+                .map(TimelineInstant::file)
+                .toList());
+        List<Commit> commits = table
+                .parallel()
+                .map(
+                        timeline.writes(),
+                        write -> ReplicaEvidence.whenReadable(() -> Commit.load(table, write))
+                                .filter(_ -> write.file().length() > 0))
+                .stream()
+                .flatMap(Optional::stream)
+                .sorted(comparing((Commit commit) -> !knownCommitted(commit.time()))
+                        .thenComparing(commit -> commit.instant().completionOrder()))
+                .toList();
+
+        Set<String> held = commits.stream().map(Commit::time).collect(toImmutableSet());
+        String archivedBefore = archived.map(last -> last + "0")
+                .orElse(evidence.hasArchive() ? timeline.committed().archivedBefore() : "");
+        Stream.concat(
+                        evidence.traces(timeline, commits).stream(),
+                        served.stream()
+                                .flatMap(known -> known.writes().stream())
+                                .map(TimelineInstant::time))
+                .filter(time -> !held.contains(time) && !undone.contains(time) && !knownUndone(time))
+                .filter(time -> time.compareTo(archivedBefore) >= 0
+                        || timeline.find(time).isPresent())
+                .forEach(gaps::add);
+
+        int usable = (int)
+                commits.stream().takeWhile(commit -> !blocked(commit, gaps)).count();
+        Optional<String> obstacle = gaps.isEmpty()
+                ? Optional.empty()
+                : Optional.of("instant %s is not complete there".formatted(gaps.first()));
+        List<StoredFile> missing = List.of();
+        for (int count = usable; count > 0; count--) {
+            Set<String> visible =
+                    commits.subList(0, count).stream().map(Commit::time).collect(toImmutableSet());
+
+            Timeline candidate = timeline.restrictTo(write -> visible.contains(write.time()));
+            Optional<Map<String, List<StoredFile>>> olderFiles =
+                    evidence.hasArchive() ? filesOfArchivedCommits(candidate, gaps) : Optional.of(Map.of());
+            if (olderFiles.isEmpty()) {
+                return new Replica(
+                        Optional.empty(),
+                        missing,
+                        obstacle.or(() -> Optional.of(
+                                "it has no compacted metadata table that lists the files of its archived commits")));
+            }
+            Optional<MetadataTimeline> indexes =
+                    count == commits.size() && gaps.isEmpty() ? wholeMetadataTable(candidate) : Optional.empty();
+            Optional<SnapshotState> state = ReplicaEvidence.whenReadable(
+                    () -> SnapshotState.ofKnownFiles(table, properties, candidate, olderFiles.get(), indexes));
+            Optional<List<StoredFile>> lacking = state.flatMap(
+                    built -> ReplicaEvidence.whenReadable(() -> missingFiles(new Snapshot(table, built), lengths)));
+            if (lacking.filter(List::isEmpty).isPresent()) {
+                return new Replica(state, missing, obstacle);
+            }
+            if (count == usable) {
+                missing = lacking.orElse(List.of());
+            }
+            obstacle = Optional.of(lacking.map(
+                            some -> "it lacks all or part of " + some.getFirst().path())
+                    .orElse("it lacks a file of the table's metadata"));
+        }
+        // A copy with no commit is most likely one that has only just begun, and no rows are a dangerous answer.
+        return new Replica(Optional.empty(), missing, obstacle.or(() -> Optional.of("it has no commit")));
+    }
+
+    /** A write that is not there may have completed before any commit that completed after it began. */
+    private boolean blocked(Commit commit, NavigableSet<String> gaps) {
+        return gaps.headSet(commit.instant().completionOrder()).stream()
+                .anyMatch(gap -> knownCommitted(gap) || !knownCommitted(commit.time()));
+    }
+
+    private boolean knownCommitted(String time) {
+        return served.filter(known -> known.committed().contains(time)).isPresent();
+    }
+
+    /** Whether the primary had gone past this instant with no such write on its timeline. */
+    private boolean knownUndone(String time) {
+        return served.filter(known -> !known.restricted()
+                        && !known.committed().contains(time)
+                        && known.find(time).filter(TimelineInstant::write).isEmpty()
+                        && time.compareTo(known.newest().orElse("")) < 0)
+                .isPresent();
+    }
+
+    static List<StoredFile> missingFiles(Snapshot snapshot, Map<String, Long> lengths) {
+        return snapshot.slices(snapshot.partitions()).stream()
+                .flatMap(partition -> partition.slices().stream())
+                .flatMap(slice -> slice.files().stream())
+                .filter(file -> !RoutedStorage.isWhole(file, lengths.getOrDefault(file.path(), -1L)))
+                .toList();
+    }
+
+    /**
+     * Active commits name their files; archived ones are proved by a base file of the metadata table's listing. It must
+     * be newer than all archived commits, and older than every write that the snapshot leaves out, whose cleaning it
+     * could reflect.
+     */
+    private Optional<Map<String, List<StoredFile>>> filesOfArchivedCommits(
+            Timeline candidate, NavigableSet<String> gaps) {
+        Optional<String> firstLeftOut = Stream.concat(
+                        candidate.hiddenWrites().stream().map(TimelineInstant::time), gaps.stream())
+                .min(naturalOrder());
+        String lastArchived =
+                evidence.archivedUpTo().orElse(candidate.committed().archivedBefore());
+        return files.stream()
+                .filter(file -> file.folder().equals(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION))
+                .filter(file -> FileName.parse(file.name())
+                        .filter(name -> !name.log() && name.instant().compareTo(lastArchived) > 0)
+                        .filter(name -> firstLeftOut
+                                .map(first -> name.instant().compareTo(first) < 0)
+                                .orElse(true))
+                        .isPresent())
+                .sorted(comparing((StoredFile file) ->
+                                FileName.parse(file.name()).orElseThrow().instant())
+                        .reversed())
+                .flatMap(file -> ReplicaEvidence.whenReadable(() -> FilesIndex.readBaseFile(table, file)).stream())
+                .findFirst();
+    }
+
+    /** Its indexes are used only if every write since its last compaction has arrived. A missing file shows when read. */
+    private Optional<MetadataTimeline> wholeMetadataTable(Timeline data) {
+        Timeline own = evidence.metadataTimeline();
+        String compacted = own.writes().stream()
+                .filter(write -> write.is("commit"))
+                .map(TimelineInstant::time)
+                .max(naturalOrder())
+                .orElse("");
+        boolean whole = properties.metadataPartitions().contains(FilesIndex.PARTITION)
+                && (!compacted.isEmpty() || !evidence.hasArchive())
+                && Stream.of(
+                                data.writes().stream()
+                                        .filter(write -> write.completionOrder().compareTo(compacted) > 0)
+                                        .map(TimelineInstant::time),
+                                own.instants().stream()
+                                        .filter(TimelineInstant::write)
+                                        .map(TimelineInstant::time),
+                                evidence.metadataFiles()
+                                        .map(FileName::instant)
+                                        .filter(time -> time.compareTo(compacted) > 0))
+                        .flatMap(times -> times)
+                        .allMatch(own.committed().completed()::contains);
+        return whole
+                ? ReplicaEvidence.whenReadable(
+                        () -> MetadataTimeline.load(table, properties).alignWith(data))
+                : Optional.empty();
+    }
+}
