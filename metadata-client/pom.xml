@@ -92,6 +92,10 @@
             <artifactId>xz</artifactId>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>io.airlift</groupId>
+            <artifactId>aircompressor-v3</artifactId>
+        </dependency>
     </dependencies>
 
     <build>

@@ -3,6 +3,7 @@ package io.hudinative.connector;
 
 import com.google.inject.Inject;
 import io.airlift.bootstrap.LifeCycleManager;
+import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.table.NodeServices;
@@ -11,6 +12,7 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvid
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorNodePartitioningProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -81,6 +83,11 @@ public final class HudiConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return pageSourceProvider;
+    }
+
+    @Override
+    public ConnectorNodePartitioningProvider getNodePartitioningProvider() {
+        return new HudiNodePartitioningProvider();
     }
 
     @Override

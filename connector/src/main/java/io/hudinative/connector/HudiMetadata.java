@@ -6,29 +6,40 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableSet;
 import io.airlift.log.Logger;
+import io.hudinative.connector.bucket.HudiPartitioningHandle;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.region.ReplicasTable;
 import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.region.ReplicatedTable;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import io.hudinative.split.bucket.Bucketing;
+import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTablePartitioning;
+import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.statistics.Estimate;
+import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.TypeManager;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -82,7 +93,7 @@ final class HudiMetadata implements ConnectorMetadata {
                         table.route(),
                         table.snapshot().definition(),
                         table.entry().readOptimized() || HudiSessionProperties.readOptimized(session),
-                        TupleDomain.all(),
+                        HudiTableHandle.Pushdown.NONE,
                         tables.opener().services().flushedAt()))
                 .orElse(null);
     }
@@ -177,12 +188,13 @@ final class HudiMetadata implements ConnectorMetadata {
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
             ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        TupleDomain<HudiColumnHandle> predicate = table.predicate()
+        TupleDomain<HudiColumnHandle> predicate = table.pushdown()
+                .predicate()
                 .intersect(constraint
                         .getSummary()
                         .transformKeys(HudiColumnHandle.class::cast)
                         .filter((column, _) -> column.prunable()));
-        if (predicate.equals(table.predicate())) {
+        if (predicate.equals(table.pushdown().predicate())) {
             return Optional.empty();
         }
         return Optional.of(new ConstraintApplicationResult<>(
@@ -196,6 +208,72 @@ final class HudiMetadata implements ConnectorMetadata {
             List<ConnectorExpression> projections,
             Map<String, ColumnHandle> assignments) {
         return FieldProjections.push(handle, projections, assignments);
+    }
+
+    @Override
+    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
+            ConnectorSession session, ConnectorTableHandle handle, long limit) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        return table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
+                ? Optional.empty()
+                : Optional.of(new LimitApplicationResult<>(table.withLimit(limit), false, false));
+    }
+
+    @Override
+    public Optional<ConnectorTableHandle> applyPartitioning(
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            Optional<ConnectorPartitioningHandle> partitioning,
+            List<ColumnHandle> columns) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        if (table.pushdown().bucketing().isPresent() || !HudiSessionProperties.bucketExecution(session)) {
+            return Optional.empty();
+        }
+        PinnedTables.PinnedTable pinned = tables.get(session, table.name());
+        return pinned.bucketOptions()
+                .filter(_ -> pinned.settings().allows(Index.BUCKET_INDEX))
+                .flatMap(options -> Bucketing.of(pinned.snapshot(), options))
+                .filter(bucketing -> columns.containsAll(bucketColumns(bucketing))
+                        && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
+                .map(table::withBucketing);
+    }
+
+    @Override
+    public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle handle) {
+        Optional<ConnectorTablePartitioning> partitioning = ((HudiTableHandle) handle)
+                .pushdown()
+                .bucketing()
+                .map(bucketing ->
+                        new ConnectorTablePartitioning(HudiPartitioningHandle.of(bucketing), bucketColumns(bucketing)));
+        return new ConnectorTableProperties(TupleDomain.all(), partitioning, Optional.empty(), List.of());
+    }
+
+    private static List<ColumnHandle> bucketColumns(Bucketing bucketing) {
+        return bucketing.columns().stream()
+                .<ColumnHandle>map(HudiColumnHandle::of)
+                .toList();
+    }
+
+    @Override
+    public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        if (!HudiSessionProperties.statistics(session)) {
+            return TableStatistics.empty();
+        }
+        PinnedTables.PinnedTable pinned = tables.get(session, table.name());
+        ScanRequest request = ScanRequest.of(
+                table.predicateWith(TupleDomain.all()), pinned.scanSettings(session, table.readOptimized()));
+        return StatisticsEstimator.estimate(pinned.snapshot(), request)
+                .map(estimates -> {
+                    TableStatistics.Builder statistics =
+                            TableStatistics.builder().setRowCount(Estimate.of(estimates.rows()));
+                    estimates
+                            .columns()
+                            .forEach((column, values) ->
+                                    statistics.setColumnStatistics(HudiColumnHandle.of(column), values));
+                    return statistics.build();
+                })
+                .orElse(TableStatistics.empty());
     }
 
     @Override

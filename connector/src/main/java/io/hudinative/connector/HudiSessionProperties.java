@@ -37,6 +37,8 @@ public final class HudiSessionProperties {
     private static final String MAX_SPLIT_SIZE = "max_split_size";
     private static final String DYNAMIC_FILTERING_WAIT_TIMEOUT = "dynamic_filtering_wait_timeout";
 
+    private static final String BUCKET_EXECUTION_ENABLED = "bucket_execution_enabled";
+    private static final String STATISTICS_ENABLED = "statistics_enabled";
     private static final String REGION_POLICY = "region_policy";
     private static final String MAX_STALENESS = "max_staleness";
     private static final String PINNED_REGION = "pinned_region";
@@ -66,6 +68,13 @@ public final class HudiSessionProperties {
                         "Share decoded logs, merge results and key maps between queries",
                         true,
                         false),
+                booleanProperty(
+                        BUCKET_EXECUTION_ENABLED,
+                        "Join and aggregate on the bucket key without a shuffle",
+                        true,
+                        false),
+                booleanProperty(
+                        STATISTICS_ENABLED, "Give the optimizer estimates from the metadata table", true, false),
                 size(MERGE_MAX_MEMORY, "Memory with which one split merges its logs", config.getMergeMemory()),
                 size(
                         MAX_SPLIT_SIZE,
@@ -114,6 +123,14 @@ public final class HudiSessionProperties {
 
     public static boolean readOptimized(ConnectorSession session) {
         return session.getProperty(READ_OPTIMIZED, Boolean.class);
+    }
+
+    public static boolean bucketExecution(ConnectorSession session) {
+        return session.getProperty(BUCKET_EXECUTION_ENABLED, Boolean.class);
+    }
+
+    public static boolean statistics(ConnectorSession session) {
+        return session.getProperty(STATISTICS_ENABLED, Boolean.class);
     }
 
     public static boolean trustIndexMisses(ConnectorSession session) {

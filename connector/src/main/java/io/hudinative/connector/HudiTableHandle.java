@@ -6,16 +6,18 @@ import static java.util.stream.Collectors.joining;
 import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.split.bucket.Bucketing;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.StringJoiner;
 
 /**
  * @param route if the table is replicated
- * @param predicate prunes, but is not enforced
  * @param cachesFlushedAt tells workers of the last flush
  */
 public record HudiTableHandle(
@@ -24,16 +26,38 @@ public record HudiTableHandle(
         Optional<Route> route,
         TableDefinition definition,
         boolean readOptimized,
-        TupleDomain<HudiColumnHandle> predicate,
+        Pushdown pushdown,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
-    HudiTableHandle withPredicate(TupleDomain<HudiColumnHandle> other) {
+    /**
+     * What the planner has told the scan.
+     *
+     * @param predicate prunes, but is not enforced; nor is the limit
+     * @param bucketing present if the plan relies on it
+     */
+    public record Pushdown(TupleDomain<HudiColumnHandle> predicate, OptionalLong limit, Optional<Bucketing> bucketing) {
+        static final Pushdown NONE = new Pushdown(TupleDomain.all(), OptionalLong.empty(), Optional.empty());
+    }
+
+    HudiTableHandle withPredicate(TupleDomain<HudiColumnHandle> predicate) {
+        return with(new Pushdown(predicate, pushdown.limit(), pushdown.bucketing()));
+    }
+
+    HudiTableHandle withLimit(long limit) {
+        return with(new Pushdown(pushdown.predicate(), OptionalLong.of(limit), pushdown.bucketing()));
+    }
+
+    HudiTableHandle withBucketing(Bucketing bucketing) {
+        return with(new Pushdown(pushdown.predicate(), pushdown.limit(), Optional.of(bucketing)));
+    }
+
+    private HudiTableHandle with(Pushdown other) {
         return new HudiTableHandle(name, location, route, definition, readOptimized, other, cachesFlushedAt);
     }
 
     /** The predicate and a dynamic filter together, on the table's own columns. */
     public TupleDomain<ColumnReference> predicateWith(TupleDomain<ColumnHandle> dynamicFilter) {
-        return predicate
+        return pushdown.predicate()
                 .intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast))
                 .filter((column, _) -> column.prunable())
                 .transformKeys(HudiColumnHandle::column);
@@ -42,7 +66,7 @@ public record HudiTableHandle(
     // The planner hashes handles all the time, and the name settles the definition.
     @Override
     public int hashCode() {
-        return Objects.hash(name, predicate);
+        return Objects.hash(name, pushdown);
     }
 
     @Override
@@ -50,23 +74,28 @@ public record HudiTableHandle(
         return other instanceof HudiTableHandle that
                 && name.equals(that.name)
                 && readOptimized == that.readOptimized
-                && predicate.equals(that.predicate)
+                && pushdown.equals(that.pushdown)
                 && definition.equals(that.definition);
     }
 
     @Override
     public String toString() {
-        String pruning = predicate
+        StringJoiner text = new StringJoiner(" ").add(name.toString());
+        route.ifPresent(known -> text.add("as of region " + known.origin().name()));
+        if (readOptimized) {
+            text.add("read-optimized");
+        }
+        pushdown.predicate()
                 .getDomains()
                 .filter(domains -> !domains.isEmpty())
-                .map(domains -> domains.keySet().stream()
+                .ifPresent(domains -> text.add(domains.keySet().stream()
                         .map(HudiColumnHandle::toString)
                         .sorted()
-                        .collect(joining(", ", " pruned on [", "]")))
-                .orElse("");
-        return name
-                + route.map(known -> " as of region " + known.origin().name()).orElse("")
-                + (readOptimized ? " read-optimized" : "")
-                + pruning;
+                        .collect(joining(", ", "pruned on [", "]"))));
+        pushdown.limit().ifPresent(limit -> text.add("limit " + limit));
+        pushdown.bucketing()
+                .ifPresent(
+                        bucketing -> text.add("in %s buckets on %s".formatted(bucketing.count(), bucketing.columns())));
+        return text.toString();
     }
 }

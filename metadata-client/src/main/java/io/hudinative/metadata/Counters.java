@@ -41,6 +41,11 @@ public final class Counters {
         add(INDEX_FALLBACKS + "." + index, 1);
     }
 
+    /** An index was left out because using it would have cost more than it saves. */
+    public void indexSkipped(String index) {
+        add("indexSkipped." + index, 1);
+    }
+
     public long get(String name) {
         LongAdder count = counts.get(name);
         return count == null ? 0 : count.sum();

@@ -3,22 +3,29 @@ package io.hudinative.split;
 
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.prune.BloomFilterPruner;
+import io.hudinative.split.prune.BucketPruner;
 import io.hudinative.split.prune.Candidates;
 import io.hudinative.split.prune.ColumnStatsPruner;
+import io.hudinative.split.prune.ExpressionIndexes;
 import io.hudinative.split.prune.KeyCheckPruner;
 import io.hudinative.split.prune.KeyProbe;
 import io.hudinative.split.prune.PartitionPruner;
+import io.hudinative.split.prune.PartitionStatsPruner;
 import io.hudinative.split.prune.RecordIndexPruner;
+import io.hudinative.split.prune.SecondaryIndexLookup;
 import io.hudinative.split.prune.SlicePruner;
 import io.hudinative.split.prune.WantedKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Finds the slices that a scan must read. It works in waves of partitions, so the first are known long before the last. */
 public final class ScanPlanner {
     public static final String PARTITIONS_CONSIDERED = "partitionsConsidered";
+    public static final String PARTITIONS_DROPPED = "partitionsDropped.";
     public static final String SLICES_CONSIDERED = "slicesConsidered";
     public static final String SLICES_SELECTED = "slicesSelected";
     public static final String SLICES_DROPPED = "slicesDropped.";
@@ -31,37 +38,64 @@ public final class ScanPlanner {
     private final ScanRequest request;
     private final Counters counters;
     private final Optional<WantedKeys> keys;
+    private final Optional<RowLimit> limit;
     private final List<SlicePruner> pruners = new ArrayList<>();
     private final List<String> partitions;
     private int nextPartition;
-    private int waveSize = FIRST_WAVE;
+    private int waveSize;
 
-    public ScanPlanner(Snapshot latest, ScanRequest request, KeyProbe probe) {
-        this.snapshot = request.indexes().contains(Index.FILES_INDEX) ? latest : latest.listedFromStorage();
+    /** @param indexed gives the indexes, even where files are listed from storage */
+    public ScanPlanner(Snapshot indexed, ScanRequest request, KeyProbe probe) {
+        this.snapshot = request.uses(Index.FILES_INDEX) ? indexed : indexed.listedFromStorage();
         this.request = request;
         this.counters = snapshot.table().counters();
-        this.keys = WantedKeys.of(snapshot.definition().keys(), request.domains());
+        this.limit = request.limit().stream()
+                .mapToObj(rows -> new RowLimit(snapshot.table(), rows))
+                .findFirst();
+        this.waveSize = limit.isPresent() ? 1 : FIRST_WAVE;
+        this.keys = WantedKeys.of(snapshot.definition().keys(), request.domains())
+                .or(() -> SecondaryIndexLookup.create(indexed, request)
+                        .flatMap(lookup -> timed(Index.SECONDARY_INDEX.label(), lookup::keys)));
         if (request.predicate().isNone()) {
             this.partitions = List.of();
             return;
         }
 
-        // Cheapest first. The other indexes do not need the metadata table's listing, so they use the latest snapshot.
-        Optional<RecordIndexPruner> recordIndex = keys.flatMap(wanted ->
-                timed(Index.RECORD_INDEX.label(), () -> RecordIndexPruner.create(latest, snapshot, request, wanted)));
+        // Cheapest first.
+        Optional<RecordIndexPruner> recordIndex = keys.filter(_ -> RecordIndexPruner.usable(indexed, request))
+                .flatMap(wanted -> timed(
+                        Index.RECORD_INDEX.label(),
+                        () -> RecordIndexPruner.create(indexed, snapshot, request, wanted)));
         Optional<List<String>> named = recordIndex.flatMap(RecordIndexPruner::partitions);
         recordIndex.ifPresent(pruners::add);
-        ColumnStatsPruner.create(latest, request, named.isPresent()).ifPresent(pruners::add);
+        BucketPruner.create(snapshot, request).filter(_ -> named.isEmpty()).ifPresent(pruners::add);
+        ColumnStatsPruner.create(indexed, request, named.isPresent()).ifPresent(pruners::add);
+        pruners.addAll(ExpressionIndexes.pruners(indexed, request));
+        BloomFilterPruner.ofRecordKeys(indexed, request)
+                .filter(_ -> keys.isPresent())
+                .ifPresent(pruners::add);
         recordIndex.ifPresent(_ -> pruners.add(new KeyCheckPruner(snapshot.table(), probe)));
 
         List<String> all = named.orElseGet(snapshot::partitions);
-        this.partitions =
-                all.stream().filter(PartitionPruner.create(snapshot, request)).toList();
         counters.add(PARTITIONS_CONSIDERED, all.size());
+        List<String> byPath = retain("path", all, PartitionPruner.create(snapshot, request));
+        String statistics = Index.PARTITION_STATS.label();
+        this.partitions = PartitionStatsPruner.create(indexed, request)
+                .filter(_ -> named.isEmpty() && byPath.size() > 1)
+                .flatMap(pruner -> timed(
+                        statistics, () -> indexed.tryIndex(statistics, () -> retain(statistics, byPath, pruner.get()))))
+                .orElse(byPath);
+    }
+
+    private List<String> retain(String reason, List<String> paths, Predicate<String> keep) {
+        List<String> kept = paths.stream().filter(keep).toList();
+        counters.add(PARTITIONS_DROPPED + reason, paths.size() - kept.size());
+        return kept;
     }
 
     public boolean finished() {
-        return nextPartition == partitions.size();
+        return nextPartition == partitions.size()
+                || limit.filter(RowLimit::reached).isPresent();
     }
 
     /** It may be empty before the scan is finished. */
@@ -88,7 +122,8 @@ public final class ScanPlanner {
                 counters.add(SLICES_DROPPED + pruner.name(), before - count(remaining));
             }
         }
-        List<PlannedSlice> planned = wave.stream().flatMap(Candidates::planned).toList();
+        List<PlannedSlice> kept = wave.stream().flatMap(Candidates::planned).toList();
+        List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
         counters.add(SLICES_SELECTED, planned.size());
         return planned;
     }

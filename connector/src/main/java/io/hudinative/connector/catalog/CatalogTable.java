@@ -3,7 +3,16 @@ package io.hudinative.connector.catalog;
 
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.SchemaTableName;
+import java.util.Map;
 import java.util.Optional;
 
-/** @param readOptimized whether this name stands for the base files alone */
-public record CatalogTable(SchemaTableName name, Location location, boolean readOptimized, Optional<String> comment) {}
+/**
+ * @param readOptimized whether this name stands for the base files alone
+ * @param parameters the metastore's, which may hold Hudi's write options
+ */
+public record CatalogTable(
+        SchemaTableName name,
+        Location location,
+        boolean readOptimized,
+        Optional<String> comment,
+        Map<String, String> parameters) {}

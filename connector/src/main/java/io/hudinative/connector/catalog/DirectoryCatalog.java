@@ -16,6 +16,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -58,8 +59,8 @@ public final class DirectoryCatalog implements HudiCatalog {
         if (!isFolderName(name.getSchemaName()) || !isFolderName(name.getTableName())) {
             return Optional.empty();
         }
-        Function<String, Optional<T>> openAt =
-                path -> opener.apply(new CatalogTable(name, warehouse.appendPath(path), false, Optional.empty()));
+        Function<String, Optional<T>> openAt = path ->
+                opener.apply(new CatalogTable(name, warehouse.appendPath(path), false, Optional.empty(), Map.of()));
         // Trino's names are lower case. Only a folder that is not needs a listing.
         String exact = name.getSchemaName() + "/" + name.getTableName();
         Supplier<Optional<T>> otherSpelling = () -> {

@@ -74,7 +74,8 @@ public final class MetastoreCatalog implements HudiCatalog {
                 name,
                 Locations.parse(table.getStorage().getLocation()),
                 readOptimized,
-                Optional.ofNullable(table.getParameters().get(Table.TABLE_COMMENT)));
+                Optional.ofNullable(table.getParameters().get(Table.TABLE_COMMENT)),
+                table.getParameters());
     }
 
     private HiveMetastore metastore(ConnectorSession session) {

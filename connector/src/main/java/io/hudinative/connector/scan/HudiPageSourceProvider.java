@@ -5,6 +5,7 @@ import com.google.inject.Inject;
 import io.hudinative.connector.HudiColumnHandle;
 import io.hudinative.connector.HudiSessionProperties;
 import io.hudinative.connector.HudiTableHandle;
+import io.hudinative.connector.bucket.BucketCheck;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.schema.ColumnReference;
@@ -73,6 +74,9 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
                         stored,
                         table.predicateWith(dynamicFilter.getCurrentPredicate()),
                         split.keys()));
+        if (table.pushdown().bucketing().isPresent()) {
+            pages = BucketCheck.apply(pages, table.pushdown().bucketing().get(), split.slice(), stored);
+        }
         if (stored.size() < columns.size()) {
             pages = pages.withConstants(
                     columns.stream()

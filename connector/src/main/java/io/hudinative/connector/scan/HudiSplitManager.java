@@ -5,7 +5,6 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.hudinative.connector.HudiColumnHandle;
@@ -37,6 +36,7 @@ import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -74,10 +74,10 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                 snapshot,
                 new ScanRequest(
                         table.predicateWith(dynamicFilter),
+                        ExpressionConditions.of(constraint),
                         partitionFilter(session, table, constraint),
-                        table.readOptimized(),
-                        Sets.filter(HudiSessionProperties.indexes(session), pinned.settings()::allows),
-                        HudiSessionProperties.trustIndexMisses(session)),
+                        limit(table, dynamicFilter, constraint),
+                        pinned.scanSettings(session, table.readOptimized())),
                 keyProbe(session, snapshot));
         long waitMillis = dynamicFilterColumns.isEmpty()
                 ? 0
@@ -88,6 +88,15 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                 services.executor(),
                 waitMillis,
                 counters);
+    }
+
+    /** A limit can end the scan only if every row that the scan gives counts towards it. */
+    private static OptionalLong limit(
+            HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter, Constraint constraint) {
+        return table.predicateWith(dynamicFilter).isAll()
+                        && constraint.getExpression().equals(Constant.TRUE)
+                ? table.pushdown().limit()
+                : OptionalLong.empty();
     }
 
     /** Evaluates conditions such as {@code substr(day, 1, 7) = '2026-01'} on a partition's values. */

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.table;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.hudinative.connector.HudiSessionProperties;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
+import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.ScanRequest;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -14,6 +19,7 @@ import io.trino.spi.connector.TableNotFoundException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One transaction's tables. Each keeps the snapshot of its first use, however often and by whatever name it is used. */
 public final class PinnedTables {
@@ -24,7 +30,23 @@ public final class PinnedTables {
     private final Map<Location, Optional<TableOpener.OpenTable>> byLocation = new HashMap<>();
 
     public record PinnedTable(
-            CatalogTable entry, Snapshot snapshot, Optional<Route> route, CentralSettings.Table settings) {}
+            CatalogTable entry, Snapshot snapshot, Optional<Route> route, CentralSettings.Table settings) {
+        /** The central file overrules the metastore, and that the table. */
+        public Optional<BucketOptions> bucketOptions() {
+            Map<String, String> options = new HashMap<>();
+            Stream.of(snapshot.properties().asMap(), entry.parameters(), settings.bucketOptions())
+                    .forEach(source -> options.putAll(Maps.filterKeys(source, BucketOptions::isOption)));
+            return BucketOptions.of(options);
+        }
+
+        public ScanRequest.Settings scanSettings(ConnectorSession session, boolean readOptimized) {
+            return new ScanRequest.Settings(
+                    readOptimized,
+                    Sets.filter(HudiSessionProperties.indexes(session), settings::allows),
+                    HudiSessionProperties.trustIndexMisses(session),
+                    bucketOptions());
+        }
+    }
 
     public PinnedTables(HudiCatalog catalog, TableOpener opener, CentralConfiguration central) {
         this.catalog = catalog;

@@ -7,6 +7,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableProperties;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,17 @@ public record BucketOptions(boolean consistentHashing, OptionalInt count, List<S
                 properties.get(ENGINE).orElse("").equalsIgnoreCase("CONSISTENT_HASHING"),
                 count.map(OptionalInt::of).orElse(OptionalInt.empty()),
                 properties.list(HASH_FIELDS)));
+    }
+
+    /** The hash fields in the key's order, if Hudi's text for their values is known. */
+    public Optional<List<ColumnReference>> fields(RecordKeys keys) {
+        List<ColumnReference> fields = keys.fields().stream()
+                .filter(field ->
+                        hashFields.isEmpty() || hashFields.stream().anyMatch(field.dottedName()::equalsIgnoreCase))
+                .toList();
+        return Optional.of(fields)
+                .filter(_ -> (hashFields.isEmpty() || fields.size() == hashFields.size())
+                        && new RecordKeys(keys.generator(), fields, keys.stored()).derivable());
     }
 
     public static boolean isOption(String key) {

@@ -23,29 +23,39 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** The range of each column in each file. */
+/** The range of each column, or of an expression index's function of it, in each file. */
 public final class ColumnStatsIndex {
     public static final String PARTITION = "column_stats";
 
     private static final int FIRST_TRUSTED_VERSION = 6;
 
     private final MetadataTable metadata;
+    private final String indexPartition;
     private final TableProperties properties;
     private final TableDefinition definition;
 
-    private record Key(long slices, ColumnReference column) implements CacheKey<FileRanges> {}
+    private record Key(long slices, Optional<IndexDefinition> expression, ColumnReference column)
+            implements CacheKey<FileRanges> {}
 
     private record FileRange(String fileName, ValueRange range) {}
 
-    public ColumnStatsIndex(MetadataTable metadata, TableProperties properties, TableDefinition definition) {
+    public ColumnStatsIndex(
+            MetadataTable metadata, String indexPartition, TableProperties properties, TableDefinition definition) {
+        this.indexPartition = indexPartition;
         this.metadata = metadata;
         this.properties = properties;
         this.definition = definition;
     }
 
+    /** Whether it has bounds for the column that can be trusted. */
     public boolean covers(ColumnReference column) {
+        return counts(column) && StatisticsDecoder.supports(column.type());
+    }
+
+    /** Whether it has counts of the column's values and nulls. */
+    public boolean counts(ColumnReference column) {
         return properties.version() >= FIRST_TRUSTED_VERSION
-                && StatisticsDecoder.supports(column.type())
+                && !column.type().nested()
                 && !definition.history().altered(column)
                 && metadata.definition(PARTITION)
                         .map(IndexDefinition::sourceFields)
@@ -63,7 +73,7 @@ public final class ColumnStatsIndex {
     public List<FileRanges> ranges(ColumnReference column, List<PartitionSlices> partitions) {
         SharedCache cache = metadata.table().cache();
         List<Optional<FileRanges>> cached = partitions.stream()
-                .map(partition -> cache.getIfPresent(new Key(partition.id(), column)))
+                .map(partition -> cache.getIfPresent(key(partition, column)))
                 .toList();
         List<PartitionSlices> missing = IntStream.range(0, partitions.size())
                 .filter(index -> cached.get(index).isEmpty())
@@ -73,6 +83,13 @@ public final class ColumnStatsIndex {
                 ? Collections.emptyIterator()
                 : load(column, missing).iterator();
         return cached.stream().map(ranges -> ranges.orElseGet(loaded::next)).toList();
+    }
+
+    private Key key(PartitionSlices partition, ColumnReference column) {
+        return new Key(
+                partition.id(),
+                metadata.definition(indexPartition).filter(_ -> !indexPartition.equals(PARTITION)),
+                column);
     }
 
     private List<FileRanges> load(ColumnReference column, List<PartitionSlices> partitions) {
@@ -99,7 +116,7 @@ public final class ColumnStatsIndex {
                     }
                 }
             }
-            metadata.table().cache().put(new Key(partition.id(), column), result);
+            metadata.table().cache().put(key(partition, column), result);
             results.add(result);
         }
         return results;
@@ -119,7 +136,7 @@ public final class ColumnStatsIndex {
         }
         StatisticsDecoder decoder = new StatisticsDecoder(column.type(), properties.initialVersion() >= 9);
         Map<String, FileRange> records =
-                metadata.scan(metadata.shards(PARTITION), byPrefix.keySet(), (older, record) -> {
+                metadata.scan(metadata.shards(indexPartition), byPrefix.keySet(), (older, record) -> {
                     AvroValue statistics = record.field("ColumnStatsMetadata");
                     ValueRange range = fold(older == null ? null : older.range(), statistics, decoder);
                     return range == null

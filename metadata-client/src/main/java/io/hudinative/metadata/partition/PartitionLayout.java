@@ -50,7 +50,7 @@ public record PartitionLayout(
                     ? field.substring(field.indexOf(':') + 1).strip().toUpperCase(ENGLISH)
                     : "";
             PartitionValue.Certainty certainty = switch (generator) {
-                case SIMPLE, COMPLEX -> PartitionValue.Certainty.EXACT;
+                case SIMPLE, COMPLEX, NON_PARTITIONED -> PartitionValue.Certainty.EXACT;
                 case TIMESTAMP -> PartitionValue.Certainty.TIME_BUCKET;
                 case CUSTOM ->
                     switch (suffix) {

@@ -35,6 +35,11 @@ public record ColumnReference(HudiField root, int depth) {
         return found;
     }
 
+    public ColumnReference withType(HudiType other) {
+        HudiField leaf = path().getLast().withType(other);
+        return new ColumnReference(depth == 0 ? leaf : narrow(root, depth - 1, leaf), depth);
+    }
+
     public ColumnReference child(HudiField field) {
         return new ColumnReference(narrow(root, depth, field), depth + 1);
     }

@@ -7,6 +7,8 @@ public enum KeyGenerator {
     SIMPLE,
     /** As {@link #SIMPLE}, but releases disagree on whether a lone field's name precedes its value. */
     COMPLEX,
+    /** As {@link #SIMPLE} for one key field, and as {@link #COMPLEX} for several. */
+    NON_PARTITIONED,
     /** Partition paths are formatted times. */
     TIMESTAMP,
     /** Each partition field is plain or a formatted time. */
@@ -23,7 +25,8 @@ public enum KeyGenerator {
         }
         return switch (name.replaceFirst("_AVRO$", "")) {
             case "Simple", "SIMPLE" -> SIMPLE;
-            case "Complex", "COMPLEX", "Nonpartitioned", "NON_PARTITION" -> COMPLEX;
+            case "Complex", "COMPLEX" -> COMPLEX;
+            case "Nonpartitioned", "NON_PARTITION" -> NON_PARTITIONED;
             case "TimestampBased", "TIMESTAMP" -> TIMESTAMP;
             case "Custom", "CUSTOM" -> CUSTOM;
             default -> UNKNOWN;

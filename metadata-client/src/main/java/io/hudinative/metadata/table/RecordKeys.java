@@ -45,7 +45,7 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
 
     /** Every key under which some release may have stored a row with these values. */
     public List<String> encodings(List<String> values) {
-        if (fields.size() == 1 && (generator == KeyGenerator.COMPLEX || generator == KeyGenerator.CUSTOM)) {
+        if (fields.size() == 1 && generator != KeyGenerator.SIMPLE && generator != KeyGenerator.TIMESTAMP) {
             return ImmutableList.of(encode(values), encodeNamed(values));
         }
         return ImmutableList.of(encode(values));

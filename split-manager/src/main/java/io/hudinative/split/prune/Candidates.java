@@ -64,6 +64,10 @@ public final class Candidates {
         return unplacedKeys.orElse(List.of());
     }
 
+    public boolean holdsPlacedKeys(int slice) {
+        return placedKeys.containsKey(slice);
+    }
+
     /** Says which slices hold which of the unplaced keys, and which keys could still be anywhere. */
     public void place(Map<Integer, List<String>> keysBySlice, List<String> stillUnplaced) {
         keysBySlice.forEach((slice, keys) ->

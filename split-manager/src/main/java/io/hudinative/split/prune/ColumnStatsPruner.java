@@ -22,16 +22,19 @@ import java.util.Optional;
  * that matches nothing may still replace a base row that does, and a partial update mixes files in one row.
  */
 public final class ColumnStatsPruner implements SlicePruner {
+    private final Index name;
     private final ColumnStatsIndex index;
     private final Map<ColumnReference, RangeFilter> filters;
     private final boolean readOptimized;
     private final boolean logsUnpredictable;
 
-    private ColumnStatsPruner(
+    ColumnStatsPruner(
+            Index name,
             ColumnStatsIndex index,
             Map<ColumnReference, RangeFilter> filters,
             boolean readOptimized,
             boolean logsUnpredictable) {
+        this.name = name;
         this.index = index;
         this.filters = filters;
         this.readOptimized = readOptimized;
@@ -42,9 +45,10 @@ public final class ColumnStatsPruner implements SlicePruner {
     public static Optional<SlicePruner> create(Snapshot snapshot, ScanRequest request, boolean keysPlaced) {
         TableDefinition table = snapshot.definition();
         return snapshot.index(ColumnStatsIndex.PARTITION)
-                .filter(_ -> request.indexes().contains(Index.COLUMN_STATS))
+                .filter(_ -> request.uses(Index.COLUMN_STATS))
                 .flatMap(metadata -> {
-                    ColumnStatsIndex index = new ColumnStatsIndex(metadata, snapshot.properties(), table);
+                    ColumnStatsIndex index =
+                            new ColumnStatsIndex(metadata, ColumnStatsIndex.PARTITION, snapshot.properties(), table);
                     Map<ColumnReference, RangeFilter> filters = new LinkedHashMap<>();
                     request.domains().forEach((column, domain) -> {
                         boolean key = table.keys().fields().contains(column)
@@ -56,6 +60,7 @@ public final class ColumnStatsPruner implements SlicePruner {
                     return filters.isEmpty()
                             ? Optional.empty()
                             : Optional.of(new ColumnStatsPruner(
+                                    Index.COLUMN_STATS,
                                     index,
                                     filters,
                                     request.readOptimized(),
@@ -65,7 +70,7 @@ public final class ColumnStatsPruner implements SlicePruner {
 
     @Override
     public String name() {
-        return Index.COLUMN_STATS.label();
+        return name.label();
     }
 
     @Override

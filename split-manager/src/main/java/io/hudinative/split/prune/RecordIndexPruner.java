@@ -34,19 +34,25 @@ public final class RecordIndexPruner implements SlicePruner {
         this.global = index.partitioned() ? Optional.empty() : Optional.of(place(index.lookup(keys.all())));
     }
 
+    public static boolean usable(Snapshot snapshot, ScanRequest request) {
+        // Base files keep rows that the index knows to be deleted or moved.
+        return request.uses(Index.RECORD_INDEX)
+                && !(snapshot.properties().mergeOnRead() && request.readOptimized())
+                && snapshot.currentIndex(RecordIndex.PARTITION).isPresent();
+    }
+
     /** @param listed the snapshot whose slices the scan uses */
     public static Optional<RecordIndexPruner> create(
             Snapshot indexed, Snapshot listed, ScanRequest request, WantedKeys keys) {
         boolean mergeOnRead = indexed.properties().mergeOnRead();
-        // Base files keep rows that the index knows to be deleted or moved.
-        if (!request.indexes().contains(Index.RECORD_INDEX) || (mergeOnRead && request.readOptimized())) {
-            return Optional.empty();
-        }
         return indexed.currentIndex(RecordIndex.PARTITION)
                 .flatMap(metadata -> indexed.tryIndex(
                         Index.RECORD_INDEX.label(),
                         () -> new RecordIndexPruner(
-                                listed, new RecordIndex(metadata), keys, !mergeOnRead || request.trustIndexMisses())));
+                                listed,
+                                new RecordIndex(metadata),
+                                keys,
+                                !mergeOnRead || request.settings().trustIndexMisses())));
     }
 
     @Override

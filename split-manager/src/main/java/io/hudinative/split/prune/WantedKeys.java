@@ -36,9 +36,16 @@ public record WantedKeys(List<List<String>> spellings) {
     }
 
     private static Optional<WantedKeys> derive(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+        return combinations(keys.fields(), domains)
+                .map(rows -> new WantedKeys(rows.stream().map(keys::encodings).toList()));
+    }
+
+    /** Every choice of one wanted value for each field, as text, if there are few enough. */
+    static Optional<List<List<String>>> combinations(
+            List<ColumnReference> fields, Map<ColumnReference, Domain> domains) {
         List<List<String>> values = new ArrayList<>();
         long combinations = 1;
-        for (ColumnReference field : keys.fields()) {
+        for (ColumnReference field : fields) {
             Optional<List<String>> texts =
                     Optional.ofNullable(domains.get(field)).flatMap(WantedKeys::texts);
             combinations *= texts.map(List::size).orElse(0);
@@ -47,8 +54,7 @@ public record WantedKeys(List<List<String>> spellings) {
             }
             values.add(texts.get());
         }
-        return Optional.of(new WantedKeys(
-                Lists.cartesianProduct(values).stream().map(keys::encodings).toList()));
+        return Optional.of(Lists.cartesianProduct(values));
     }
 
     /** The values of a text or integer domain as Hudi prints them, if they are few and not null. */

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.SharedCache;
+import jakarta.annotation.Nullable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A bloom filter per file, kept in the metadata table: of its record keys, or of an expression's values. */
+public final class BloomFilterIndex {
+    public static final String PARTITION = "bloom_filters";
+
+    private final MetadataTable metadata;
+    private final String partition;
+
+    /** @param fileName as the metadata table names it */
+    public record IndexedFile(String partition, String fileName) {}
+
+    private record Key(String scope, Optional<IndexDefinition> index, IndexedFile file)
+            implements CacheKey<BloomFilter> {}
+
+    public BloomFilterIndex(MetadataTable metadata, String partition) {
+        this.metadata = metadata;
+        this.partition = partition;
+    }
+
+    /** The files that it has no filter for are left out. */
+    public Map<IndexedFile, BloomFilter> filters(List<IndexedFile> files) {
+        SharedCache cache = metadata.table().cache();
+        Map<IndexedFile, BloomFilter> filters = new HashMap<>();
+        Map<String, IndexedFile> missing = new HashMap<>();
+        for (IndexedFile file : files) {
+            cache.getIfPresent(key(file))
+                    .ifPresentOrElse(
+                            filter -> filters.put(file, filter),
+                            () -> missing.put(
+                                    MetadataKeys.partition(file.partition()) + MetadataKeys.file(file.fileName()),
+                                    file));
+        }
+        if (!missing.isEmpty()) {
+            metadata.lookup(
+                            metadata.shards(partition),
+                            missing.keySet(),
+                            (BloomFilter _, AvroValue record) -> decode(record))
+                    .forEach((key, filter) -> {
+                        filters.put(missing.get(key), filter);
+                        cache.put(key(missing.get(key)), filter);
+                    });
+        }
+        return filters;
+    }
+
+    private Key key(IndexedFile file) {
+        return new Key(metadata.table().storage().cacheScope(), metadata.definition(partition), file);
+    }
+
+    @Nullable
+    private static BloomFilter decode(AvroValue record) {
+        AvroValue filter = record.field("BloomFilterMetadata");
+
+        if (filter.isNull() || filter.field("isDeleted").isTrue()) {
+            return null;
+        }
+        return BloomFilter.decode(
+                filter.field("bloomFilter").asSlice(), filter.field("type").asString());
+    }
+}

@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import io.airlift.compress.v3.xxhash.XxHash32JavaHasher;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.CacheKey;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.encoding.Json;
+import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Which file groups of a partition hold which hash values, under Hudi's three kinds of bucket index. */
+public final class BucketLayout {
+    private static final String PARTITION_COUNTS = ".hoodie/.bucket_index/partition_bucket_index_meta/configs";
+    private static final String RINGS = ".hoodie/.bucket_index/consistent_hashing_metadata";
+    private static final int MAX_FILE_BYTES = 16 << 20;
+    private static final int BUCKET_DIGITS = 8;
+
+    private final TableAccess table;
+    private final Timeline timeline;
+    private final BucketOptions options;
+
+    private record CountRules(String rule, String expressions, int defaultBucketNumber) {}
+
+    private record Counts(Optional<Integer> fallback, List<Map.Entry<Pattern, Integer>> rules) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return 1000L * rules.size();
+        }
+    }
+
+    private record RingNode(int value, String fileIdPrefix) {}
+
+    private record Ring(List<RingNode> nodes) implements Retained {
+        @Override
+        public long retainedBytes() {
+            return 120L * nodes.size();
+        }
+    }
+
+    private record CountsKey(String scope, List<TimelineInstant> writes) implements CacheKey<Counts> {}
+
+    private record RingKey(long slices) implements CacheKey<Ring> {}
+
+    public BucketLayout(TableAccess table, Timeline timeline, BucketOptions options) {
+        this.table = table;
+        this.timeline = timeline;
+        this.options = options;
+    }
+
+    /** The bucket of a simple index that a file group is, or a negative number if its id names none. */
+    public static int bucketOf(String fileId) {
+        return fileId.length() > BUCKET_DIGITS && fileId.charAt(BUCKET_DIGITS) == '-'
+                ? requireNonNullElse(Ints.tryParse(fileId.substring(0, BUCKET_DIGITS)), -1)
+                : -1;
+    }
+
+    /** @param listHash Java's hash code of the list of the hash fields' values as text */
+    public static int bucket(int listHash, int count) {
+        return (listHash & Integer.MAX_VALUE) % count;
+    }
+
+    /** The bucket count of a simple index, if it is the same in every partition. */
+    public OptionalInt uniformCount() {
+        return options.consistentHashing() || counts().fallback().isPresent() ? OptionalInt.empty() : options.count();
+    }
+
+    /**
+     * A test for the file ids that can hold any of these rows. Empty if the files do not fit the options.
+     *
+     * @param rows each the hash fields' values as text
+     */
+    public Optional<Predicate<String>> holders(PartitionSlices partition, List<List<String>> rows) {
+        List<String> fileIds = Lists.transform(partition.slices(), FileSlice::fileId);
+        if (options.consistentHashing()) {
+            List<RingNode> nodes = ring(partition).nodes();
+            Set<String> known = nodes.stream().map(RingNode::fileIdPrefix).collect(toImmutableSet());
+            if (!fileIds.stream().map(BucketLayout::prefixOf).allMatch(known::contains) || nodes.isEmpty()) {
+                return Optional.empty();
+            }
+            Set<String> wanted = rows.stream().map(row -> owner(nodes, row)).collect(toImmutableSet());
+            return Optional.of(fileId -> wanted.contains(prefixOf(fileId)));
+        }
+        Counts counts = counts();
+        int count = counts.rules().stream()
+                .filter(rule -> rule.getKey().matcher(partition.partition()).find())
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .or(counts::fallback)
+                .orElse(options.count().orElse(0));
+        if (count <= 0
+                || !fileIds.stream().map(BucketLayout::bucketOf).allMatch(bucket -> bucket >= 0 && bucket < count)) {
+            return Optional.empty();
+        }
+        Set<Integer> wanted =
+                rows.stream().map(row -> bucket(row.hashCode(), count)).collect(toImmutableSet());
+        return Optional.of(fileId -> wanted.contains(bucketOf(fileId)));
+    }
+
+    private static String prefixOf(String fileId) {
+        return fileId.substring(0, Math.max(0, fileId.lastIndexOf('-')));
+    }
+
+    private static String owner(List<RingNode> nodes, List<String> row) {
+        byte[] bytes = String.join("", row).getBytes(UTF_8);
+        int hash = XxHash32JavaHasher.hash(bytes, 0, bytes.length, 0) & Integer.MAX_VALUE;
+        return nodes.stream()
+                .filter(node -> node.value() >= hash)
+                .findFirst()
+                .orElse(nodes.getFirst())
+                .fileIdPrefix();
+    }
+
+    private Ring ring(PartitionSlices partition) {
+        return table.cache()
+                .get(
+                        new RingKey(partition.id()),
+                        () -> newest(
+                                        StoredFile.join(RINGS, partition.partition())
+                                                .replaceFirst("/$", ""),
+                                        ".hashing_meta",
+                                        content -> {
+                                            List<RingNode> nodes = Json.parse(content, Ring.class)
+                                                    .nodes();
+                                            checkFormat(
+                                                    nodes != null
+                                                            && nodes.stream()
+                                                                    .allMatch(node -> node != null
+                                                                            && node.fileIdPrefix() != null),
+                                                    "it lists no buckets");
+                                            return new Ring(nodes.stream()
+                                                    .sorted(comparingInt(RingNode::value))
+                                                    .toList());
+                                        })
+                                .orElse(new Ring(List.of())));
+    }
+
+    private Counts counts() {
+        return table.cache()
+                .get(
+                        new CountsKey(table.storage().cacheScope(), timeline.writes()),
+                        () -> newest(
+                                        PARTITION_COUNTS,
+                                        ".hashing_config",
+                                        content -> parseCounts(Json.parse(content, CountRules.class)))
+                                .orElse(new Counts(Optional.empty(), List.of())));
+    }
+
+    private static Counts parseCounts(CountRules config) {
+        checkFormat("regex".equalsIgnoreCase(config.rule()), "its rule is not regex");
+        try {
+            return new Counts(
+                    Optional.of(config.defaultBucketNumber()),
+                    Splitter.on(';')
+                            .trimResults()
+                            .omitEmptyStrings()
+                            .splitToStream(Strings.nullToEmpty(config.expressions()))
+                            .map(rule -> Map.entry(
+                                    Pattern.compile(rule.substring(0, rule.lastIndexOf(','))
+                                            .strip()),
+                                    Integer.valueOf(rule.substring(rule.lastIndexOf(',') + 1)
+                                            .strip())))
+                            .toList());
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new MalformedException("a bucket rule is not valid", e);
+        }
+    }
+
+    /** Each file is named for the instant that makes it valid; the first has an instant of zeros. */
+    private <T> Optional<T> newest(String folder, String extension, Function<Slice, T> parser) {
+        return table.storage().list(folder).stream()
+                .filter(file -> file.folder().equals(folder) && file.name().endsWith(extension))
+                .filter(file -> file.name().startsWith(TimelineInstant.ZEROS)
+                        || timeline.committed()
+                                .contains(file.name().substring(0, file.name().length() - extension.length())))
+                .max(comparing(StoredFile::name))
+                .map(file -> table.parse(
+                        file.path(), () -> parser.apply(table.storage().readFully(file, MAX_FILE_BYTES))));
+    }
+}

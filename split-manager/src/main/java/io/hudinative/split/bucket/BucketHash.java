@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.bucket;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.index.BucketLayout;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.BucketFunction;
+import io.trino.spi.type.Type;
+import java.util.List;
+
+/** Hudi's simple bucket hash, over Trino's values. */
+public final class BucketHash implements BucketFunction {
+
+    private final List<Type> types;
+    private final int count;
+
+    public BucketHash(List<Type> types, int count) {
+        this.types = types;
+        this.count = count;
+    }
+
+    @Override
+    public int getBucket(Page page, int position) {
+        int hash = 1;
+        for (int channel = 0; channel < types.size(); channel++) {
+            hash = 31 * hash + hash(types.get(channel), page.getBlock(channel), position);
+        }
+        return BucketLayout.bucket(hash, count);
+    }
+
+    private static int hash(Type type, Block block, int position) {
+        if (block.isNull(position)) {
+            return 0;
+        }
+        return type.getJavaType() == Slice.class
+                ? type.getSlice(block, position).toStringUtf8().hashCode()
+                : Long.toString(type.getLong(block, position)).hashCode();
+    }
+}

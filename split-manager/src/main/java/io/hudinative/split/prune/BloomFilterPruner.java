@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.index.BloomFilter;
+import io.hudinative.metadata.index.BloomFilterIndex;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Drops a slice when each of its files has a bloom filter in the metadata table, and none holds a wanted value. */
+public final class BloomFilterPruner implements SlicePruner {
+    // A filter is some hundreds of kilobytes.
+    private static final int MAX_FILES = 4096;
+    private static final int FILES_PER_BATCH = 64;
+    private static final int MAX_VALUES = 10_000;
+
+    private final Index name;
+    private final BloomFilterIndex index;
+    private final Counters counters;
+    private final Function<Candidates, List<String>> values;
+    private final boolean coversLogs;
+    private int filesRead;
+
+    BloomFilterPruner(
+            Index name,
+            MetadataTable metadata,
+            String partition,
+            Function<Candidates, List<String>> values,
+            boolean coversLogs) {
+        this.name = name;
+        this.index = new BloomFilterIndex(metadata, partition);
+        this.counters = metadata.table().counters();
+        this.values = values;
+        this.coversLogs = coversLogs;
+    }
+
+    public static Optional<SlicePruner> ofRecordKeys(Snapshot snapshot, ScanRequest request) {
+        return snapshot.index(BloomFilterIndex.PARTITION)
+                .filter(_ -> request.uses(Index.BLOOM_FILTERS))
+                .map(metadata -> new BloomFilterPruner(
+                        Index.BLOOM_FILTERS, metadata, BloomFilterIndex.PARTITION, Candidates::unplacedKeys, false));
+    }
+
+    @Override
+    public String name() {
+        return name.label();
+    }
+
+    @Override
+    public void prune(List<Candidates> partitions) {
+        for (Candidates candidates : partitions) {
+            List<Slice> wanted =
+                    values.apply(candidates).stream().map(Slices::utf8Slice).toList();
+            if (wanted.isEmpty()) {
+                continue;
+            }
+            List<Integer> testable = candidates
+                    .indexes()
+                    .filter(slice -> !candidates.holdsPlacedKeys(slice)
+                            && (coversLogs || candidates.slice(slice).logs().isEmpty()))
+                    .boxed()
+                    .toList();
+            for (List<Integer> batch : Lists.partition(testable, FILES_PER_BATCH)) {
+                if (filesRead >= MAX_FILES || wanted.size() > MAX_VALUES) {
+                    counters.indexSkipped(name());
+                    return;
+                }
+                Map<Integer, List<BloomFilterIndex.IndexedFile>> files = Maps.toMap(
+                        batch,
+                        slice -> Lists.transform(
+                                candidates.slice(slice).fileNames(),
+                                file -> new BloomFilterIndex.IndexedFile(
+                                        candidates.slices().partition(), file)));
+                List<BloomFilterIndex.IndexedFile> all =
+                        files.values().stream().flatMap(List::stream).toList();
+                filesRead += all.size();
+                Map<BloomFilterIndex.IndexedFile, BloomFilter> filters = index.filters(all);
+                candidates.retain(slice -> !files.containsKey(slice)
+                        || files.get(slice).stream()
+                                .map(filters::get)
+                                .anyMatch(filter ->
+                                        filter == null || wanted.stream().anyMatch(filter::mayContain)));
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import io.hudinative.metadata.index.BloomFilterIndex;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.IndexDefinition;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.split.ExpressionCondition;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Matches conditions with the expression indexes whose Spark function provably gives what Trino's does. */
+public final class ExpressionIndexes {
+    private static final String PREFIX = "expr_index_";
+
+    private ExpressionIndexes() {}
+
+    public static List<SlicePruner> pruners(Snapshot snapshot, ScanRequest request) {
+        TableDefinition table = snapshot.definition();
+        if (!request.uses(Index.EXPRESSION_INDEX) || table.merge().computesValues()) {
+            return List.of();
+        }
+        List<SlicePruner> pruners = new ArrayList<>();
+        for (String partition :
+                Sets.filter(snapshot.properties().metadataPartitions(), name -> name.startsWith(PREFIX))) {
+            snapshot.index(partition)
+                    .ifPresent(metadata -> metadata.definition(partition)
+                            .ifPresent(index -> Stream.concat(
+                                            request.expressions().stream(),
+                                            request.domains().entrySet().stream()
+                                                    .map(entry -> new ExpressionCondition(
+                                                            entry.getKey(), "identity", List.of(), entry.getValue())))
+                                    .filter(condition -> index.sourceFields()
+                                                    .equals(List.of(
+                                                            condition.column().dottedName()))
+                                            && meansTheSame(index, condition))
+                                    .filter(condition -> !table.history().altered(condition.column())
+                                            && !table.partitioning().columns().contains(condition.column()))
+                                    .forEach(condition -> pruner(snapshot, request, metadata, partition, condition)
+                                            .ifPresent(pruners::add))));
+        }
+        return pruners;
+    }
+
+    private static Optional<SlicePruner> pruner(
+            Snapshot snapshot,
+            ScanRequest request,
+            MetadataTable metadata,
+            String partition,
+            ExpressionCondition condition) {
+        boolean text = condition.domain().getType().equals(VARCHAR);
+        return switch (metadata.definition(partition).orElseThrow().indexType()) {
+            case ColumnStatsIndex.PARTITION ->
+                Optional.of(new ColumnStatsPruner(
+                        Index.EXPRESSION_INDEX,
+                        new ColumnStatsIndex(metadata, partition, snapshot.properties(), snapshot.definition()),
+                        // The statistics have the column's name, and the type of the result.
+                        Map.of(
+                                condition.column().withType(text ? HudiType.STRING : HudiType.of(HudiType.Kind.LONG)),
+                                new RangeFilter(condition.domain())),
+                        request.readOptimized(),
+                        false));
+            case BloomFilterIndex.PARTITION ->
+                WantedKeys.texts(condition.domain())
+                        .map(values ->
+                                new BloomFilterPruner(Index.EXPRESSION_INDEX, metadata, partition, _ -> values, true));
+            default -> Optional.empty();
+        };
+    }
+
+    /** Functions of timestamps are left out: Spark applied them in its session's time zone, which is recorded nowhere. */
+    private static boolean meansTheSame(IndexDefinition index, ExpressionCondition condition) {
+        HudiType.Kind kind = condition.column().type().kind();
+        boolean text = kind == HudiType.Kind.STRING;
+        String function = condition.function();
+        if (!index.indexFunction().equalsIgnoreCase(function)) {
+            return false;
+        }
+        return switch (function) {
+            case "identity" -> text || kind == HudiType.Kind.INT || kind == HudiType.Kind.LONG;
+            case "year", "month", "day" -> kind == HudiType.Kind.DATE;
+            // Both count code points.
+            case "length" -> text;
+            case "substring" ->
+                text
+                        && condition.arguments().size() == 2
+                        && condition.arguments().stream().allMatch(argument -> argument > 0)
+                        && Lists.transform(condition.arguments(), String::valueOf)
+                                .equals(Arrays.asList(
+                                        index.indexOptions().get("pos"),
+                                        index.indexOptions().get("len")));
+            // They agree wherever Trino's result is ASCII, except that Spark lowers a dotted capital I to two
+            // characters.
+            case "upper" -> text && onlyValuesOf(condition, CharMatcher.ascii());
+            case "lower" -> text && onlyValuesOf(condition, CharMatcher.ascii().and(CharMatcher.isNot('i')));
+            default -> false;
+        };
+    }
+
+    private static boolean onlyValuesOf(ExpressionCondition condition, CharMatcher characters) {
+        return WantedKeys.texts(condition.domain())
+                .filter(values -> values.stream().allMatch(characters::matchesAllOf))
+                .isPresent();
+    }
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.statistics;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.FileRanges;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanRequest;
+import io.hudinative.split.prune.PartitionPruner;
+import io.trino.spi.statistics.ColumnStatistics;
+import io.trino.spi.statistics.DoubleRange;
+import io.trino.spi.statistics.Estimate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/** Estimates for the optimizer, from the column statistics of a sample of the partitions that a scan would read. */
+public final class StatisticsEstimator {
+    private static final int MAX_PARTITIONS = 64;
+
+    private final Snapshot snapshot;
+    private final ColumnStatsIndex index;
+    private final List<String> partitions;
+    private final List<PartitionSlices> sample;
+
+    public record Estimates(double rows, Map<ColumnReference, ColumnStatistics> columns) {}
+
+    private static final class Totals {
+        private long values;
+        private long nulls;
+        private long min = Long.MAX_VALUE;
+        private long max = Long.MIN_VALUE;
+        private boolean complete = true;
+    }
+
+    private StatisticsEstimator(Snapshot snapshot, MetadataTable metadata, ScanRequest request) {
+        this.snapshot = snapshot;
+        this.index = new ColumnStatsIndex(
+                metadata, ColumnStatsIndex.PARTITION, snapshot.properties(), snapshot.definition());
+        this.partitions = snapshot.partitions().stream()
+                .filter(PartitionPruner.create(snapshot, request))
+                .toList();
+        int size = Math.min(MAX_PARTITIONS, partitions.size());
+        this.sample = snapshot.slices(IntStream.range(0, size)
+                .mapToObj(step -> partitions.get((int) ((long) step * partitions.size() / size)))
+                .toList());
+    }
+
+    /** Empty for a table without column statistics. */
+    public static Optional<Estimates> estimate(Snapshot snapshot, ScanRequest request) {
+        return snapshot.index(ColumnStatsIndex.PARTITION)
+                .filter(_ -> request.uses(Index.COLUMN_STATS) && request.uses(Index.FILES_INDEX))
+                .flatMap(metadata -> snapshot.tryIndex(
+                        Index.COLUMN_STATS.label(),
+                        () -> new StatisticsEstimator(snapshot, metadata, request).estimate()))
+                .flatMap(estimates -> estimates);
+    }
+
+    private Optional<Estimates> estimate() {
+        List<ColumnReference> columns =
+                snapshot.definition().columns().stream().filter(index::counts).toList();
+        List<Totals> totals = snapshot.table().parallel().map(columns, this::totals);
+        OptionalLong sampledRows = totals.stream()
+                .filter(total -> total.complete)
+                .mapToLong(total -> total.values)
+                .max();
+        if (sampledRows.isEmpty()) {
+            return Optional.empty();
+        }
+        double rows = sample.isEmpty() ? 0 : (double) sampledRows.getAsLong() * partitions.size() / sample.size();
+        Map<ColumnReference, ColumnStatistics> statistics = new HashMap<>();
+        for (int column = 0; column < columns.size(); column++) {
+            if (totals.get(column).values > 0) {
+                statistics.put(columns.get(column), describe(columns.get(column), totals.get(column), rows));
+            }
+        }
+        describePartitionColumns(statistics);
+        return Optional.of(new Estimates(rows, statistics));
+    }
+
+    /** Logs mostly replace rows, so they count only where there is no base file. They always widen the range. */
+    private Totals totals(ColumnReference column) {
+        Totals totals = new Totals();
+        boolean numeric = index.covers(column) && column.type().kind() != HudiType.Kind.STRING;
+        List<FileRanges> ranges = index.ranges(column, sample);
+        for (int partition = 0; partition < sample.size(); partition++) {
+            PartitionSlices slices = sample.get(partition);
+            FileRanges files = ranges.get(partition);
+            for (int slice = 0; slice < slices.slices().size(); slice++) {
+                for (int file = slices.firstFile(slice); file < slices.firstFile(slice + 1); file++) {
+                    if (file == slices.firstFile(slice)
+                            || slices.slices().get(slice).base().isEmpty()) {
+                        totals.complete &= files.valueCount(file) >= 0;
+                        totals.values += Math.max(0, files.valueCount(file));
+                        totals.nulls += files.nullCount(file);
+                    }
+                    if (numeric && files.bounded(file)) {
+                        totals.min = Math.min(totals.min, files.min(file));
+                        totals.max = Math.max(totals.max, files.max(file));
+                    }
+                }
+            }
+        }
+        return totals;
+    }
+
+    private ColumnStatistics describe(ColumnReference column, Totals totals, double rows) {
+        ColumnStatistics.Builder statistics = ColumnStatistics.builder()
+                .setNullsFraction(Estimate.of(Math.min(1, (double) totals.nulls / totals.values)));
+        HudiType.Kind kind = column.type().kind();
+        if (totals.min <= totals.max) {
+            double scale = Math.pow(10, column.type().scale());
+            if (kind != HudiType.Kind.BOOLEAN) {
+                statistics.setRange(new DoubleRange(totals.min / scale, totals.max / scale));
+            }
+            // Hudi keeps no count of distinct values; the range bounds it.
+            statistics.setDistinctValuesCount(Estimate.of(Math.min(rows, (double) totals.max - totals.min + 1)));
+        }
+        if (snapshot.definition().keys().fields().equals(List.of(column))
+                || column.dottedName().equals(MetaColumns.RECORD_KEY)) {
+            statistics.setDistinctValuesCount(Estimate.of(rows));
+        }
+        return statistics.build();
+    }
+
+    private void describePartitionColumns(Map<ColumnReference, ColumnStatistics> statistics) {
+        PartitionLayout layout = snapshot.definition().partitioning();
+        partitions.stream()
+                .flatMap(path -> layout.values(path).stream())
+                .collect(groupingBy(PartitionValue::column))
+                .forEach((column, values) -> {
+                    if (values.stream()
+                            .allMatch(value -> value.certainty() == PartitionValue.Certainty.EXACT
+                                    || value.certainty() == PartitionValue.Certainty.NULL_OR_EMPTY)) {
+                        ColumnStatistics known = statistics.getOrDefault(column, ColumnStatistics.empty());
+                        long distinct = values.stream()
+                                .flatMap(value -> value.text().stream())
+                                .distinct()
+                                .count();
+                        statistics.put(
+                                column,
+                                ColumnStatistics.builder()
+                                        .setRange(known.getRange())
+                                        .setNullsFraction(
+                                                statistics.containsKey(column)
+                                                        ? known.getNullsFraction()
+                                                        : Estimate.zero())
+                                        .setDistinctValuesCount(Estimate.of((double) distinct))
+                                        .build());
+                    }
+                });
+    }
+}
