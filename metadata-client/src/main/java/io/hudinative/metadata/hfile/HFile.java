@@ -2,6 +2,7 @@
 package io.hudinative.metadata.hfile;
 
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static java.util.Comparator.comparingInt;
 
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
@@ -17,6 +18,7 @@ import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,14 +103,10 @@ public final class HFile implements Retained {
      */
     public void find(
             SharedCache cache, FileBytes bytes, List<Slice> keys, boolean prefix, BiConsumer<Slice, Slice> cells) {
-        Search search = new Search(cache, bytes, prefix, cells);
+        Search search = new Search(cache, bytes, prefix);
         for (Slice key : keys) {
-            for (KeyOrder order : KeyOrder.toSearch(key)) {
-                // The rows with one prefix are adjacent in either order, so a search that finds any finds all.
-                if (search.descend(root, levels, key, order)) {
-                    break;
-                }
-            }
+            List<KeyOrder> orders = KeyOrder.toSearch(key);
+            search.descend(root, levels, key, orders.size() == 1 ? orders.getFirst() : search.best(key, orders), cells);
         }
     }
 
@@ -116,31 +114,38 @@ public final class HFile implements Retained {
         private final SharedCache cache;
         private final FileBytes bytes;
         private final boolean prefix;
-        private final BiConsumer<Slice, Slice> cells;
         // The cache may decline a block, and the next key most likely needs the same one.
         private final HFileBlock[] lastBlock = new HFileBlock[levels];
         private final long[] lastOffset = new long[levels];
 
-        Search(SharedCache cache, FileBytes bytes, boolean prefix, BiConsumer<Slice, Slice> cells) {
+        Search(SharedCache cache, FileBytes bytes, boolean prefix) {
             this.cache = cache;
             this.bytes = bytes;
             this.prefix = prefix;
-            this.cells = cells;
         }
 
-        /** @param level zero for a data block */
-        boolean descend(HFileBlock block, int level, Slice key, KeyOrder order) {
+        /** The file's own order finds every cell. The other may find some of them, where they span blocks. */
+        KeyOrder best(Slice key, List<KeyOrder> orders) {
+            return Collections.max(orders, comparingInt(order -> descend(root, levels, key, order, (_, _) -> {})));
+        }
+
+        /**
+         * Returns how many cells it found.
+         *
+         * @param level zero for a data block
+         */
+        int descend(HFileBlock block, int level, Slice key, KeyOrder order, BiConsumer<Slice, Slice> cells) {
             int entry = block.lowerBound(key, order);
-            boolean found = false;
+            int found = 0;
             if (level > 0 && entry > 0 && (entry == block.size() || !block.matches(entry, key, false))) {
-                found = descend(child(block, entry - 1, level - 1), level - 1, key, order);
+                found = descend(child(block, entry - 1, level - 1), level - 1, key, order, cells);
             }
             for (; entry < block.size() && block.matches(entry, key, prefix); entry++) {
                 if (level == 0) {
                     cells.accept(block.row(entry), block.value(entry));
-                    found = true;
+                    found++;
                 } else {
-                    found |= descend(child(block, entry, level - 1), level - 1, key, order);
+                    found += descend(child(block, entry, level - 1), level - 1, key, order, cells);
                 }
             }
             return found;
