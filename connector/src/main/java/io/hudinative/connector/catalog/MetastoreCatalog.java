@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+
 import com.google.common.base.Strings;
 import com.google.inject.Inject;
 import io.hudinative.metadata.storage.Locations;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.table.TableProperties;
+import io.trino.filesystem.Location;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.Table;
@@ -72,10 +75,21 @@ public final class MetastoreCatalog implements HudiCatalog {
                 Boolean.parseBoolean(table.getStorage().getSerdeParameters().get("hoodie.query.as.ro.table"));
         return new CatalogTable(
                 name,
-                Locations.parse(table.getStorage().getLocation()),
+                location(name, table),
                 readOptimized,
                 Optional.ofNullable(table.getParameters().get(Table.TABLE_COMMENT)),
                 table.getParameters());
+    }
+
+    private static Location location(SchemaTableName name, Table table) {
+        try {
+            return Locations.parse(table.getStorage().getLocation());
+        } catch (IllegalArgumentException e) {
+            throw new TrinoException(
+                    HUDI_INVALID_METADATA,
+                    "The metastore's location of table %s is not valid: %s".formatted(name, e.getMessage()),
+                    e);
+        }
     }
 
     private HiveMetastore metastore(ConnectorSession session) {
