@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+final class TestParallel {
+    private static final List<Integer> ITEMS = IntStream.range(0, 200).boxed().toList();
+
+    @Test
+    void overlapsAsManyItemsAsItsWidth() {
+        Set<Thread> workers = ConcurrentHashMap.newKeySet();
+        CountDownLatch together = new CountDownLatch(4);
+        try (ExecutorService threads = Executors.newCachedThreadPool()) {
+            List<Integer> results = new Parallel(threads, 4).map(ITEMS, item -> {
+                workers.add(Thread.currentThread());
+                together.countDown();
+                Uninterruptibles.awaitUninterruptibly(together);
+                return -item;
+            });
+
+            assertThat(results).isEqualTo(Lists.transform(ITEMS, item -> -item));
+        }
+        assertThat(workers).hasSize(4).contains(Thread.currentThread());
+    }
+
+    @Test
+    void nestedUseFinishesOnOneThread() {
+        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
+            Parallel parallel = new Parallel(thread, 8);
+
+            assertThat(parallel.map(ITEMS, _ -> parallel.map(ITEMS, item -> item)))
+                    .hasSameSizeAs(ITEMS)
+                    .containsOnly(ITEMS);
+        }
+    }
+
+    @Test
+    void failureStopsTheRestAndReachesTheCallerUnwrapped() {
+        RuntimeException failure = new IllegalStateException();
+        List<Integer> started = new ArrayList<>();
+
+        // With an executor that never gets to its tasks, the caller takes the items in order.
+        assertThatThrownBy(() -> new Parallel(_ -> {}, 4).forEach(ITEMS, item -> {
+                    started.add(item);
+                    if (item == 2) {
+                        throw failure;
+                    }
+                }))
+                .isSameAs(failure);
+        assertThat(started).containsExactly(0, 1, 2);
+    }
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Collections2;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.testing.UnpackedTables;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class TestTimeline {
+    @ParameterizedTest
+    @CsvSource({
+        "10.commit, commit, COMPLETED,",
+        "10.inflight, commit, INFLIGHT,",
+        "10.commit.requested, commit, REQUESTED,",
+        "10.deltacommit.inflight, deltacommit, INFLIGHT,",
+        "10_25.deltacommit, deltacommit, COMPLETED, 25",
+        "10.clustering.requested, clustering, REQUESTED,",
+        "10_11.clean, clean, COMPLETED, 11"
+    })
+    void readsNamesOfBothLayouts(String name, String action, TimelineInstant.State state, String completion) {
+        assertThat(timeline(name).instants())
+                .containsExactly(new TimelineInstant("10", Optional.ofNullable(completion), action, state, file(name)));
+    }
+
+    @Test
+    void ignoresOtherFiles() {
+        assertThat(timeline("hoodie.properties", ".10.commit.crc", "10.commit.tmp", "10.schemacommit", "10")
+                        .instants())
+                .isEmpty();
+    }
+
+    @Test
+    void keepsTheFurthestStateThoughTheActionChanges() {
+        List<String> names = List.of("10.compaction.requested", "10.compaction.inflight", "10_15.commit");
+        for (List<String> order : Collections2.permutations(names)) {
+            assertThat(timeline(order.toArray(String[]::new)).instants())
+                    .extracting(instant -> instant.file().name())
+                    .containsExactly("10_15.commit");
+        }
+    }
+
+    @Test
+    void pendingAndRolledBackWritesAreNotCommitted() {
+        Timeline timeline =
+                timeline("20.commit", "30.inflight", "45.rollback", "50.deltacommit", "60.compaction.requested");
+
+        assertThat(committed(timeline)).containsExactly("10", "20", "50");
+        assertThat(timeline.newest()).contains("50");
+    }
+
+    @Test
+    void pendingWriteOlderThanTheStartIsNotTakenForArchived() {
+        assertThat(committed(timeline("20.deltacommit.inflight", "40.deltacommit")))
+                .containsExactly("10", "30", "40");
+    }
+
+    @Test
+    void firstWriteCommitsNothingWhilePending() {
+        assertThat(committed(timeline("30.commit.requested", "30.inflight"))).isEmpty();
+    }
+
+    @Test
+    void holesAfterASavepointWereArchived() {
+        Timeline timeline = timeline("20.commit", "20.savepoint", "40.commit", "60.commit");
+
+        assertThat(committed(timeline)).containsExactly("10", "20", "30", "40", "60");
+        assertThat(timeline.find("20").orElseThrow().action()).isEqualTo("commit");
+    }
+
+    @Test
+    void oldCleanDoesNotMoveTheStart() {
+        assertThat(committed(timeline("15.clean", "25.rollback", "40.commit"))).containsExactly("10", "20", "30", "40");
+    }
+
+    @Test
+    void instantsCompareAsTextAndMayBePadded() {
+        CommittedInstants committed =
+                timeline("20200101000000.commit", "20200103000000.commit").committed();
+
+        assertThat(List.of("20191231235959123", "20200103000000", "20200103000000999"))
+                .allMatch(committed::contains);
+        assertThat(List.of("20200102000000999", "20200103000000998")).noneMatch(committed::contains);
+    }
+
+    @Test
+    void completionOrderCanDifferFromRequestedOrder() {
+        List<TimelineInstant> writes =
+                timeline("10_50.deltacommit", "20_30.deltacommit").writes();
+
+        assertThat(writes).extracting(TimelineInstant::time).containsExactly("10", "20");
+        assertThat(writes.get(0).completionOrder()).isGreaterThan(writes.get(1).completionOrder());
+    }
+
+    @Test
+    void restrictionHidesWritesWithoutTakingThemForArchived() {
+        Timeline restricted = timeline("20.commit", "40.commit", "50.commit")
+                .restrictTo(instant -> instant.time().equals("40"));
+
+        assertThat(committed(restricted)).containsExactly("10", "40");
+        assertThat(restricted.hiddenWrites()).extracting(TimelineInstant::time).containsExactly("20", "50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v6_mor_trips", "v8_mor_trips", "v9_cow_trips"})
+    void commitsNameTheFilesThatTheyWrote(String table) {
+        List<Commit> commits = UnpackedTables.latest(table).commits();
+
+        assertThat(commits).hasSizeGreaterThan(3).allSatisfy(commit -> {
+            assertThat(commit.metadata().schema()).isPresent();
+            assertThat(commit.metadata().writes())
+                    .isNotEmpty()
+                    .allSatisfy((partition, writes) -> assertThat(writes)
+                            .allSatisfy(write -> assertThat(UnpackedTables.folder(table)
+                                            .resolve(partition)
+                                            .resolve(write.fileName()))
+                                    .hasSize(write.fileSize())));
+        });
+    }
+
+    @Test
+    void historyKnowsWhenArchivedWritesCompleted() {
+        Snapshot snapshot = UnpackedTables.latest("v9_mor_archived");
+        History history = new History(snapshot.table(), snapshot.properties().historyFolder());
+        String start = snapshot.timeline().committed().archivedBefore();
+        String archived = history.files().getFirst().name().split("_", 2)[0];
+
+        assertThat(history.completionTime(archived).orElseThrow()).isStrictlyBetween(archived, start);
+        assertThat(history.completionTime(start)).isEmpty();
+    }
+
+    private static List<String> committed(Timeline timeline) {
+        return Stream.of("10", "20", "30", "40", "50", "60")
+                .filter(timeline.committed()::contains)
+                .toList();
+    }
+
+    private static Timeline timeline(String... names) {
+        return Timeline.of(Stream.of(names).map(TestTimeline::file).toList());
+    }
+
+    private static StoredFile file(String name) {
+        return new StoredFile(".hoodie/" + name, 1, 0);
+    }
+}
