@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.connector.testing.QueryTrace;
+import io.hudinative.connector.testing.TestLake;
+import io.trino.testing.DistributedQueryRunner;
+import io.trino.testing.QueryRunner;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A coordinator that only plans and a worker that only reads, so all that they share has passed through JSON. */
+@Tag("slow")
+final class TestCluster {
+    private static final TestLake LAKE = TestLake.shared();
+
+    private static QueryRunner cluster;
+
+    @BeforeAll
+    static void start() throws Exception {
+        cluster = DistributedQueryRunner.builder(TestLake.session().build())
+                .setWorkerCount(1)
+                .addCoordinatorProperty("node-scheduler.include-coordinator", "false")
+                .build();
+        cluster.installPlugin(new HudiPlugin());
+        cluster.createCatalog(
+                "hudi",
+                "hudi_native",
+                Map.of(
+                        "fs.local.enabled",
+                        "true",
+                        "local.location",
+                        LAKE.root().toString(),
+                        "hudi.catalog.type",
+                        "directory",
+                        "hudi.catalog.warehouse",
+                        "local:///warehouse"));
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "v6_mor_inflight | true",
+                "v9_mor_event_time | id IN (4, 7, 8)",
+                "v9_cow_trips | tip < 5.00 AND day > DATE '2024-01-02' AND city <> 'chennai'",
+                "v9_mor_nested | true",
+                "v9_mor_schema_on_read | true",
+                "v9_mor_types | true",
+                "v8_mor_timestamp_keygen | true",
+                "v9_mor_partial_payload | true",
+                "v9_mor_bucket_log_only | true"
+            })
+    void workerReadsWhatOneNodeDoes(String table, String filter) {
+        String sql = "SELECT *, \"$path\", \"$partition\" FROM %s WHERE %s".formatted(LAKE.table(table), filter);
+
+        assertThat(cluster.execute(sql)).isNotEmpty().containsExactlyInAnyOrderElementsOf(LAKE.query(sql));
+    }
+
+    @Test
+    void flushReachesTheWorker() {
+        String sql = "SELECT * FROM " + LAKE.table("v9_mor_trips");
+        long cold = mergedBytes(sql);
+        assertThat(mergedBytes(sql)).isZero();
+
+        cluster.execute("CALL system.flush_caches()");
+
+        assertThat(mergedBytes(sql)).isPositive().isEqualTo(cold);
+    }
+
+    private static long mergedBytes(String sql) {
+        return QueryTrace.of(cluster, cluster.getDefaultSession(), sql).count("read.logBytesMerged");
+    }
+}
