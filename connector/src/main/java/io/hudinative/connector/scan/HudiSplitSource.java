@@ -50,7 +50,16 @@ final class HudiSplitSource implements ConnectorSplitSource {
 
     @Override
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
-        return CompletableFuture.supplyAsync(() -> nextBatch(maxSize, dynamicFilter), executor);
+        // Not supplyAsync, which wraps a failure, so that the user's message would begin with a class name.
+        CompletableFuture<List<ConnectorSplit>> batch = new CompletableFuture<>();
+        executor.execute(() -> {
+            try {
+                batch.complete(nextBatch(maxSize, dynamicFilter));
+            } catch (RuntimeException | Error e) {
+                batch.completeExceptionally(e);
+            }
+        });
+        return batch;
     }
 
     private List<ConnectorSplit> nextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter) {
