@@ -76,7 +76,7 @@ public final class PayloadClasses implements Closeable {
             } catch (ReflectiveOperationException | LinkageError e) {
                 throw new TrinoException(
                         HUDI_PAYLOAD_ERROR,
-                        "The payload class %s cannot be loaded: %s. The folder in %s must also hold Hudi's jar"
+                        "The payload class %s cannot be loaded: %s. The folder in %s must also hold the jars that it needs, such as hudi-common, hudi-io and kryo-shaded"
                                 .formatted(name, e, PROPERTY),
                         e);
             }
