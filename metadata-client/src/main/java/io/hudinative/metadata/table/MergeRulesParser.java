@@ -111,8 +111,8 @@ final class MergeRulesParser {
         String mode = properties.get("hoodie.table.partial.update.mode").orElse("NONE");
         switch (mode.toUpperCase(ENGLISH)) {
             case "NONE" -> {}
-            // Hudi compares with the default by identity, which only null meets dependably.
-            case "IGNORE_DEFAULTS" -> fill = MergeRules.Fill.NULLS;
+            // Hudi compares by identity, and so misses defaults that its payload class met before version 9.
+            case "IGNORE_DEFAULTS" -> fill = MergeRules.Fill.DEFAULTS;
             case "FILL_UNAVAILABLE" ->
                 properties
                         .get(MERGE_PROPERTY + "hoodie.write.partial.update.unavailable.value")
