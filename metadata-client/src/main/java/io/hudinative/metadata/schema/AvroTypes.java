@@ -2,7 +2,6 @@
 package io.hudinative.metadata.schema;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,9 +11,6 @@ import com.google.common.primitives.Ints;
 import io.hudinative.metadata.avro.AvroSchemas;
 import io.hudinative.metadata.encoding.MalformedException;
 import io.trino.spi.TrinoException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -106,24 +102,18 @@ public final class AvroTypes {
                 field.name(),
                 type,
                 HudiField.NO_ID,
-                defaultValue(field, type),
+                defaultValue(field),
                 Optional.ofNullable(Strings.emptyToNull(field.doc())));
     }
 
-    private static Optional<String> defaultValue(Schema.Field field, HudiType type) {
+    private static Optional<String> defaultValue(Schema.Field field) {
         JsonNode value = org.apache.avro.util.internal.Accessor.defaultValue(field);
-        if (value == null || value.isNull() || !value.isValueNode()) {
+        if (value == null || value.isNull()) {
             return Optional.empty();
         }
-        return switch (type.kind()) {
-            case DATE -> Optional.of(LocalDate.ofEpochDay(value.asInt()).toString());
-            case DECIMAL ->
-                Optional.of(value.asText())
-                        .filter(text -> !text.isEmpty())
-                        .map(text -> new BigDecimal(new BigInteger(text.getBytes(ISO_8859_1)), type.scale())
-                                .toPlainString());
-            default -> Optional.of(value.asText());
-        };
+        // The default of a union is of its first branch.
+        return Optional.of(
+                branches(field.schema()).size() > 1 ? "{\"member0\":%s}".formatted(value) : value.toString());
     }
 
     private static HudiType vector(Schema schema) {

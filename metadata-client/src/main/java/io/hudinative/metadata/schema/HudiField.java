@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /**
  * @param id its identity across renames under schema-on-read, else {@link #NO_ID}
- * @param defaultValue the text of a scalar's declared default, unless that is null
+ * @param defaultValue the declared default in Avro's JSON, unless that is null
  */
 public record HudiField(String name, HudiType type, int id, Optional<String> defaultValue, Optional<String> comment) {
     public static final int NO_ID = -1;

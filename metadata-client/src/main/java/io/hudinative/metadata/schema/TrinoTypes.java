@@ -85,7 +85,7 @@ public final class TrinoTypes {
         };
     }
 
-    /** The value that a partition path or a schema's default spells, if the text is one of this type. */
+    /** The value that a partition path or a promoted string spells, if the text is one of this type. */
     public static Optional<NullableValue> parse(HudiType type, String text) {
         Type trinoType = of(type);
         try {

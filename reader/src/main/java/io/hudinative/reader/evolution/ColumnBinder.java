@@ -35,7 +35,6 @@ public final class ColumnBinder {
     private final String instant;
     private final HudiType fileType;
     private final LegacyCalendar calendar;
-    private final boolean applyDefaults;
 
     /** A type to read, and how to make the wanted type of it. */
     private record Plan(HudiType stored, Optional<UnaryOperator<Block>> conversion) {
@@ -44,20 +43,13 @@ public final class ColumnBinder {
         }
     }
 
-    /** @param applyDefaults Hudi gives a missing field its declared default in Avro blocks, and null in Parquet */
     public ColumnBinder(
-            TableDefinition table,
-            String partition,
-            String instant,
-            HudiType fileType,
-            LegacyCalendar calendar,
-            boolean applyDefaults) {
+            TableDefinition table, String partition, String instant, HudiType fileType, LegacyCalendar calendar) {
         this.table = table;
         this.partition = partition;
         this.instant = instant;
         this.fileType = fileType;
         this.calendar = calendar;
-        this.applyDefaults = applyDefaults;
     }
 
     public boolean has(ColumnReference column) {
@@ -79,7 +71,7 @@ public final class ColumnBinder {
                             .values(partition)
                             .get(table.partitioning().columns().indexOf(column))
                             .value()
-                    : column.depth() == 0 ? missingValue(wanted) : NullableValue.asNull(TrinoTypes.of(column.type()));
+                    : valueOf(column.type(), Blocks.dereference(DeclaredDefaults.of(wanted), column.depth()));
             return new ColumnBinding(Optional.empty(), Optional.empty(), 0, value);
         }
         Plan plan = plan(wanted.type(), written.type(), field.get().type(), wanted.name());
@@ -90,11 +82,9 @@ public final class ColumnBinder {
                 NullableValue.asNull(BIGINT));
     }
 
-    private NullableValue missingValue(HudiField field) {
-        return field.defaultValue()
-                .filter(_ -> applyDefaults)
-                .flatMap(text -> TrinoTypes.parse(field.type(), text))
-                .orElseGet(() -> NullableValue.asNull(TrinoTypes.of(field.type())));
+    private static NullableValue valueOf(HudiType type, Block single) {
+        Type trinoType = TrinoTypes.of(type);
+        return new NullableValue(trinoType, TypeUtils.readNativeValue(trinoType, single, 0));
     }
 
     /** @param written the wanted type, with the field names of the file's time */
@@ -175,7 +165,7 @@ public final class ColumnBinder {
                 fields.add((_, blocks) -> plan.apply(blocks.get(channel)));
                 unchanged &= plan.conversion().isEmpty();
             } else {
-                NullableValue value = missingValue(field);
+                NullableValue value = valueOf(field.type(), DeclaredDefaults.of(field));
                 fields.add((struct, _) -> unlessNull(struct, value));
                 unchanged = false;
             }

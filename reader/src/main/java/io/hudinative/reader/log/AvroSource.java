@@ -56,7 +56,7 @@ final class AvroSource extends LogSource {
     }
 
     private ColumnBinder binder() {
-        return binder(TYPES.get(block().requireSchema(), AvroTypes::of), LegacyCalendar.NONE, true);
+        return binder(TYPES.get(block().requireSchema(), AvroTypes::of), LegacyCalendar.NONE);
     }
 
     @Override

@@ -181,9 +181,8 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
         return origin.context().table().parse(origin.file().file().path(), parser);
     }
 
-    ColumnBinder binder(HudiType stored, LegacyCalendar calendar, boolean applyDefaults) {
-        return new ColumnBinder(
-                origin.context().definition(), origin.partition(), block().instant(), stored, calendar, applyDefaults);
+    ColumnBinder binder(HudiType stored, LegacyCalendar calendar) {
+        return new ColumnBinder(origin.context().definition(), origin.partition(), block().instant(), stored, calendar);
     }
 
     FileBytes content() {

@@ -39,7 +39,7 @@ final class ParquetSource extends LogSource {
     }
 
     private ColumnBinder binder() {
-        return binder(file.footer().type(), LegacyCalendar.of(file.footer().properties()), false);
+        return binder(file.footer().type(), LegacyCalendar.of(file.footer().properties()));
     }
 
     @Override

@@ -9,12 +9,12 @@ import io.hudinative.metadata.schema.HudiField;
 import io.hudinative.metadata.schema.HudiType;
 import io.hudinative.metadata.schema.TrinoTypes;
 import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.reader.evolution.DeclaredDefaults;
 import io.hudinative.reader.evolution.ValueText;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.util.List;
@@ -83,11 +83,10 @@ final class FillPatcher implements RowPatcher {
         return switch (fill) {
             case NONE -> Optional.empty();
             case NULLS -> Optional.of(type.createNullBlock());
+            // Hudi never finds a struct equal to its default, and only a part of it may have been read.
             case DEFAULTS ->
-                Optional.of(field.defaultValue()
-                        .flatMap(text -> TrinoTypes.parse(field.type(), text))
-                        .map(NullableValue::asBlock)
-                        .orElseGet(type::createNullBlock));
+                Optional.of(DeclaredDefaults.of(field))
+                        .filter(value -> value.isNull(0) || !field.type().namedFields());
             case UNAVAILABLE ->
                 type.getJavaType() == Slice.class
                         ? Optional.of(TypeUtils.writeNativeValue(type, unavailable))
@@ -98,6 +97,9 @@ final class FillPatcher implements RowPatcher {
     private static boolean isPlaceholder(HudiType hudiType, Type type, Block values, int position, Block placeholder) {
         if (values.isNull(position) || placeholder.isNull(0)) {
             return values.isNull(position) && placeholder.isNull(0);
+        }
+        if (hudiType.nested()) {
+            return type.getObjectValue(values, position).equals(type.getObjectValue(placeholder, 0));
         }
         return type.getJavaType() == Slice.class
                 ? type.getSlice(values, position).equals(type.getSlice(placeholder, 0))

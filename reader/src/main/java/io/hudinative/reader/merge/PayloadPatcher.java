@@ -237,7 +237,7 @@ final class PayloadPatcher implements RowPatcher {
         TableDefinition table = context.definition().withoutHistory();
         return new RecordDecoder(
                 written,
-                new ColumnBinder(table, partition, "", AvroTypes.of(written), LegacyCalendar.NONE, true).bind(columns),
+                new ColumnBinder(table, partition, "", AvroTypes.of(written), LegacyCalendar.NONE).bind(columns),
                 1024);
     }
 

@@ -111,8 +111,7 @@ public final class BaseFileReader implements AutoCloseable {
                     slice.partition(),
                     instant(),
                     footer.type(),
-                    LegacyCalendar.of(footer.properties()),
-                    false);
+                    LegacyCalendar.of(footer.properties()));
             Map<Integer, Domain> domains = predicate
                     .filter((column, _) -> columns.contains(column))
                     .transformKeys(columns::indexOf)
