@@ -24,22 +24,28 @@ import org.apache.spark.sql.SparkSession;
 final class AnswerRecorder {
     private record Range(int after, int until) {}
 
+    private final SparkSession session;
     private final TableFolder table;
     private final Questions questions;
     private final Properties properties;
-    private final TableReader reader;
     private final ObjectNode answers = JSON.objectNode();
 
     AnswerRecorder(SparkSession session, TableFolder table, Questions questions) throws IOException {
+        this.session = session;
         this.table = table;
         this.questions = questions;
         this.properties = table.properties();
-        this.reader = new TableReader(session, table);
     }
 
-    void recordTo(Path folder) throws IOException, InterruptedException {
-        askAboutLatestState();
-        askAboutHistory();
+    /** What is given replaces Spark's answers. Where it has the columns, Spark is not asked at all. */
+    void recordTo(Path folder, ObjectNode given) throws IOException, InterruptedException {
+        describe();
+        if (!given.has("columns")) {
+            TableReader reader = new TableReader(session, table);
+            askAboutLatestState(reader);
+            askAboutHistory(reader);
+        }
+        answers.setAll(given);
         Files.createDirectories(folder);
         table.archiveTo(folder.resolve("table.tar.xz"));
         save(answers, folder.resolve("answers.json"));
@@ -52,23 +58,25 @@ final class AnswerRecorder {
         Files.writeString(file, text.toString());
     }
 
-    private void askAboutLatestState() {
-        String type = properties.getProperty("hoodie.table.type");
+    private void describe() {
         answers.put("writer", questions.writer());
         answers.put("table_version", Integer.parseInt(properties.getProperty("hoodie.table.version")));
-        answers.put("table_type", type);
+        answers.put("table_type", properties.getProperty("hoodie.table.type"));
         answers.put("about", questions.about());
         answers.set("record_key", names("hoodie.table.recordkey.fields"));
         answers.set("partition_fields", names("hoodie.table.partition.fields"));
         answers.set("metadata_partitions", names("hoodie.table.metadata.partitions"));
+    }
+
+    private void askAboutLatestState(TableReader reader) {
         answers.set("columns", reader.columns());
         answers.set("snapshot", reader.snapshot());
-        if (type.equals("MERGE_ON_READ")) {
+        if (properties.getProperty("hoodie.table.type").equals("MERGE_ON_READ")) {
             attempt("read_optimized", reader::readOptimized).ifPresent(rows -> answers.set("read_optimized", rows));
         }
     }
 
-    private void askAboutHistory() throws IOException {
+    private void askAboutHistory(TableReader reader) throws IOException {
         List<Commit> all = table.commits();
         List<Commit> commits = all.subList(Math.max(0, all.size() - questions.history()), all.size());
         int last = commits.size() - 1;

@@ -3,6 +3,7 @@ package io.hudinative.product.spark;
 
 import static io.hudinative.product.spark.JsonRows.JSON;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hudinative.product.spark.StatementRunner.Write;
 import io.hudinative.product.spark.TableFolder.Commit;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import org.apache.avro.Schema;
 
 /** Walks through a scenario once, obeying its directives. */
 final class ScenarioRunner {
@@ -28,11 +30,13 @@ final class ScenarioRunner {
     private final ObjectNode expected = JSON.objectNode();
     private final List<FutureTask<Void>> slowWrites = new ArrayList<>();
     private boolean forThisRelease = true;
+    private Optional<Schema> avroSchema = Optional.empty();
 
     // What the directives say about the next statement.
     private List<String> writeArguments = List.of();
     private Duration slowness = Duration.ZERO;
     private Optional<String> expectation = Optional.empty();
+    private Optional<String> jsonDirective = Optional.empty();
 
     ScenarioRunner(LocalSpark spark, TableFolder table, StatementRunner statements, Consumer<String> progress) {
         this.spark = spark;
@@ -41,7 +45,7 @@ final class ScenarioRunner {
         this.progress = progress;
     }
 
-    /** Returns the rows of each {@code @expect} query, by its name. */
+    /** Returns the rows of each {@code @expect} query, by its name, and what {@code @answers} gave. */
     ObjectNode run(Scenario scenario, Map<String, String> variables)
             throws IOException, InterruptedException, ExecutionException {
         String text = scenario.text()
@@ -97,6 +101,7 @@ final class ScenarioRunner {
             case "write" -> writeArguments = forThisRelease ? arguments : List.of();
             case "slow" -> slowness = Duration.ofSeconds(forThisRelease ? Integer.parseInt(arguments.get(0)) : 0);
             case "expect" -> expectation = Optional.of(arguments.get(0)).filter(name -> forThisRelease);
+            case "schema", "records", "answers" -> jsonDirective = Optional.of(directive).filter(name -> forThisRelease);
             case "join" -> {
                 for (FutureTask<Void> write : slowWrites) {
                     write.get();
@@ -117,7 +122,9 @@ final class ScenarioRunner {
                 ? Optional.empty()
                 : Optional.of(new Write(
                         writeArguments.get(0), settings(writeArguments.subList(1, writeArguments.size())), slowness));
-        if (expectation.isPresent()) {
+        if (jsonDirective.isPresent()) {
+            runJson(jsonDirective.get(), sql);
+        } else if (expectation.isPresent()) {
             expected.set(expectation.get(), statements.query(sql));
         } else if (slowness.isZero()) {
             statements.run(sql, write);
@@ -127,6 +134,15 @@ final class ScenarioRunner {
         writeArguments = List.of();
         slowness = Duration.ZERO;
         expectation = Optional.empty();
+        jsonDirective = Optional.empty();
+    }
+
+    private void runJson(String directive, String json) throws IOException {
+        switch (directive) {
+            case "schema" -> avroSchema = Optional.of(new Schema.Parser().parse(json));
+            case "records" -> statements.upsert(avroSchema.orElseThrow(() -> new IllegalArgumentException("@records needs a @schema before it")), new ObjectMapper().readTree(json));
+            default -> expected.setAll(new ObjectMapper().readValue(json, ObjectNode.class));
+        }
     }
 
     /** Returns once the write has its instant on the timeline. */

@@ -91,7 +91,7 @@ public final class SparkOracle {
             switch (arguments.command()) {
                 case "write" -> writeTestTable(Scenario.read(input));
                 case "lake" -> writeLakeTable(Scenario.read(input));
-                default -> record(new TableFolder(input), Questions.LATEST_STATE);
+                default -> record(new TableFolder(input), Questions.LATEST_STATE, JsonRows.JSON.objectNode());
             }
             System.out.printf(
                     "done %s (%d s)%n",
@@ -121,10 +121,10 @@ public final class SparkOracle {
         for (String operation : List.of("insert", "upsert", "bulkinsert", "delete")) {
             session.conf().set("hoodie." + operation + ".shuffle.parallelism", "1");
         }
-        new ScenarioRunner(spark, table, new StatementRunner(session, table, Optional.of(stepLog)), System.out::println)
+        ObjectNode given = new ScenarioRunner(spark, table, new StatementRunner(session, table, Optional.of(stepLog)), System.out::println)
                 .run(scenario, arguments.variables());
         if (releases.get(releases.size() - 1).equals(LocalSpark.HUDI_VERSION)) {
-            record(table, scenario.questions(session.version()));
+            record(table, scenario.questions(session.version()), given);
             Files.writeString(arguments.out().resolve(table.name()).resolve("scenario.sql"), scenario.text());
         }
     }
@@ -153,8 +153,8 @@ public final class SparkOracle {
         return session;
     }
 
-    private void record(TableFolder table, Questions questions) throws IOException, InterruptedException {
+    private void record(TableFolder table, Questions questions, ObjectNode given) throws IOException, InterruptedException {
         new AnswerRecorder(spark.newSession(), table, questions)
-                .recordTo(arguments.out().resolve(table.name()));
+                .recordTo(arguments.out().resolve(table.name()), given);
     }
 }

@@ -5,6 +5,7 @@ import static io.hudinative.product.spark.JsonRows.JSON;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hudinative.product.spark.TableFolder.Commit;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.avro.Schema;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -43,6 +45,10 @@ final class StatementRunner {
     ArrayNode query(String sql) throws IOException {
         session.read().format("hudi").load(table.path().toString()).createOrReplaceTempView("snapshot");
         return JsonRows.rows(session.sql(withCommits(sql, table.commits())));
+    }
+
+    void upsert(Schema schema, JsonNode rows) throws IOException {
+        AvroWriter.upsert(session, table, schema, rows);
     }
 
     void run(String template, Optional<Write> write) throws IOException {

@@ -28,11 +28,13 @@ final class TableReader {
 
     private final SparkSession session;
     private final TableFolder table;
+    private final boolean mergesByPayload;
     private final StructType latestSchema;
 
     TableReader(SparkSession session, TableFolder table) throws IOException {
         this.session = session;
         this.table = table;
+        this.mergesByPayload = "CUSTOM".equals(table.properties().getProperty("hoodie.record.merge.mode"));
         if (table.hasSchemaHistory()) {
             session.conf().set("hoodie.schema.on.read.enable", "true");
         }
@@ -118,11 +120,13 @@ final class TableReader {
     }
 
     private Dataset<Row> read(String queryType, Map<String, String> options) {
-        return session.read()
+        Dataset<Row> rows = session.read()
                 .format("hudi")
                 .option("hoodie.datasource.query.type", queryType)
                 .options(options)
                 .load(table.path().toString());
+        // Under a payload class, Hudi 1.2 fails on a key that only logs hold unless all columns are read.
+        return mergesByPayload ? rows.localCheckpoint() : rows;
     }
 
     /** Some query types move partition columns to the end; this puts the same columns back in the snapshot's order. */
