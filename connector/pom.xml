@@ -155,4 +155,52 @@
             </plugin>
         </plugins>
     </build>
+
+    <profiles>
+        <!-- What a custom payload class needs beside its own jar. The tests load these apart from their class path. -->
+        <profile>
+            <id>payload-tests</id>
+            <activation>
+                <property>
+                    <name>!maven.test.skip</name>
+                </property>
+            </activation>
+            <build>
+                <plugins>
+                    <plugin>
+                        <artifactId>maven-dependency-plugin</artifactId>
+                        <executions>
+                            <execution>
+                                <id>copy-hudi-jars</id>
+                                <goals>
+                                    <goal>copy</goal>
+                                </goals>
+                                <phase>process-test-resources</phase>
+                                <configuration>
+                                    <outputDirectory>${project.build.directory}/hudi-jars</outputDirectory>
+                                    <artifactItems>
+                                        <artifactItem>
+                                            <groupId>org.apache.hudi</groupId>
+                                            <artifactId>hudi-common</artifactId>
+                                            <version>${dep.hudi.version}</version>
+                                        </artifactItem>
+                                        <artifactItem>
+                                            <groupId>org.apache.hudi</groupId>
+                                            <artifactId>hudi-io</artifactId>
+                                            <version>${dep.hudi.version}</version>
+                                        </artifactItem>
+                                        <artifactItem>
+                                            <groupId>com.esotericsoftware</groupId>
+                                            <artifactId>kryo-shaded</artifactId>
+                                            <version>4.0.2</version>
+                                        </artifactItem>
+                                    </artifactItems>
+                                </configuration>
+                            </execution>
+                        </executions>
+                    </plugin>
+                </plugins>
+            </build>
+        </profile>
+    </profiles>
 </project>
