@@ -32,7 +32,7 @@ public final class KeyRowMap implements Retained {
 
     private record Key(FileIdentity file, long offset) implements CacheKey<KeyRowMap> {}
 
-    private KeyRowMap(int rowCount) {
+    KeyRowMap(int rowCount) {
         this.slots = new int[toIntExact(rowCount + rowCount / 4L + 1)];
         this.rowMask = -1 >>> Integer.numberOfLeadingZeros(Math.max(1, rowCount));
     }
@@ -77,7 +77,7 @@ public final class KeyRowMap implements Retained {
         }
     }
 
-    private void add(long hash, int row) {
+    void add(long hash, int row) {
         int slot = home(hash);
         while (slots[slot] != 0) {
             slot = slot + 1 == slots.length ? 0 : slot + 1;

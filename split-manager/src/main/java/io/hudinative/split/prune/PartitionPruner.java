@@ -12,6 +12,7 @@ import io.hudinative.metadata.partition.TimeBuckets;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.schema.HudiType;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.split.ScanRequest;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.NullableValue;
@@ -29,16 +30,18 @@ public final class PartitionPruner implements Predicate<String> {
     private final ScanRequest request;
     private final Optional<TimeBuckets> buckets;
 
-    private PartitionPruner(Snapshot snapshot, ScanRequest request) {
-        this.layout = snapshot.definition().partitioning();
+    PartitionPruner(PartitionLayout layout, TableProperties properties, ScanRequest request) {
+        this.layout = layout;
         this.request = request;
-        this.buckets = TimeBuckets.of(snapshot.properties());
+        this.buckets = TimeBuckets.of(properties);
     }
 
     public static Predicate<String> create(Snapshot snapshot, ScanRequest request) {
         boolean constrained = request.partitionFilter().isPresent()
                 || snapshot.definition().partitioning().columns().stream().anyMatch(request.domains()::containsKey);
-        return constrained ? new PartitionPruner(snapshot, request) : _ -> true;
+        return constrained
+                ? new PartitionPruner(snapshot.definition().partitioning(), snapshot.properties(), request)
+                : _ -> true;
     }
 
     @Override
