@@ -171,6 +171,18 @@
     </build>
 
     <profiles>
+        <!-- A build that skips tests has no need to download Hudi and Hadoop. -->
+        <profile>
+            <id>differential-tests</id>
+            <activation>
+                <property>
+                    <name>!maven.test.skip</name>
+                </property>
+            </activation>
+            <modules>
+                <module>differential-tests</module>
+            </modules>
+        </profile>
         <!-- The linter and the formatter check on all code; the type checks on the source alone. -->
         <profile>
             <id>checks</id>

@@ -27,7 +27,8 @@
         <module name="NeedBraces"/>
         <module name="OneTopLevelClass"/>
         <module name="PackageName">
-            <property name="format" value="^(?!.*\.(util|utils|impl)(\.|$))[a-z]+(\.[a-z][a-z0-9]*)*$"/>
+            <!-- One test class hides a class of Hudi's, and so needs its package. -->
+            <property name="format" value="^org\.apache\.hudi\.common\.util$|^(?!.*\.(util|utils|impl)(\.|$))[a-z]+(\.[a-z][a-z0-9]*)*$"/>
         </module>
         <module name="SimplifyBooleanExpression"/>
         <module name="SimplifyBooleanReturn"/>

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.hudinative.connector.HudiColumnHandle;
+import io.hudinative.connector.HudiConnectorFactory;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.writer.Column;
+import io.hudinative.writer.Columns;
+import io.hudinative.writer.Row;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.DynamicFilterSnapshot;
+import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.metrics.Count;
+import io.trino.spi.metrics.Metrics;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.transaction.IsolationLevel;
+import io.trino.testing.TestingConnectorContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Scans tables through the connector's SPI, in the order of the engine's calls. Planning and compiling SQL would cost
+ * many times what the scans of such small tables do.
+ */
+final class ConnectorScanner implements AutoCloseable {
+    private static final String SCHEMA = "lake";
+
+    private final Path root;
+    private final Connector connector;
+    private final Map<String, Long> metrics = new TreeMap<>();
+
+    ConnectorScanner(Path root) {
+        this.root = root;
+        this.connector = new HudiConnectorFactory()
+                .create(
+                        "hudi",
+                        Map.of(
+                                "fs.local.enabled", "true",
+                                "local.location", root.toString(),
+                                "hudi.catalog.type", "directory",
+                                "hudi.catalog.warehouse", "local:///",
+                                "bootstrap.quiet", "true"),
+                        new TestingConnectorContext());
+    }
+
+    Path folder(String table) {
+        return root.resolve(SCHEMA).resolve(table);
+    }
+
+    /** The totals of the scans' counters, which show what the scans have exercised. */
+    Map<String, Long> metrics() {
+        return ImmutableMap.copyOf(metrics);
+    }
+
+    /** @param selected must include the condition's columns */
+    List<Row> scan(String table, Columns columns, Set<Column> selected, Condition condition, Reading reading) {
+        ConnectorSession session = reading.session(connector);
+        ConnectorTransactionHandle transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
+        try {
+            ConnectorMetadata metadata = connector.getMetadata(session, transaction);
+            ConnectorTableHandle handle = metadata.getTableHandle(
+                    session, new SchemaTableName(SCHEMA, table), Optional.empty(), Optional.empty());
+            Map<Column, ColumnHandle> handles = handles(columns, metadata.getColumnHandles(session, handle));
+            Constraint constraint = new Constraint(condition.onValues(columns).transformKeys(handles::get));
+            Optional<ConstraintApplicationResult<ConnectorTableHandle>> pushed =
+                    metadata.applyFilter(session, handle, constraint);
+            TupleDomain<ColumnHandle> remaining =
+                    pushed.map(ConstraintApplicationResult::getRemainingFilter).orElse(constraint.getSummary());
+            handle = pushed.map(ConstraintApplicationResult::getHandle).orElse(handle);
+
+            List<Column> channels = List.copyOf(selected);
+            List<Row> rows = new ArrayList<>();
+            for (ConnectorSplit split : splits(transaction, session, handle)) {
+                try (ConnectorPageSource source = connector
+                        .getPageSourceProvider()
+                        .createPageSource(
+                                transaction,
+                                session,
+                                split,
+                                handle,
+                                Optional.empty(),
+                                Lists.transform(channels, handles::get),
+                                DynamicFilter.EMPTY,
+                                MemoryContext.NO_LIMIT)) {
+                    while (!source.isFinished()) {
+                        Optional.ofNullable(source.getNextSourcePage())
+                                .ifPresent(page -> rows.addAll(columns.fromTrino(channels, page.getPage())));
+                    }
+                    count(source.getMetrics());
+                }
+            }
+            Condition leftToEngine = new Condition(condition
+                    .ranks()
+                    .filter((column, _) -> remaining.getDomains().orElseThrow().containsKey(handles.get(column))));
+            return rows.stream().filter(leftToEngine::test).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            connector.commit(transaction);
+        }
+    }
+
+    /** Also checks the table's schema. */
+    private static Map<Column, ColumnHandle> handles(Columns columns, Map<String, ColumnHandle> byName) {
+        assertThat(Sets.filter(byName.keySet(), name -> !name.startsWith("_hoodie") && !name.startsWith("$")))
+                .containsExactlyInAnyOrderElementsOf(Lists.transform(columns.list(), Column::fieldName));
+        return Maps.toMap(columns.list(), column -> {
+            ColumnReference whole = ((HudiColumnHandle) byName.get(column.fieldName())).column();
+            HudiColumnHandle handle = HudiColumnHandle.of(
+                    column.nested() ? whole.child(whole.type().fields().getFirst()) : whole);
+            assertThat(handle.trinoType())
+                    .as("the type of %s", column)
+                    .isEqualTo(columns.type(column).trinoType());
+            return handle;
+        });
+    }
+
+    private List<ConnectorSplit> splits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle table) {
+        List<ConnectorSplit> splits = new ArrayList<>();
+        try (ConnectorSplitSource source =
+                connector.getSplitManager().getSplits(transaction, session, table, Set.of(), Constraint.alwaysTrue())) {
+            while (!source.isFinished()) {
+                splits.addAll(
+                        source.getNextBatch(5, DynamicFilterSnapshot.EMPTY).join());
+            }
+            count(source.getMetrics());
+        }
+        return splits;
+    }
+
+    private void count(Metrics scan) {
+        scan.getMetrics().forEach((name, metric) -> {
+            if (metric instanceof Count<?> count) {
+                metrics.merge(name, count.getTotal(), Long::sum);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        connector.shutdown();
+    }
+}

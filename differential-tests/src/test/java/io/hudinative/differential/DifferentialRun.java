@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.differential;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.Sets;
+import io.hudinative.writer.Column;
+import io.hudinative.writer.Columns;
+import io.hudinative.writer.Row;
+import io.hudinative.writer.TableLayout;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks the connector against the model, along one seed's history. */
+final class DifferentialRun {
+    private static final int STEPS = 10;
+    private static final int CONDITIONS_PER_CHECK = 5;
+
+    private final ConnectorScanner scanner;
+    private final String table;
+    private final Dice historyDice;
+    private final Dice queryDice;
+    private final TableLayout layout;
+    private int steps;
+    private int queries;
+
+    /** @param hudiFault why the history ended early, through no fault of the connector */
+    record Result(TableLayout layout, int steps, int queries, Optional<String> hudiFault) {}
+
+    DifferentialRun(ConnectorScanner scanner, long seed) {
+        this.scanner = scanner;
+        this.table = "history_" + seed;
+        this.historyDice = new Dice(seed);
+        this.queryDice = historyDice.fork();
+        this.layout = LayoutGenerator.layout(historyDice);
+    }
+
+    /** Throws an {@link AssertionError} at the connector's first wrong answer. */
+    Result run() {
+        TableHistory history = new TableHistory(historyDice, layout, scanner.folder(table));
+        Optional<String> hudiFault = Optional.empty();
+        try {
+            while (steps < STEPS && hudiFault.isEmpty()) {
+                // Unchecked steps let a cached snapshot fall several commits behind.
+                hudiFault = advance(history)
+                        .or(() -> steps == STEPS || queryDice.chance(50) ? check(history) : Optional.empty());
+            }
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("%s%n%s%nThe steps are in %s".formatted(e, layout, saveSteps(history)), e);
+        }
+        return new Result(
+                layout,
+                steps,
+                queries,
+                hudiFault.map(fault -> "%s%nThe steps are in %s".formatted(fault, saveSteps(history))));
+    }
+
+    private Optional<String> advance(TableHistory history) {
+        try {
+            history.advance();
+            steps++;
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.of("Hudi's writer failed: "
+                    + Throwables.getStackTraceAsString(Throwables.getRootCause(e))
+                            .lines()
+                            .limit(8)
+                            .collect(joining("\n")));
+        }
+    }
+
+    private Optional<String> check(TableHistory history) {
+        Columns columns = history.columns();
+        List<Row> expected = history.model().snapshot();
+        List<Row> actual = scan(columns, columns.types().keySet(), Condition.TRUE, Reading.NO_INDEXES);
+        Optional<String> difference = difference(expected, actual);
+        if (difference.isPresent()) {
+            assertThat(difference(history.readWithHudi(), actual))
+                    .as("the difference from Hudi's reader, when that from the model is: %s", difference.get())
+                    .isEmpty();
+            return Optional.of("Hudi's reader agrees with the connector, and not with the model: " + difference.get());
+        }
+        List<Row> baseRows = history.model().baseRows();
+        // Rows that logs have changed are where merges and indexes go wrong.
+        List<Row> changed =
+                List.copyOf(Sets.symmetricDifference(new LinkedHashSet<>(expected), new LinkedHashSet<>(baseRows)));
+        ConditionGenerator conditions = new ConditionGenerator(
+                queryDice, columns, changed.isEmpty() || queryDice.chance(25) ? expected : changed);
+
+        expect(expected, columns, Condition.TRUE, Reading.ALL_INDEXES);
+        expect(expected, columns, Condition.TRUE, Reading.TINY_LIMITS);
+        expect(baseRows, columns, conditions.next(), Reading.READ_OPTIMIZED);
+        expect(expected, columns, conditions.keys(history.busiestIds()), Reading.ALL_INDEXES);
+        for (int index = 0; index < CONDITIONS_PER_CHECK; index++) {
+            Condition condition = conditions.next();
+            expect(expected, columns, condition, Reading.ALL_INDEXES);
+            expect(expected, columns, condition, index == 0 ? Reading.TINY_LIMITS : Reading.NO_INDEXES);
+        }
+        return Optional.empty();
+    }
+
+    /** It selects some of the columns, and now and then none, as a count does. */
+    private void expect(List<Row> rows, Columns columns, Condition condition, Reading reading) {
+        int percentSelected = queryDice.oneOf(List.of(0, 25, 25, 100));
+        Set<Column> selected = columns.list().stream()
+                .filter(column ->
+                        queryDice.chance(percentSelected) || condition.columns().contains(column))
+                .collect(toImmutableSet());
+        List<Row> expected = rows.stream()
+                .filter(condition::test)
+                .map(row -> row.only(selected))
+                .toList();
+        assertThat(difference(expected, scan(columns, selected, condition, reading)))
+                .as("%s: %s where %s", reading, selected, condition.ranks())
+                .isEmpty();
+    }
+
+    private List<Row> scan(Columns columns, Set<Column> selected, Condition condition, Reading reading) {
+        queries++;
+        return scanner.scan(table, columns, selected, condition, reading);
+    }
+
+    private static Optional<String> difference(List<Row> expected, List<Row> actual) {
+        Multiset<Row> missing =
+                Multisets.difference(ImmutableMultiset.copyOf(expected), ImmutableMultiset.copyOf(actual));
+        Multiset<Row> extra =
+                Multisets.difference(ImmutableMultiset.copyOf(actual), ImmutableMultiset.copyOf(expected));
+        return missing.isEmpty() && extra.isEmpty()
+                ? Optional.empty()
+                : Optional.of("%s rows missing %s, %s too many %s"
+                        .formatted(
+                                missing.size(), Iterables.limit(missing, 2), extra.size(), Iterables.limit(extra, 2)));
+    }
+
+    private Path saveSteps(TableHistory history) {
+        try {
+            return Files.writeString(scanner.folder(table).resolveSibling(table + ".txt"), history.describe());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

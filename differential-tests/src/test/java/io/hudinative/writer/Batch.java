@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer;
+
+import java.util.List;
+
+/** What one commit writes. It names each key once. */
+public record Batch(Operation operation, Columns columns, List<Change> changes) {
+    public enum Operation {
+        /** Of keys that the table lacks. */
+        INSERT,
+        /** Its deletes carry their ordering values. */
+        UPSERT,
+        /** By key alone, with no ordering value. */
+        DELETE
+    }
+
+    public record Change(Row row, boolean delete) {
+        @Override
+        public String toString() {
+            return (delete ? "-" : "+") + row;
+        }
+    }
+
+    public static Batch upsert(Columns columns, List<Row> rows) {
+        return new Batch(
+                Operation.UPSERT,
+                columns,
+                rows.stream().map(row -> new Change(row, false)).toList());
+    }
+
+    public static Batch delete(Columns columns, List<Row> rows) {
+        return new Batch(
+                Operation.DELETE,
+                columns,
+                rows.stream().map(row -> new Change(row, true)).toList());
+    }
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer;
+
+import static java.util.Locale.ENGLISH;
+
+/** The columns that a written table can have. {@link Columns} says which it has, and of what types. */
+public enum Column {
+    ID,
+    PART,
+    /** The ordering field. */
+    TS,
+    QUANTITY,
+    RATIO,
+    NAME,
+    PRICE,
+    DUE,
+    SEEN,
+    /** A struct, whose one field holds the value. */
+    PLACE,
+    NOTE,
+    SCORE;
+
+    static final String NESTED_FIELD = "code";
+
+    public String fieldName() {
+        return name().toLowerCase(ENGLISH);
+    }
+
+    /** Whether it is neither key, partition nor ordering field. */
+    public boolean payload() {
+        return this != ID && this != PART && this != TS;
+    }
+
+    public boolean nested() {
+        return this == PLACE;
+    }
+}

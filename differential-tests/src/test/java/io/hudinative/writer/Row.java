@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** @param ranks the value of each column that is not null; see {@link ValueType} */
+public record Row(Map<Column, Integer> ranks) {
+    public Row {
+        ranks = Maps.immutableEnumMap(ranks);
+    }
+
+    public Optional<Integer> get(Column column) {
+        return Optional.ofNullable(ranks.get(column));
+    }
+
+    public int id() {
+        return ranks.get(Column.ID);
+    }
+
+    public int ordering() {
+        return ranks.get(Column.TS);
+    }
+
+    public Row only(Set<Column> columns) {
+        return new Row(Maps.filterKeys(ranks, columns::contains));
+    }
+
+    /** With the other's values in place of its nulls. */
+    public Row filledFrom(Row other) {
+        return new Row(ImmutableMap.<Column, Integer>builder()
+                .putAll(other.ranks)
+                .putAll(ranks)
+                .buildKeepingLast());
+    }
+
+    @Override
+    public String toString() {
+        return ranks.toString();
+    }
+}
