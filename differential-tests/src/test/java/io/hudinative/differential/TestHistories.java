@@ -27,9 +27,12 @@ final class TestHistories {
         scanner.close();
     }
 
-    /** Between them, these have every table version and kind of storage, and every index that the writer keeps. */
+    /**
+     * Between them, these have every table version and kind of storage, and every index that the writer keeps. In 29 a
+     * failed write with a promoted column is rolled back, and archival then passes its instant.
+     */
     @ParameterizedTest
-    @ValueSource(longs = {1, 3, 5, 6})
+    @ValueSource(longs = {1, 3, 5, 6, 29})
     void agreesWithTheModel(long seed) {
         DifferentialRun.Result result = new DifferentialRun(scanner, seed).run();
         assertThat(result.hudiFault()).isEmpty();

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,7 +114,12 @@ public final class HudiWriter {
     /** Leaves the table as a writer does that dies between the metadata table's commit and the table's own. */
     public void commitToMetadataTableOnly(PendingWrite write) {
         Columns before = columns;
+        // A commit ends by deleting its markers. The dead writer's must stay, or their rollback leaves logs behind.
+        Path markers = folder.resolve(".hoodie/.temp").resolve(write.instant());
+        Path keptMarkers = folder.resolve(".hoodie/.kept-markers");
+        moveIfPresent(markers, keptMarkers);
         commit(write);
+        moveIfPresent(keptMarkers, markers);
         columns = before;
         HoodieTableMetaClient table = table();
         HoodieInstant completed = table.getActiveTimeline()
@@ -121,6 +127,16 @@ public final class HudiWriter {
                 .firstInstant()
                 .get();
         table.getActiveTimeline().deleteInstantFileIfExists(completed);
+    }
+
+    private static void moveIfPresent(Path from, Path to) {
+        try {
+            if (Files.exists(from)) {
+                Files.move(from, to);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Does nothing if the instant has been rolled back already. */
