@@ -27,13 +27,12 @@ public final class DeleteBlock {
         }
         ByteCursor in = new ByteCursor(content.read(0, (int) content.length()));
         int version = in.readInt();
-        ByteCursor body = new ByteCursor(in.readSlice(in.readInt()));
+        Slice body = in.readSlice(in.readInt());
         switch (version) {
-            case 1, 2 -> new KryoDeletes(body).read(version == 2, entries);
-            case 3 -> readAvro(body, entries);
+            case 1, 2 -> KryoDeletes.read(body, version == 2, entries);
+            case 3 -> readAvro(new ByteCursor(body), entries);
             default -> throw new MalformedException("a delete block has the unknown version " + version);
         }
-        checkFormat(body.remaining() == 0, "a delete block has bytes after its last entry");
     }
 
     /** The block stores no schema: it is an array of key, partition and ordering value. */
@@ -48,6 +47,7 @@ public final class DeleteBlock {
                 entries.accept(key, readOrdering(in, true));
             }
         }
+        checkFormat(in.remaining() == 0, "a delete block has bytes after its last entry");
     }
 
     private static DeleteOrdering readOrdering(ByteCursor in, boolean outermost) {

@@ -28,15 +28,31 @@ final class KryoDeletes {
     private static final int REGISTERED_FIXED_ID = 28;
 
     private final ByteCursor in;
+    private final boolean hashedUtf8;
     private final List<String> classNames = new ArrayList<>();
     // Kryo numbers every object, and writes the number when the object recurs. Only values ever do.
     private final List<DeleteOrdering> objects = new ArrayList<>();
 
-    KryoDeletes(ByteCursor in) {
-        this.in = in;
+    private record Entry(Slice key, DeleteOrdering ordering) {}
+
+    private KryoDeletes(Slice body, boolean hashedUtf8) {
+        this.in = new ByteCursor(body);
+        this.hashedUtf8 = hashedUtf8;
     }
 
-    void read(boolean withOrdering, BiConsumer<Slice, DeleteOrdering> entries) {
+    static void read(Slice body, boolean withOrdering, BiConsumer<Slice, DeleteOrdering> entries) {
+        List<Entry> decoded;
+        // Nothing records the writer's Avro release. Under the wrong one, the block does not parse to its end.
+        try {
+            decoded = new KryoDeletes(body, false).readEntries(withOrdering);
+        } catch (MalformedException _) {
+            decoded = new KryoDeletes(body, true).readEntries(withOrdering);
+        }
+        decoded.forEach(entry -> entries.accept(entry.key(), entry.ordering()));
+    }
+
+    private List<Entry> readEntries(boolean withOrdering) {
+        List<Entry> entries = new ArrayList<>();
         expectObject(withOrdering ? ".DeleteRecord;" : ".HoodieKey;");
         long count = in.readVarint() - 1;
         for (long entry = 0; entry < count; entry++) {
@@ -45,9 +61,11 @@ final class KryoDeletes {
             }
             DeleteOrdering key = readKey();
             checkFormat(key instanceof DeleteOrdering.Bytes, "a delete has no key");
-            entries.accept(
-                    ((DeleteOrdering.Bytes) key).value(), withOrdering ? readOrdering() : DeleteOrdering.Plain.PLAIN);
+            entries.add(new Entry(
+                    ((DeleteOrdering.Bytes) key).value(), withOrdering ? readOrdering() : DeleteOrdering.Plain.PLAIN));
         }
+        checkFormat(in.remaining() == 0, "a delete block has bytes after its last entry");
+        return entries;
     }
 
     private void expectObject(String classSuffix) {
@@ -112,18 +130,18 @@ final class KryoDeletes {
         }
     }
 
-    /** Its fields: the bytes, a hash since Avro 1.10, the length, and the cached text. */
+    /** Its fields: a buffer that may be longer than the text, a hash since Avro 1.10, the length, and the cached text. */
     private DeleteOrdering readUnregisteredUtf8() {
         DeleteOrdering buffer = reference(() -> new DeleteOrdering.Bytes(in.readSlice(in.readVarint() - 1)));
         checkFormat(buffer instanceof DeleteOrdering.Bytes, "a delete's text has no bytes");
         Slice bytes = ((DeleteOrdering.Bytes) buffer).value();
-        long length = in.readZigZag();
-        if (length != bytes.length()) {
-            length = in.readZigZag();
+        if (hashedUtf8) {
+            in.readZigZag();
         }
-        checkFormat(length == bytes.length(), "a delete's text has the wrong length");
+        long length = in.readZigZag();
+        checkFormat(length >= 0 && length <= bytes.length(), "a delete's text has the wrong length");
         reference(this::text);
-        return buffer;
+        return new DeleteOrdering.Bytes(bytes.slice(0, (int) length));
     }
 
     private DeleteOrdering reference(Supplier<DeleteOrdering> reader) {
