@@ -57,7 +57,12 @@ public final class TimeBuckets {
         String format = setting(properties, "output.dateformat").orElse("");
         String letters = format.replaceAll("'[^']*'", "").replaceAll("[^A-Za-z]", "");
         int finest = letters.chars().map(UNITS::indexOf).max().orElse(-1);
-        if (finest < 0
+        boolean ownParser = properties
+                .get("hoodie.keygen.datetime.parser.class", "hoodie.deltastreamer.keygen.datetime.parser.class")
+                .filter(name -> !name.startsWith("org.apache.hudi."))
+                .isPresent();
+        if (ownParser
+                || finest < 0
                 || !letters.contains("yyyy")
                 || letters.contains("MMM")
                 || !letters.chars().allMatch(letter -> UNITS.indexOf(letter) >= 0)
@@ -93,6 +98,16 @@ public final class TimeBuckets {
                                 .toJavaUtil());
             default -> Optional.empty();
         };
+    }
+
+    /** Whether it reads a date column as dates. In any other unit than days, it misreads their day numbers. */
+    public boolean readsDates() {
+        return numberUnit()
+                .map(TimeUnit.DAYS::equals)
+                .orElseGet(() -> setting(properties, "timestamp.type")
+                        .map("DATE_STRING"::equalsIgnoreCase)
+                        // Hudi 0.x does not record the type, and only text needs an input format.
+                        .orElse(setting(properties, "input.dateformat").isPresent()));
     }
 
     /** The times that the generator may have read this column text as. */

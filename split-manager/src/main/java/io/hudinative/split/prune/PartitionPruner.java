@@ -92,10 +92,11 @@ public final class PartitionPruner implements Predicate<String> {
         }
         if (kind == HudiType.Kind.DATE) {
             // Writers put a date's midnight in zones of their own.
-            return new RangeFilter(domain)
-                    .overlaps(
-                            floorDiv(span.startMillis(), MILLIS_PER_DAY) - 1,
-                            floorDiv(span.endMillis(), MILLIS_PER_DAY) + 1);
+            return !time.readsDates()
+                    || new RangeFilter(domain)
+                            .overlaps(
+                                    floorDiv(span.startMillis(), MILLIS_PER_DAY) - 1,
+                                    floorDiv(span.endMillis(), MILLIS_PER_DAY) + 1);
         }
         Optional<TimeUnit> unit = time.numberUnit();
         if (kind.timestamp()) {
