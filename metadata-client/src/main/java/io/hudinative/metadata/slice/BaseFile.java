@@ -15,10 +15,6 @@ public record BaseFile(String name, long length, long modifiedMillis, Optional<S
     }
 
     public StoredFile stored(String partition) {
-        return new StoredFile(
-                StoredFile.join(
-                        partition, FileName.external(name) ? parsedName().fileId() : name),
-                length,
-                modifiedMillis);
+        return new StoredFile(StoredFile.join(partition, FileName.onStorage(name)), length, modifiedMillis);
     }
 }

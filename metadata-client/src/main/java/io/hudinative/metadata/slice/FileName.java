@@ -6,6 +6,7 @@ import static java.util.Comparator.comparing;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.storage.StoredFile;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
@@ -33,9 +34,9 @@ public record FileName(String fileId, String instant, boolean log, int version, 
             if (!parts.matches()) {
                 return Optional.empty();
             }
-            String fileId = parts.group(3) == null
-                    ? parts.group(1)
-                    : PartitionLayout.unescape(parts.group(3)) + "/" + parts.group(1);
+            String realName = parts.group(1).substring(parts.group(1).lastIndexOf('/') + 1);
+            String fileId =
+                    parts.group(3) == null ? realName : PartitionLayout.unescape(parts.group(3)) + "/" + realName;
             return Optional.of(new FileName(fileId, parts.group(2), false, 0, ""));
         }
         if (name.startsWith(".")) {
@@ -63,6 +64,21 @@ public record FileName(String fileId, String instant, boolean log, int version, 
                         0,
                         name.substring(token + 1, instant)))
                 .filter(parsed -> CharMatcher.inRange('0', '9').matchesAllOf(parsed.instant()));
+    }
+
+    /** The name of the file at this path. An external file's starts with the folders between the partition and it. */
+    public static String of(String partition, String path) {
+        String folder = StoredFile.join(partition, "");
+        return path.substring(external(path) && path.startsWith(folder) ? folder.length() : path.lastIndexOf('/') + 1);
+    }
+
+    /** Where the file of this name lies, relative to its partition. */
+    static String onStorage(String name) {
+        if (!external(name)) {
+            return name;
+        }
+        Matcher parts = EXTERNAL.matcher(name);
+        return parts.matches() ? parts.group(1) : name;
     }
 
     /** Whether it names another table format's file, as XTable registers them. */

@@ -69,7 +69,7 @@ public final class SliceBuilder {
     public PartitionSlices build(String partition, String folder, List<StoredFile> listing, boolean listingVouches) {
         Map<String, Candidate> files = new HashMap<>();
         for (StoredFile file : listing) {
-            candidate(files, file.name()).ifPresent(candidate -> {
+            candidate(files, FileName.of(folder, file.path())).ifPresent(candidate -> {
                 candidate.length = file.length();
                 candidate.modifiedMillis = file.modifiedMillis();
             });

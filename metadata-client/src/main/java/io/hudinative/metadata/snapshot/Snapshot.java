@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.Suppliers;
@@ -70,8 +71,11 @@ public final class Snapshot {
                 new TableAccess(table.storage().countedBy(counters), table.cache(), table.parallel(), counters), state);
     }
 
-    /** The same snapshot, as if the table had no metadata table. */
+    /** The same snapshot, as if the table had no metadata table, unless nothing else can list it. */
     public Snapshot listedFromStorage() {
+        if (hasExternalFiles()) {
+            return this;
+        }
         return new Snapshot(
                 table,
                 new SnapshotState(
@@ -192,9 +196,25 @@ public final class Snapshot {
         Optional<MetadataTable> metadata = index(FilesIndex.PARTITION).filter(_ -> !metadataFailed);
         return metadata.flatMap(index -> tryIndex(FilesIndex.PARTITION, () -> request.apply(new FilesIndex(index))))
                 .orElseGet(() -> {
+                    if (hasExternalFiles()) {
+                        throw new TrinoException(
+                                HUDI_INVALID_METADATA,
+                                "Hudi table %s holds another format's files, which only its metadata table can list, and that is missing or damaged. Sync the table again"
+                                        .formatted(table.storage().location()));
+                    }
                     metadataFailed = true;
                     return request.apply(storageListing);
                 });
+    }
+
+    /** Storage does not show which of such files belong to the table, and commits name only the recent ones. */
+    private boolean hasExternalFiles() {
+        // A commit's files are all of one kind.
+        return commits().stream()
+                .anyMatch(commit -> commit.metadata().writes().values().stream()
+                        .filter(writes -> !writes.isEmpty())
+                        .limit(1)
+                        .anyMatch(writes -> FileName.external(writes.getFirst().fileName())));
     }
 
     private PartitionSlices build(

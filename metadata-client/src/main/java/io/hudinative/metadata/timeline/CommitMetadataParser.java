@@ -11,6 +11,7 @@ import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroContainer;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.encoding.Json;
+import io.hudinative.metadata.slice.FileName;
 import jakarta.annotation.Nullable;
 import java.util.HashMap;
 import java.util.List;
@@ -88,11 +89,11 @@ public final class CommitMetadataParser {
     private static CommitMetadata convert(Body body) {
         Map<String, String> extra = entries(body.extraMetadata());
         return new CommitMetadata(
-                ImmutableMap.copyOf(Maps.transformValues(
+                ImmutableMap.copyOf(Maps.transformEntries(
                         entries(body.partitionToWriteStats()),
-                        stats -> stats.stream()
+                        (partition, stats) -> stats.stream()
                                 .filter(stat -> stat != null && !Strings.isNullOrEmpty(stat.path()))
-                                .map(CommitMetadataParser::convert)
+                                .map(stat -> convert(partition, stat))
                                 .collect(toImmutableList()))),
                 ImmutableMap.copyOf(Maps.transformValues(
                         entries(body.partitionToReplaceFileIds()),
@@ -102,12 +103,12 @@ public final class CommitMetadataParser {
                 Strings.nullToEmpty(body.operationType()));
     }
 
-    private static WriteStat convert(Stat stat) {
+    private static WriteStat convert(String partition, Stat stat) {
         Map<String, Long> changeFiles = new TreeMap<>();
         entries(stat.cdcStats()).forEach((path, size) -> changeFiles.put(fileName(path), size));
         return new WriteStat(
                 Strings.nullToEmpty(stat.fileId()),
-                fileName(stat.path()),
+                FileName.of(partition, stat.path()),
                 text(stat.prevCommit()),
                 text(stat.baseFile()).map(CommitMetadataParser::fileName),
                 stat.numWrites(),
