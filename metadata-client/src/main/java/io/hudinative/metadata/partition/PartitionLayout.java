@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 public record PartitionLayout(
         List<Part> parts, Optional<Boolean> hiveStyle, Optional<Boolean> urlEncoded, boolean slashSeparatedDates) {
     private static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
+    private static final CharMatcher SLASH = CharMatcher.is('/');
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
     /** @param levels how many folders it takes, unless its value holds a slash */
@@ -60,9 +61,8 @@ public record PartitionLayout(
                     };
                 case UNKNOWN -> PartitionValue.Certainty.UNKNOWN;
             };
-            int levels = certainty == PartitionValue.Certainty.TIME_BUCKET
-                    ? 1 + CharMatcher.is('/').countIn(timeFormat.orElse(""))
-                    : 1;
+            int levels =
+                    certainty == PartitionValue.Certainty.TIME_BUCKET ? 1 + SLASH.countIn(timeFormat.orElse("")) : 1;
             parts.add(new Part(
                     ColumnReference.find(schema, field.replaceFirst(":.*", "")).orElseThrow(), certainty, levels));
         }
@@ -162,6 +162,11 @@ public record PartitionLayout(
         };
         return new PartitionValue(
                 column, Optional.of(text), exact ? PartitionValue.Certainty.EXACT : PartitionValue.Certainty.UNKNOWN);
+    }
+
+    /** The folder that writers make of a partition path: it has no slash at its end, and no two in a row. */
+    public static String folder(String path) {
+        return path.contains("//") || path.endsWith("/") ? SLASH.trimTrailingFrom(SLASH.collapseFrom(path, '/')) : path;
     }
 
     /** Undoes %XX escapes, and leaves everything else, plus signs included, as it is. */

@@ -11,9 +11,12 @@ import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroContainer;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.encoding.Json;
+import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.slice.FileName;
 import jakarta.annotation.Nullable;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -90,13 +93,13 @@ public final class CommitMetadataParser {
         Map<String, String> extra = entries(body.extraMetadata());
         return new CommitMetadata(
                 ImmutableMap.copyOf(Maps.transformEntries(
-                        entries(body.partitionToWriteStats()),
+                        byFolder(body.partitionToWriteStats()),
                         (partition, stats) -> stats.stream()
                                 .filter(stat -> stat != null && !Strings.isNullOrEmpty(stat.path()))
                                 .map(stat -> convert(partition, stat))
                                 .collect(toImmutableList()))),
                 ImmutableMap.copyOf(Maps.transformValues(
-                        entries(body.partitionToReplaceFileIds()),
+                        byFolder(body.partitionToReplaceFileIds()),
                         ids -> ids.stream().filter(Objects::nonNull).collect(toImmutableSet()))),
                 text(extra.get("schema")).filter(schema -> !schema.equals("\"null\"")),
                 text(extra.get("latest_schema")),
@@ -117,6 +120,16 @@ public final class CommitMetadataParser {
                 stat.fileSizeInBytes(),
                 stat.logOffset(),
                 ImmutableMap.copyOf(changeFiles));
+    }
+
+    /** Commits name a partition as its key generator spelled it, where listings name its folder. */
+    private static <V> Map<String, List<V>> byFolder(@Nullable Map<String, List<V>> byPartition) {
+        Map<String, List<V>> byFolder = new LinkedHashMap<>();
+        entries(byPartition)
+                .forEach((partition, items) -> byFolder.computeIfAbsent(
+                                PartitionLayout.folder(partition), _ -> new ArrayList<>())
+                        .addAll(items));
+        return byFolder;
     }
 
     private static <V> Map<String, V> entries(@Nullable Map<String, V> map) {
