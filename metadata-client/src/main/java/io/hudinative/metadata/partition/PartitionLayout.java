@@ -67,11 +67,17 @@ public record PartitionLayout(
                     ColumnReference.find(schema, field.replaceFirst(":.*", "")).orElseThrow(), certainty, levels));
         }
         String prefix = "hoodie.datasource.write.";
+        // Spark's DataFrame writer records slash-separated dates only through the extractor that it infers from them.
+        boolean slashExtractor = parts.stream().allMatch(part -> part.certainty() == PartitionValue.Certainty.EXACT)
+                && properties
+                        .get("hoodie.table.partition_extractor_class")
+                        .orElse("")
+                        .endsWith(".SlashEncodedDayPartitionValueExtractor");
         return new PartitionLayout(
                 ImmutableList.copyOf(parts),
                 properties.flag(prefix + "hive_style_partitioning"),
                 properties.flag(prefix + "partitionpath.urlencode"),
-                properties.flag(prefix + "slash.separated.date.partitioning").orElse(false));
+                properties.flag(prefix + "slash.separated.date.partitioning").orElse(false) || slashExtractor);
     }
 
     public List<ColumnReference> columns() {
