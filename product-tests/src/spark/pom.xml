@@ -45,4 +45,30 @@
             </plugin>
         </plugins>
     </build>
+
+    <profiles>
+        <!-- For the classes in java-1.2.0. -->
+        <profile>
+            <id>hudi-1.2.0</id>
+            <activation>
+                <property>
+                    <name>dep.hudi.version</name>
+                    <value>1.2.0</value>
+                </property>
+            </activation>
+            <dependencies>
+                <dependency>
+                    <groupId>org.apache.hudi</groupId>
+                    <artifactId>hudi-java-client</artifactId>
+                    <version>${dep.hudi.version}</version>
+                    <exclusions>
+                        <exclusion>
+                            <groupId>*</groupId>
+                            <artifactId>*</artifactId>
+                        </exclusion>
+                    </exclusions>
+                </dependency>
+            </dependencies>
+        </profile>
+    </profiles>
 </project>
