@@ -19,6 +19,7 @@ import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -32,14 +33,20 @@ final class ReplicaInspector {
     private final TableAccess table;
     private final TableProperties properties;
     private final Optional<Timeline> served;
-    private final List<StoredFile> files;
     private final Map<String, Long> lengths;
     private final ReplicaEvidence evidence;
+    private final Set<StoredFile> awaited = new HashSet<>();
+    private boolean awaitsOtherFiles;
 
     private record Key(String scope, Region region) implements CacheKey<Inspection> {}
 
+    /** @param awaited files without which no newer snapshot is whole; empty if other files could change the result too */
     private record Inspection(
-            TableProperties properties, List<StoredFile> instants, List<TimelineInstant> served, Replica replica)
+            TableProperties properties,
+            List<StoredFile> instants,
+            List<TimelineInstant> served,
+            List<StoredFile> awaited,
+            Replica replica)
             implements Retained {
         @Override
         public long retainedBytes() {
@@ -51,7 +58,7 @@ final class ReplicaInspector {
         this.table = table;
         this.properties = properties;
         this.served = served;
-        this.files = table.storage().list("");
+        List<StoredFile> files = table.storage().list("");
         this.lengths = files.stream().collect(toImmutableMap(StoredFile::path, StoredFile::length));
         this.evidence = new ReplicaEvidence(table, properties, files);
     }
@@ -63,10 +70,14 @@ final class ReplicaInspector {
      * @param served a state that the primary is known to have had
      */
     static Replica inspect(TableAccess table, Region region, Optional<Timeline> served) {
-        Optional<TableProperties> found = ReplicaEvidence.whenReadable(() -> TableProperties.read(table.storage()))
-                .flatMap(read -> read);
+        // Its keys come in no order, so the first part of it can pass for the properties of another kind of table.
+        Optional<TableProperties> found = table.storage()
+                .readCurrent(TableProperties.PATH)
+                .filter(content -> content.length() > 0 && content.getByte(content.length() - 1) == '\n')
+                .flatMap(content -> ReplicaEvidence.whenReadable(
+                        () -> table.parse(TableProperties.PATH, () -> TableProperties.parse(content))));
         if (found.isEmpty()) {
-            return Replica.holdingNothing("it lacks " + TableProperties.PATH);
+            return Replica.holdingNothing("it lacks all or part of " + TableProperties.PATH);
         }
         TableProperties properties = found.get();
         properties.checkSupported(table.storage().location());
@@ -82,8 +93,10 @@ final class ReplicaInspector {
                         && stillHolds(table, last, known))
                 .map(Inspection::replica)
                 .orElseGet(() -> {
-                    Replica replica = new ReplicaInspector(table, properties, served).inspect(Timeline.of(instants));
-                    table.cache().put(key, new Inspection(properties, instants, known, replica));
+                    ReplicaInspector inspector = new ReplicaInspector(table, properties, served);
+                    Replica replica = inspector.inspect(Timeline.of(instants));
+                    List<StoredFile> awaited = inspector.awaitsOtherFiles ? List.of() : List.copyOf(inspector.awaited);
+                    table.cache().put(key, new Inspection(properties, instants, known, awaited, replica));
                     return replica;
                 });
     }
@@ -98,12 +111,11 @@ final class ReplicaInspector {
                             || write.time().compareTo(whole.newestCompletion()) > 0);
         }
         return last.served().equals(served)
-                && replica.missingFiles().size() <= 64
-                && !replica.missingFiles().isEmpty()
+                && !last.awaited().isEmpty()
                 && table
                         .parallel()
                         .map(
-                                replica.missingFiles(),
+                                last.awaited(),
                                 file -> table.storage()
                                         .stat(file.path())
                                         .filter(copy -> RoutedStorage.isWhole(file, copy.length()))
@@ -149,11 +161,17 @@ final class ReplicaInspector {
                         || timeline.find(time).isPresent())
                 .forEach(gaps::add);
 
+        Optional<String> obstacle = gaps.stream().findFirst().map("instant %s is not complete there"::formatted);
+        Optional<String> afterUnknown = evidence.afterUnknownWrites(timeline, commits, archivedBefore).stream()
+                .filter(time -> !knownCommitted(time) && !undone.contains(time))
+                .min(naturalOrder());
+        // The unknown write began some time before, so what it blocks starts with that commit.
+        afterUnknown.ifPresent(gaps::add);
+        obstacle = obstacle.or(() -> afterUnknown.map("a write before instant %s is not there"::formatted));
+
         int usable = (int)
                 commits.stream().takeWhile(commit -> !blocked(commit, gaps)).count();
-        Optional<String> obstacle = gaps.isEmpty()
-                ? Optional.empty()
-                : Optional.of("instant %s is not complete there".formatted(gaps.first()));
+        awaitsOtherFiles = afterUnknown.isPresent();
         List<StoredFile> missing = List.of();
         for (int count = usable; count > 0; count--) {
             Set<String> visible =
@@ -163,6 +181,7 @@ final class ReplicaInspector {
             Optional<Map<String, List<StoredFile>>> olderFiles =
                     evidence.hasArchive() ? filesOfArchivedCommits(candidate, gaps) : Optional.of(Map.of());
             if (olderFiles.isEmpty()) {
+                awaitsOtherFiles = true;
                 return new Replica(
                         Optional.empty(),
                         missing,
@@ -178,6 +197,7 @@ final class ReplicaInspector {
             if (lacking.filter(List::isEmpty).isPresent()) {
                 return new Replica(state, missing, obstacle);
             }
+            lacking.ifPresentOrElse(some -> awaited.add(some.getFirst()), () -> awaitsOtherFiles = true);
             if (count == usable) {
                 missing = lacking.orElse(List.of());
             }
@@ -228,18 +248,10 @@ final class ReplicaInspector {
                 .min(naturalOrder());
         String lastArchived =
                 evidence.archivedUpTo().orElse(candidate.committed().archivedBefore());
-        return files.stream()
-                .filter(file -> file.folder().equals(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION))
-                .filter(file -> FileName.parse(file.name())
-                        .filter(name -> !name.log() && name.instant().compareTo(lastArchived) > 0)
-                        .filter(name -> firstLeftOut
-                                .map(first -> name.instant().compareTo(first) < 0)
+        return evidence.metadataListings(compacted -> compacted.compareTo(lastArchived) > 0
+                        && firstLeftOut
+                                .map(first -> compacted.compareTo(first) < 0)
                                 .orElse(true))
-                        .isPresent())
-                .sorted(comparing((StoredFile file) ->
-                                FileName.parse(file.name()).orElseThrow().instant())
-                        .reversed())
-                .flatMap(file -> ReplicaEvidence.whenReadable(() -> FilesIndex.readBaseFile(table, file)).stream())
                 .findFirst();
     }
 
