@@ -4,6 +4,7 @@ package io.hudinative.connector.region;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import com.google.common.collect.Lists;
 import io.hudinative.metadata.region.ReplicaReport;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
@@ -18,6 +19,8 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
@@ -61,9 +64,10 @@ public final class ReplicasTable implements SystemTable {
     @Override
     public RecordCursor cursor(
             ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
-        InMemoryRecordSet.Builder rows = InMemoryRecordSet.builder(metadata);
+        // InMemoryRecordSet's builder takes no intervals.
+        List<List<?>> rows = new ArrayList<>();
         for (ReplicaReport report : reports.apply(session)) {
-            rows.addRow(
+            rows.add(Arrays.asList(
                     report.region().name(),
                     report.location().toString(),
                     report.primary() ? "primary" : "replica",
@@ -73,8 +77,8 @@ public final class ReplicasTable implements SystemTable {
                     report.missingFiles().orElse(null),
                     report.health().latencyMillis(),
                     report.health().errors(),
-                    report.detail().orElse(null));
+                    report.detail().orElse(null)));
         }
-        return rows.build().cursor();
+        return new InMemoryRecordSet(Lists.transform(metadata.getColumns(), ColumnMetadata::getType), rows).cursor();
     }
 }

@@ -17,6 +17,7 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.snapshot.SnapshotState;
 import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -217,10 +218,10 @@ public final class ReplicatedTable {
             return new Inspected(
                     region, ReplicaInspector.inspect(access.apply(route.from(region, true)), region, served()));
         } catch (TrinoException e) {
-            if (!HUDI_REGION_UNAVAILABLE.matches(e) && !HUDI_FILESYSTEM_ERROR.matches(e)) {
-                throw e;
-            }
-            return new Inspected(region, Replica.unreachable(e.getMessage()));
+            // Whatever is wrong with one copy, another may do.
+            boolean unreachable = HUDI_REGION_UNAVAILABLE.matches(e) || HUDI_FILESYSTEM_ERROR.matches(e);
+            return new Inspected(
+                    region, unreachable ? Replica.unreachable(e.getMessage()) : Replica.holdingNothing(e.getMessage()));
         }
     }
 
@@ -244,9 +245,9 @@ public final class ReplicatedTable {
         TrinoException outage = null;
         for (Region region : route.warehouse().regions()) {
             try {
-                boolean found = TableProperties.read(
-                                access.apply(route.from(region, true)).storage())
-                        .isPresent();
+                TableStorage copy = access.apply(route.from(region, true)).storage();
+                // A replica may get the properties last.
+                boolean found = outage == null ? TableProperties.read(copy).isPresent() : copy.exists();
                 if (found || outage == null) {
                     return found && (outage == null || !history.dropped(name));
                 }
