@@ -42,6 +42,10 @@ public class RegionConfig {
                 .map(pair -> {
                     int sign = pair.indexOf('=');
                     checkArgument(sign > 0, "'%s' is not of the form name=URI", pair);
+                    checkArgument(
+                            pair.indexOf("://") == pair.lastIndexOf("://"),
+                            "'%s' holds several URIs: separate regions with commas",
+                            pair);
                     return Region.parse(pair.substring(0, sign), pair.substring(sign + 1));
                 })
                 .toList();

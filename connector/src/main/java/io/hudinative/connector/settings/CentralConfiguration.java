@@ -6,9 +6,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
@@ -87,22 +90,52 @@ public final class CentralConfiguration {
                 throw new TrinoException(CONFIGURATION_INVALID, "%s is larger than the limit of 16MB".formatted(path));
             }
             if (read.length == 0 || !Arrays.equals(read, content)) {
-                settings = Optional.ofNullable(MAPPER.readValue(read, CentralSettings.class))
-                        .orElseThrow(() -> new TrinoException(
-                                CONFIGURATION_INVALID, "%s, line 1: it must hold a JSON object".formatted(path)));
+                settings = parse(path, read);
                 content = read;
             }
-        } catch (JsonProcessingException e) {
-            int line = e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNr());
-            throw new TrinoException(
-                    CONFIGURATION_INVALID,
-                    "%s, line %s: %s"
-                            .formatted(path, line, CharMatcher.javaIsoControl().replaceFrom(reason(e), ' ')),
-                    e);
         } catch (IOException e) {
             throw new TrinoException(
                     CONFIGURATION_INVALID, "hudi.config-file names %s, which cannot be read: %s".formatted(path, e), e);
         }
+    }
+
+    private static CentralSettings parse(Path path, byte[] json) throws IOException {
+        try {
+            return Optional.ofNullable(MAPPER.readValue(json, CentralSettings.class))
+                    .orElseThrow(() -> new TrinoException(
+                            CONFIGURATION_INVALID, "%s, line 1: it must hold a JSON object".formatted(path)));
+        } catch (JsonProcessingException e) {
+            throw new TrinoException(
+                    CONFIGURATION_INVALID,
+                    "%s, line %s: %s"
+                            .formatted(
+                                    path,
+                                    line(json, e),
+                                    CharMatcher.javaIsoControl().replaceFrom(reason(e), ' ')),
+                    e);
+        }
+    }
+
+    /** Jackson reports an unknown key only at the end of its object. */
+    private static int line(byte[] json, JsonProcessingException failure) throws IOException {
+        if (failure instanceof UnrecognizedPropertyException unknown) {
+            JsonPointer key = JsonPointer.empty();
+            for (JsonMappingException.Reference step : unknown.getPath()) {
+                key = step.getFieldName() == null
+                        ? key.appendIndex(step.getIndex())
+                        : key.appendProperty(step.getFieldName());
+            }
+            try (JsonParser parser = MAPPER.createParser(json)) {
+                while (parser.nextToken() != null) {
+                    if (parser.getParsingContext().pathAsPointer().toString().equalsIgnoreCase(key.toString())) {
+                        return parser.currentTokenLocation().getLineNr();
+                    }
+                }
+            }
+        }
+        return failure.getLocation() == null
+                ? 1
+                : Math.max(1, failure.getLocation().getLineNr());
     }
 
     private static String reason(JsonProcessingException failure) {
