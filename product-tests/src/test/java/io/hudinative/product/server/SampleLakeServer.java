@@ -33,7 +33,8 @@ public final class SampleLakeServer extends TypeBasedParameterResolver<TrinoServ
                     .withPlugin(Plugin.packaged())
                     .withCatalog("hudi", PropertiesFile.directoryCatalog(Project.SAMPLE_LAKE))
                     .withCatalog("as_shipped", PropertiesFile.fromEtc("catalog/hudi.properties"));
-            for (Path example : examples.toList()) {
+            for (Path example : examples.filter(file -> file.toString().endsWith(".properties"))
+                    .toList()) {
                 String file = example.getFileName().toString();
                 launcher.withCatalog(file.replace(".properties", ""), PropertiesFile.fromEtc("examples/" + file));
             }
