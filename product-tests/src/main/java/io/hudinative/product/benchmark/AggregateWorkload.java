@@ -24,10 +24,13 @@ record AggregateWorkload(boolean flushCaches) implements Workload {
         return 21;
     }
 
+    static String query(BenchmarkTable table) {
+        return "SELECT status, count(*), sum(fare), sum(passengers) FROM %s GROUP BY status".formatted(table.sqlName());
+    }
+
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
-        String sql = "SELECT status, count(*), sum(fare), sum(passengers) FROM %s GROUP BY status"
-                .formatted(table.sqlName());
+        String sql = query(table);
         Connection bundled = arena.connectBundled();
         Connection readOptimized = arena.connectNative("read_optimized = true");
         Rows merged = table.recordedBySpark("aggregate");

@@ -46,7 +46,7 @@ final class Arena implements AutoCloseable {
         return connect("bundled");
     }
 
-    private Connection connect(String catalog) throws SQLException {
+    Connection connect(String catalog) throws SQLException {
         connections.add(server.connect(catalog));
         return connections.getLast();
     }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.product.benchmark;
 
+import com.google.common.io.Closer;
 import io.hudinative.product.project.CommandFailure;
 import io.hudinative.product.project.Programs;
 import io.hudinative.product.project.Project;
@@ -24,8 +25,8 @@ import picocli.CommandLine.Option;
         description =
                 "Times this connector beside Trino's bundled Hudi connector, in one server and on one table, which Spark writes once. docs/benchmarks.md has the method.")
 public final class Benchmark implements Callable<Integer> {
-    private static final List<Workload> WORKLOADS =
-            List.of(new AggregateWorkload(false), new AggregateWorkload(true), new LookupWorkload());
+    private static final List<Workload> WORKLOADS = List.of(
+            new AggregateWorkload(false), new AggregateWorkload(true), new LookupWorkload(), new RegionsWorkload());
     private static final int FEWEST_ROWS = 10_000;
     private static final Duration PROFILE_TIME = Duration.ofSeconds(15);
 
@@ -33,7 +34,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--workloads",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of aggregate, aggregate-flushed and lookup. Default: all.")
+            description = "Any of aggregate, aggregate-flushed, lookup and regions. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -95,10 +96,15 @@ public final class Benchmark implements Callable<Integer> {
         table.writeIfAbsent();
         BundledConnector.register(table);
 
-        try (Arena arena = new Arena(launcher, pluginZip.map(Plugin::zip).orElseGet(Plugin::packaged))) {
-            System.out.println(Report.setting(table));
+        try (Closer services = Closer.create()) {
             for (Workload workload : workloads) {
-                run(workload, arena, table);
+                workload.addCatalogs(launcher, services);
+            }
+            try (Arena arena = new Arena(launcher, pluginZip.map(Plugin::zip).orElseGet(Plugin::packaged))) {
+                System.out.println(Report.setting(table));
+                for (Workload workload : workloads) {
+                    run(workload, arena, table);
+                }
             }
         } catch (SQLException e) {
             throw new CommandFailure(e.getMessage(), e);

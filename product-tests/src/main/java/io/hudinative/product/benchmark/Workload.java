@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.product.benchmark;
 
+import com.google.common.io.Closer;
+import io.hudinative.product.server.ServerLauncher;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,6 +15,9 @@ interface Workload {
     String description();
 
     int defaultRounds();
+
+    /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
+    default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 
     /** The first is the baseline that the others' times are divided by. */
     List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException;
