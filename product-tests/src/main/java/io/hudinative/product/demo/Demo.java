@@ -61,6 +61,11 @@ public final class Demo implements Callable<Integer> {
     private Optional<String> warehouseFolder = Optional.empty();
 
     @Option(
+            names = "--regions",
+            description = "Serve the sample lake from two regions on local folders, of which the replica lags.")
+    private boolean regions;
+
+    @Option(
             names = "--port",
             paramLabel = "N",
             description = "Default: " + SERVING_PORT + " with --serve, or else any free port.")
@@ -85,10 +90,18 @@ public final class Demo implements Callable<Integer> {
         if (sql.filter(String::isBlank).isPresent()) {
             throw new CommandFailure("--execute needs a statement");
         }
+        if (regions && warehouseFolder.isPresent()) {
+            throw new CommandFailure("--regions uses the sample lake, so it cannot be used with --warehouse");
+        }
+        Optional<LaggingReplica> replica = regions ? Optional.of(LaggingReplica.create()) : Optional.empty();
         Warehouse warehouse = Warehouse.open(warehouseFolder.orElse(Project.SAMPLE_LAKE.toString()));
         ServerLauncher launcher = new ServerLauncher()
                 .withPlugin(Plugin.packaged())
-                .withCatalog(CATALOG, PropertiesFile.directoryCatalog(warehouse.folder()));
+                .withCatalog(
+                        CATALOG,
+                        replica.isPresent()
+                                ? replica.get().catalog()
+                                : PropertiesFile.directoryCatalog(warehouse.folder()));
         if (port.isPresent() || serve) {
             launcher.withPort(Ports.requireFree(port.orElse(SERVING_PORT)));
         }
@@ -97,7 +110,13 @@ public final class Demo implements Callable<Integer> {
         }
 
         Project.buildPlugin();
-        return serve ? serve(launcher) : openCli(launcher, warehouse);
+        String suggestions = replica.map(Suggestions::forRegions)
+                .orElseGet(() ->
+                        warehouseFolder.isEmpty() ? Suggestions.FOR_SAMPLE_LAKE : Suggestions.forWarehouse(warehouse));
+        if (serve && regions) {
+            System.err.println(suggestions);
+        }
+        return serve ? serve(launcher) : openCli(launcher, warehouse, suggestions);
     }
 
     private static int serve(ServerLauncher launcher) throws IOException, InterruptedException {
@@ -110,7 +129,8 @@ public final class Demo implements Callable<Integer> {
         }
     }
 
-    private int openCli(ServerLauncher launcher, Warehouse warehouse) throws IOException, InterruptedException {
+    private int openCli(ServerLauncher launcher, Warehouse warehouse, String suggestions)
+            throws IOException, InterruptedException {
         TrinoCli cli = TrinoCli.fetch();
         List<String> arguments = new ArrayList<>(List.of("--catalog", CATALOG));
         warehouse.onlySchema().ifPresent(schema -> arguments.add("--schema=" + schema));
@@ -119,8 +139,7 @@ public final class Demo implements Callable<Integer> {
                 arguments.addAll(List.of("--output-format=" + outputFormat, "--execute=" + sql.get()));
             } else {
                 System.err.println();
-                System.err.println(
-                        warehouseFolder.isEmpty() ? Suggestions.FOR_SAMPLE_LAKE : Suggestions.forWarehouse(warehouse));
+                System.err.println(suggestions);
                 System.err.println("\"quit\" stops the server.");
                 // Ctrl-C cancels the CLI's query, and must not end the demo.
                 Signals.register("INT", () -> {});

@@ -21,7 +21,41 @@ final class Suggestions {
               RESET SESSION hudi.read_optimized;
             """;
 
+    static final String FOR_LAGGING_REPLICA = """
+              -- How far each region has got
+              SELECT region, role, health, newest_whole_instant, lag, missing_files FROM "trips$replicas";
+
+              -- regionBytes shows that only the last commit's files come from the east
+              EXPLAIN ANALYZE VERBOSE SELECT sum(fare) FROM trips;
+
+              -- The primary's answer, with the deletes
+              SELECT count(*) AS trips FROM trips;
+
+              -- The west alone: the deleted trips are still there
+              SET SESSION hudi.region_policy = 'PINNED';
+              SET SESSION hudi.pinned_region = 'west';
+              SELECT count(*) AS trips FROM trips;
+              RESET SESSION hudi.region_policy;
+            """;
+
     private Suggestions() {}
+
+    static String forRegions(LaggingReplica replica) {
+        return """
+                East is the primary. West is the local region, and lacks the last commit of trips, which deletes 40 rows. Try:
+
+                %1$s
+                Then take the primary down from another terminal: mv %2$s/east %2$s/lost
+
+                  -- The west holds all of this table, and stands in
+                  SELECT count(*) FROM drivers;
+
+                  -- This one would go back in time, which is an error until you allow it
+                  SELECT count(*) FROM trips;
+                  SET SESSION hudi.max_staleness = '1h';
+                  SELECT count(*) FROM trips;
+                """.formatted(FOR_LAGGING_REPLICA, replica.folder());
+    }
 
     static String forWarehouse(Warehouse warehouse) {
         Warehouse.Table table = warehouse.tables().getFirst();
