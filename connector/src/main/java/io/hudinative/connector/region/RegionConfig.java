@@ -60,7 +60,7 @@ public class RegionConfig {
     @Config("hudi.region.local")
     @ConfigDescription("The region that this node runs in")
     public RegionConfig setLocal(String local) {
-        this.local = regionName(local);
+        this.local = regionName(local).map(Region::parseName);
         return this;
     }
 
@@ -106,7 +106,7 @@ public class RegionConfig {
     @Config("hudi.region.pinned")
     @ConfigDescription("The one region to read under the pinned policy")
     public RegionConfig setPinned(String pinned) {
-        this.pinned = regionName(pinned);
+        this.pinned = regionName(pinned).map(Region::parseName);
         return this;
     }
 

@@ -85,6 +85,13 @@ final class TestRegionConfig {
                 .hasStackTraceContaining(reason);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"west.", "\"west\"", "west # here"})
+    void theLocalRegionMustBeAName(String name) {
+        assertThatThrownBy(() -> parse(Map.of("hudi.region.local", name)))
+                .hasStackTraceContaining("is not a region name");
+    }
+
     @Test
     void aPolicyNeedsItsSettings() {
         assertThatThrownBy(() -> parse(Map.of("hudi.region.policy", "pinned")))

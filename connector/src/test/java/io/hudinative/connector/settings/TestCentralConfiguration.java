@@ -87,6 +87,7 @@ final class TestCentralConfiguration {
             "indexes"         | "index"            | line 6: "index" is not one of the keys
             record_index      | recordindex        | recordindex is not one of the indexes
             false             | "off"              | line 6:
+            BUCKET            | BUCKET.            | line 7: hoodie.index.type must be one of Hudi
             8                 | 0                  | line 7: hoodie.bucket.index.num.buckets must be a positive number
             """)
     void aBadEditKeepsTheLastGoodVersionAndLogsItsLineOnce(String text, String replacement, String reason)

@@ -60,6 +60,12 @@ public record BucketOptions(boolean consistentHashing, OptionalInt count, List<S
         options.keySet()
                 .forEach(key ->
                         checkArgument(isOption(key), "%s is not a bucket option, such as %s or %s", key, TYPE, COUNT));
+        String type = options.getOrDefault(TYPE, "BUCKET").strip();
+        checkArgument(
+                type.matches("[A-Za-z_]+"),
+                "%s must be one of Hudi's index types, such as BUCKET, but is '%s'",
+                TYPE,
+                type);
         String count = options.getOrDefault(COUNT, "1").strip();
         checkArgument(
                 requireNonNullElse(Ints.tryParse(count), 0) > 0,

@@ -11,12 +11,16 @@ import io.trino.filesystem.Location;
 public record Region(String name, String root) {
     /** Accepts spaces, any letter case in the name, and trailing slashes. */
     public static Region parse(String name, String root) {
+        return new Region(parseName(name), Locations.parse(root).toString());
+    }
+
+    public static String parseName(String name) {
         String normalized = normalizeName(name);
         checkArgument(
-                normalized.matches("[a-z0-9][a-z0-9_.-]*"),
-                "'%s' is not a region name: use letters, digits, '-', '_' and '.'",
+                normalized.matches("[a-z0-9]([a-z0-9_.-]*[a-z0-9])?"),
+                "'%s' is not a region name: use letters and digits, with '-', '_' or '.' between them",
                 name);
-        return new Region(normalized, Locations.parse(root).toString());
+        return normalized;
     }
 
     public static String normalizeName(String name) {
