@@ -6,6 +6,7 @@ import static io.hudinative.connector.region.SimulatedNode.FAILOVER;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Lists;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,11 +73,17 @@ final class TestRandomReplicas {
 
     @ParameterizedTest
     @MethodSource("readableTables")
-    void aReplicaInSyncStandsInWithEveryCommit(String name) {
+    void aReplicaInSyncStandsInUnlessNothingListsItsArchivedFiles(String name) {
         TableFiles table = TableFiles.of(name);
         SimulatedRegion east = new SimulatedRegion("east");
         try (SimulatedNode node = new SimulatedNode(east, new SimulatedRegion("west").hold(table));
                 SimulatedNode alone = new SimulatedNode(new SimulatedRegion("east").hold(table))) {
+            Set<String> paths = table.contents().keySet();
+            if (paths.stream().anyMatch(path -> path.matches("\\.hoodie/(archived|timeline/history)/.+"))
+                    && paths.stream().noneMatch(path -> path.startsWith(".hoodie/metadata/files/"))) {
+                assertThatThrownBy(() -> node.snapshot(FAILOVER)).hasMessageContaining("no compacted metadata table");
+                return;
+            }
             Snapshot replica = node.snapshot(FAILOVER);
             Snapshot primary = alone.snapshot(FAILOVER);
             assertThat(replica.timeline().newest()).isEqualTo(primary.timeline().newest());

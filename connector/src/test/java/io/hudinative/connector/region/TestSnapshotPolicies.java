@@ -71,6 +71,15 @@ final class TestSnapshotPolicies {
     }
 
     @Test
+    void aMergeOnReadTableNeedsItsWholeArchive() {
+        TableFiles table = TableFiles.of("v9_mor_archived");
+        String oldest = table.contents().tailMap(".hoodie/timeline/history/").firstKey();
+        west.hold(table.without(oldest::equals));
+        east.goDown();
+        assertRefused(FAILOVER, "it lacks a part of .hoodie/timeline/history");
+    }
+
+    @Test
     void propertiesThatAreHalfCopiedAreNotUsed() {
         west.hold(TABLE.cut(TableProperties.PATH, TABLE.contents().get(TableProperties.PATH).length - 3));
         east.goDown();

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.region;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -18,6 +19,7 @@ import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.History;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
@@ -60,7 +62,26 @@ final class ReplicaEvidence {
 
     /** The newest archived instant, which only table version 8 and later show without a read. */
     Optional<String> archivedUpTo() {
-        return in(properties.historyFolder())
+        return newestInstant(in(properties.historyFolder()));
+    }
+
+    /** The archived completion times say which slice a log belongs to, so a part of them would misplace logs. */
+    boolean lacksArchivedCompletionTimes() {
+        if (!properties.mergeOnRead() || !properties.hasCompletionTimes() || !hasArchive()) {
+            return false;
+        }
+        Map<String, Long> lengths =
+                in(properties.historyFolder()).collect(toImmutableMap(StoredFile::path, StoredFile::length));
+        return in(properties.historyFolder()).noneMatch(file -> file.name().startsWith("manifest_"))
+                || whenReadable(() -> new History(table, properties.historyFolder()).files())
+                        .filter(named -> named.stream()
+                                .allMatch(file -> lengths.getOrDefault(file.path(), -1L) == file.length()))
+                        .filter(named -> newestInstant(named.stream()).equals(archivedUpTo()))
+                        .isEmpty();
+    }
+
+    private static Optional<String> newestInstant(Stream<StoredFile> historyFiles) {
+        return historyFiles
                 .map(file -> HISTORY_FILE.matcher(file.name()))
                 .filter(Matcher::matches)
                 .map(name -> name.group(1))

@@ -125,6 +125,9 @@ final class ReplicaInspector {
     }
 
     private Replica inspect(Timeline listed) {
+        if (evidence.lacksArchivedCompletionTimes()) {
+            return Replica.holdingNothing("it lacks a part of " + properties.historyFolder());
+        }
         NavigableSet<String> gaps = new TreeSet<>();
         Set<String> undone = evidence.undone(listed, gaps);
         // The deletes of archival also arrive in any order, and leave holes among the oldest instants.
