@@ -41,7 +41,14 @@ public record ParquetFooter(
         return root.type();
     }
 
-    public long rowCount() {
+    /** Whether an index gives each page's place, and all pages are of format version 1. */
+public boolean pagesAddressable() {
+    return rowGroups.stream()
+            .flatMap(group -> group.columns().stream())
+            .allMatch(chunk -> chunk.getOffsetIndexReference() != null && chunk.getEncodingStats() != null && !chunk.getEncodingStats().usesV2Pages());
+}
+
+public long rowCount() {
         return rowGroups.isEmpty()
                 ? 0
                 : rowGroups.getLast().fileRowCountOffset() + rowGroups.getLast().rowCount();

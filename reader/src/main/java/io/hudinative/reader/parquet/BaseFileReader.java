@@ -19,7 +19,9 @@ import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.WindowedBytes;
 import io.hudinative.reader.ReadContext;
 import io.hudinative.reader.evolution.ColumnBinder;
+import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.evolution.LegacyCalendar;
+import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
@@ -99,7 +101,7 @@ public final class BaseFileReader implements AutoCloseable {
         return MetaColumns.contains(column.root().name());
     }
 
-    private ParquetScan scan(
+    private RowBatch.Stream scan(
             ParquetFile parquet,
             List<ColumnReference> columns,
             TupleDomain<ColumnReference> predicate,
@@ -117,13 +119,9 @@ public final class BaseFileReader implements AutoCloseable {
                     .transformKeys(columns::indexOf)
                     .getDomains()
                     .orElse(Map.of());
-            return new ParquetScan(
-                    parquet,
-                    binder.bind(columns),
-                    domains,
-                    rows,
-                    context.options().parquet(),
-                    context.memory());
+            List<ColumnBinding> bindings = binder.bind(columns);
+ParquetReaderOptions options = context.options().parquet();
+return PointScan.create(parquet, bindings, rows, options).orElseGet(() -> new ParquetScan(parquet, bindings, domains, rows, options, context.memory()));
         });
     }
 
