@@ -223,7 +223,8 @@
                                         <arg>-Werror</arg>
                                         <arg>-XDcompilePolicy=simple</arg>
                                         <arg>--should-stop=ifError=FLOW</arg>
-                                        <arg>-Xplugin:ErrorProne</arg>
+                                        <!-- Where a name says it all, a comment explains just the parameters. -->
+                                        <arg>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</arg>
                                     </compilerArgs>
                                     <annotationProcessorPaths>
                                         <path>

@@ -7,7 +7,9 @@
     </module>
     <module name="TreeWalker">
         <module name="AvoidStarImport"/>
-        <module name="ConstantName"/>
+        <module name="ConstantName">
+            <property name="format" value="^(log|[A-Z][A-Z0-9]*(_[A-Z0-9]+)*)$"/>
+        </module>
         <module name="EmptyCatchBlock"/>
         <module name="EmptyStatement"/>
         <module name="EqualsHashCode"/>

@@ -25,4 +25,8 @@ public record ReadContext(
     public <V extends Retained> Optional<V> cachedMergeResult(CacheKey<V> key) {
         return options.mergeCache() ? table.cache().getIfPresent(key) : Optional.empty();
     }
+
+    public Reservation reserve(Class<?> holder) {
+        return new Reservation(memory.newLocalMemoryContext(holder.getSimpleName()));
+    }
 }

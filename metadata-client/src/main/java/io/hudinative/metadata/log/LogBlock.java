@@ -22,11 +22,11 @@ public record LogBlock(
         Optional<RecordPositions> positions,
         long contentOffset,
         long contentLength) {
-    /** In the order of their codes. */
+
     public enum Type {
         COMMAND,
         DELETE,
-        CORRUPT,
+
         AVRO,
         HFILE,
         PARQUET,

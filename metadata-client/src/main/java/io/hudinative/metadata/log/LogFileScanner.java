@@ -104,16 +104,22 @@ public final class LogFileScanner {
         position = start + PREAMBLE_BYTES;
         checkFormat(next(Integer.BYTES, end).readInt() == 1, "a log block's format version is not 1");
         int code = next(Integer.BYTES, end).readInt();
-        checkFormat(
-                code >= 0 && code < LogBlock.Type.values().length && code != LogBlock.Type.CORRUPT.ordinal(),
-                "a log block is of an unknown type");
+        LogBlock.Type type = switch (code) {
+            case 0 -> LogBlock.Type.COMMAND;
+            case 1 -> LogBlock.Type.DELETE;
+            case 3 -> LogBlock.Type.AVRO;
+            case 4 -> LogBlock.Type.HFILE;
+            case 5 -> LogBlock.Type.PARQUET;
+            case 6 -> LogBlock.Type.CHANGES;
+            default -> throw new MalformedException("a log block is of an unknown type");
+        };
         Map<Integer, Slice> header = readHeader(end);
         long contentLength = next(Long.BYTES, end).readLong();
         checkFormat(contentLength >= 0 && contentLength <= end - position, "a log block's content runs past its end");
 
         Function<Integer, Optional<String>> text =
                 key -> Optional.ofNullable(header.get(key)).map(Slice::toStringUtf8);
-        LogBlock.Type type = LogBlock.Type.values()[code];
+
         String instant = text.apply(INSTANT).orElse("");
         checkFormat(
                 !instant.isEmpty() && CharMatcher.inRange('0', '9').matchesAllOf(instant),

@@ -42,13 +42,15 @@ public record ParquetFooter(
     }
 
     /** Whether an index gives each page's place, and all pages are of format version 1. */
-public boolean pagesAddressable() {
-    return rowGroups.stream()
-            .flatMap(group -> group.columns().stream())
-            .allMatch(chunk -> chunk.getOffsetIndexReference() != null && chunk.getEncodingStats() != null && !chunk.getEncodingStats().usesV2Pages());
-}
+    public boolean pagesAddressable() {
+        return rowGroups.stream()
+                .flatMap(group -> group.columns().stream())
+                .allMatch(chunk -> chunk.getOffsetIndexReference() != null
+                        && chunk.getEncodingStats() != null
+                        && !chunk.getEncodingStats().usesV2Pages());
+    }
 
-public long rowCount() {
+    public long rowCount() {
         return rowGroups.isEmpty()
                 ? 0
                 : rowGroups.getLast().fileRowCountOffset() + rowGroups.getLast().rowCount();

@@ -65,7 +65,7 @@ public final class FileSystemStorage implements TableStorage {
         // An object store cannot tell an empty folder from none, and reports a bucket's root without a request.
         return call(
                 "",
-                () -> location.path().isEmpty() && location.host().isPresent()
+                () -> (location.path().isEmpty() && location.host().isPresent())
                         ? fileSystem.listFiles(location).hasNext()
                         : fileSystem.directoryExists(location).orElse(false));
     }

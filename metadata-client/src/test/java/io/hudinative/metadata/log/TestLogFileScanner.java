@@ -22,17 +22,23 @@ import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
 
 final class TestLogFileScanner {
-    private static final byte[] FIRST = block(LogBlock.Type.AVRO, Map.of(0, "10"), "first");
-    private static final byte[] SECOND = block(LogBlock.Type.DELETE, Map.of(0, "20"), "second");
+    private static final int COMMAND = 0;
+    private static final int DELETE = 1;
+    private static final int CORRUPT = 2;
+    private static final int AVRO = 3;
+    private static final int PARQUET = 5;
+
+    private static final byte[] FIRST = block(AVRO, Map.of(0, "10"), "first");
+    private static final byte[] SECOND = block(DELETE, Map.of(0, "20"), "second");
 
     @Test
     void readsHeadersAndLocatesContent() {
         byte[] file = Bytes.concat(
                 block(
-                        LogBlock.Type.PARQUET,
+                        PARQUET,
                         Map.of(0, "30", 2, "\"long\"", 4, "10,20", 5, "rows", 7, "true", 8, "05", 99, "unknown"),
                         "holds #HUDI# itself"),
-                block(LogBlock.Type.COMMAND, Map.of(0, "40", 1, "30", 3, "0"), ""));
+                block(COMMAND, Map.of(0, "40", 1, "30", 3, "0"), ""));
 
         List<LogBlock> blocks = scan(file, file.length);
 
@@ -68,7 +74,7 @@ final class TestLogFileScanner {
 
     @Test
     void findsTheNextBlockAcrossTheEndOfASearchWindow() {
-        byte[] large = block(LogBlock.Type.AVRO, Map.of(0, "15"), "x".repeat(5000));
+        byte[] large = block(AVRO, Map.of(0, "15"), "x".repeat(5000));
         for (int length = 1010; length < 1040; length++) {
             assertThat(scan(Bytes.concat(Arrays.copyOf(large, length), SECOND), 0))
                     .extracting(LogBlock::instant)
@@ -108,11 +114,9 @@ final class TestLogFileScanner {
 
     @Test
     void rejectsHeadersThatCannotBeActedOn() {
-        assertThatThrownBy(() -> scan(block(LogBlock.Type.AVRO, Map.of(), ""), 0))
-                .hasMessageContaining("names no instant");
-        assertThatThrownBy(() -> scan(block(LogBlock.Type.CORRUPT, Map.of(0, "10"), ""), 0))
-                .hasMessageContaining("unknown type");
-        assertThatThrownBy(() -> scan(block(LogBlock.Type.COMMAND, Map.of(0, "10", 3, "0"), ""), 0))
+        assertThatThrownBy(() -> scan(block(AVRO, Map.of(), ""), 0)).hasMessageContaining("names no instant");
+        assertThatThrownBy(() -> scan(block(CORRUPT, Map.of(0, "10"), ""), 0)).hasMessageContaining("unknown type");
+        assertThatThrownBy(() -> scan(block(COMMAND, Map.of(0, "10", 3, "0"), ""), 0))
                 .hasMessageContaining("not a rollback");
     }
 
@@ -122,13 +126,9 @@ final class TestLogFileScanner {
                 committedBytes == 0 ? List.of() : List.of(new LogFile.ByteRange(0, committedBytes)));
     }
 
-    private static byte[] block(LogBlock.Type type, Map<Integer, String> header, String content) {
+    private static byte[] block(int type, Map<Integer, String> header, String content) {
         ByteBuffer out = ByteBuffer.allocate(1000 + content.length());
-        out.put("#HUDI#".getBytes(UTF_8))
-                .putLong(0)
-                .putInt(1)
-                .putInt(type.ordinal())
-                .putInt(header.size());
+        out.put("#HUDI#".getBytes(UTF_8)).putLong(0).putInt(1).putInt(type).putInt(header.size());
         new TreeMap<>(header)
                 .forEach((key, value) -> out.putInt(key).putInt(value.length()).put(value.getBytes(UTF_8)));
         out.putLong(content.length()).put(content.getBytes(UTF_8)).putInt(0);

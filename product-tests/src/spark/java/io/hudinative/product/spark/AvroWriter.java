@@ -45,15 +45,18 @@ final class AvroWriter {
         List<HoodieRecord<IndexedRecord>> records = new ArrayList<>();
         for (JsonNode row : rows) {
             GenericRecord record = record(schema, row);
-            String key = record.get(properties.getProperty("hoodie.table.recordkey.fields")).toString();
+            String key = record.get(properties.getProperty("hoodie.table.recordkey.fields"))
+                    .toString();
             records.add(new HoodieAvroIndexedRecord(new HoodieKey(key, ""), record));
         }
         JavaSparkContext context = JavaSparkContext.fromSparkContext(session.sparkContext());
         try (SparkRDDWriteClient<IndexedRecord> client =
                 new SparkRDDWriteClient<>(new HoodieSparkEngineContext(context), config)) {
             String instant = client.startCommit();
-            List<WriteStatus> statuses = client.upsert(context.parallelize(records, 1), instant).collect();
-            if (statuses.stream().anyMatch(WriteStatus::hasErrors) || !client.commit(instant, context.parallelize(statuses, 1))) {
+            List<WriteStatus> statuses =
+                    client.upsert(context.parallelize(records, 1), instant).collect();
+            if (statuses.stream().anyMatch(WriteStatus::hasErrors)
+                    || !client.commit(instant, context.parallelize(statuses, 1))) {
                 throw new IOException("Hudi did not write every record to " + table.name());
             }
         }
@@ -61,7 +64,8 @@ final class AvroWriter {
 
     private static GenericRecord record(Schema schema, JsonNode values) {
         GenericRecord record = new GenericData.Record(schema);
-        schema.getFields().forEach(field -> record.put(field.pos(), value(field.schema(), values.required(field.pos()))));
+        schema.getFields()
+                .forEach(field -> record.put(field.pos(), value(field.schema(), values.required(field.pos()))));
         return record;
     }
 
@@ -85,10 +89,18 @@ final class AvroWriter {
             }
             case MAP -> {
                 Map<String, Object> entries = new HashMap<>();
-                json.fields().forEachRemaining(entry -> entries.put(entry.getKey(), value(schema.getValueType(), entry.getValue())));
+                json.fields()
+                        .forEachRemaining(
+                                entry -> entries.put(entry.getKey(), value(schema.getValueType(), entry.getValue())));
                 yield entries;
             }
-            case UNION -> value(schema.getTypes().stream().filter(branch -> suits(branch, json)).findFirst().orElseThrow(), json);
+            case UNION ->
+                value(
+                        schema.getTypes().stream()
+                                .filter(branch -> suits(branch, json))
+                                .findFirst()
+                                .orElseThrow(),
+                        json);
         };
     }
 

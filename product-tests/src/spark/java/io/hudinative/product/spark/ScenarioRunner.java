@@ -101,7 +101,8 @@ final class ScenarioRunner {
             case "write" -> writeArguments = forThisRelease ? arguments : List.of();
             case "slow" -> slowness = Duration.ofSeconds(forThisRelease ? Integer.parseInt(arguments.get(0)) : 0);
             case "expect" -> expectation = Optional.of(arguments.get(0)).filter(name -> forThisRelease);
-            case "schema", "records", "answers" -> jsonDirective = Optional.of(directive).filter(name -> forThisRelease);
+            case "schema", "records", "answers" ->
+                jsonDirective = Optional.of(directive).filter(name -> forThisRelease);
             case "join" -> {
                 for (FutureTask<Void> write : slowWrites) {
                     write.get();
@@ -140,7 +141,11 @@ final class ScenarioRunner {
     private void runJson(String directive, String json) throws IOException {
         switch (directive) {
             case "schema" -> avroSchema = Optional.of(new Schema.Parser().parse(json));
-            case "records" -> statements.upsert(avroSchema.orElseThrow(() -> new IllegalArgumentException("@records needs a @schema before it")), new ObjectMapper().readTree(json));
+            case "records" ->
+                statements.upsert(
+                        avroSchema.orElseThrow(
+                                () -> new IllegalArgumentException("@records needs a @schema before it")),
+                        new ObjectMapper().readTree(json));
             default -> expected.setAll(new ObjectMapper().readValue(json, ObjectNode.class));
         }
     }

@@ -121,7 +121,8 @@ public final class SparkOracle {
         for (String operation : List.of("insert", "upsert", "bulkinsert", "delete")) {
             session.conf().set("hoodie." + operation + ".shuffle.parallelism", "1");
         }
-        ObjectNode given = new ScenarioRunner(spark, table, new StatementRunner(session, table, Optional.of(stepLog)), System.out::println)
+        ObjectNode given = new ScenarioRunner(
+                        spark, table, new StatementRunner(session, table, Optional.of(stepLog)), System.out::println)
                 .run(scenario, arguments.variables());
         if (releases.get(releases.size() - 1).equals(LocalSpark.HUDI_VERSION)) {
             record(table, scenario.questions(session.version()), given);
@@ -153,7 +154,8 @@ public final class SparkOracle {
         return session;
     }
 
-    private void record(TableFolder table, Questions questions, ObjectNode given) throws IOException, InterruptedException {
+    private void record(TableFolder table, Questions questions, ObjectNode given)
+            throws IOException, InterruptedException {
         new AnswerRecorder(spark.newSession(), table, questions)
                 .recordTo(arguments.out().resolve(table.name()), given);
     }

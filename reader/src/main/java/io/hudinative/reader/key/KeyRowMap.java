@@ -10,11 +10,11 @@ import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowSelection;
-import io.trino.memory.context.LocalMemoryContext;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
@@ -59,7 +59,7 @@ public final class KeyRowMap implements Retained {
     private static KeyRowMap build(ReadContext context, int rowCount, PageStream keyPages) {
         RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
         KeyRowMap map = new KeyRowMap(rowCount);
-        LocalMemoryContext memory = context.memory().newLocalMemoryContext(KeyRowMap.class.getSimpleName());
+        Reservation memory = context.reserve(KeyRowMap.class);
         try (keyPages) {
             memory.setBytes(map.retainedBytes());
             int row = 0;
@@ -82,11 +82,11 @@ public final class KeyRowMap implements Retained {
         while (slots[slot] != 0) {
             slot = slot + 1 == slots.length ? 0 : slot + 1;
         }
-        slots[slot] = (int) hash & ~rowMask | (row + 1);
+        slots[slot] = ((int) hash & ~rowMask) | (row + 1);
     }
 
     private int home(long hash) {
-        return (int) ((hash >>> 32) * slots.length >>> 32);
+        return (int) (((hash >>> 32) * slots.length) >>> 32);
     }
 
     public RoaringBitmap candidates(List<Slice> keys) {

@@ -37,7 +37,7 @@ public final class KeyTable {
         }
         bytes.writeBytes(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position));
         ends.add(bytes.size());
-        slots[slot] = hash & 0xFFFFFFFF00000000L | size();
+        slots[slot] = (hash & 0xFFFFFFFF00000000L) | size();
         if (size() > slots.length / 2) {
             grow();
         }

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.log;
 
-import static io.airlift.slice.SizeOf.sizeOf;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.primitives.ImmutableLongArray;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.encoding.ByteCursor;
@@ -32,10 +31,10 @@ final class AvroSource extends LogSource {
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     /** Where each record starts, and where the last ends. */
-    private record Offsets(long[] values) implements Retained {
+    private record Offsets(ImmutableLongArray values) implements Retained {
         @Override
         public long retainedBytes() {
-            return sizeOf(values);
+            return (long) Long.BYTES * values.length();
         }
     }
 
@@ -89,12 +88,12 @@ final class AvroSource extends LogSource {
 
     /** Reads just a few records, by their cached offsets. */
     private PageStream seek(RecordDecoder decoder, RoaringBitmap records) {
-        long[] offsets = origin.context()
+        ImmutableLongArray offsets = origin.context()
                 .mergeResult(new OffsetsKey(identity(), block().contentOffset()), this::readOffsets)
                 .values();
         for (int record : records) {
-            long start = offsets[record] + Integer.BYTES;
-            decoder.decode(new ByteCursor(content().read(start, (int) (offsets[record + 1] - start))));
+            long start = offsets.get(record) + Integer.BYTES;
+            decoder.decode(new ByteCursor(content().read(start, (int) (offsets.get(record + 1) - start))));
         }
         return PageStream.of(List.of(decoder.flush()).iterator());
     }
@@ -107,6 +106,6 @@ final class AvroSource extends LogSource {
             frames.next();
         }
         offsets[frames.count()] = frames.offset();
-        return new Offsets(offsets);
+        return new Offsets(ImmutableLongArray.copyOf(offsets));
     }
 }

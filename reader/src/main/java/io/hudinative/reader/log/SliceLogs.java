@@ -10,7 +10,7 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.LogFile;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.reader.ReadContext;
-import io.trino.memory.context.LocalMemoryContext;
+import io.hudinative.reader.Reservation;
 import java.util.List;
 
 /** The blocks of a slice's logs that count. Logs that fit the merge budget are decoded whole; larger ones are streamed. */
@@ -23,7 +23,7 @@ public final class SliceLogs implements AutoCloseable {
     private final List<LogFile> logs;
     private final List<OpenLogFile> files;
     private final boolean fitsMemory;
-    private final LocalMemoryContext memory;
+    private final Reservation memory;
     private long heldBytes;
     private List<LogSource> blocks;
 
@@ -38,7 +38,7 @@ public final class SliceLogs implements AutoCloseable {
         this.files = logs.stream()
                 .map(log -> new OpenLogFile(context.table(), slice.partition(), log, wholeFileBytes))
                 .toList();
-        this.memory = context.memory().newLocalMemoryContext(SliceLogs.class.getSimpleName());
+        this.memory = context.reserve(SliceLogs.class);
     }
 
     public static List<LogFile> withRealLengths(ReadContext context, FileSlice slice) {

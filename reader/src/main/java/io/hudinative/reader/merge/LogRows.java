@@ -5,12 +5,12 @@ import io.airlift.slice.Slice;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
 import io.hudinative.reader.key.KeyRowMap;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.trino.memory.context.LocalMemoryContext;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -103,7 +103,7 @@ public final class LogRows {
     }
 
     private PageStream patch(RowPatcher patcher, int[] batch, boolean scanning) {
-        LocalMemoryContext memory = context.memory().newLocalMemoryContext(LogRows.class.getSimpleName());
+        Reservation memory = context.reserve(LogRows.class);
         PatchSources sources =
                 new PatchSources(logs.blocks(), base, resolved.patches(), batch, patcher.sourceColumns(), scanning);
         memory.setBytes(sources.retainedBytes());

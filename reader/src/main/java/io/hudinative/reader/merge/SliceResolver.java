@@ -9,6 +9,7 @@ import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
@@ -17,7 +18,6 @@ import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
-import io.trino.memory.context.LocalMemoryContext;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 import java.util.BitSet;
@@ -67,7 +67,7 @@ public final class SliceResolver {
 
         ResolvedSlice.Builder result = new ResolvedSlice.Builder(
                 entries == 0 ? 0 : base.map(BaseFileReader::rowCount).orElse(0), blocks.size());
-        LocalMemoryContext memory = context.memory().newLocalMemoryContext(SliceResolver.class.getSimpleName());
+        Reservation memory = context.reserve(SliceResolver.class);
         try {
             for (int pass = 0; pass < passes; pass++) {
                 int expected = toIntExact(entries / passes);

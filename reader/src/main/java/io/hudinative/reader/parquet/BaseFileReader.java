@@ -120,8 +120,9 @@ public final class BaseFileReader implements AutoCloseable {
                     .getDomains()
                     .orElse(Map.of());
             List<ColumnBinding> bindings = binder.bind(columns);
-ParquetReaderOptions options = context.options().parquet();
-return PointScan.create(parquet, bindings, rows, options).orElseGet(() -> new ParquetScan(parquet, bindings, domains, rows, options, context.memory()));
+            ParquetReaderOptions options = context.options().parquet();
+            return PointScan.create(parquet, bindings, rows, options)
+                    .orElseGet(() -> new ParquetScan(parquet, bindings, domains, rows, options, context.memory()));
         });
     }
 

@@ -73,14 +73,19 @@ final class ColumnPages {
             }
             if (index == rows.length - 1 || rows[index + 1] > offsets.getLastRowIndex(page, rowCount)) {
                 DataPageV1 data = dataPage(column, page, rows[index]);
-                needsDictionary |= data.getValueEncoding() == ParquetEncoding.PLAIN_DICTIONARY || data.getValueEncoding() == ParquetEncoding.RLE_DICTIONARY;
+                needsDictionary |= data.getValueEncoding() == ParquetEncoding.PLAIN_DICTIONARY
+                        || data.getValueEncoding() == ParquetEncoding.RLE_DICTIONARY;
                 pages.add(data);
             }
         }
         if (needsDictionary) {
-            pages.addFirst(file.table().cache().get(new DictionaryKey(file.identity(), chunk.getStartingPos()), () -> file.guard(this::dictionary)).page());
+            pages.addFirst(file.table()
+                    .cache()
+                    .get(new DictionaryKey(file.identity(), chunk.getStartingPos()), () -> file.guard(this::dictionary))
+                    .page());
         }
-        return new PageReader(id, CompressionCodec.UNCOMPRESSED, pages.iterator(), false, false, Optional.empty(), -1, -1);
+        return new PageReader(
+                id, CompressionCodec.UNCOMPRESSED, pages.iterator(), false, false, Optional.empty(), -1, -1);
     }
 
     private DataPageV1 dataPage(ColumnDescriptor column, int page, int lastRow) throws IOException {
@@ -94,7 +99,9 @@ final class ColumnPages {
                 && header.getEncoding() == Encoding.PLAIN
                 && (column.getMaxDefinitionLevel() == 0 || header.getDefinition_level_encoding() == Encoding.RLE);
         return new DataPageV1(
-                prefixWillDo ? PagePrefix.inflate(stored.data(), size, column, toIntExact(lastRow - firstRow + 1)) : ParquetCompressionUtils.decompress(id, codec(), stored.data(), size),
+                prefixWillDo
+                        ? PagePrefix.inflate(stored.data(), size, column, toIntExact(lastRow - firstRow + 1))
+                        : ParquetCompressionUtils.decompress(id, codec(), stored.data(), size),
                 header.getNum_values(),
                 size,
                 OptionalLong.of(firstRow),
@@ -116,7 +123,8 @@ final class ColumnPages {
     private StoredPage fetch(long offset, int length) throws IOException {
         SliceInput input = bytes.read(offset, length).getInput();
         PageHeader header = Util.readPageHeader(input);
-        checkFormat(header.getUncompressed_page_size() <= maxPageBytes, "a page is larger than parquet.max-page-read-size");
+        checkFormat(
+                header.getUncompressed_page_size() <= maxPageBytes, "a page is larger than parquet.max-page-read-size");
         Slice data = input.readSlice(header.getCompressed_page_size());
         if (header.isSetCrc()) {
             CRC32 crc = new CRC32();

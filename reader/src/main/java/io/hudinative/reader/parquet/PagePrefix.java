@@ -63,7 +63,9 @@ final class PagePrefix {
         if (at + Integer.BYTES > filled) {
             fill(offset + STEP_BYTES);
         }
-        return offset + Integer.BYTES + Integer.toUnsignedLong(Ints.fromBytes(page[at + 3], page[at + 2], page[at + 1], page[at]));
+        return offset
+                + Integer.BYTES
+                + Integer.toUnsignedLong(Ints.fromBytes(page[at + 3], page[at + 2], page[at + 1], page[at]));
     }
 
     private void fill(long wanted) throws IOException {

@@ -54,14 +54,26 @@ final class PointScan implements RowBatch.Stream {
     }
 
     /** Empty where the general scan is needed. */
-    static Optional<RowBatch.Stream> create(ParquetFile file, List<ColumnBinding> bindings, RowSelection selection, ParquetReaderOptions options) {
+    static Optional<RowBatch.Stream> create(
+            ParquetFile file, List<ColumnBinding> bindings, RowSelection selection, ParquetReaderOptions options) {
         ParquetFooter footer = file.footer();
         boolean applies = selection.part().equals(SlicePart.WHOLE)
-                && selection.only().filter(only -> only.getCardinality() <= MAX_ROWS).isPresent()
+                && selection
+                        .only()
+                        .filter(only -> only.getCardinality() <= MAX_ROWS)
+                        .isPresent()
                 && footer.pagesAddressable()
-                && bindings.stream().flatMap(binding -> binding.stored().stream()).noneMatch(stored -> stored.type().nested());
+                && bindings.stream()
+                        .flatMap(binding -> binding.stored().stream())
+                        .noneMatch(stored -> stored.type().nested());
         return applies
-                ? Optional.of(new PointScan(file, bindings, selection.only().orElseThrow().stream().filter(row -> !selection.dead().contains(row)).toArray(), options))
+                ? Optional.of(new PointScan(
+                        file,
+                        bindings,
+                        selection.only().orElseThrow().stream()
+                                .filter(row -> !selection.dead().contains(row))
+                                .toArray(),
+                        options))
                 : Optional.empty();
     }
 
@@ -70,16 +82,22 @@ final class PointScan implements RowBatch.Stream {
         while (groups.hasNext()) {
             BlockMetadata group = groups.next();
             int first = toIntExact(group.fileRowCountOffset());
-            int[] offsets = Arrays.stream(rows).map(row -> row - first).filter(offset -> offset >= 0 && offset < group.rowCount()).toArray();
+            int[] offsets = Arrays.stream(rows)
+                    .map(row -> row - first)
+                    .filter(offset -> offset >= 0 && offset < group.rowCount())
+                    .toArray();
             if (offsets.length > 0) {
-                return new RowBatch(SourcePage.create(file.guard(() -> read(group, offsets))), position -> first + offsets[position]);
+                return new RowBatch(
+                        SourcePage.create(file.guard(() -> read(group, offsets))),
+                        position -> first + offsets[position]);
             }
         }
         return null;
     }
 
     private Page read(BlockMetadata group, int[] offsets) {
-        ColumnIndexStore indexes = PageIndexes.of(file, file.dataSource(options), group, Set.of()).orElseThrow();
+        ColumnIndexStore indexes =
+                PageIndexes.of(file, file.dataSource(options), group, Set.of()).orElseThrow();
         Map<ColumnPath, ColumnChunkMetadata> chunks = Maps.uniqueIndex(group.columns(), ColumnChunkMetadata::getPath);
         // Looked up here, as only this thread may use the open file.
         Map<ColumnPath, OffsetIndex> pages = Maps.toMap(chunks.keySet(), indexes::getOffsetIndex);
@@ -87,19 +105,32 @@ final class PointScan implements RowBatch.Stream {
         ColumnReaderFactory readers = new ColumnReaderFactory(DateTimeZone.UTC, options);
         TableAccess table = file.table();
         ParquetColumn root = file.footer().root();
-        List<Block> blocks = table.parallel().map(bindings, binding -> binding.stored()
-                .map(stored -> file.guard(() -> {
-                    PrimitiveField field = (PrimitiveField) new ParquetFields().field(root.child(stored.name()).orElseThrow(), stored.type());
-                    ColumnPath path = ColumnPath.get(field.getDescriptor().getPath());
-                    ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
-                    try (FileBytes bytes = new MeteredBytes(table.storage().open(file.identity().file()), table.counters())) {
-                        ColumnPages column = new ColumnPages(file, bytes, chunks.get(path), pages.get(path), options.getMaxPageReadSize().toBytes());
-                        reader.setPageReader(column.read(field.getDescriptor(), offsets, group.rowCount()), Optional.of(ranges));
-                    }
-                    reader.prepareNextRead(offsets.length);
-                    return binding.finish(reader.readPrimitive().getBlock());
-                }))
-                .orElseGet(() -> Blocks.constant(binding.whenAbsent(), offsets.length)));
+        List<Block> blocks = table.parallel()
+                .map(
+                        bindings,
+                        binding -> binding.stored()
+                                .map(stored -> file.guard(() -> {
+                                    PrimitiveField field = (PrimitiveField) new ParquetFields()
+                                            .field(root.child(stored.name()).orElseThrow(), stored.type());
+                                    ColumnPath path =
+                                            ColumnPath.get(field.getDescriptor().getPath());
+                                    ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
+                                    try (FileBytes bytes = new MeteredBytes(
+                                            table.storage().open(file.identity().file()), table.counters())) {
+                                        ColumnPages column = new ColumnPages(
+                                                file,
+                                                bytes,
+                                                chunks.get(path),
+                                                pages.get(path),
+                                                options.getMaxPageReadSize().toBytes());
+                                        reader.setPageReader(
+                                                column.read(field.getDescriptor(), offsets, group.rowCount()),
+                                                Optional.of(ranges));
+                                    }
+                                    reader.prepareNextRead(offsets.length);
+                                    return binding.finish(reader.readPrimitive().getBlock());
+                                }))
+                                .orElseGet(() -> Blocks.constant(binding.whenAbsent(), offsets.length)));
         return new Page(offsets.length, blocks.toArray(Block[]::new));
     }
 
