@@ -159,7 +159,20 @@ public final class BucketLayout {
                                 .orElse(new Ring(List.of())));
     }
 
+    /** Hudi records the rules only on some write paths. On the others, the writer's options are all there is. */
     private Counts counts() {
+        Counts recorded = recordedCounts();
+        return recorded.fallback().isPresent() || options.partitionCounts().isEmpty()
+                ? recorded
+                : table.parse(
+                        "hoodie.bucket.index.partition.expressions",
+                        () -> parseCounts(new CountRules(
+                                "regex",
+                                options.partitionCounts(),
+                                options.count().orElse(0))));
+    }
+
+    private Counts recordedCounts() {
         return table.cache()
                 .get(
                         new CountsKey(table.storage().cacheScope(), timeline.writes()),

@@ -19,12 +19,15 @@ import java.util.OptionalInt;
  * How a table's writers place records in buckets. These are write options, so the table rarely records them itself.
  *
  * @param count of buckets in a partition, where the options give one
+ * @param partitionCounts {@code regex,count;...} for partitions with another count, or empty
  * @param hashFields empty for the record key's fields
  */
-public record BucketOptions(boolean consistentHashing, OptionalInt count, List<String> hashFields) {
+public record BucketOptions(
+        boolean consistentHashing, OptionalInt count, String partitionCounts, List<String> hashFields) {
     private static final String TYPE = "hoodie.index.type";
     private static final String ENGINE = "hoodie.index.bucket.engine";
     private static final String COUNT = "hoodie.bucket.index.num.buckets";
+    private static final String PARTITION_COUNTS = "hoodie.bucket.index.partition.expressions";
     private static final String HASH_FIELDS = "hoodie.bucket.index.hash.field";
 
     /** Empty unless they describe a bucket index. */
@@ -37,6 +40,7 @@ public record BucketOptions(boolean consistentHashing, OptionalInt count, List<S
         return Optional.of(new BucketOptions(
                 properties.get(ENGINE).orElse("").equalsIgnoreCase("CONSISTENT_HASHING"),
                 count.map(OptionalInt::of).orElse(OptionalInt.empty()),
+                properties.get(PARTITION_COUNTS).orElse(""),
                 properties.list(HASH_FIELDS)));
     }
 
