@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import static io.trino.plugin.base.expression.ConnectorExpressions.extractConjuncts;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
@@ -27,13 +28,29 @@ import java.util.Optional;
 final class ExpressionConditions {
     private static final Map<String, String> ALIASES = Map.of("substr", "substring", "day_of_month", "day");
 
+    private static final Map<String, String> MIRRORED =
+            Map.of("$equal", "$equal", "$less_than", "$greater_than", "$less_than_or_equal", "$greater_than_or_equal");
+
     private ExpressionConditions() {}
 
     static List<ExpressionCondition> of(Constraint constraint) {
-        return io.trino.plugin.base.expression.ConnectorExpressions.extractConjuncts(constraint.getExpression())
-                .stream()
+        return extractConjuncts(constraint.getExpression()).stream()
+                .map(ExpressionConditions::constantLast)
                 .flatMap(conjunct -> condition(conjunct, constraint.getAssignments()).stream())
                 .toList();
+    }
+
+    /** The engine spells {@code f(x) > 1} as {@code 1 < f(x)}. */
+    private static ConnectorExpression constantLast(ConnectorExpression conjunct) {
+        return conjunct instanceof Call comparison
+                        && MIRRORED.containsKey(comparison.getFunctionName().getName())
+                        && comparison.getArguments().getFirst() instanceof Constant
+                ? new Call(
+                        comparison.getType(),
+                        new FunctionName(
+                                MIRRORED.get(comparison.getFunctionName().getName())),
+                        comparison.getArguments().reversed())
+                : conjunct;
     }
 
     private static Optional<ExpressionCondition> condition(

@@ -31,7 +31,8 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.expression.Constant;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Map;
@@ -76,7 +77,7 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                         table.predicateWith(dynamicFilter),
                         ExpressionConditions.of(constraint),
                         partitionFilter(session, table, constraint),
-                        limit(table, dynamicFilter, constraint),
+                        limit(table, dynamicFilter),
                         pinned.scanSettings(session, table.readOptimized())),
                 keyProbe(session, snapshot));
         long waitMillis = dynamicFilterColumns.isEmpty()
@@ -90,11 +91,9 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                 counters);
     }
 
-    /** A limit can end the scan only if every row that the scan gives counts towards it. */
-    private static OptionalLong limit(
-            HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter, Constraint constraint) {
-        return table.predicateWith(dynamicFilter).isAll()
-                        && constraint.getExpression().equals(Constant.TRUE)
+    /** The engine offers a limit only to a scan that has no filter. A dynamic filter would still take rows from it. */
+    private static OptionalLong limit(HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter) {
+        return table.pushdown().predicate().isAll() && dynamicFilter.isAll()
                 ? table.pushdown().limit()
                 : OptionalLong.empty();
     }
@@ -105,7 +104,7 @@ public final class HudiSplitManager implements ConnectorSplitManager {
         Map<String, ColumnReference> variables = Maps.filterValues(
                 Maps.transformValues(constraint.getAssignments(), column -> ((HudiColumnHandle) column).column()),
                 table.definition().partitioning().columns()::contains);
-        if (variables.isEmpty() || constraint.getExpression().equals(Constant.TRUE)) {
+        if (!mentions(constraint.getExpression(), variables.keySet())) {
             return Optional.empty();
         }
         ConnectorExpressionEvaluator.Prepared condition = evaluator.prepare(session, constraint.getExpression());
@@ -116,6 +115,12 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                             instanceof ConnectorExpressionEvaluator.EvaluationResult.Value result)
                     || Boolean.TRUE.equals(result.value());
         });
+    }
+
+    private static boolean mentions(ConnectorExpression expression, Set<String> variables) {
+        return expression instanceof Variable variable
+                ? variables.contains(variable.getName())
+                : expression.getChildren().stream().anyMatch(child -> mentions(child, variables));
     }
 
     private KeyProbe keyProbe(ConnectorSession session, Snapshot snapshot) {
