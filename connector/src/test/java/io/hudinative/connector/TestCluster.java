@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
-import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.QueryRunner;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -24,23 +22,7 @@ final class TestCluster {
 
     @BeforeAll
     static void start() throws Exception {
-        cluster = DistributedQueryRunner.builder(TestLake.session().build())
-                .setWorkerCount(1)
-                .addCoordinatorProperty("node-scheduler.include-coordinator", "false")
-                .build();
-        cluster.installPlugin(new HudiPlugin());
-        cluster.createCatalog(
-                "hudi",
-                "hudi_native",
-                Map.of(
-                        "fs.local.enabled",
-                        "true",
-                        "local.location",
-                        LAKE.root().toString(),
-                        "hudi.catalog.type",
-                        "directory",
-                        "hudi.catalog.warehouse",
-                        "local:///warehouse"));
+        cluster = LAKE.startCluster(1);
     }
 
     @AfterAll

@@ -56,7 +56,22 @@ public final class TestLake {
 
     /** Another catalog over the same warehouse, unless the properties name another. */
     public void addCatalog(String name, Map<String, String> properties) {
-        runner.createCatalog(
+        addCatalog(runner, name, properties);
+    }
+
+    /** A coordinator that only plans, and workers, over the same warehouse. The caller closes it. */
+    public QueryRunner startCluster(int workers) throws Exception {
+        QueryRunner cluster = DistributedQueryRunner.builder(session().build())
+                .setWorkerCount(workers)
+                .addCoordinatorProperty("node-scheduler.include-coordinator", "false")
+                .build();
+        cluster.installPlugin(new HudiPlugin());
+        addCatalog(cluster, "hudi", Map.of());
+        return cluster;
+    }
+
+    private void addCatalog(QueryRunner target, String name, Map<String, String> properties) {
+        target.createCatalog(
                 name,
                 "hudi_native",
                 ImmutableMap.<String, String>builder()

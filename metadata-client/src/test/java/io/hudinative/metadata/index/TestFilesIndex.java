@@ -27,7 +27,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestFilesIndex {
     static List<String> tables() {
-        return UnpackedTables.withIndex(FilesIndex.PARTITION);
+        // Storage cannot list external files, so there is nothing to compare. TestExternalFiles has that table.
+        return UnpackedTables.withIndex(FilesIndex.PARTITION).stream()
+                .filter(table -> !table.equals("v9_cow_external_files"))
+                .toList();
     }
 
     @ParameterizedTest

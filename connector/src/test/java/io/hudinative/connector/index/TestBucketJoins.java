@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.index;
+
+import static io.hudinative.connector.index.IndexedQueries.withBuckets;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hudinative.connector.testing.TestLake;
+import io.trino.Session;
+import io.trino.testing.QueryRunner;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** On a coordinator and two workers, so that a row in the wrong place would miss its partner. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
+final class TestBucketJoins {
+    private final TestLake lake = TestLake.shared();
+    private final String left = withBuckets("v6_mor_bucket", "bucketed_left", "hoodie.bucket.index.num.buckets=4");
+    private final String right = withBuckets("v6_mor_bucket", "bucketed_right", "hoodie.bucket.index.num.buckets=4");
+    private final String integers =
+            withBuckets("v9_mor_bucket_log_only", "bucketed_integers", "hoodie.bucket.index.num.buckets=3");
+    private final Session bucketed = session(true);
+    private QueryRunner cluster;
+
+    @BeforeAll
+    void start() throws Exception {
+        cluster = lake.startCluster(2);
+    }
+
+    @AfterAll
+    void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void joinOnTheBucketKeyNeedsNoShuffle() {
+        assertSameRowsWithShuffles(
+                "SELECT l.uuid, l.fare, r.tip FROM %s l JOIN %s r ON l.uuid = r.uuid".formatted(left, right), 0);
+    }
+
+    @Test
+    void aggregationOnTheBucketKeyNeedsNoShuffle() {
+        assertSameRowsWithShuffles("SELECT id, count(*), max(price) FROM %s GROUP BY id".formatted(integers), 0);
+    }
+
+    @Test
+    void onlyTheSideWithoutBucketsIsShuffled() {
+        assertSameRowsWithShuffles(
+                "SELECT l.uuid, r.fare FROM %s l JOIN %s r ON l.uuid = r.uuid"
+                        .formatted(left, lake.table("v9_cow_trips")),
+                1);
+        assertSameRowsWithShuffles(
+                "SELECT l.id, r.name FROM %s l JOIN %s r ON l.id = r.id"
+                        .formatted(integers, lake.table("v9_mor_event_time")),
+                1);
+    }
+
+    @Test
+    void wrongBucketCountFailsTheQuery() {
+        String table = withBuckets("v6_mor_bucket", "bucketed_wrongly", "hoodie.bucket.index.num.buckets=7");
+
+        assertThatThrownBy(
+                        () -> cluster.execute(bucketed, "SELECT uuid, count(*) FROM %s GROUP BY uuid".formatted(table)))
+                .hasMessageContaining("Correct the table's bucket options");
+    }
+
+    private void assertSameRowsWithShuffles(String sql, int shuffles) {
+        assertThat(shuffles(bucketed, sql)).isEqualTo(shuffles).isLessThan(shuffles(session(false), sql));
+        assertThat(cluster.execute(bucketed, sql))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(cluster.execute(session(false), sql));
+    }
+
+    private long shuffles(Session session, String sql) {
+        return ((String) cluster.execute(session, "EXPLAIN " + sql).getOnlyValue())
+                .lines()
+                .filter(line -> line.contains("Output partitioning:") && !line.contains("SINGLE"))
+                .count();
+    }
+
+    private static Session session(boolean bucketExecution) {
+        return TestLake.session()
+                .setSystemProperty("join_distribution_type", "PARTITIONED")
+                .setSystemProperty("join_reordering_strategy", "NONE")
+                .setCatalogSessionProperty("hudi", "bucket_execution_enabled", Boolean.toString(bucketExecution))
+                .build();
+    }
+}
