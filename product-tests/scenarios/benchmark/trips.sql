@@ -1,4 +1,4 @@
--- The benchmark's merge-on-read table. bin/benchmark sets the variable "rows".
+-- The benchmark's merge-on-read table. bin/benchmark sets the variables "rows" and "partitions".
 -- Beyond the table's keys, only the record index differs from Hudi's defaults.
 SET hoodie.datasource.write.table.type=MERGE_ON_READ;
 SET hoodie.datasource.write.recordkey.field=uuid;
@@ -8,7 +8,7 @@ SET hoodie.datasource.write.hive_style_partitioning=true;
 SET hoodie.metadata.record.index.enable=true;
 
 -- Every trip in four versions. Values are hashes of the trip's number, so that the table is the same on every machine.
--- Each of the 20 tasks of a range holds one city, so the first write gives one base file per partition.
+-- Each task of a range holds one city, so the first write gives one base file per partition.
 CREATE TEMPORARY VIEW versions AS
 SELECT id, version,
     regexp_replace(md5(string(id)), '(.{8})(.{4})(.{4})(.{4})(.{12})', '$1-$2-$3-$4-$5') AS uuid,
@@ -24,8 +24,8 @@ SELECT id, version,
     int(pmod(xxhash64(id, 9), 6) + 1) AS passengers,
     element_at(array('completed', 'cancelled', 'refunded', 'disputed'), int(pmod(xxhash64(id, version, 10), 4)) + 1) AS status,
     date_add(date'2024-01-01', int(pmod(xxhash64(id, 11), 365))) AS day,
-    concat('city_', lpad(id * 20 DIV ${rows}, 2, '0')) AS city
-FROM range(0, ${rows}, 1, 20) CROSS JOIN (VALUES 0, 1, 2, 3 AS numbers(version));
+    concat('city_', lpad(id * ${partitions} DIV ${rows}, 2, '0')) AS city
+FROM range(0, ${rows}, 1, ${partitions}) CROSS JOIN (VALUES 0, 1, 2, 3 AS numbers(version));
 
 -- @step 1 of 5: inserting ${rows} rows
 -- @write bulk_insert

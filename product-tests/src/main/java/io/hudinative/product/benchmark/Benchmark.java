@@ -26,7 +26,12 @@ import picocli.CommandLine.Option;
                 "Times this connector beside Trino's bundled Hudi connector, in one server and on one table, which Spark writes once. docs/benchmarks.md has the method.")
 public final class Benchmark implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = List.of(
-            new AggregateWorkload(false), new AggregateWorkload(true), new LookupWorkload(), new RegionsWorkload());
+            new AggregateWorkload(false),
+            new AggregateWorkload(true),
+            new LookupWorkload(),
+            new LookupFloorWorkload(),
+            new LookupThroughputWorkload(),
+            new RegionsWorkload());
     private static final int FEWEST_ROWS = 10_000;
     private static final Duration PROFILE_TIME = Duration.ofSeconds(15);
 
@@ -34,7 +39,8 @@ public final class Benchmark implements Callable<Integer> {
             names = "--workloads",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of aggregate, aggregate-flushed, lookup and regions. Default: all.")
+            description =
+                    "Any of aggregate, aggregate-flushed, lookup, lookup-floor, lookup-throughput and regions. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -95,6 +101,11 @@ public final class Benchmark implements Callable<Integer> {
         BenchmarkTable table = BenchmarkTable.trips(rows);
         table.writeIfAbsent();
         BundledConnector.register(table);
+        for (Workload workload : workloads) {
+            for (BenchmarkTable other : workload.otherTables(table)) {
+                other.writeIfAbsent();
+            }
+        }
 
         try (Closer services = Closer.create()) {
             for (Workload workload : workloads) {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.product.benchmark;
 
+import static java.lang.Math.ceilDiv;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.product.project.Programs;
@@ -22,6 +24,9 @@ record BenchmarkTable(String name, long rows, List<Column> dataColumns, Column p
             .orElseGet(() -> Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")), ".cache"))
             .resolve("trino-hudi-native/benchmark/lake")
             .toAbsolutePath();
+
+    // So that a larger table has more files, and not larger ones.
+    private static final int ROWS_PER_PARTITION = 250_000;
 
     /** The type is in Hive's notation. */
     record Column(String name, String type) {}
@@ -85,6 +90,8 @@ record BenchmarkTable(String name, long rows, List<Column> dataColumns, Column p
                                 scenario.toString(),
                                 "--set",
                                 "rows=" + rows,
+                                "--set",
+                                "partitions=" + ceilDiv(rows, ROWS_PER_PARTITION),
                                 "--out",
                                 folder().getParent().toString())
                         .inheritIO());

@@ -30,19 +30,22 @@ final class Report {
         Timings baseline = results.getFirst();
         StringBuilder text = new StringBuilder(
                 "%s, %d rounds:%n%n".formatted(title, baseline.milliseconds().size()));
-        text.append(line("Reader", "Median, ms", "10th to 90th, ms", "Ratio"));
-        text.append(line("---", "---:", "---:", "---:"));
+        text.append(line("Reader", "Median, ms", "10th to 90th, ms", "99th, ms", "Ratio"));
+        text.append(line("---", "---:", "---:", "---:", "---:"));
         for (Timings timings : results) {
             text.append(line(
                     timings.contender(),
                     String.format(Locale.ROOT, "%.1f", timings.median()),
                     String.format(Locale.ROOT, "%.1f to %.1f", timings.percentile(10), timings.percentile(90)),
+                    timings.milliseconds().size() < 100
+                            ? ""
+                            : String.format(Locale.ROOT, "%.1f", timings.percentile(99)),
                     String.format(Locale.ROOT, "%.2f", timings.median() / baseline.median())));
         }
         return text.toString();
     }
 
-    private static String line(String reader, String median, String spread, String ratio) {
-        return "| %-20s | %10s | %18s | %5s |%n".formatted(reader, median, spread, ratio);
+    private static String line(String reader, String median, String spread, String tail, String ratio) {
+        return "| %-20s | %10s | %18s | %8s | %5s |%n".formatted(reader, median, spread, tail, ratio);
     }
 }

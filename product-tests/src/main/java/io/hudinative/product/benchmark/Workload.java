@@ -16,6 +16,11 @@ interface Workload {
 
     int defaultRounds();
 
+    /** What it reads besides the benchmark's table. */
+    default List<BenchmarkTable> otherTables(BenchmarkTable table) {
+        return List.of();
+    }
+
     /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
     default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 

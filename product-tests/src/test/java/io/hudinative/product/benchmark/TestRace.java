@@ -43,8 +43,8 @@ final class TestRace {
         assertThat(table.replaceAll(" +", " ").lines())
                 .contains(
                         "Scan, 3 rounds:",
-                        "| base | 200.0 | 120.0 to 280.0 | 1.00 |",
-                        "| other | 50.0 | 42.0 to 82.0 | 0.25 |");
+                        "| base | 200.0 | 120.0 to 280.0 | | 1.00 |",
+                        "| other | 50.0 | 42.0 to 82.0 | | 0.25 |");
     }
 
     private static Rows number(int value) {
