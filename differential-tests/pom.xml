@@ -46,6 +46,24 @@
             <artifactId>trino-testing</artifactId>
             <scope>test</scope>
         </dependency>
+        <dependency>
+            <groupId>org.openjdk.jmh</groupId>
+            <artifactId>jmh-core</artifactId>
+            <version>1.37</version>
+            <scope>test</scope>
+        </dependency>
+        <dependency>
+            <groupId>org.openjdk.jmh</groupId>
+            <artifactId>jmh-generator-annprocess</artifactId>
+            <version>1.37</version>
+            <scope>test</scope>
+        </dependency>
+        <dependency>
+            <groupId>org.tukaani</groupId>
+            <artifactId>xz</artifactId>
+            <scope>test</scope>
+        </dependency>
+
         <!-- Hudi's own dependencies are many, and some are not on Maven Central. Those that its writer needs follow. -->
         <dependency>
             <groupId>org.apache.hudi</groupId>

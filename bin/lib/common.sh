@@ -101,3 +101,18 @@ run_launcher() {
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Dproject.root="$root" \
         -cp "$module/target/classes:$(<"$module/target/launcher.classpath")" "$@"
 }
+
+# Builds the module that has Hudi's library, enters it, and sets differential_jvm_options.
+enter_differential_tests() {
+    use_project_jdk
+    cd "$root/differential-tests" || exit
+    if ! is_up_to_date target/test.classpath ../pom.xml \
+        ../{metadata-client,split-manager,reader,connector,differential-tests}/{pom.xml,src}; then
+        build_quietly "the differential tests" --projects differential-tests --also-make test-compile \
+            dependency:build-classpath -Dmdep.outputFile=target/test.classpath -Dmdep.regenerateFile=true
+    fi
+    export AWS_EC2_METADATA_DISABLED=true LC_ALL=C.UTF-8
+    # shellcheck disable=SC2034 # The calling script reads it.
+    differential_jvm_options=(-Xmx3g -XX:ReservedCodeCacheSize=256m --add-modules=jdk.incubator.vector
+        --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Dairlift.quiet=true -Dproject.root="$root")
+}

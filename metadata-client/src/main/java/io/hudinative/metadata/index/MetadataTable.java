@@ -41,11 +41,14 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.avro.Schema;
 
 /** Reads the records of the metadata table, for one query and one snapshot. */
 public final class MetadataTable {
     private static final int WHOLE_FILE_BYTES = 256 << 10;
+    private static final Pattern SHARD_NUMBER = Pattern.compile("-(\\d{1,9})(?:-0)?$");
 
     private final TableAccess table;
     private final MetadataTimeline state;
@@ -154,7 +157,8 @@ public final class MetadataTable {
     public <T> Map<String, T> route(List<FileSlice> shards, Collection<String> keys, boolean prefix, Fold<T> fold) {
         // Routing depends on the number of shards, so one that is lost must not go unnoticed.
         String lastId = shards.getLast().fileId();
-        if (!lastId.matches(".*-0*" + (shards.size() - 1) + "(-0)?")) {
+        Matcher number = SHARD_NUMBER.matcher(lastId);
+        if (!number.find() || Integer.parseInt(number.group(1)) != shards.size() - 1) {
             throw StorageErrors.missing(
                     table.storage().location(),
                     shards.getLast().partition() + "/(a file group before " + lastId + ")",
