@@ -131,6 +131,15 @@ final class TestIndexes {
     }
 
     @Test
+    void rowsThatAwaitACompactionAreFoundThoughPartitionStatisticsOmitThem() {
+        QueryTrace scan = traceWith(
+                "SELECT meter FROM %s WHERE alarms = 14".formatted(lake.table("v8_mor_meters_upgraded")),
+                Index.values());
+
+        assertThat(scan.rows()).extracting(row -> row.getField(0)).containsExactly(-12999979L);
+    }
+
+    @Test
     void likePrefixPrunesByStatistics() {
         QueryTrace scan = traceWith(
                 "SELECT \"$path\", fare FROM %s WHERE uuid LIKE 'trip-0299%%'".formatted(lake.table("v9_cow_trips")),

@@ -41,9 +41,13 @@ public final class PartitionStatsIndex {
         this.definition = definition;
     }
 
-    /** These ranges hide the files that had no bounds, and text loses its bounds whenever a value is long. */
+    /**
+     * These ranges hide the files that had no bounds, and text loses its bounds whenever a value is long. On a
+     * merge-on-read table they can leave out the files that await a compaction, and stay so if that is called off.
+     */
     public boolean covers(ColumnReference column) {
-        return StatisticsDecoder.supports(column.type())
+        return !properties.mergeOnRead()
+                && StatisticsDecoder.supports(column.type())
                 && column.type().kind() != HudiType.Kind.STRING
                 && column.type().kind() != HudiType.Kind.DECIMAL
                 && column.depth() == 0
