@@ -141,7 +141,7 @@ public final class HudiSessionProperties {
         return session.getProperty(DYNAMIC_FILTERING_WAIT_TIMEOUT, Duration.class);
     }
 
-    public static RegionPolicy regionPolicy(ConnectorSession session, boolean failover) {
+    public static RegionPolicy regionPolicy(ConnectorSession session, RegionPolicy.Failover failover) {
         return new RegionPolicy(
                 session.getProperty(REGION_POLICY, RegionPolicy.Kind.class),
                 session.getProperty(MAX_STALENESS, Duration.class),

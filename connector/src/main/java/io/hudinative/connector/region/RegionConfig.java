@@ -24,6 +24,7 @@ public class RegionConfig {
     private Optional<ReplicatedWarehouse> locations = Optional.empty();
     private Optional<String> local = Optional.empty();
     private boolean failoverEnabled;
+    private boolean failoverConfirmedOnly;
     private RegionPolicy.Kind policy = RegionPolicy.Kind.LATEST;
     private Duration maxStaleness = new Duration(0, SECONDS);
     private Optional<String> pinned = Optional.empty();
@@ -73,6 +74,24 @@ public class RegionConfig {
     public RegionConfig setFailoverEnabled(boolean failoverEnabled) {
         this.failoverEnabled = failoverEnabled;
         return this;
+    }
+
+    public boolean isFailoverConfirmedOnly() {
+        return failoverConfirmedOnly;
+    }
+
+    @Config("hudi.region.failover-confirmed-only")
+    @ConfigDescription("Fail over only to commits that this coordinator has seen on the primary")
+    public RegionConfig setFailoverConfirmedOnly(boolean failoverConfirmedOnly) {
+        this.failoverConfirmedOnly = failoverConfirmedOnly;
+        return this;
+    }
+
+    RegionPolicy.Failover failover() {
+        if (!failoverEnabled) {
+            return RegionPolicy.Failover.OFF;
+        }
+        return failoverConfirmedOnly ? RegionPolicy.Failover.CONFIRMED : RegionPolicy.Failover.NEWEST_WHOLE;
     }
 
     @NotNull

@@ -76,7 +76,7 @@ public final class Regions {
     }
 
     public RegionPolicy policy(ConnectorSession session) {
-        return HudiSessionProperties.regionPolicy(session, config.isFailoverEnabled());
+        return HudiSessionProperties.regionPolicy(session, config.failover());
     }
 
     public ReplicatedTable table(Route route, Location location, Function<Route, TableAccess> access) {

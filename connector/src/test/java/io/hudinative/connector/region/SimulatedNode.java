@@ -65,11 +65,24 @@ final class SimulatedNode implements AutoCloseable {
     }
 
     static RegionPolicy policy(RegionPolicy.Kind kind, String maxStaleness, boolean failover) {
-        return new RegionPolicy(kind, Duration.valueOf(maxStaleness), Optional.empty(), failover);
+        return new RegionPolicy(
+                kind,
+                Duration.valueOf(maxStaleness),
+                Optional.empty(),
+                failover ? RegionPolicy.Failover.NEWEST_WHOLE : RegionPolicy.Failover.OFF);
+    }
+
+    static RegionPolicy confirmedOnly(String maxStaleness) {
+        return new RegionPolicy(
+                RegionPolicy.Kind.LATEST,
+                Duration.valueOf(maxStaleness),
+                Optional.empty(),
+                RegionPolicy.Failover.CONFIRMED);
     }
 
     static RegionPolicy pinnedTo(String region) {
-        return new RegionPolicy(RegionPolicy.Kind.PINNED, Duration.ZERO, Optional.of(region), true);
+        return new RegionPolicy(
+                RegionPolicy.Kind.PINNED, Duration.ZERO, Optional.of(region), RegionPolicy.Failover.NEWEST_WHOLE);
     }
 
     ReplicatedTable table() {

@@ -14,6 +14,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.airlift.slice.Slice;
 import io.hudinative.connector.testing.Answers;
+import io.hudinative.metadata.region.RegionPolicy;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.StoredFile;
@@ -99,6 +100,7 @@ final class TestRandomReplicas {
     void everyAnswerIsOneThatThePrimaryHad() {
         Map<ArrivalOrder, Multiset<Outcome>> outcomes =
                 Maps.toMap(List.of(ArrivalOrder.values()), _ -> EnumMultiset.create(Outcome.class));
+        Multiset<Outcome> confirmed = EnumMultiset.create(Outcome.class);
         List<String> faults = new ArrayList<>();
         for (String name : TABLES) {
             Trial trial = new Trial(name);
@@ -106,8 +108,10 @@ final class TestRandomReplicas {
             for (int state = 0; state < STATES_PER_TABLE; state++) {
                 ArrivalOrder order = ArrivalOrder.values()[state % 3];
                 try {
-                    Outcome outcome =
-                            trial.run(order, new Random(new Random(Objects.hash(SEED, name, state)).nextLong()));
+                    Random random = new Random(new Random(Objects.hash(SEED, name, state)).nextLong());
+                    TableFiles copy = order.interrupt(trial.table, trial.writers, random);
+                    Outcome outcome = trial.run(copy, random);
+                    confirmed.add(trial.runConfirmed(copy, random));
                     outcomes.get(order).add(outcome);
                     ofTable.add(outcome);
                 } catch (AssertionError | RuntimeException e) {
@@ -119,8 +123,10 @@ final class TestRandomReplicas {
                 faults.add(name + " hardly ever answers: " + ofTable);
             }
         }
-        System.out.println(outcomes);
+        System.out.println(outcomes + ", confirmed only: " + confirmed);
         assertThat(faults).isEmpty();
+        assertThat(confirmed).doesNotContain(Outcome.UNDETECTABLE);
+        assertThat(confirmed.count(Outcome.REFUSED)).isLessThan(confirmed.size() * 2 / 3);
         outcomes.forEach((order, counts) -> {
             assertThat(counts.count(Outcome.NEWEST)).as("%s %s", order, counts).isPositive();
             assertThat(counts.count(Outcome.EARLIER)).as("%s %s", order, counts).isGreaterThan(counts.size() / 20);
@@ -156,8 +162,7 @@ final class TestRandomReplicas {
                     .hasSameSizeAs(Answers.of(name).snapshot().rows());
         }
 
-        Outcome run(ArrivalOrder order, Random random) {
-            TableFiles copy = order.interrupt(table, writers, random);
+        Outcome run(TableFiles copy, Random random) {
             SimulatedRegion east = new SimulatedRegion("east").hold(table);
             SimulatedRegion west = new SimulatedRegion("west").hold(copy);
             try (SimulatedNode node = new SimulatedNode(east, west)) {
@@ -167,7 +172,17 @@ final class TestRandomReplicas {
                         .isTrue();
             }
 
-            int served = random.nextBoolean() ? 0 : 1 + random.nextInt(commits.size());
+            return failOver(copy, FAILOVER, random.nextBoolean() ? 0 : 1 + random.nextInt(commits.size()), random);
+        }
+
+        Outcome runConfirmed(TableFiles copy, Random random) {
+            return failOver(copy, SimulatedNode.confirmedOnly("0s"), 1 + random.nextInt(commits.size()), random);
+        }
+
+        /** @param served how many commits the primary has shown before it goes down */
+        private Outcome failOver(TableFiles copy, RegionPolicy policy, int served, Random random) {
+            SimulatedRegion east = new SimulatedRegion("east");
+            SimulatedRegion west = new SimulatedRegion("west").hold(copy);
             try (SimulatedNode node = new SimulatedNode(east, west)) {
                 if (served > 0) {
                     east.hold(table.after(served));
@@ -180,7 +195,7 @@ final class TestRandomReplicas {
                 }
                 Snapshot snapshot;
                 try {
-                    snapshot = node.snapshot(FAILOVER);
+                    snapshot = node.snapshot(policy);
                 } catch (TrinoException e) {
                     assertThat(HUDI_REGION_UNAVAILABLE.matches(e)).as("%s", e).isTrue();
                     assertThat(e).hasMessageContainingAll("Region east is down", "can stand in: west ");

@@ -27,6 +27,7 @@ final class TestRegionConfig {
                 .setLocations(List.of())
                 .setLocal(null)
                 .setFailoverEnabled(false)
+                .setFailoverConfirmedOnly(false)
                 .setPolicy(RegionPolicy.Kind.LATEST)
                 .setMaxStaleness(Duration.ZERO)
                 .setPinned(null)
@@ -39,19 +40,31 @@ final class TestRegionConfig {
     void everyProperty() {
         assertFullMapping(
                 Map.of(
-                        "hudi.region.locations", "east=hdfs://nn:8020/lake,west=s3://lake",
-                        "hudi.region.local", "west",
-                        "hudi.region.failover-enabled", "true",
-                        "hudi.region.policy", "pinned",
-                        "hudi.region.max-staleness", "5m",
-                        "hudi.region.pinned", "east",
-                        "hudi.region.timeout", "3s",
-                        "hudi.region.retry-interval", "1m",
-                        "hudi.timeline-time-zone", "Asia/Tokyo"),
+                        "hudi.region.locations",
+                        "east=hdfs://nn:8020/lake,west=s3://lake",
+                        "hudi.region.local",
+                        "west",
+                        "hudi.region.failover-enabled",
+                        "true",
+                        "hudi.region.failover-confirmed-only",
+                        "true",
+                        "hudi.region.policy",
+                        "pinned",
+                        "hudi.region.max-staleness",
+                        "5m",
+                        "hudi.region.pinned",
+                        "east",
+                        "hudi.region.timeout",
+                        "3s",
+                        "hudi.region.retry-interval",
+                        "1m",
+                        "hudi.timeline-time-zone",
+                        "Asia/Tokyo"),
                 new RegionConfig()
                         .setLocations(List.of("east=hdfs://nn:8020/lake", "west=s3://lake"))
                         .setLocal("west")
                         .setFailoverEnabled(true)
+                        .setFailoverConfirmedOnly(true)
                         .setPolicy(RegionPolicy.Kind.PINNED)
                         .setMaxStaleness(new Duration(5, MINUTES))
                         .setPinned("east")

@@ -63,6 +63,29 @@ final class TestSnapshotPolicies {
     }
 
     @Test
+    void aConfirmedFailoverStopsAtWhatThePrimaryLastShowed() {
+        east.hold(TABLE.after(3));
+        node.snapshot(FAILOVER);
+        west.hold(TABLE.withoutCommit(4));
+        east.goDown();
+        assertThat(node.rows(SimulatedNode.confirmedOnly("0s"))).isEqualTo(rowsAfter(3));
+
+        east.hold(TABLE).recover();
+        node.snapshot(FAILOVER);
+        east.goDown();
+        assertRefused(SimulatedNode.confirmedOnly("0s"), "instant " + time(4) + " is not complete there");
+        west.hold(TABLE);
+        assertThat(node.rows(SimulatedNode.confirmedOnly("0s"))).isEqualTo(rowsAfter(5));
+    }
+
+    @Test
+    void aReplicaConfirmsNothing() {
+        node.snapshot(pinnedTo("west"));
+        east.goDown();
+        assertRefused(SimulatedNode.confirmedOnly("1h"), "has not seen", "hudi.region.failover-confirmed-only");
+    }
+
+    @Test
     void aGapInTheLogNumbersOfVersionSixShowsAMissingCommit() {
         TableFiles table = TableFiles.of("v6_mor_trips");
         west.hold(table.withoutCommit(3));

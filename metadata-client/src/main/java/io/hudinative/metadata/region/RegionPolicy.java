@@ -11,7 +11,15 @@ import java.util.stream.Stream;
  *
  * @param maxStaleness under bounded staleness, how old a snapshot may be; in a failover, how far it may go back
  */
-public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, boolean failover) {
+public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, Failover failover) {
+    public enum Failover {
+        OFF,
+        /** To the newest snapshot that a replica holds whole, as far as its own files can tell. */
+        NEWEST_WHOLE,
+        /** Only to commits that this coordinator has seen on the primary, so that none can be missed unnoticed. */
+        CONFIRMED
+    }
+
     public enum Kind {
         /** The primary's. */
         LATEST,
@@ -31,7 +39,7 @@ public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pi
                         warehouse.regions().stream()
                                 .filter(region -> kind == Kind.BOUNDED_STALENESS && monitor.local(region)),
                         Stream.of(warehouse.primary()),
-                        monitor.nearestFirst(warehouse.replicas()).stream().filter(_ -> failover))
+                        monitor.nearestFirst(warehouse.replicas()).stream().filter(_ -> failover != Failover.OFF))
                 .flatMap(regions -> regions)
                 .distinct()
                 .toList();

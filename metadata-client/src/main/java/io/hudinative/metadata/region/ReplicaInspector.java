@@ -33,12 +33,14 @@ final class ReplicaInspector {
     private final TableAccess table;
     private final TableProperties properties;
     private final Optional<Timeline> served;
+    private final boolean servedOnly;
     private final Map<String, Long> lengths;
     private final ReplicaEvidence evidence;
     private final Set<StoredFile> awaited = new HashSet<>();
     private boolean awaitsOtherFiles;
 
-    private record Key(String scope, Region region) implements CacheKey<Inspection> {}
+    private record Key(String scope, Region region, Optional<List<TimelineInstant>> ceiling)
+            implements CacheKey<Inspection> {}
 
     /** @param awaited files without which no newer snapshot is whole; empty if other files could change the result too */
     private record Inspection(
@@ -54,7 +56,9 @@ final class ReplicaInspector {
         }
     }
 
-    private ReplicaInspector(TableAccess table, TableProperties properties, Optional<Timeline> served) {
+    private ReplicaInspector(
+            TableAccess table, TableProperties properties, Optional<Timeline> served, boolean servedOnly) {
+        this.servedOnly = servedOnly;
         this.table = table;
         this.properties = properties;
         this.served = served;
@@ -68,8 +72,9 @@ final class ReplicaInspector {
      *
      * @param table reads from that region alone
      * @param served a state that the primary is known to have had
+     * @param servedOnly whether to stop at that state
      */
-    static Replica inspect(TableAccess table, Region region, Optional<Timeline> served) {
+    static Replica inspect(TableAccess table, Region region, Optional<Timeline> served, boolean servedOnly) {
         // Its keys come in no order, so the first part of it can pass for the properties of another kind of table.
         Optional<TableProperties> found = table.storage()
                 .readCurrent(TableProperties.PATH)
@@ -81,11 +86,13 @@ final class ReplicaInspector {
         }
         TableProperties properties = found.get();
         properties.checkSupported(table.storage().location());
-        Key key = new Key(table.storage().cacheScope(), region);
+
         List<StoredFile> instants = table.storage().listInstants(properties.timelineFolder()).stream()
                 .sorted(comparing(StoredFile::path))
                 .toList();
         List<TimelineInstant> known = served.map(Timeline::writes).orElse(List.of());
+        Key key =
+                new Key(table.storage().cacheScope(), region, Optional.of(known).filter(_ -> servedOnly));
         return table.cache()
                 .getIfPresent(key)
                 .filter(last -> last.properties().equals(properties)
@@ -93,7 +100,7 @@ final class ReplicaInspector {
                         && stillHolds(table, last, known))
                 .map(Inspection::replica)
                 .orElseGet(() -> {
-                    ReplicaInspector inspector = new ReplicaInspector(table, properties, served);
+                    ReplicaInspector inspector = new ReplicaInspector(table, properties, served, servedOnly);
                     Replica replica = inspector.inspect(Timeline.of(instants));
                     List<StoredFile> awaited = inspector.awaitsOtherFiles ? List.of() : List.copyOf(inspector.awaited);
                     table.cache().put(key, new Inspection(properties, instants, known, awaited, replica));
@@ -172,8 +179,9 @@ final class ReplicaInspector {
         afterUnknown.ifPresent(gaps::add);
         obstacle = obstacle.or(() -> afterUnknown.map("a write before instant %s is not there"::formatted));
 
-        int usable = (int)
-                commits.stream().takeWhile(commit -> !blocked(commit, gaps)).count();
+        int usable = (int) commits.stream()
+                .takeWhile(commit -> !blocked(commit, gaps) && (!servedOnly || knownCommitted(commit.time())))
+                .count();
         awaitsOtherFiles = afterUnknown.isPresent();
         List<StoredFile> missing = List.of();
         for (int count = usable; count > 0; count--) {

@@ -80,7 +80,7 @@ public final class ReplicatedTable {
             if (!HUDI_REGION_UNAVAILABLE.matches(outage)) {
                 throw outage;
             }
-            if (!policy.failover()) {
+            if (policy.failover() == RegionPolicy.Failover.OFF) {
                 throw new TrinoException(
                         HUDI_REGION_UNAVAILABLE,
                         "%s. It is the primary of Hudi table %s. To read from a replica meanwhile, set hudi.region.failover-enabled"
@@ -101,16 +101,28 @@ public final class ReplicatedTable {
     }
 
     private Routed failOver(RegionPolicy policy, TrinoException outage) {
+        boolean confirmedOnly = policy.failover() == RegionPolicy.Failover.CONFIRMED;
+        Optional<Timeline> known =
+                confirmedOnly ? history.of(name).flatMap(ServedSnapshots.Served::ofPrimary) : served();
+        if (confirmedOnly && known.isEmpty()) {
+            throw new TrinoException(
+                    HUDI_REGION_UNAVAILABLE,
+                    "%s. This coordinator has not seen Hudi table %s there, and hudi.region.failover-confirmed-only allows no other commits"
+                            .formatted(outage.getMessage(), name),
+                    outage);
+        }
         List<Inspected> replicas = access.apply(route)
                 .parallel()
-                .map(monitor.nearestFirst(route.warehouse().replicas()), this::inspect);
+                .map(
+                        monitor.nearestFirst(route.warehouse().replicas()),
+                        region -> inspect(region, known, confirmedOnly));
         Optional<Timeline> served = served();
         // The first of the newest is the nearest.
         Optional<Inspected> best = replicas.stream()
                 .filter(inspected -> inspected
                         .replica()
                         .whole()
-                        .filter(state -> served.map(known -> mayReplace(state, known, policy))
+                        .filter(state -> served.map(shown -> mayReplace(state, shown, policy))
                                 .orElse(true))
                         .isPresent())
                 .max(comparing(inspected ->
@@ -214,9 +226,13 @@ public final class ReplicatedTable {
     }
 
     private Inspected inspect(Region region) {
+        return inspect(region, served(), false);
+    }
+
+    private Inspected inspect(Region region, Optional<Timeline> known, boolean knownOnly) {
         try {
             return new Inspected(
-                    region, ReplicaInspector.inspect(access.apply(route.from(region, true)), region, served()));
+                    region, ReplicaInspector.inspect(access.apply(route.from(region, true)), region, known, knownOnly));
         } catch (TrinoException e) {
             // Whatever is wrong with one copy, another may do.
             boolean unreachable = HUDI_REGION_UNAVAILABLE.matches(e) || HUDI_FILESYSTEM_ERROR.matches(e);

@@ -22,8 +22,11 @@ public final class ServedSnapshots {
             .build();
     private final Set<String> droppedAfterServing = ConcurrentHashMap.newKeySet();
 
-    /** @param currentAt when the primary last showed it, or the epoch if it never did */
-    record Served(Timeline timeline, Instant currentAt, Instant recordedAt) {}
+    /**
+     * @param ofPrimary the last that the primary showed
+     * @param currentAt when that was, or the epoch if it never showed one
+     */
+    record Served(Timeline timeline, Optional<Timeline> ofPrimary, Instant currentAt, Instant recordedAt) {}
 
     Optional<Served> of(String table) {
         return Optional.ofNullable(served.get(table));
@@ -47,14 +50,16 @@ public final class ServedSnapshots {
         droppedAfterServing.remove(table);
         served.merge(
                 table,
-                new Served(timeline, askedAt, now),
+                new Served(timeline, Optional.of(timeline), askedAt, now),
                 (old, fresh) -> !old.recordedAt().isBefore(askedAt) && !timeline.covers(old.timeline()) ? old : fresh);
     }
 
     void recordReplica(String table, Timeline timeline, Instant now) {
         served.merge(
                 table,
-                new Served(timeline, Instant.EPOCH, now),
-                (old, fresh) -> timeline.covers(old.timeline()) ? new Served(timeline, old.currentAt(), now) : old);
+                new Served(timeline, Optional.empty(), Instant.EPOCH, now),
+                (old, fresh) -> timeline.covers(old.timeline())
+                        ? new Served(timeline, old.ofPrimary(), old.currentAt(), now)
+                        : old);
     }
 }
