@@ -2,6 +2,7 @@
 package io.hudinative.connector.scan;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static io.trino.plugin.base.expression.ConnectorExpressions.extractVariables;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -31,7 +32,6 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.expression.Variable;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
@@ -104,7 +104,9 @@ public final class HudiSplitManager implements ConnectorSplitManager {
         Map<String, ColumnReference> variables = Maps.filterValues(
                 Maps.transformValues(constraint.getAssignments(), column -> ((HudiColumnHandle) column).column()),
                 table.definition().partitioning().columns()::contains);
-        if (!mentions(constraint.getExpression(), variables.keySet())) {
+        if (extractVariables(constraint.getExpression()).stream()
+                .map(Variable::getName)
+                .noneMatch(variables::containsKey)) {
             return Optional.empty();
         }
         ConnectorExpressionEvaluator.Prepared condition = evaluator.prepare(session, constraint.getExpression());
@@ -115,12 +117,6 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                             instanceof ConnectorExpressionEvaluator.EvaluationResult.Value result)
                     || Boolean.TRUE.equals(result.value());
         });
-    }
-
-    private static boolean mentions(ConnectorExpression expression, Set<String> variables) {
-        return expression instanceof Variable variable
-                ? variables.contains(variable.getName())
-                : expression.getChildren().stream().anyMatch(child -> mentions(child, variables));
     }
 
     private KeyProbe keyProbe(ConnectorSession session, Snapshot snapshot) {

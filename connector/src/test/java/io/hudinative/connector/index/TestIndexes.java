@@ -12,6 +12,9 @@ import io.hudinative.connector.testing.TestLake;
 import io.hudinative.split.Index;
 import io.trino.Session;
 import io.trino.testing.MaterializedRow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -172,6 +175,30 @@ final class TestIndexes {
 
             assertThat(lookup.rows()).isNotEmpty();
             assertThat(lookup.count(SELECTED)).isBetween(1L, partitions);
+        }
+    }
+
+    @Test
+    void recordedBucketRulesWinOverTheOptions() throws IOException {
+        String table = withBuckets(
+                "v9_cow_partition_buckets",
+                "recorded_rules",
+                "hoodie.bucket.index.hash.field=account",
+                "hoodie.bucket.index.num.buckets=64");
+        Path configs = Files.createDirectories(
+                lake.folder(table).resolve(".hoodie/.bucket_index/partition_bucket_index_meta/configs"));
+        Files.writeString(configs.resolve("00000000000000.hashing_config"), """
+                {"expressions": ".*big.*,5", "defaultBucketNumber": 2, "rule": "regex", "version": 1, "instant": "00000000000000"}
+                """);
+        Files.writeString(configs.resolve("29990101000000000.hashing_config"), "not committed");
+        for (MaterializedRow row :
+                lake.query("SELECT account, count(*) FROM %s GROUP BY 1 ORDER BY 1 LIMIT 8".formatted(table))) {
+            QueryTrace lookup = QueryTrace.of(
+                    lake.runner(),
+                    only(Index.BUCKET_INDEX).build(),
+                    "SELECT count(*) FROM %s WHERE account = '%s'".formatted(table, row.getField(0)));
+            assertThat(lookup.rows().getFirst().getField(0)).isEqualTo(row.getField(1));
+            assertThat(lookup.count("plan.slicesDropped.bucket_index")).isPositive();
         }
     }
 

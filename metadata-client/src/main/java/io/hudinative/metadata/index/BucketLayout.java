@@ -8,8 +8,8 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import io.airlift.compress.v3.xxhash.XxHash32JavaHasher;
@@ -18,7 +18,6 @@ import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.encoding.Json;
-import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.storage.StoredFile;
@@ -31,6 +30,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Which file groups of a partition hold which hash values, under Hudi's three kinds of bucket index. */
@@ -43,6 +43,7 @@ public final class BucketLayout {
     private final TableAccess table;
     private final Timeline timeline;
     private final BucketOptions options;
+    private final Supplier<Counts> counts = Suppliers.memoize(this::loadCounts);
 
     private record CountRules(String rule, String expressions, int defaultBucketNumber) {}
 
@@ -86,7 +87,9 @@ public final class BucketLayout {
 
     /** The bucket count of a simple index, if it is the same in every partition. */
     public OptionalInt uniformCount() {
-        return options.consistentHashing() || counts().fallback().isPresent() ? OptionalInt.empty() : options.count();
+        return options.consistentHashing() || counts.get().fallback().isPresent()
+                ? OptionalInt.empty()
+                : options.count();
     }
 
     /**
@@ -105,12 +108,11 @@ public final class BucketLayout {
             Set<String> wanted = rows.stream().map(row -> owner(nodes, row)).collect(toImmutableSet());
             return Optional.of(fileId -> wanted.contains(prefixOf(fileId)));
         }
-        Counts counts = counts();
-        int count = counts.rules().stream()
+        int count = counts.get().rules().stream()
                 .filter(rule -> rule.getKey().matcher(partition.partition()).find())
                 .map(Map.Entry::getValue)
                 .findFirst()
-                .or(counts::fallback)
+                .or(counts.get()::fallback)
                 .orElse(options.count().orElse(0));
         if (count <= 0
                 || !fileIds.stream().map(BucketLayout::bucketOf).allMatch(bucket -> bucket >= 0 && bucket < count)) {
@@ -160,16 +162,15 @@ public final class BucketLayout {
     }
 
     /** Hudi records the rules only on some write paths. On the others, the writer's options are all there is. */
-    private Counts counts() {
+    private Counts loadCounts() {
         Counts recorded = recordedCounts();
         return recorded.fallback().isPresent() || options.partitionCounts().isEmpty()
                 ? recorded
                 : table.parse(
-                        "hoodie.bucket.index.partition.expressions",
-                        () -> parseCounts(new CountRules(
-                                "regex",
-                                options.partitionCounts(),
-                                options.count().orElse(0))));
+                        BucketOptions.PARTITION_COUNTS,
+                        () -> new Counts(
+                                Optional.of(options.count().orElse(0)),
+                                BucketOptions.parseRules(options.partitionCounts())));
     }
 
     private Counts recordedCounts() {
@@ -185,22 +186,9 @@ public final class BucketLayout {
 
     private static Counts parseCounts(CountRules config) {
         checkFormat("regex".equalsIgnoreCase(config.rule()), "its rule is not regex");
-        try {
-            return new Counts(
-                    Optional.of(config.defaultBucketNumber()),
-                    Splitter.on(';')
-                            .trimResults()
-                            .omitEmptyStrings()
-                            .splitToStream(Strings.nullToEmpty(config.expressions()))
-                            .map(rule -> Map.entry(
-                                    Pattern.compile(rule.substring(0, rule.lastIndexOf(','))
-                                            .strip()),
-                                    Integer.valueOf(rule.substring(rule.lastIndexOf(',') + 1)
-                                            .strip())))
-                            .toList());
-        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new MalformedException("a bucket rule is not valid", e);
-        }
+        return new Counts(
+                Optional.of(config.defaultBucketNumber()),
+                BucketOptions.parseRules(Strings.nullToEmpty(config.expressions())));
     }
 
     /** Each file is named for the instant that makes it valid; the first has an instant of zeros. */

@@ -5,8 +5,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableProperties;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.regex.Pattern;
 
 /**
  * How a table's writers place records in buckets. These are write options, so the table rarely records them itself.
@@ -27,7 +30,7 @@ public record BucketOptions(
     private static final String TYPE = "hoodie.index.type";
     private static final String ENGINE = "hoodie.index.bucket.engine";
     private static final String COUNT = "hoodie.bucket.index.num.buckets";
-    private static final String PARTITION_COUNTS = "hoodie.bucket.index.partition.expressions";
+    static final String PARTITION_COUNTS = "hoodie.bucket.index.partition.expressions";
     private static final String HASH_FIELDS = "hoodie.bucket.index.hash.field";
 
     /** Empty unless they describe a bucket index. */
@@ -55,6 +58,24 @@ public record BucketOptions(
                         && new RecordKeys(keys.generator(), fields, keys.stored()).derivable());
     }
 
+    /** Each rule's pattern with its count. */
+    static List<Map.Entry<Pattern, Integer>> parseRules(String rules) {
+        try {
+            return Splitter.on(';')
+                    .trimResults()
+                    .omitEmptyStrings()
+                    .splitToStream(rules)
+                    .map(rule -> Map.entry(
+                            Pattern.compile(
+                                    rule.substring(0, rule.lastIndexOf(',')).strip()),
+                            Integer.valueOf(
+                                    rule.substring(rule.lastIndexOf(',') + 1).strip())))
+                    .toList();
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new MalformedException("a bucket rule is not of the form regex,count", e);
+        }
+    }
+
     public static boolean isOption(String key) {
         return key.equals(TYPE) || key.equals(ENGINE) || key.startsWith("hoodie.bucket.index.");
     }
@@ -76,6 +97,11 @@ public record BucketOptions(
                 "%s must be a positive number, but is %s",
                 COUNT,
                 count);
+        try {
+            parseRules(options.getOrDefault(PARTITION_COUNTS, ""));
+        } catch (MalformedException e) {
+            throw new IllegalArgumentException(PARTITION_COUNTS + ": " + e.getMessage(), e);
+        }
         String engine = options.getOrDefault(ENGINE, "SIMPLE").strip().toUpperCase(ENGLISH);
         checkArgument(
                 engine.equals("SIMPLE") || engine.equals("CONSISTENT_HASHING"),
