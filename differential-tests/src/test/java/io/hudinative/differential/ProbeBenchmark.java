@@ -25,6 +25,7 @@ import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -32,6 +33,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** One probe of the benchmark table's record index, by this connector and by Hudi's library. */
 @State(Scope.Thread)
@@ -41,6 +43,10 @@ import org.openjdk.jmh.annotations.Warmup;
 @Warmup(iterations = 5, time = 2)
 @Measurement(iterations = 5, time = 1)
 public class ProbeBenchmark {
+    private static final int RUN_KEYS = 1000;
+    // The default under the heap of etc/jvm.config.
+    private static final long CACHE_BYTES = 614L << 20;
+
     @Param("")
     public String table;
 
@@ -48,6 +54,7 @@ public class ProbeBenchmark {
     private final List<String> keys = new ArrayList<>();
     private int probes;
     private RecordIndex index;
+    private RecordIndex withoutBlocks;
     private HoodieBackedTableMetadata library;
 
     @Setup
@@ -57,7 +64,8 @@ public class ProbeBenchmark {
                 .get("lookups")
                 .forEach(row -> keys.add(row.get(0).asText()));
         Collections.shuffle(keys, new Random(1));
-        index = openIndex();
+        index = openIndex(CACHE_BYTES);
+        withoutBlocks = openIndex(16 << 20);
         library = openLibrary();
         checkState(probe(index, keys.getFirst()).equals(probe(library, keys.getFirst())), "The readers disagree");
     }
@@ -74,12 +82,33 @@ public class ProbeBenchmark {
 
     @Benchmark
     public String nativeOpen() {
-        return probe(index, nextKey());
+        return probe(withoutBlocks, nextKey());
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(RUN_KEYS)
+    public void nativeRunFromCold(Blackhole results) {
+        RecordIndex opened = openIndex(CACHE_BYTES);
+        for (int key = 0; key < RUN_KEYS; key++) {
+            results.consume(probe(opened, nextKey()));
+        }
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(RUN_KEYS)
+    @Warmup(iterations = 1, time = 1)
+    @Measurement(iterations = 3, time = 1)
+    public void libraryRunFromCold(Blackhole results) {
+        try (HoodieBackedTableMetadata opened = openLibrary()) {
+            for (int key = 0; key < RUN_KEYS; key++) {
+                results.consume(probe(opened, nextKey()));
+            }
+        }
     }
 
     @Benchmark
     public String nativeCold() {
-        return probe(openIndex(), nextKey());
+        return probe(openIndex(CACHE_BYTES), nextKey());
     }
 
     @Benchmark
@@ -98,8 +127,8 @@ public class ProbeBenchmark {
         return keys.get(probes++ % keys.size());
     }
 
-    private RecordIndex openIndex() {
-        return new RecordIndex(TestTables.latest(TestTables.access(Path.of(table)))
+    private RecordIndex openIndex(long cacheBytes) {
+        return new RecordIndex(TestTables.latest(TestTables.access(Path.of(table), cacheBytes))
                 .index(RecordIndex.PARTITION)
                 .orElseThrow());
     }

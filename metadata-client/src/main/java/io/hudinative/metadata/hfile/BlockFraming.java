@@ -5,20 +5,18 @@ import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.encoding.Gzip;
 import io.hudinative.metadata.encoding.MalformedException;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
-import java.util.zip.GZIPInputStream;
 
 /** Checks an HFile block's header and checksums, and decompresses its payload. */
 final class BlockFraming {
     private static final int HEADER_BYTES = 33;
     private static final int MAGIC_BYTES = 8;
     private static final int MAX_BLOCK_BYTES = 512 << 20;
-    private static final int MAX_DEFLATE_RATIO = 1032;
+
     private static final int GZIP = 1;
     private static final int UNCOMPRESSED = 2;
 
@@ -52,24 +50,9 @@ final class BlockFraming {
             return payload.getBytes();
         }
         checkFormat(codec == GZIP, "it is compressed with a codec other than gzip");
-        return gunzip(payload, uncompressedSize);
-    }
-
-    private static byte[] gunzip(Slice compressed, int size) {
-        checkFormat(
-                size >= 0 && size <= (long) compressed.length() * MAX_DEFLATE_RATIO,
-                "an HFile block has the wrong size");
-        if (size > MAX_BLOCK_BYTES) {
+        if (uncompressedSize > MAX_BLOCK_BYTES) {
             throw MalformedException.pastLimit("an HFile block is larger than the limit of 512MB");
         }
-        try (InputStream stream = new GZIPInputStream(compressed.getInput(), Math.max(1, compressed.length()))) {
-            byte[] data = new byte[size];
-            // Reading to the end is what checks gzip's own checksum.
-            checkFormat(
-                    stream.readNBytes(data, 0, size) == size && stream.read() < 0, "an HFile block has the wrong size");
-            return data;
-        } catch (IOException e) {
-            throw new MalformedException("an HFile block does not decompress", e);
-        }
+        return Gzip.inflate(payload, uncompressedSize);
     }
 }

@@ -20,6 +20,7 @@ final class HFileBlock implements Retained {
     private static final int POINTER_BYTES = Long.BYTES + Integer.BYTES;
     // Per entry: where its row starts, and where its value starts and ends. A row's length precedes it.
     private static final int STRIDE = 3;
+    private static final int USUAL_CELL_BYTES = 100;
 
     private final byte[] data;
     private final int[] entries;
@@ -31,7 +32,7 @@ final class HFileBlock implements Retained {
 
     static HFileBlock ofCells(byte[] data, boolean withVersions, boolean withTags) {
         ByteCursor in = new ByteCursor(data, 0, data.length);
-        IntArrayList entries = new IntArrayList();
+        IntArrayList entries = new IntArrayList(data.length / USUAL_CELL_BYTES * STRIDE);
         while (in.remaining() > 0) {
             int keyLength = in.readInt();
             int valueLength = in.readInt();

@@ -5,7 +5,6 @@ import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.collect.ImmutableSortedSet;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.hudinative.metadata.TableAccess;
@@ -13,7 +12,6 @@ import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.hfile.HFile;
-import io.hudinative.metadata.log.DeleteBlock;
 import io.hudinative.metadata.log.LiveBlock;
 import io.hudinative.metadata.log.LogBlock;
 import io.hudinative.metadata.log.OpenLogFile;
@@ -37,10 +35,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.avro.Schema;
@@ -67,7 +63,7 @@ public final class MetadataTable {
             long length,
             Optional<HFile> records,
             Optional<Schema> schema,
-            NavigableSet<Slice> deleted) {}
+            DeletedKeys deleted) {}
 
     private record Layers(List<Layer> layers) implements Retained {
         @Override
@@ -75,7 +71,7 @@ public final class MetadataTable {
             return layers.stream()
                     .mapToLong(layer -> 300
                             + layer.records().map(HFile::retainedBytes).orElse(0L)
-                            + 150L * layer.deleted().size())
+                            + layer.deleted().retainedBytes())
                     .sum();
         }
     }
@@ -193,12 +189,7 @@ public final class MetadataTable {
         for (Layer layer : layers(shard)) {
             if (layer.records().isEmpty()) {
                 for (Slice key : sorted) {
-                    layer.deleted().tailSet(key, true).stream()
-                            .takeWhile(deleted -> prefix
-                                    ? deleted.length() >= key.length()
-                                            && deleted.slice(0, key.length()).equals(key)
-                                    : deleted.equals(key))
-                            .forEach(deleted -> records.remove(deleted.toStringUtf8()));
+                    layer.deleted().matching(key, prefix).forEach(deleted -> records.remove(deleted.toStringUtf8()));
                 }
                 continue;
             }
@@ -244,8 +235,7 @@ public final class MetadataTable {
             try (FileBytes bytes = new WindowedBytes(table.storage().open(file), WHOLE_FILE_BYTES)) {
                 HFile records = HFile.open(table.cache(), table.identify(file), 0, bytes);
                 checkFormat(records.schema().isPresent(), "it records no schema");
-                return new Layer(
-                        file, 0, file.length(), Optional.of(records), records.schema(), ImmutableSortedSet.of());
+                return new Layer(file, 0, file.length(), Optional.of(records), records.schema(), DeletedKeys.NONE);
             }
         });
     }
@@ -270,10 +260,10 @@ public final class MetadataTable {
     }
 
     private Layer logLayer(OpenLogFile log, LogBlock block) {
-        NavigableSet<Slice> deleted = new TreeSet<>();
+        DeletedKeys deleted = DeletedKeys.NONE;
         Optional<HFile> records = Optional.empty();
         if (block.type() == LogBlock.Type.DELETE) {
-            DeleteBlock.read(log.content(block), (key, _) -> deleted.add(key.copy()));
+            deleted = DeletedKeys.read(log.content(block));
         } else if (block.type() != LogBlock.Type.COMMAND) {
             checkFormat(
                     block.type() == LogBlock.Type.HFILE && block.schema().isPresent(),

@@ -61,9 +61,13 @@ public final class TestTables {
 
     /** The table in a local folder, with a cache of its own. */
     public static TableAccess access(Path table) {
+        return access(table, 256 << 20);
+    }
+
+    public static TableAccess access(Path table, long cacheBytes) {
         TableStorage storage = new FileSystemStorage(
                 new LocalFileSystem(table.getParent()), Location.of("local:///" + table.getFileName()), "", List.of());
-        return new TableAccess(storage, new SharedCache(256 << 20), Parallel.SERIAL, new Counters());
+        return new TableAccess(storage, new SharedCache(cacheBytes), Parallel.SERIAL, new Counters());
     }
 
     public static Snapshot latest(TableAccess table) {

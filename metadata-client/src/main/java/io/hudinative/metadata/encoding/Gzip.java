@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.encoding;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import io.airlift.compress.v3.deflate.DeflateDecompressor;
+import io.airlift.slice.Slice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.CRC32;
+import java.util.zip.GZIPInputStream;
+
+/** Inflates gzip data of a known size with libdeflate, which is two to three times as fast as the JDK's zlib. */
+public final class Gzip {
+    private static final int HEADER_BYTES = 10;
+    private static final int TRAILER_BYTES = 8;
+    // The magic, the deflate method and no optional fields, as Java and Hadoop write them.
+    private static final int PLAIN_HEADER = 0x00088B1F;
+    private static final int MAX_DEFLATE_RATIO = 1032;
+    private static final ThreadLocal<DeflateDecompressor> INFLATER =
+            ThreadLocal.withInitial(DeflateDecompressor::create);
+
+    private Gzip() {}
+
+    /** The data has been held against gzip's own checksum. */
+    public static byte[] inflate(Slice compressed, int size) {
+        checkFormat(
+                size >= 0 && size <= (long) compressed.length() * MAX_DEFLATE_RATIO,
+                "compressed data has the wrong size");
+        byte[] data = new byte[size];
+        if (!inflatePlain(compressed, data)) {
+            inflateAnyForm(compressed, data);
+        }
+        return data;
+    }
+
+    private static boolean inflatePlain(Slice compressed, byte[] data) {
+        int bodyBytes = compressed.length() - HEADER_BYTES - TRAILER_BYTES;
+        if (bodyBytes <= 0 || compressed.getInt(0) != PLAIN_HEADER) {
+            return false;
+        }
+        try {
+            if (INFLATER.get()
+                            .decompress(
+                                    compressed.byteArray(),
+                                    compressed.byteArrayOffset() + HEADER_BYTES,
+                                    bodyBytes,
+                                    data,
+                                    0,
+                                    data.length)
+                    != data.length) {
+                return false;
+            }
+        } catch (RuntimeException _) {
+            // The stream reader words the fault.
+            return false;
+        }
+        CRC32 checksum = new CRC32();
+        checksum.update(data);
+        return (int) checksum.getValue() == compressed.getInt(HEADER_BYTES + bodyBytes);
+    }
+
+    /** With optional header fields, or in several members. */
+    private static void inflateAnyForm(Slice compressed, byte[] data) {
+        try (InputStream stream = new GZIPInputStream(compressed.getInput(), Math.max(1, compressed.length()))) {
+            // Reading to the end is what checks the checksum.
+            checkFormat(
+                    stream.readNBytes(data, 0, data.length) == data.length && stream.read() < 0,
+                    "compressed data has the wrong size");
+        } catch (IOException e) {
+            throw new MalformedException("compressed data does not inflate", e);
+        }
+    }
+}
