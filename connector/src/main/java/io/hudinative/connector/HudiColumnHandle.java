@@ -8,6 +8,7 @@ import io.hudinative.metadata.schema.TrinoTypes;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.type.Type;
+import java.util.Map;
 import java.util.Optional;
 
 /** A column of the table or a field inside one, or else a hidden column. */
@@ -29,11 +30,12 @@ public record HudiColumnHandle(ColumnReference column, Optional<HiddenColumn> hi
         return hidden.isEmpty() && !column.type().nested();
     }
 
-    ColumnMetadata metadata() {
+    /** @param comments by column name; they win over the table's own */
+    public ColumnMetadata metadata(Map<String, String> comments) {
         return ColumnMetadata.builder()
                 .setName(column.toString())
                 .setType(trinoType())
-                .setComment(column.root().comment())
+                .setComment(Optional.ofNullable(comments.get(column.toString())).or(column.root()::comment))
                 .setHidden(hidden.isPresent())
                 .build();
     }

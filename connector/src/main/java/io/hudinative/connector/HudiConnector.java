@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
+import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.table.NodeServices;
@@ -42,6 +44,7 @@ public final class HudiConnector implements Connector {
             HudiPageSourceProvider pageSourceProvider,
             HudiSessionProperties sessionProperties,
             NodeServices services,
+            TableRegistration registration,
             TypeManager types) {
         this.types = types;
         this.lifeCycle = lifeCycle;
@@ -49,13 +52,16 @@ public final class HudiConnector implements Connector {
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
         this.pageSourceProvider = new ClassLoaderSafeConnectorPageSourceProvider(pageSourceProvider, classLoader);
         this.sessionProperties = sessionProperties.properties();
-        this.procedures = Set.of(FlushCachesProcedure.create(services));
+        this.procedures = ImmutableSet.<Procedure>builder()
+                .add(Procedures.of("flush_caches", services, "flushCaches"))
+                .addAll(registration.procedures())
+                .build();
     }
 
     @Override
     public ConnectorTransactionHandle beginTransaction(
             IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit) {
-        IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
+        // A transaction only reads, and from pinned snapshots, so every level is accepted.
         return transactions.begin();
     }
 

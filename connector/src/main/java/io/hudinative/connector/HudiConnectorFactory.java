@@ -13,9 +13,20 @@ import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorFactory;
 import java.util.Map;
+import org.apache.parquet.filter2.compat.FilterCompat;
 import org.weakref.jmx.guice.MBeanModule;
 
 public final class HudiConnectorFactory implements ConnectorFactory {
+    // Parquet logs each page filter, with the query's values. A logger keeps its level only while it is referenced.
+    private static final java.util.logging.Logger PARQUET_FILTERS =
+            java.util.logging.Logger.getLogger(FilterCompat.class.getName());
+
+    static {
+        if (PARQUET_FILTERS.getLevel() == null) {
+            PARQUET_FILTERS.setLevel(java.util.logging.Level.WARNING);
+        }
+    }
+
     @Override
     public String getName() {
         return "hudi_native";

@@ -3,22 +3,22 @@ package io.hudinative.connector;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 
-import com.google.common.collect.ImmutableSet;
-import io.airlift.log.Logger;
+import com.google.common.base.Joiner;
 import io.hudinative.connector.bucket.HudiPartitioningHandle;
+import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
-import io.hudinative.connector.region.ReplicasTable;
+import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.table.PinnedTables;
-import io.hudinative.connector.table.TableOpener;
-import io.hudinative.metadata.region.ReplicatedTable;
-import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.split.Index;
 import io.hudinative.split.ScanRequest;
 import io.hudinative.split.bucket.Bucketing;
 import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -29,11 +29,14 @@ import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.ConnectorTablePartitioning;
 import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.expression.ConnectorExpression;
@@ -41,18 +44,15 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.TypeManager;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** What Trino's planner asks about tables, for one transaction. */
 final class HudiMetadata implements ConnectorMetadata {
-    private static final Logger log = Logger.get(HudiMetadata.class);
 
     private final PinnedTables tables;
     private final HudiCatalog catalog;
@@ -72,9 +72,59 @@ final class HudiMetadata implements ConnectorMetadata {
 
     @Override
     public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema) {
-        return schema.map(List::of).orElseGet(() -> listSchemaNames(session)).stream()
-                .flatMap(name -> catalog.listTables(session, name).stream())
-                .toList();
+        return List.copyOf(getRelationTypes(session, schema).keySet());
+    }
+
+    @Override
+    public Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schema) {
+        return new RelationListing(session, tables, schema).types();
+    }
+
+    @Override
+    public Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name) {
+        return catalog.redirection(session, SystemTables.baseName(name))
+                .map(other -> new CatalogSchemaTableName(other, name));
+    }
+
+    @Override
+    public Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
+        return catalog.view(session, name);
+    }
+
+    @Override
+    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema) {
+        return List.copyOf(getViews(session, schema).keySet());
+    }
+
+    @Override
+    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, Optional<String> schema) {
+        return new RelationListing(session, tables, schema).views();
+    }
+
+    @Override
+    public void createView(
+            ConnectorSession session,
+            SchemaTableName name,
+            ConnectorViewDefinition definition,
+            Map<String, Object> properties,
+            boolean replace) {
+        catalog.viewStore(session).createView(session, name, definition, replace);
+    }
+
+    @Override
+    public void dropView(ConnectorSession session, SchemaTableName name) {
+        catalog.viewStore(session).dropView(name);
+    }
+
+    @Override
+    public void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
+        catalog.viewStore(session).updateViewComment(session, name, comment);
+    }
+
+    @Override
+    public void setViewColumnComment(
+            ConnectorSession session, SchemaTableName name, String column, Optional<String> comment) {
+        catalog.viewStore(session).updateViewColumnComment(session, name, column, comment);
     }
 
     @Override
@@ -92,7 +142,7 @@ final class HudiMetadata implements ConnectorMetadata {
                         table.entry().location().toString(),
                         table.route(),
                         table.snapshot().definition(),
-                        table.entry().readOptimized() || HudiSessionProperties.readOptimized(session),
+                        table.readOptimized(session),
                         HudiTableHandle.Pushdown.NONE,
                         tables.opener().services().flushedAt()))
                 .orElse(null);
@@ -100,30 +150,8 @@ final class HudiMetadata implements ConnectorMetadata {
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
-        String table = name.getTableName();
-        if (!table.endsWith(ReplicasTable.SUFFIX) || table.equals(ReplicasTable.SUFFIX)) {
-            return Optional.empty();
-        }
-        // It takes no snapshot, since it matters most when none can be had.
-        TableOpener opener = tables.opener();
-        SchemaTableName base = new SchemaTableName(
-                name.getSchemaName(), table.substring(0, table.length() - ReplicasTable.SUFFIX.length()));
-        return catalog.open(
-                        session,
-                        base,
-                        entry -> Optional.of(entry.location())
-                                .filter(location -> opener.replicated(session, location)
-                                        .map(ReplicatedTable::exists)
-                                        .orElseGet(() -> opener.describe(session, location)
-                                                .isPresent())))
-                .map(location -> new ReplicasTable(
-                        name,
-                        types,
-                        reader -> opener.replicated(reader, location)
-                                .map(ReplicatedTable::report)
-                                .orElse(List.of())))
-                .map(replicas ->
-                        new ClassLoaderSafeSystemTable(replicas, getClass().getClassLoader()));
+        return SystemTables.find(session, tables, types, name)
+                .map(table -> new ClassLoaderSafeSystemTable(table, getClass().getClassLoader()));
     }
 
     @Override
@@ -134,53 +162,56 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
+        CatalogTable entry = tables.get(session, table.name()).entry();
         return new ConnectorTableMetadata(
                 table.name(),
-                columnMetadata(table.definition()),
+                TableColumns.metadata(session, entry, table.definition()),
                 HudiTableProperties.of(table),
-                tables.get(session, table.name()).entry().comment());
+                entry.comment());
     }
 
     @Override
     public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle handle) {
-        return columns(((HudiTableHandle) handle).definition())
+        return TableColumns.handles(((HudiTableHandle) handle).definition()).stream()
                 .collect(toImmutableMap(HudiColumnHandle::toString, column -> column));
     }
 
     @Override
     public ColumnMetadata getColumnMetadata(
             ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-        return ((HudiColumnHandle) column).metadata();
-    }
-
-    private static Stream<HudiColumnHandle> columns(TableDefinition table) {
-        return Stream.concat(
-                table.columns().stream().map(HudiColumnHandle::of),
-                Arrays.stream(HiddenColumn.values()).map(HudiColumnHandle::of));
-    }
-
-    private static List<ColumnMetadata> columnMetadata(TableDefinition table) {
-        return columns(table).map(HudiColumnHandle::metadata).toList();
+        return ((HudiColumnHandle) column).metadata(Map.of());
     }
 
     @Override
     public Iterator<RelationColumnsMetadata> streamRelationColumns(
             ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> relationFilter) {
-        List<SchemaTableName> names =
-                List.copyOf(relationFilter.apply(ImmutableSet.copyOf(listTables(session, schema))));
-        return tables.opener().services().parallel().map(names, name -> describe(session, name)).stream()
-                .flatMap(Optional::stream)
+        return new RelationListing(session, tables, schema)
+                .columns(relationFilter)
                 .iterator();
     }
 
-    /** One table that cannot be read must not hide the others from a BI tool. */
-    private Optional<RelationColumnsMetadata> describe(ConnectorSession session, SchemaTableName name) {
-        try {
-            return catalog.open(session, name, entry -> tables.opener().describe(session, entry.location()))
-                    .map(table -> RelationColumnsMetadata.forTable(name, columnMetadata(table)));
-        } catch (TrinoException e) {
-            log.debug(e, "Leaving %s out of a listing of columns", name);
-            return Optional.empty();
+    @Override
+    public Iterator<RelationCommentMetadata> streamRelationComments(
+            ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> relationFilter) {
+        return new RelationListing(session, tables, schema)
+                .comments(relationFilter)
+                .iterator();
+    }
+
+    @Override
+    public void validateScan(ConnectorSession session, ConnectorTableHandle handle) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        List<ColumnReference> partitionColumns =
+                table.definition().partitioning().columns();
+        if (BundledSessionProperties.partitionFilterRequired(session)
+                && !partitionColumns.isEmpty()
+                && table.predicateWith(TupleDomain.all())
+                        .filter((column, _) -> partitionColumns.contains(column))
+                        .isAll()) {
+            throw new TrinoException(
+                    QUERY_REJECTED,
+                    "Filter required on %s for at least one of the partition columns: %s"
+                            .formatted(table.name(), Joiner.on(", ").join(partitionColumns)));
         }
     }
 

@@ -11,17 +11,21 @@ import io.hudinative.connector.catalog.CatalogConfig;
 import io.hudinative.connector.catalog.DirectoryCatalog;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.MetastoreCatalog;
+import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.region.RegionConfig;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.CredentialScopes;
+import io.hudinative.connector.table.HudiStats;
+import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
 import io.trino.plugin.hive.HideDeltaLakeTables;
 import io.trino.plugin.hive.metastore.HiveMetastoreModule;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
+import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,7 +42,10 @@ final class HudiModule extends AbstractConfigurationAwareModule {
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
         configBinder(binder).bindConfig(RegionConfig.class);
+        configBinder(binder).bindConfig(BundledConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
+        // Unused, but the bundled connector accepts its properties.
+        configBinder(binder).bindConfig(ParquetWriterConfig.class);
         binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
         Stream.of(
                         HudiConnector.class,
@@ -47,11 +54,14 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         HudiSplitManager.class,
                         HudiPageSourceProvider.class,
                         NodeServices.class,
+                        HudiStats.class,
+                        HudiTracing.class,
+                        TableRegistration.class,
                         CentralConfiguration.class,
                         Regions.class,
                         TableOpener.class)
                 .forEach(service -> binder.bind(service).in(SINGLETON));
-        ExportBinder.newExporter(binder).export(NodeServices.class).withGeneratedName();
+        ExportBinder.newExporter(binder).export(HudiStats.class).withGeneratedName();
 
         switch (buildConfigObject(CatalogConfig.class).getType()) {
             case DIRECTORY ->

@@ -15,6 +15,7 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
+import io.hudinative.connector.catalog.CatalogConfig;
 import io.hudinative.connector.region.RegionConfig;
 import io.hudinative.metadata.region.RegionPolicy;
 import io.hudinative.reader.ReadOptions;
@@ -26,6 +27,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The session properties, and the options that they make for the other modules. */
@@ -43,12 +45,23 @@ public final class HudiSessionProperties {
     private static final String MAX_STALENESS = "max_staleness";
     private static final String PINNED_REGION = "pinned_region";
 
+    private static final String HIVE_CATALOG_NAME = "hive_catalog_name";
+
     private final HudiConfig config;
+    private final BundledConfig bundledConfig;
+    private final CatalogConfig catalogConfig;
     private final RegionConfig regionConfig;
     private final ParquetReaderOptions parquet;
 
     @Inject
-    public HudiSessionProperties(HudiConfig config, RegionConfig regionConfig, ParquetReaderConfig parquetConfig) {
+    public HudiSessionProperties(
+            HudiConfig config,
+            RegionConfig regionConfig,
+            BundledConfig bundledConfig,
+            CatalogConfig catalogConfig,
+            ParquetReaderConfig parquetConfig) {
+        this.bundledConfig = bundledConfig;
+        this.catalogConfig = catalogConfig;
         this.regionConfig = regionConfig;
         this.config = config;
         this.parquet = parquetConfig.toParquetReaderOptions();
@@ -105,7 +118,14 @@ public final class HudiSessionProperties {
         for (Index index : Index.values()) {
             properties.add(booleanProperty(switchOf(index), index.description(), true, false));
         }
-        return properties.build();
+        properties.add(stringProperty(
+                HIVE_CATALOG_NAME,
+                "The catalog that reads the metastore's other tables",
+                catalogConfig.getHiveCatalogName().orElse(null),
+                false));
+        return properties
+                .addAll(BundledSessionProperties.properties(bundledConfig, config, parquet))
+                .build();
     }
 
     private static PropertyMetadata<DataSize> size(String name, String description, DataSize defaultValue) {
@@ -123,6 +143,10 @@ public final class HudiSessionProperties {
 
     public static boolean readOptimized(ConnectorSession session) {
         return session.getProperty(READ_OPTIMIZED, Boolean.class);
+    }
+
+    public static Optional<String> hiveCatalog(ConnectorSession session) {
+        return CatalogConfig.catalogName(session.getProperty(HIVE_CATALOG_NAME, String.class));
     }
 
     public static boolean bucketExecution(ConnectorSession session) {
@@ -157,16 +181,12 @@ public final class HudiSessionProperties {
 
     public ReadOptions readOptions(ConnectorSession session) {
         return new ReadOptions(
-                parquet,
+                BundledSessionProperties.parquetOptions(session, parquet),
                 session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(),
                 session.getProperty(MERGE_CACHE_ENABLED, Boolean.class));
     }
 
     public SplitSizer.Options splitOptions(ConnectorSession session) {
-        return new SplitSizer.Options(
-                session.getProperty(MAX_SPLIT_SIZE, DataSize.class).toBytes(),
-                config.isSizeBasedSplitWeightsEnabled(),
-                config.getStandardSplitWeightSize().toBytes(),
-                config.getMinimumAssignedSplitWeight());
+        return BundledSessionProperties.splitOptions(session, session.getProperty(MAX_SPLIT_SIZE, DataSize.class));
     }
 }

@@ -31,7 +31,7 @@ public final class HudiTransactions {
 
     ConnectorTransactionHandle begin() {
         Handle handle = new Handle(UUID.randomUUID().toString());
-        open.put(handle, new PinnedTables(catalog, opener, central));
+        open.put(handle, new PinnedTables(catalog.forTransaction(), opener, central));
         return handle;
     }
 

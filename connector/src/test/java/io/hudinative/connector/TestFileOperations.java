@@ -91,6 +91,19 @@ final class TestFileOperations {
         assertThat(lookup.dataFiles()).isEqualTo(paths(lookup));
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {"uuid = | 'trip-01500'", "seats >= | 10", "upper(city) = | 'CHENNAI'"})
+    void preparedStatementPrunesAsALiteralDoes(String comparison, String value) {
+        String sql = "SELECT fare FROM v9_cow_trips WHERE " + comparison;
+        assertThat(trace("EXECUTE IMMEDIATE '%s ?' USING %s".formatted(sql, value))
+                        .dataFiles())
+                .hasSizeBetween(1, 6)
+                .isEqualTo(trace(sql + value).dataFiles());
+    }
+
     @Test
     void lookupWithoutIndexesOpensEveryGroup() {
         QueryTrace lookup = trace(only(Index.FILES_INDEX), "SELECT fare FROM v9_cow_trips WHERE uuid = 'trip-01500'");

@@ -51,6 +51,14 @@ public final class Counters {
         return count == null ? 0 : count.sum();
     }
 
+    /** The sum of all counts whose names start so. */
+    public long total(String prefix) {
+        return counts.keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .mapToLong(this::get)
+                .sum();
+    }
+
     public Map<String, Long> values() {
         return ImmutableSortedMap.copyOf(Maps.transformValues(counts, LongAdder::sum));
     }

@@ -3,6 +3,12 @@ package io.hudinative.split;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.base.Enums;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.SecondaryIndex;
+import io.hudinative.split.prune.ExpressionIndexes;
+import java.util.Optional;
+
 /** The indexes that a session can switch off. */
 public enum Index {
     FILES_INDEX("List files from the metadata table"),
@@ -18,6 +24,24 @@ public enum Index {
 
     Index(String description) {
         this.description = description;
+    }
+
+    /** The index that a partition of the metadata table holds. */
+    public static Optional<Index> ofMetadataPartition(String partition) {
+        return Optional.ofNullable(
+                switch (partition) {
+                    case FilesIndex.PARTITION -> FILES_INDEX;
+                    case String name when name.startsWith(SecondaryIndex.PREFIX) -> SECONDARY_INDEX;
+                    case String name when name.startsWith(ExpressionIndexes.PREFIX) -> EXPRESSION_INDEX;
+                    default ->
+                        Enums.getIfPresent(Index.class, partition.toUpperCase(ENGLISH))
+                                .orNull();
+                });
+    }
+
+    /** The others state facts about single files, which hold for every snapshot. */
+    public boolean knowsOnlyThePresent() {
+        return this == PARTITION_STATS || this == RECORD_INDEX || this == SECONDARY_INDEX || this == BUCKET_INDEX;
     }
 
     public String description() {

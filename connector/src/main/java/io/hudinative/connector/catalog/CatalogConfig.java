@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import static java.util.Locale.ENGLISH;
+
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.hudinative.metadata.storage.Locations;
 import io.trino.filesystem.Location;
+import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.AssertTrue;
 import jakarta.validation.constraints.NotNull;
 import java.util.Optional;
@@ -17,6 +20,8 @@ public class CatalogConfig {
 
     private Kind type = Kind.METASTORE;
     private Optional<Location> warehouse = Optional.empty();
+    private Optional<String> hiveCatalogName = Optional.empty();
+    private boolean registerTableProcedureEnabled;
 
     @NotNull
     public Kind getType() {
@@ -38,6 +43,34 @@ public class CatalogConfig {
     @ConfigDescription("The folder that holds a folder per schema, each with a folder per table")
     public CatalogConfig setWarehouse(String warehouse) {
         this.warehouse = Optional.ofNullable(warehouse).map(Locations::parse);
+        return this;
+    }
+
+    public Optional<String> getHiveCatalogName() {
+        return hiveCatalogName;
+    }
+
+    @Config("hudi.hive-catalog-name")
+    @ConfigDescription("The catalog that reads the metastore's other tables")
+    public CatalogConfig setHiveCatalogName(String hiveCatalogName) {
+        this.hiveCatalogName = catalogName(hiveCatalogName);
+        return this;
+    }
+
+    public static Optional<String> catalogName(@Nullable String text) {
+        return Optional.ofNullable(text)
+                .map(name -> name.strip().toLowerCase(ENGLISH))
+                .filter(name -> !name.isEmpty());
+    }
+
+    public boolean isRegisterTableProcedureEnabled() {
+        return registerTableProcedureEnabled;
+    }
+
+    @Config("hudi.register-table-procedure.enabled")
+    @ConfigDescription("Allow register_table and unregister_table")
+    public CatalogConfig setRegisterTableProcedureEnabled(boolean registerTableProcedureEnabled) {
+        this.registerTableProcedureEnabled = registerTableProcedureEnabled;
         return this;
     }
 

@@ -15,4 +15,14 @@ public record CatalogTable(
         Location location,
         boolean readOptimized,
         Optional<String> comment,
-        Map<String, String> parameters) {}
+        Map<String, String> columnComments,
+        Map<String, String> parameters) {
+    public static final String REPLICATED_UP_TO = "last_replication_timestamp";
+
+    /** The instant up to which the operator has declared all commits to be in every region. */
+    public Optional<String> replicatedUpTo() {
+        return Optional.ofNullable(parameters.get(REPLICATED_UP_TO))
+                .map(String::strip)
+                .filter(instant -> !instant.isEmpty());
+    }
+}

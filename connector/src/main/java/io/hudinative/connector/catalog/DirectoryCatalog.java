@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.storage.TableStorage;
@@ -14,6 +16,7 @@ import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
@@ -46,11 +49,12 @@ public final class DirectoryCatalog implements HudiCatalog {
     }
 
     @Override
-    public List<SchemaTableName> listTables(ConnectorSession session, String schema) {
-        return tablePaths(session, schema, _ -> true).stream()
-                .map(path -> new SchemaTableName(schema, path.substring(path.indexOf('/') + 1)))
-                .distinct()
-                .toList();
+    public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema) {
+        return Maps.toMap(
+                Lists.transform(
+                        tablePaths(session, schema, _ -> true),
+                        path -> new SchemaTableName(schema, path.substring(path.indexOf('/') + 1))),
+                _ -> RelationType.TABLE);
     }
 
     @Override
@@ -59,8 +63,8 @@ public final class DirectoryCatalog implements HudiCatalog {
         if (!isFolderName(name.getSchemaName()) || !isFolderName(name.getTableName())) {
             return Optional.empty();
         }
-        Function<String, Optional<T>> openAt = path ->
-                opener.apply(new CatalogTable(name, warehouse.appendPath(path), false, Optional.empty(), Map.of()));
+        Function<String, Optional<T>> openAt = path -> opener.apply(
+                new CatalogTable(name, warehouse.appendPath(path), false, Optional.empty(), Map.of(), Map.of()));
         // Trino's names are lower case. Only a folder that is not needs a listing.
         String exact = name.getSchemaName() + "/" + name.getTableName();
         Supplier<Optional<T>> otherSpelling = () -> {

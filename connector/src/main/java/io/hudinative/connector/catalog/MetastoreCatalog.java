@@ -1,98 +1,120 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
-import com.google.common.base.Strings;
 import com.google.inject.Inject;
-import io.hudinative.metadata.storage.Locations;
+import io.hudinative.connector.BundledConfig;
+import io.hudinative.connector.HudiSessionProperties;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.table.TableProperties;
-import io.trino.filesystem.Location;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableInfo;
-import io.trino.spi.StandardErrorCode;
-import io.trino.spi.TrinoException;
+import io.trino.metastore.cache.CachingHiveMetastore;
+import io.trino.plugin.hive.TrinoViewHiveMetastore;
+import io.trino.plugin.hive.util.HiveUtil;
+import io.trino.spi.NodeVersion;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.ConnectorIdentity;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** Tables that Hudi's Hive sync or Spark SQL registered in a Hive metastore or in Glue. */
+/** The tables and Trino views of a Hive metastore or of Glue. */
 public final class MetastoreCatalog implements HudiCatalog {
-    private static final Set<String> SYSTEM_SCHEMAS = Set.of("information_schema", "sys");
-
-    private final HiveMetastoreFactory metastores;
+    private final Function<ConnectorIdentity, HiveMetastore> metastores;
+    private final long transactionCacheSize;
+    private final NodeVersion version;
 
     @Inject
-    public MetastoreCatalog(HiveMetastoreFactory metastores) {
+    public MetastoreCatalog(HiveMetastoreFactory factory, BundledConfig config, NodeVersion version) {
+        this(
+                identity -> factory.createMetastore(Optional.of(identity)),
+                config.getPerTransactionMetastoreCacheMaximumSize(),
+                version);
+    }
+
+    private MetastoreCatalog(
+            Function<ConnectorIdentity, HiveMetastore> metastores, long transactionCacheSize, NodeVersion version) {
         this.metastores = metastores;
+        this.transactionCacheSize = transactionCacheSize;
+        this.version = version;
+    }
+
+    /** The engine asks about each name several times: whether it is a view, whether it is redirected, and what it is. */
+    @Override
+    public HudiCatalog forTransaction() {
+        Map<String, HiveMetastore> byUser = new ConcurrentHashMap<>();
+        return new MetastoreCatalog(
+                identity -> byUser.computeIfAbsent(
+                        identity.getUser(),
+                        _ -> CachingHiveMetastore.createPerTransactionCache(
+                                metastores.apply(identity), transactionCacheSize)),
+                transactionCacheSize,
+                version);
     }
 
     @Override
     public List<String> listSchemas(ConnectorSession session) {
         return metastore(session).getAllDatabases().stream()
-                .filter(schema -> !SYSTEM_SCHEMAS.contains(schema))
+                .filter(schema -> !HiveUtil.isHiveSystemSchema(schema))
                 .toList();
     }
 
     @Override
-    public List<SchemaTableName> listTables(ConnectorSession session, String schema) {
-        return metastore(session).getTables(schema).stream()
-                .map(TableInfo::tableName)
-                .toList();
+    public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema) {
+        return HiveUtil.isHiveSystemSchema(schema)
+                ? Map.of()
+                : metastore(session).getTables(schema).stream()
+                        .collect(toImmutableMap(
+                                TableInfo::tableName,
+                                table -> table.extendedRelationType().toRelationType(),
+                                (first, _) -> first));
     }
 
     @Override
     public <T> Optional<T> open(
             ConnectorSession session, SchemaTableName name, Function<CatalogTable, Optional<T>> opener) {
-        if (SYSTEM_SCHEMAS.contains(name.getSchemaName())) {
-            return Optional.empty();
-        }
-        return metastore(session)
-                .getTable(name.getSchemaName(), name.getTableName())
-                .map(table -> {
-                    CatalogTable entry = entry(name, table);
-                    return opener.apply(entry)
-                            .orElseThrow(() -> StorageErrors.missing(entry.location(), TableProperties.PATH, null));
-                });
+        return table(session, name).map(table -> {
+            CatalogTable entry = MetastoreEntries.read(name, table);
+            return opener.apply(entry)
+                    .orElseThrow(() -> StorageErrors.missing(entry.location(), TableProperties.PATH, null));
+        });
     }
 
-    private static CatalogTable entry(SchemaTableName name, Table table) {
-        String inputFormat =
-                Strings.nullToEmpty(table.getStorage().getStorageFormat().getInputFormatNullable());
-        boolean hudi = inputFormat.contains(".Hoodie")
-                || "hudi".equalsIgnoreCase(table.getParameters().get("spark.sql.sources.provider"));
-        if (!hudi || table.getStorage().getOptionalLocation().isEmpty()) {
-            throw new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, "Not a Hudi table: " + name);
-        }
-        // A name's suffix proves nothing: Hive sync can give the bare name to either view.
-        boolean readOptimized =
-                Boolean.parseBoolean(table.getStorage().getSerdeParameters().get("hoodie.query.as.ro.table"));
-        return new CatalogTable(
-                name,
-                location(name, table),
-                readOptimized,
-                Optional.ofNullable(table.getParameters().get(Table.TABLE_COMMENT)),
-                table.getParameters());
+    @Override
+    public Optional<String> redirection(ConnectorSession session, SchemaTableName name) {
+        return HudiSessionProperties.hiveCatalog(session)
+                .filter(_ -> table(session, name)
+                        .filter(table -> !MetastoreEntries.isHudi(table)
+                                && !table.getTableType().endsWith("_VIEW"))
+                        .isPresent());
     }
 
-    private static Location location(SchemaTableName name, Table table) {
-        try {
-            return Locations.parse(table.getStorage().getLocation());
-        } catch (IllegalArgumentException e) {
-            throw new TrinoException(
-                    HUDI_INVALID_METADATA,
-                    "The metastore's location of table %s is not valid: %s".formatted(name, e.getMessage()),
-                    e);
-        }
+    @Override
+    public Optional<ConnectorViewDefinition> view(ConnectorSession session, SchemaTableName name) {
+        return viewStore(session).getView(name);
     }
 
-    private HiveMetastore metastore(ConnectorSession session) {
-        return metastores.createMetastore(Optional.of(session.getIdentity()));
+    @Override
+    public TrinoViewHiveMetastore viewStore(ConnectorSession session) {
+        return new TrinoViewHiveMetastore(metastore(session), false, version.toString(), "Trino Hudi connector");
+    }
+
+    Optional<Table> table(ConnectorSession session, SchemaTableName name) {
+        return HiveUtil.isHiveSystemSchema(name.getSchemaName())
+                ? Optional.empty()
+                : metastore(session).getTable(name.getSchemaName(), name.getTableName());
+    }
+
+    HiveMetastore metastore(ConnectorSession session) {
+        return metastores.apply(session.getIdentity());
     }
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.storage.MeteredBytes;
 import io.hudinative.reader.page.PageStream;
+import io.opentelemetry.api.trace.Span;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.metrics.Metrics;
@@ -11,16 +13,18 @@ import io.trino.spi.metrics.Metrics;
 final class HudiPageSource implements ConnectorPageSource {
     private final PageStream pages;
     private final Counters counters;
+    private final Span span;
     private boolean finished;
 
-    HudiPageSource(PageStream pages, Counters counters) {
+    HudiPageSource(PageStream pages, Counters counters, Span span) {
+        this.span = span;
         this.pages = pages;
         this.counters = counters;
     }
 
     @Override
     public SourcePage getNextSourcePage() {
-        SourcePage page = finished ? null : pages.next();
+        SourcePage page = finished ? null : HudiTracing.within(span, pages::next);
         if (page == null) {
             close();
         }
@@ -51,6 +55,7 @@ final class HudiPageSource implements ConnectorPageSource {
     public void close() {
         if (!finished) {
             finished = true;
+            HudiTracing.end(span, counters);
             pages.close();
         }
     }

@@ -87,6 +87,9 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
                                     .map(hidden -> hidden.value(access.storage(), table.definition(), split.slice())))
                             .toList());
         }
-        return new HudiPageSource(pages.onClose(memory::close), access.counters());
+        return new HudiPageSource(
+                pages.onClose(memory::close),
+                access.counters(),
+                tables.tracing().start("read", table.location()));
     }
 }

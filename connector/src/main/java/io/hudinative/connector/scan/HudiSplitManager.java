@@ -8,10 +8,13 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
+import io.hudinative.connector.BundledSessionProperties;
 import io.hudinative.connector.HudiColumnHandle;
 import io.hudinative.connector.HudiSessionProperties;
 import io.hudinative.connector.HudiTableHandle;
 import io.hudinative.connector.HudiTransactions;
+import io.hudinative.connector.table.HudiStats;
+import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.metadata.Counters;
@@ -45,6 +48,8 @@ import java.util.function.Predicate;
 public final class HudiSplitManager implements ConnectorSplitManager {
     private final HudiTransactions transactions;
     private final NodeServices services;
+    private final HudiTracing tracing;
+    private final HudiStats stats;
     private final HudiSessionProperties sessionProperties;
     private final ConnectorExpressionEvaluator evaluator;
 
@@ -53,7 +58,11 @@ public final class HudiSplitManager implements ConnectorSplitManager {
             HudiTransactions transactions,
             NodeServices services,
             HudiSessionProperties sessionProperties,
+            HudiTracing tracing,
+            HudiStats stats,
             ConnectorExpressionEvaluator evaluator) {
+        this.tracing = tracing;
+        this.stats = stats;
         this.transactions = transactions;
         this.services = services;
         this.sessionProperties = sessionProperties;
@@ -86,9 +95,11 @@ public final class HudiSplitManager implements ConnectorSplitManager {
         return new HudiSplitSource(
                 planner,
                 new SplitSizer(sessionProperties.splitOptions(session)),
+                BundledSessionProperties.throttle(session),
                 services.executor(),
                 waitMillis,
-                counters);
+                new HudiSplitSource.Observers(
+                        counters, tracing.start("plan", table.location()), stats.getPlanningTime()));
     }
 
     /** The engine offers a limit only to a scan that has no filter. A dynamic filter would still take rows from it. */

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import io.airlift.stats.TimeStat;
+import io.airlift.units.Duration;
+import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.metadata.Counters;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.SplitSizer;
+import io.opentelemetry.api.trace.Span;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
@@ -15,32 +19,41 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Plans off the scheduler's thread, and only as far as splits are asked for. */
 final class HudiSplitSource implements ConnectorSplitSource {
+    private static final String TOTAL_NANOS = "totalNanos";
+
     private final Function<TupleDomain<ColumnHandle>, ScanPlanner> plannerFactory;
     private final SplitSizer sizer;
     private final Executor executor;
     private final long dynamicFilterWaitMillis;
-    private final Counters counters;
+    private final SplitThrottle throttle;
+    private final Observers observers;
+    private final AtomicBoolean closed = new AtomicBoolean();
     // The engine asks for one batch at a time, and each future orders one batch's work before the next's.
     private final Queue<ConnectorSplit> ready = new ArrayDeque<>();
     private ScanPlanner planner;
     private volatile boolean finished;
 
+    record Observers(Counters counters, Span span, TimeStat planningTime) {}
+
     HudiSplitSource(
             Function<TupleDomain<ColumnHandle>, ScanPlanner> plannerFactory,
             SplitSizer sizer,
+            SplitThrottle throttle,
             Executor executor,
             long dynamicFilterWaitMillis,
-            Counters counters) {
+            Observers observers) {
+        this.throttle = throttle;
         this.plannerFactory = plannerFactory;
         this.sizer = sizer;
         this.executor = executor;
         this.dynamicFilterWaitMillis = dynamicFilterWaitMillis;
-        this.counters = counters;
+        this.observers = observers;
     }
 
     @Override
@@ -54,7 +67,7 @@ final class HudiSplitSource implements ConnectorSplitSource {
         CompletableFuture<List<ConnectorSplit>> batch = new CompletableFuture<>();
         executor.execute(() -> {
             try {
-                batch.complete(nextBatch(maxSize, dynamicFilter));
+                batch.complete(HudiTracing.within(observers.span(), () -> nextBatch(maxSize, dynamicFilter)));
             } catch (RuntimeException | Error e) {
                 batch.completeExceptionally(e);
             }
@@ -73,10 +86,10 @@ final class HudiSplitSource implements ConnectorSplitSource {
                     .forEach(split -> ready.add(new HudiSplit(
                             split.slice().slice(), split.part(), split.slice().keys(), split.weight())));
         }
+        observers.counters().add(TOTAL_NANOS, System.nanoTime() - start);
         List<ConnectorSplit> batch = Stream.generate(ready::remove)
-                .limit(Math.min(maxSize, ready.size()))
+                .limit(throttle.admit(Math.min(maxSize, ready.size())))
                 .toList();
-        counters.add("totalNanos", System.nanoTime() - start);
         if (ready.isEmpty() && planner.finished()) {
             finished = true;
         }
@@ -90,11 +103,17 @@ final class HudiSplitSource implements ConnectorSplitSource {
 
     @Override
     public Metrics getMetrics() {
-        return QueryMetrics.of("plan.", counters);
+        return QueryMetrics.of("plan.", observers.counters());
     }
 
     @Override
     public void close() {
         finished = true;
+        if (!closed.getAndSet(true)) {
+            observers
+                    .planningTime()
+                    .add(Duration.succinctNanos(observers.counters().get(TOTAL_NANOS)));
+            HudiTracing.end(observers.span(), observers.counters());
+        }
     }
 }

@@ -8,14 +8,13 @@ import io.hudinative.connector.HudiConfig;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.cache.SharedCache;
-import io.hudinative.reader.merge.SliceResolver;
 import io.hudinative.reader.payload.PayloadClasses;
+import io.opentelemetry.context.Context;
 import jakarta.annotation.PreDestroy;
 import java.io.IOException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
-import org.weakref.jmx.Managed;
 
 /** What all queries of one catalog share on one node. */
 public final class NodeServices {
@@ -32,7 +31,7 @@ public final class NodeServices {
         this.payloads = new PayloadClasses(config.getPayloadJarDirectory());
         this.executor = Executors.newCachedThreadPool(
                 daemonThreadsNamed("hudi-" + catalog.toString().replace("%", "%%") + "-%s"));
-        this.parallel = new Parallel(executor, config.getStorageParallelism());
+        this.parallel = new Parallel(Context.taskWrapping(executor), config.getStorageParallelism());
     }
 
     public SharedCache cache() {
@@ -60,6 +59,7 @@ public final class NodeServices {
         return flushedAt.get();
     }
 
+    /** No result depends on it: it is for benchmarks, and for files repaired in place. */
     public void flushCaches() {
         flushUpTo(Math.max(System.currentTimeMillis(), flushedAt.get() + 1));
     }
@@ -68,31 +68,6 @@ public final class NodeServices {
         if (flushedAt.getAndAccumulate(time, Math::max) < time) {
             cache.clear();
         }
-    }
-
-    @Managed
-    public long getCacheHits() {
-        return cache.hits();
-    }
-
-    @Managed
-    public long getCacheMisses() {
-        return cache.misses();
-    }
-
-    @Managed
-    public long getCacheBytes() {
-        return cache.usedBytes();
-    }
-
-    @Managed
-    public long getIndexFallbacks() {
-        return counters.get(Counters.INDEX_FALLBACKS);
-    }
-
-    @Managed
-    public long getLogBytesMerged() {
-        return counters.get(SliceResolver.LOG_BYTES_MERGED);
     }
 
     @PreDestroy

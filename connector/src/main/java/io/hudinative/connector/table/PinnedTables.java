@@ -27,7 +27,9 @@ public final class PinnedTables {
     private final TableOpener opener;
     private final CentralConfiguration central;
     private final Map<SchemaTableName, Optional<PinnedTable>> byName = new HashMap<>();
-    private final Map<Location, Optional<TableOpener.OpenTable>> byLocation = new HashMap<>();
+    private final Map<Source, Optional<TableOpener.OpenTable>> bySource = new HashMap<>();
+
+    private record Source(Location location, Optional<String> cap) {}
 
     public record PinnedTable(
             CatalogTable entry, Snapshot snapshot, Optional<Route> route, CentralSettings.Table settings) {
@@ -36,7 +38,12 @@ public final class PinnedTables {
             Map<String, String> options = new HashMap<>();
             Stream.of(snapshot.properties().asMap(), entry.parameters(), settings.bucketOptions())
                     .forEach(source -> options.putAll(Maps.filterKeys(source, BucketOptions::isOption)));
-            return BucketOptions.of(options);
+            // A bucket count may have been changed since.
+            return BucketOptions.of(options).filter(_ -> !snapshot.past());
+        }
+
+        public boolean readOptimized(ConnectorSession session) {
+            return entry.readOptimized() || HudiSessionProperties.readOptimized(session);
         }
 
         public ScanRequest.Settings scanSettings(ConnectorSession session, boolean readOptimized) {
@@ -68,8 +75,9 @@ public final class PinnedTables {
                 _ -> catalog.open(
                         session,
                         name,
-                        entry -> byLocation
-                                .computeIfAbsent(entry.location(), location -> opener.open(session, location))
+                        entry -> bySource.computeIfAbsent(
+                                        new Source(entry.location(), opener.cap(session, entry)),
+                                        source -> opener.open(session, source.location(), source.cap()))
                                 .map(table -> new PinnedTable(
                                         entry,
                                         table.snapshot(),

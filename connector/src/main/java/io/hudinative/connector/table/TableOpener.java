@@ -5,16 +5,20 @@ import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.Inject;
+import io.airlift.stats.TimeStat;
 import io.hudinative.connector.HudiConfig;
+import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.region.Region;
+import io.hudinative.metadata.region.RegionPolicy;
 import io.hudinative.metadata.region.ReplicatedTable;
 import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.region.RoutedStorage;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
+import io.hudinative.metadata.snapshot.TimeTravel;
 import io.hudinative.metadata.storage.FileSystemStorage;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
@@ -35,6 +39,8 @@ public final class TableOpener {
     private final NodeServices services;
     private final CredentialScopes scopes;
     private final Regions regions;
+    private final HudiTracing tracing;
+    private final HudiStats stats;
     private final List<Location> bootstrapLocations;
 
     /** @param route if the table is replicated */
@@ -46,7 +52,11 @@ public final class TableOpener {
             NodeServices services,
             CredentialScopes scopes,
             Regions regions,
+            HudiTracing tracing,
+            HudiStats stats,
             HudiConfig config) {
+        this.tracing = tracing;
+        this.stats = stats;
         this.fileSystems = fileSystems;
         this.services = services;
         this.scopes = scopes;
@@ -56,6 +66,15 @@ public final class TableOpener {
 
     public NodeServices services() {
         return services;
+    }
+
+    public HudiTracing tracing() {
+        return tracing;
+    }
+
+    /** The instant at which the session's policy caps the table's snapshot. */
+    Optional<String> cap(ConnectorSession session, CatalogTable table) {
+        return table.replicatedUpTo().filter(_ -> regions.policy(session).kind() == RegionPolicy.Kind.REPLICATED);
     }
 
     public TableAccess access(ConnectorSession session, Location location, Optional<Route> route) {
@@ -71,12 +90,25 @@ public final class TableOpener {
     }
 
     /** Empty if there is no Hudi table at the location. */
-    public Optional<OpenTable> open(ConnectorSession session, Location location) {
+    public Optional<OpenTable> open(ConnectorSession session, Location location, Optional<String> cap) {
+        try (TimeStat.BlockTimer _ = stats.getSnapshotTime().time()) {
+            return tracing.trace(
+                    "snapshot",
+                    location.toString(),
+                    () -> openUncapped(session, location, cap)
+                            .map(table -> cap.map(instant -> new OpenTable(
+                                            new TimeTravel(table.snapshot()).cappedAt(instant), table.route()))
+                                    .orElse(table)));
+        }
+    }
+
+    private Optional<OpenTable> openUncapped(ConnectorSession session, Location location, Optional<String> cap) {
         Optional<ReplicatedTable> replicated = replicated(session, location);
         if (replicated.isPresent()) {
-            return replicated
-                    .get()
-                    .snapshot(regions.policy(session))
+            RegionPolicy policy = regions.policy(session);
+            return (cap.isPresent()
+                            ? replicated.get().snapshotReaching(cap.get(), policy)
+                            : replicated.get().snapshot(policy))
                     .map(routed -> new OpenTable(routed.snapshot(), Optional.of(routed.route())));
         }
         return SnapshotLoader.latest(access(session, location, Optional.empty()))

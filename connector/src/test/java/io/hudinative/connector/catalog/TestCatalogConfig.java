@@ -17,14 +17,28 @@ final class TestCatalogConfig {
     void defaults() {
         assertRecordedDefaults(recordDefaults(CatalogConfig.class)
                 .setType(CatalogConfig.Kind.METASTORE)
-                .setWarehouse(null));
+                .setWarehouse(null)
+                .setHiveCatalogName(null)
+                .setRegisterTableProcedureEnabled(false));
     }
 
     @Test
     void explicitValues() {
         assertFullMapping(
-                Map.of("hudi.catalog.type", "directory", "hudi.catalog.warehouse", " local:///lake/ "),
-                new CatalogConfig().setType(CatalogConfig.Kind.DIRECTORY).setWarehouse("local:///lake"));
+                Map.of(
+                        "hudi.catalog.type",
+                        "directory",
+                        "hudi.catalog.warehouse",
+                        " local:///lake/ ",
+                        "hudi.hive-catalog-name",
+                        " Hive ",
+                        "hudi.register-table-procedure.enabled",
+                        "true"),
+                new CatalogConfig()
+                        .setType(CatalogConfig.Kind.DIRECTORY)
+                        .setWarehouse("local:///lake")
+                        .setHiveCatalogName("hive")
+                        .setRegisterTableProcedureEnabled(true));
     }
 
     @ParameterizedTest

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.TestLake;
+import io.trino.Session;
 import io.trino.filesystem.local.LocalFileSystemFactory;
 import io.trino.metastore.Column;
 import io.trino.metastore.Database;
@@ -28,6 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestMetastoreCatalog {
     private static final TestLake LAKE = TestLake.shared();
@@ -47,17 +52,24 @@ final class TestMetastoreCatalog {
                 new FileHiveMetastoreConfig()
                         .setCatalogDirectory("local:///metastore")
                         .setDisableLocationChecks(true));
-        metastore.createDatabase(Database.builder()
-                .setDatabaseName("sales")
-                .setOwnerName(Optional.empty())
-                .setOwnerType(Optional.empty())
-                .build());
+        for (String schema : List.of("sales", "other")) {
+            metastore.createDatabase(Database.builder()
+                    .setDatabaseName(schema)
+                    .setOwnerName(Optional.empty())
+                    .setOwnerType(Optional.empty())
+                    .build());
+        }
         Stream.of(
                         table("items_rt", LOCATION, REALTIME, false).setParameter(Table.TABLE_COMMENT, "All items"),
                         table("items", LOCATION + "/", "org.apache.hudi.hadoop.HoodieParquetInputFormat", true),
                         table("by_spark_ro", LOCATION, PARQUET, false)
                                 .setParameter("spark.sql.sources.provider", "hudi"),
                         table("plain_parquet", LOCATION, PARQUET, false),
+                        capped("capped", 1),
+                        table("overtaken", LOCATION, REALTIME, false)
+                                .setParameter(CatalogTable.REPLICATED_UP_TO, "29990101000000000"),
+                        table("unreplicated", LOCATION, REALTIME, false)
+                                .setParameter(CatalogTable.REPLICATED_UP_TO, "0"),
                         table("moved", "local:///nowhere", REALTIME, false),
                         table("misplaced", "no uri", REALTIME, false))
                 .forEach(table -> metastore.createTable(table.build(), PrincipalPrivileges.NO_PRIVILEGES));
@@ -72,6 +84,8 @@ final class TestMetastoreCatalog {
                                 LAKE.root().toString(),
                                 "hive.metastore",
                                 "file",
+                                "hudi.register-table-procedure.enabled",
+                                "true",
                                 "hive.metastore.catalog.dir",
                                 "local:///metastore",
                                 "hive.metastore.version-compatibility",
@@ -94,7 +108,81 @@ final class TestMetastoreCatalog {
     void showsTheMetastoresComment() {
         assertThat((String) LAKE.query("SHOW CREATE TABLE registered.sales.items_rt")
                         .getOnlyValue())
-                .contains("COMMENT 'All items'");
+                .contains("COMMENT 'All items'", "price double COMMENT 'In euros'");
+        assertThat(LAKE.query(
+                                "SELECT comment FROM system.metadata.table_comments WHERE catalog_name = 'registered' AND comment IS NOT NULL")
+                        .getOnlyColumn())
+                .containsExactly("All items");
+    }
+
+    @Test
+    void theReplicatedPolicyCapsTheSnapshot() {
+        Session replicated = TestLake.session()
+                .setCatalogSessionProperty("registered", "region_policy", "replicated")
+                .build();
+        Answers answers = Answers.of(SOURCE);
+        answers.rows(answers.entries("as_of").get(1)).assertReadFrom(replicated, "registered.sales.capped");
+        answers.snapshot().assertReadFrom(replicated, "registered.sales.items_rt");
+        answers.snapshot().assertReadFrom(TestLake.session().build(), "registered.sales.capped");
+        for (String table : List.of("overtaken", "unreplicated")) {
+            assertTrinoExceptionThrownBy(() -> LAKE.query(replicated, "TABLE registered.sales." + table))
+                    .hasErrorCode(HUDI_INSTANT_UNAVAILABLE)
+                    .hasMessageContaining("last_replication_timestamp");
+        }
+    }
+
+    @Test
+    void viewsLiveInTheMetastore() {
+        LAKE.query("CREATE VIEW registered.other.cheap AS SELECT id FROM registered.sales.items_rt WHERE id = 4");
+        assertThat(LAKE.query("TABLE registered.other.cheap").getOnlyValue()).isEqualTo(4);
+        assertThat(LAKE.query(
+                                "SELECT table_type FROM registered.information_schema.tables WHERE table_schema = 'other'")
+                        .getOnlyValue())
+                .isEqualTo("VIEW");
+        assertThat(LAKE.query(
+                                "SELECT column_name FROM registered.information_schema.columns WHERE table_schema = 'other'")
+                        .getOnlyValue())
+                .isEqualTo("id");
+        LAKE.query("DROP VIEW registered.other.cheap");
+        assertThat(LAKE.query("SHOW TABLES FROM registered.other")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SOURCE, "v9_mor_time_types", "v9_mor_variant"})
+    void registeringAndUnregisteringLeaveTheFilesAlone(String source) {
+        LAKE.query("CALL registered.system.register_table(' Other', 'Added', 'local:///warehouse/lake/%s/')"
+                .formatted(LAKE.table(source)));
+        Answers.of(source).snapshot().assertReadFrom(TestLake.session().build(), "registered.other.added");
+        LAKE.query("CALL registered.system.unregister_table('other', 'added')");
+        assertThat(LAKE.query("SHOW TABLES FROM registered.other")).isEmpty();
+        Answers.of(source).snapshot().assertReadFrom(TestLake.session().build(), source);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            registered.system.register_table('sales', 'items', 'local:///x')   | already exists
+            registered.system.register_table('absent', 't', 'local:///x')      | Schema absent not found
+            registered.system.register_table('sales', 't', 'local:///x')       | no Hudi table at local:///x
+            registered.system.register_table('sales', 't', 'bucket/x')         | is not a URI
+            registered.system.register_table('sales', '../t', 'local:///x')    | no slash
+            registered.system.register_table('sales', NULL, 'local:///x')      | table_name must not be null
+            registered.system.unregister_table('sales', 'plain_parquet')       | Not a Hudi table
+            registered.system.unregister_table('sales', 'absent')              | not found
+            hudi.system.unregister_table('lake', 't')                          | needs no registration
+            """)
+    void aBadRegistrationNamesItsCause(String call, String cause) {
+        assertThatThrownBy(() -> LAKE.query("CALL " + call)).hasMessageContaining(cause);
+    }
+
+    private static Table.Builder capped(String name, int pastEntry) {
+        return table(name, LOCATION, REALTIME, false)
+                .setParameter(
+                        CatalogTable.REPLICATED_UP_TO,
+                        Answers.of(SOURCE)
+                                .entries("as_of")
+                                .get(pastEntry)
+                                .get("instant")
+                                .asText());
     }
 
     @Test
@@ -114,11 +202,11 @@ final class TestMetastoreCatalog {
     @Test
     void listsTheColumnsOfTheTablesThatCanBeRead() {
         assertThat(LAKE.query("SHOW SCHEMAS FROM registered").getOnlyColumn())
-                .containsExactlyInAnyOrder("information_schema", "sales");
+                .containsExactlyInAnyOrder("information_schema", "sales", "other");
         assertThat(LAKE.query(
                                 "SELECT table_name FROM registered.information_schema.columns WHERE table_schema = 'sales' AND column_name = 'price'")
                         .getOnlyColumn())
-                .containsExactlyInAnyOrder("items_rt", "items", "by_spark_ro");
+                .containsExactlyInAnyOrder("items_rt", "items", "by_spark_ro", "capped", "overtaken", "unreplicated");
     }
 
     private static Table.Builder table(String name, String location, String inputFormat, boolean readOptimized) {
@@ -127,7 +215,9 @@ final class TestMetastoreCatalog {
                 .setTableName(name)
                 .setOwner(Optional.empty())
                 .setTableType("EXTERNAL_TABLE")
-                .setDataColumns(List.of(new Column("stale", HiveType.HIVE_STRING, Optional.empty(), Map.of())))
+                .setDataColumns(List.of(
+                        new Column("stale", HiveType.HIVE_STRING, Optional.empty(), Map.of()),
+                        new Column("price", HiveType.HIVE_STRING, Optional.of("In euros"), Map.of())))
                 .withStorage(storage -> storage.setLocation(location)
                         .setStorageFormat(StorageFormat.create(
                                 "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",

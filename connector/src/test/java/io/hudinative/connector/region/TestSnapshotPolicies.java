@@ -17,6 +17,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.airlift.units.Duration;
 import io.hudinative.metadata.region.RegionPolicy;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.snapshot.TimeTravel;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
@@ -220,6 +222,22 @@ final class TestSnapshotPolicies {
         assertThat(node.origin(WITHIN_AN_HOUR)).isEqualTo("west");
         node.advance(Duration.valueOf("2m"));
         assertThat(node.origin(WITHIN_AN_HOUR)).isEqualTo("east");
+    }
+
+    @Test
+    void aDeclaredInstantComesFromTheLocalReplicaOnceThatHasIt() {
+        west.hold(TABLE.withoutCommit(5));
+        Snapshot local =
+                node.table().snapshotReaching(time(3), STRICT).orElseThrow().snapshot();
+        assertThat(SnapshotRows.of(new TimeTravel(local).cappedAt(time(3)))).isEqualTo(rowsAfter(3));
+        assertThat(east.takeRequests()).isEmpty();
+        assertThat(node.table()
+                        .snapshotReaching(time(5), STRICT)
+                        .orElseThrow()
+                        .route()
+                        .origin()
+                        .name())
+                .isEqualTo("east");
     }
 
     @Test

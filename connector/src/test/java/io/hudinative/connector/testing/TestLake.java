@@ -3,6 +3,7 @@ package io.hudinative.connector.testing;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.io.Resources;
 import io.hudinative.connector.HudiPlugin;
 import io.hudinative.metadata.testing.TestTables;
 import io.trino.Session;
@@ -34,6 +35,13 @@ public final class TestLake {
             Files.createDirectories(root.resolve("warehouse").resolve(SCHEMA));
             runner = DistributedQueryRunner.builder(session().build())
                     .setWorkerCount(0)
+                    .setSystemAccessControl(
+                            "file",
+                            Map.of(
+                                    "security.config-file",
+                                    Path.of(Resources.getResource("access-rules.json")
+                                                    .toURI())
+                                            .toString()))
                     .build();
         } catch (Exception e) {
             throw new IllegalStateException(e);

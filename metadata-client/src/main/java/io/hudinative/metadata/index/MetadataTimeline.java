@@ -77,6 +77,11 @@ public record MetadataTimeline(
                 .findFirst();
     }
 
+    /** For an earlier snapshot of the data table. */
+    public MetadataTimeline fromLater() {
+        return new MetadataTimeline(id, properties, timeline, commits, definitions, false);
+    }
+
     /** The metadata table commits first, so it can hold writes that the data table has not committed. */
     public MetadataTimeline alignWith(Timeline data) {
         String newest =

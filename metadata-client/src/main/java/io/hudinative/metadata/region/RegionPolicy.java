@@ -26,7 +26,9 @@ public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pi
         /** The local replica's while that is recent enough, and otherwise the primary's. */
         BOUNDED_STALENESS,
         /** One region's, with all files from there too. */
-        PINNED
+        PINNED,
+        /** The same in every region: the one that the metastore declares to be replicated. */
+        REPLICATED
     }
 
     /** The regions to ask, in turn, for the names of tables. */
@@ -37,7 +39,8 @@ public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pi
         }
         return Stream.of(
                         warehouse.regions().stream()
-                                .filter(region -> kind == Kind.BOUNDED_STALENESS && monitor.local(region)),
+                                .filter(region -> (kind == Kind.BOUNDED_STALENESS || kind == Kind.REPLICATED)
+                                        && monitor.local(region)),
                         Stream.of(warehouse.primary()),
                         monitor.nearestFirst(warehouse.replicas()).stream().filter(_ -> failover != Failover.OFF))
                 .flatMap(regions -> regions)

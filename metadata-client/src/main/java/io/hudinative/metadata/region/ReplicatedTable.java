@@ -16,6 +16,7 @@ import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.snapshot.SnapshotState;
+import io.hudinative.metadata.snapshot.TimeTravel;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableProperties;
@@ -67,10 +68,24 @@ public final class ReplicatedTable {
     /** Empty if the table does not exist. */
     public Optional<Routed> snapshot(RegionPolicy policy) {
         return switch (policy.kind()) {
-            case LATEST -> latest(policy);
+            case LATEST, REPLICATED -> latest(policy);
             case BOUNDED_STALENESS -> recentLocal(policy).or(() -> latest(policy));
             case PINNED -> pinned(policy);
         };
+    }
+
+    /** A snapshot that has reached the instant: the local replica's, with no request to the primary, if that one has. */
+    public Optional<Routed> snapshotReaching(String instant, RegionPolicy policy) {
+        return route.warehouse().replicas().stream()
+                .filter(region -> monitor.local(region) && !history.dropped(name))
+                .map(this::inspect)
+                .filter(local -> local.replica()
+                        .whole()
+                        .filter(state -> TimeTravel.reaches(state.timeline(), instant))
+                        .isPresent())
+                .findFirst()
+                .map(local -> serve(local, false))
+                .or(() -> latest(policy));
     }
 
     private Optional<Routed> latest(RegionPolicy policy) {

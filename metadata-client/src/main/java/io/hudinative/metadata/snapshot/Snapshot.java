@@ -11,6 +11,7 @@ import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.schema.SchemaResolver;
 import io.hudinative.metadata.slice.BootstrapIndex;
 import io.hudinative.metadata.slice.FileListing;
 import io.hudinative.metadata.slice.FileName;
@@ -25,7 +26,6 @@ import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.History;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.metadata.timeline.WriteStat;
 import io.trino.spi.TrinoException;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A table at one set of completed instants, as one query sees it. Listing, indexes and schema all answer for that set. */
@@ -54,6 +55,9 @@ public final class Snapshot {
     private record ListedPartitionsKey(long epoch) implements CacheKey<Partitions> {}
 
     private record PartitionsKey(long epoch, List<TimelineInstant> writes) implements CacheKey<Partitions> {}
+
+    private record PastKey(long epoch, List<TimelineInstant> writes, List<TimelineInstant> visible)
+            implements CacheKey<SnapshotState> {}
 
     private record SlicesKey(long version, String partition) implements CacheKey<PartitionSlices> {}
 
@@ -86,7 +90,31 @@ public final class Snapshot {
                         Optional.empty(),
                         Optional.empty(),
                         state.versions().mirrored(),
-                        state.knownFiles()));
+                        state.knownFiles(),
+                        state.later()));
+    }
+
+    /** The table as it was with just these of its commits, and with the schema that they left. */
+    public Snapshot restrictTo(Predicate<TimelineInstant> visible) {
+        Timeline restricted = timeline().restrictTo(visible);
+        if (restricted.writes().equals(timeline().writes())) {
+            return this;
+        }
+        return new Snapshot(
+                table,
+                table.cache()
+                        .get(
+                                new PastKey(state.versions().epoch(), timeline().writes(), restricted.writes()),
+                                () -> state.restrictTo(
+                                        restricted,
+                                        TableDefinition.of(
+                                                properties(),
+                                                new SchemaResolver(table, properties(), restricted).resolve()))));
+    }
+
+    /** Whether the table has commits that this snapshot leaves out. */
+    public boolean past() {
+        return !state.later().isEmpty();
     }
 
     public TableAccess table() {
@@ -152,6 +180,9 @@ public final class Snapshot {
                     commits()
                             .forEach(commit ->
                                     paths.addAll(commit.metadata().writes().keySet()));
+                    // One that was dropped and cleaned since is not listed, and its loss must be noticed.
+                    state.later()
+                            .forEach(commit -> paths.addAll(commit.metadata().partitions()));
                     return new Partitions(List.copyOf(paths));
                 })
                 .paths();
@@ -222,11 +253,22 @@ public final class Snapshot {
         PartitionSlices slices = new SliceBuilder(
                         table.storage().location(), properties(), timeline(), commits(), history)
                 .build(partition, partition, files, fromMetadata);
-        if (!fromMetadata
+        boolean listingIsNewer = !fromMetadata
                 && files.stream()
                         .flatMap(file -> FileName.parse(file.name()).stream())
-                        .anyMatch(name -> !timeline().committed().contains(name.instant()))) {
-            checkNotCleaned(slices, later.get());
+                        .anyMatch(name -> !timeline().committed().contains(name.instant()));
+        if (listingIsNewer || past()) {
+            new CleanedFiles(
+                            slices,
+                            timeline().committed(),
+                            files,
+                            state.knownFiles().isEmpty())
+                    .newestLoss(listingIsNewer ? later.get() : state.later())
+                    .ifPresent(loss -> {
+                        throw past()
+                                ? TimeTravel.cleaned(this, loss)
+                                : StorageErrors.missing(table.storage().location(), loss.path(), null);
+                    });
         }
         slices.slices().stream()
                 .flatMap(slice -> slice.base().stream())
@@ -254,33 +296,5 @@ public final class Snapshot {
                 now.writes().stream()
                         .filter(write -> !timeline().committed().contains(write.time()))
                         .toList());
-    }
-
-    /** Storage shows the present. A later commit that built on a slice of this snapshot proves that it must be there. */
-    private void checkNotCleaned(PartitionSlices slices, List<Commit> later) {
-        for (Commit commit : later) {
-            for (WriteStat write : commit.metadata().writes(slices.partition())) {
-                Optional<String> previous =
-                        write.previousInstant().filter(timeline().committed()::contains);
-                boolean present = previous.isEmpty()
-                        || slices.find(write.fileId())
-                                .filter(slice -> slice.fileNames().stream()
-                                        .anyMatch(name -> FileName.parse(name)
-                                                        .orElseThrow()
-                                                        .instant()
-                                                        .compareTo(previous.get())
-                                                >= 0))
-                                .isPresent();
-                if (!present
-                        && FileName.parse(write.fileName())
-                                .filter(name -> !name.log())
-                                .isPresent()) {
-                    throw StorageErrors.missing(
-                            table.storage().location(),
-                            StoredFile.join(slices.partition(), write.fileId() + "_*_" + previous.get()),
-                            null);
-                }
-            }
-        }
     }
 }

@@ -191,7 +191,8 @@ public final class SnapshotLoader {
                 read.metadata().map(metadata -> metadata.alignWith(timeline)),
                 read.metadataFault(),
                 versions,
-                Optional.empty());
+                Optional.empty(),
+                List.of());
     }
 
     private TableDefinition define(Timeline timeline) {

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Streams;
 import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
@@ -14,6 +17,7 @@ import io.hudinative.metadata.timeline.Timeline;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +27,7 @@ import java.util.stream.Stream;
  * @param metadataFault why the metadata table is not used, if the table has one
  * @param knownFiles by partition: with the commits' own files, all that the snapshot has. Present for a replica, whose
  *     listings prove nothing
+ * @param later of a past snapshot: the commits since, whose work the listings already show
  */
 public record SnapshotState(
         TableProperties properties,
@@ -32,7 +37,8 @@ public record SnapshotState(
         Optional<MetadataTimeline> metadata,
         Optional<String> metadataFault,
         PartitionVersions versions,
-        Optional<Map<String, List<StoredFile>>> knownFiles)
+        Optional<Map<String, List<StoredFile>>> knownFiles,
+        List<Commit> later)
         implements Retained {
     record Key(String scope) implements CacheKey<SnapshotState> {}
 
@@ -52,7 +58,25 @@ public record SnapshotState(
                 metadata,
                 Optional.empty(),
                 PartitionVersions.fresh(),
-                Optional.of(files));
+                Optional.of(files),
+                List.of());
+    }
+
+    /** @param restricted this timeline, without some of its commits */
+    SnapshotState restrictTo(Timeline restricted, TableDefinition schema) {
+        Predicate<Commit> visible = commit -> restricted.committed().completed().contains(commit.time());
+        return new SnapshotState(
+                properties,
+                restricted,
+                commits.stream().filter(visible).toList(),
+                schema,
+                metadata.map(MetadataTimeline::fromLater),
+                metadataFault,
+                PartitionVersions.fresh(),
+                knownFiles,
+                Stream.concat(commits.stream().filter(visible.negate()), later.stream())
+                        .sorted(comparing(Commit::time))
+                        .toList());
     }
 
     @Override
@@ -67,7 +91,10 @@ public record SnapshotState(
                                 .flatMap(files -> files.values().stream())
                                 .mapToLong(List::size)
                                 .sum()
-                + Stream.concat(commits.stream(), metadata.stream().flatMap(table -> table.commits().stream()))
+                + Streams.concat(
+                                commits.stream(),
+                                later.stream(),
+                                metadata.stream().flatMap(table -> table.commits().stream()))
                         .mapToLong(commit -> commit.metadata().retainedBytes())
                         .sum();
     }

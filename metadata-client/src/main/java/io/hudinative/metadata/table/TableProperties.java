@@ -197,8 +197,11 @@ public final class TableProperties {
     /** The metadata table's partitions that are complete. */
     public Set<String> metadataPartitions() {
         return ImmutableSet.copyOf(Sets.difference(
-                ImmutableSet.copyOf(list("hoodie.table.metadata.partitions")),
-                ImmutableSet.copyOf(list("hoodie.table.metadata.partitions.inflight"))));
+                ImmutableSet.copyOf(list("hoodie.table.metadata.partitions")), unfinishedMetadataPartitions()));
+    }
+
+    public Set<String> unfinishedMetadataPartitions() {
+        return ImmutableSet.copyOf(list("hoodie.table.metadata.partitions.inflight"));
     }
 
     public Optional<String> bootstrapSource() {

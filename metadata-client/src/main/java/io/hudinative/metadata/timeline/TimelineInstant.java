@@ -64,6 +64,11 @@ public record TimelineInstant(
         }
     }
 
+    /** Of a pending action: where its plan is. */
+    public String requestPath() {
+        return StoredFile.join(file.folder(), time + "." + action + ".requested");
+    }
+
     public boolean completed() {
         return state == State.COMPLETED;
     }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 
 /** Matches conditions with the expression indexes whose Spark function provably gives what Trino's does. */
 public final class ExpressionIndexes {
-    private static final String PREFIX = "expr_index_";
+    public static final String PREFIX = "expr_index_";
 
     private ExpressionIndexes() {}
 

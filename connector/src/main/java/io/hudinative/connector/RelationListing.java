@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Maps;
+import io.airlift.log.Logger;
+import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.connector.table.TableOpener;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** What BI tools ask about a whole schema or catalog. It takes no snapshot, and one bad table does not hide the others. */
+final class RelationListing {
+    private static final Logger log = Logger.get(RelationListing.class);
+
+    private final ConnectorSession session;
+    private final HudiCatalog catalog;
+    private final TableOpener opener;
+    private final Map<SchemaTableName, RelationType> relations = new LinkedHashMap<>();
+
+    RelationListing(ConnectorSession session, PinnedTables tables, Optional<String> schema) {
+        this.session = session;
+        this.catalog = tables.catalog();
+        this.opener = tables.opener();
+        schema.map(List::of)
+                .orElseGet(() -> catalog.listSchemas(session))
+                .forEach(name -> relations.putAll(catalog.listRelations(session, name)));
+    }
+
+    Map<SchemaTableName, RelationType> types() {
+        return relations;
+    }
+
+    Map<SchemaTableName, ConnectorViewDefinition> views() {
+        return describe(
+                        _ -> Maps.filterValues(relations, RelationType.VIEW::equals)
+                                .keySet(),
+                        name -> view(name).map(view -> Map.entry(name, view)))
+                .stream()
+                .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    List<RelationColumnsMetadata> columns(UnaryOperator<Set<SchemaTableName>> filter) {
+        return describe(
+                filter,
+                name -> view(name)
+                        .map(view -> RelationColumnsMetadata.forView(name, view.getColumns()))
+                        .or(() -> catalog.redirection(session, name)
+                                .map(_ -> RelationColumnsMetadata.forRedirectedTable(name)))
+                        .or(() -> catalog.open(
+                                session,
+                                name,
+                                entry -> opener.describe(session, entry.location())
+                                        .map(table -> RelationColumnsMetadata.forTable(
+                                                name, TableColumns.metadata(session, entry, table))))));
+    }
+
+    List<RelationCommentMetadata> comments(UnaryOperator<Set<SchemaTableName>> filter) {
+        return describe(
+                filter,
+                name -> view(name)
+                        .map(view -> RelationCommentMetadata.forRelation(name, view.getComment()))
+                        .or(() -> catalog.redirection(session, name)
+                                .map(_ -> RelationCommentMetadata.forRedirectedTable(name)))
+                        .or(() -> catalog.open(
+                                session,
+                                name,
+                                entry -> Optional.of(RelationCommentMetadata.forRelation(name, entry.comment())))));
+    }
+
+    private Optional<ConnectorViewDefinition> view(SchemaTableName name) {
+        return relations.get(name) == RelationType.VIEW ? catalog.view(session, name) : Optional.empty();
+    }
+
+    private <T> List<T> describe(
+            UnaryOperator<Set<SchemaTableName>> filter, Function<SchemaTableName, Optional<T>> describer) {
+        return opener
+                .services()
+                .parallel()
+                .map(List.copyOf(filter.apply(relations.keySet())), name -> {
+                    try {
+                        return describer.apply(name);
+                    } catch (RuntimeException e) {
+                        if (!(e instanceof TrinoException trino
+                                && trino.getErrorCode()
+                                        .equals(StandardErrorCode.UNSUPPORTED_TABLE_TYPE.toErrorCode()))) {
+                            log.warn(
+                                    "Leaving a table out of a listing: %s",
+                                    CharMatcher.javaIsoControl().replaceFrom(name + ": " + e.getMessage(), '?'));
+                        }
+                        return Optional.<T>empty();
+                    }
+                })
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+}

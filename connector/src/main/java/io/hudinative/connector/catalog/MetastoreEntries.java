@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.catalog;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.Strings;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.Locations;
+import io.trino.filesystem.Location;
+import io.trino.metastore.Column;
+import io.trino.metastore.StorageFormat;
+import io.trino.metastore.Table;
+import io.trino.plugin.hive.util.HiveTypeTranslator;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Hudi tables as Hudi's Hive sync and Spark SQL describe them in a metastore. */
+final class MetastoreEntries {
+    private static final String READ_OPTIMIZED = "hoodie.query.as.ro.table";
+    private static final String PATH = "path";
+    // Spark's location for a table whose schema Hive cannot express.
+    private static final String PLACEHOLDER = "-__PLACEHOLDER__";
+
+    private MetastoreEntries() {}
+
+    static boolean isHudi(Table table) {
+        return inputFormat(table).contains(".Hoodie")
+                || "hudi".equalsIgnoreCase(table.getParameters().get("spark.sql.sources.provider"));
+    }
+
+    static TrinoException notHudi(SchemaTableName name) {
+        return new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, "Not a Hudi table: " + name);
+    }
+
+    static CatalogTable read(SchemaTableName name, Table table) {
+        if (!isHudi(table)) {
+            throw notHudi(name);
+        }
+        return new CatalogTable(
+                name,
+                location(name, table),
+                readOptimized(table),
+                Optional.ofNullable(table.getParameters().get(Table.TABLE_COMMENT)),
+                Stream.concat(table.getDataColumns().stream(), table.getPartitionColumns().stream())
+                        .filter(column -> !column.getComment().orElse("").isEmpty())
+                        .collect(toImmutableMap(
+                                column -> column.getName().toLowerCase(ENGLISH),
+                                column -> column.getComment().orElseThrow(),
+                                (first, _) -> first)),
+                table.getParameters());
+    }
+
+    /** Hive sync can give the bare name to either view. Only where an old release left out the flag does the suffix count. */
+    private static boolean readOptimized(Table table) {
+        String flag = table.getStorage().getSerdeParameters().get(READ_OPTIMIZED);
+        return flag == null
+                ? table.getTableName().endsWith("_ro")
+                        && inputFormat(table).contains(".Hoodie")
+                        && !inputFormat(table).contains("Realtime")
+                : Boolean.parseBoolean(flag.strip());
+    }
+
+    private static String inputFormat(Table table) {
+        return Strings.nullToEmpty(table.getStorage().getStorageFormat().getInputFormatNullable());
+    }
+
+    private static Location location(SchemaTableName name, Table table) {
+        try {
+            return Locations.parse(table.getStorage()
+                    .getOptionalLocation()
+                    .filter(location -> !location.isEmpty() && !location.endsWith(PLACEHOLDER))
+                    .orElse(table.getStorage().getSerdeParameters().getOrDefault(PATH, "")));
+        } catch (IllegalArgumentException e) {
+            throw new TrinoException(
+                    HUDI_INVALID_METADATA,
+                    "The metastore's location of table %s is not valid: %s".formatted(name, e.getMessage()),
+                    e);
+        }
+    }
+
+    /** An entry for the merged view. It is external, so that no engine deletes the files with it. */
+    static Table of(SchemaTableName name, Location location, Snapshot snapshot, String owner) {
+        List<ColumnReference> columns = snapshot.definition().columns();
+        Predicate<ColumnReference> partitions =
+                snapshot.definition().partitioning().columns()::contains;
+        return Table.builder()
+                .setDatabaseName(name.getSchemaName())
+                .setTableName(name.getTableName())
+                .setOwner(Optional.of(owner))
+                .setTableType("EXTERNAL_TABLE")
+                .setParameters(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"))
+                .setDataColumns(columns.stream()
+                        .filter(partitions.negate())
+                        .map(MetastoreEntries::column)
+                        .toList())
+                .setPartitionColumns(columns.stream()
+                        .filter(partitions)
+                        .map(MetastoreEntries::column)
+                        .toList())
+                .withStorage(storage -> storage.setLocation(location.toString())
+                        .setSerdeParameters(Map.of(PATH, location.toString(), READ_OPTIMIZED, "false"))
+                        .setStorageFormat(StorageFormat.create(
+                                "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
+                                snapshot.properties().mergeOnRead()
+                                        ? "org.apache.hudi.hadoop.realtime.HoodieParquetRealtimeInputFormat"
+                                        : "org.apache.hudi.hadoop.HoodieParquetInputFormat",
+                                "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat")))
+                .build();
+    }
+
+    private static Column column(ColumnReference column) {
+        return new Column(
+                column.toString(),
+                HiveTypeTranslator.toHiveType(TrinoTypes.of(inHiveTerms(column.type()))),
+                Optional.empty(),
+                Map.of());
+    }
+
+    /** Hive has no times and no variants, so those are described as they are stored. */
+    private static HudiType inHiveTerms(HudiType type) {
+        return switch (type.kind()) {
+            case TIME_MILLIS -> HudiType.of(HudiType.Kind.INT);
+            case TIME_MICROS -> HudiType.of(HudiType.Kind.LONG);
+            case VARIANT -> HudiType.struct(type.fields());
+            default ->
+                type.withFields(type.fields().stream()
+                        .map(field -> field.withType(inHiveTerms(field.type())))
+                        .toList());
+        };
+    }
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.scan;
+
+import com.google.common.util.concurrent.RateLimiter;
+
+/** Limits how fast one scan hands out splits. */
+public final class SplitThrottle {
+    private final RateLimiter rate;
+    private final int maxBatch;
+
+    public SplitThrottle(int splitsPerSecond, int maxBatch) {
+        this.rate = RateLimiter.create(splitsPerSecond);
+        this.maxBatch = Math.min(splitsPerSecond, maxBatch);
+    }
+
+    /** How many of the splits may go, after a wait of at most a second. */
+    int admit(int splits) {
+        int admitted = Math.min(splits, maxBatch);
+        if (admitted > 0) {
+            rate.acquire(admitted);
+        }
+        return admitted;
+    }
+}

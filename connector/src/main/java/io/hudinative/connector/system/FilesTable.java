@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.system;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import io.hudinative.connector.HudiColumnHandle;
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.metadata.slice.FileName;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.StoredFile;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** {@code "t$files"}: the base and log files that a scan of the table reads. */
+final class FilesTable extends TableReport {
+    static final String SUFFIX = "files";
+
+    private static final int PARTITIONS_PER_BATCH = 256;
+
+    private final PinnedTables.PinnedTable table;
+    private final boolean readOptimized;
+
+    FilesTable(PinnedTables.PinnedTable table, boolean readOptimized) {
+        super(
+                table.entry().name(),
+                SUFFIX,
+                List.of(
+                        new ColumnMetadata("partition_path", VARCHAR),
+                        new ColumnMetadata("file_id", VARCHAR),
+                        new ColumnMetadata("kind", VARCHAR),
+                        new ColumnMetadata("path", VARCHAR),
+                        new ColumnMetadata("instant", VARCHAR),
+                        new ColumnMetadata("size_bytes", BIGINT)));
+        this.table = table;
+        this.readOptimized = readOptimized;
+    }
+
+    @Override
+    Optional<List<HudiColumnHandle>> revealedColumns() {
+        return Optional.of(columnsInPaths(table.snapshot().definition()));
+    }
+
+    @Override
+    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+        Domain wanted = constraint.getDomain(0, VARCHAR);
+
+        List<String> paths = table.snapshot().partitions().stream()
+                .filter(path -> wanted.includesNullableValue(utf8Slice(path)))
+                .toList();
+        return slices(table.snapshot(), paths)
+                .flatMap(partition -> partition.slices().stream())
+                .flatMap(slice -> readOptimized ? slice.baseOnly().stream() : Stream.of(slice))
+                .flatMap(slice -> Streams.zip(
+                        slice.fileNames().stream(),
+                        slice.files().stream(),
+                        (name, file) -> row(slice, FileName.parse(name).orElseThrow(), file)));
+    }
+
+    private List<?> row(FileSlice slice, FileName name, StoredFile file) {
+        return List.of(
+                slice.partition(),
+                name.fileId(),
+                name.log() ? "log" : "base",
+                table.entry().location().appendPath(file.path()).toString(),
+                name.instant(),
+                file.length());
+    }
+
+    /** In batches, so that a huge table is never held whole. */
+    static Stream<PartitionSlices> slices(Snapshot snapshot, List<String> paths) {
+        return Lists.partition(paths, PARTITIONS_PER_BATCH).stream().flatMap(batch -> snapshot.slices(batch).stream());
+    }
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.system;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.metadata.table.TableProperties;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** {@code "t$properties"}: the content of hoodie.properties. */
+final class PropertiesTable extends TableReport {
+    static final String SUFFIX = "properties";
+
+    private final TableProperties properties;
+
+    PropertiesTable(PinnedTables.PinnedTable table) {
+        super(
+                table.entry().name(),
+                SUFFIX,
+                List.of(new ColumnMetadata("key", VARCHAR), new ColumnMetadata("value", VARCHAR)));
+        this.properties = table.snapshot().properties();
+    }
+
+    @Override
+    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+        return new TreeMap<>(properties.asMap())
+                .entrySet().stream().map(property -> List.of(property.getKey(), property.getValue()));
+    }
+}

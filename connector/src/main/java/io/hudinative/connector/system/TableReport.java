@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.system;
+
+import com.google.common.collect.Lists;
+import io.hudinative.connector.HudiColumnHandle;
+import io.hudinative.connector.table.TableRights;
+import io.hudinative.metadata.table.TableDefinition;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.InMemoryRecordSet;
+import io.trino.spi.connector.RecordCursor;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.metrics.Distribution;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A system table about one Hudi table, which the coordinator computes. Its cursor's session lacks the catalog's properties. */
+abstract class TableReport implements SystemTable {
+    private final ConnectorTableMetadata metadata;
+    private final SchemaTableName table;
+
+    TableReport(SchemaTableName table, String suffix, List<ColumnMetadata> columns) {
+        this.table = table;
+        this.metadata = new ConnectorTableMetadata(
+                new SchemaTableName(table.getSchemaName(), table.getTableName() + "$" + suffix), columns);
+    }
+
+    /**
+     * Each row holds the columns' native values. Rows outside the constraint may be left out.
+     */
+    abstract Stream<List<?>> rows(TupleDomain<Integer> constraint);
+
+    /** The columns of the Hudi table whose values the rows give away, if they show any values. */
+    Optional<List<HudiColumnHandle>> revealedColumns() {
+        return Optional.empty();
+    }
+
+    /** A path holds the values of the partition columns. */
+    static List<HudiColumnHandle> columnsInPaths(TableDefinition table) {
+        return table.partitioning().columns().stream()
+                .map(column -> HudiColumnHandle.of(table.column(column.root().name())))
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public final Distribution getDistribution() {
+        return Distribution.SINGLE_COORDINATOR;
+    }
+
+    @Override
+    public final ConnectorTableMetadata getTableMetadata() {
+        return metadata;
+    }
+
+    @Override
+    public final RecordCursor cursor(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            TupleDomain<Integer> constraint,
+            Set<Integer> requiredColumns,
+            ConnectorSplit split,
+            ConnectorAccessControl access) {
+        revealedColumns()
+                .ifPresentOrElse(
+                        columns -> TableRights.checkCanRead(
+                                access, table, columns, metadata.getTable().getTableName()),
+                        () -> TableRights.checkCanDescribe(access, table));
+        Iterable<List<?>> rows = () -> rows(constraint).iterator();
+        return new InMemoryRecordSet(Lists.transform(metadata.getColumns(), ColumnMetadata::getType), rows).cursor();
+    }
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.system;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Commit;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** {@code "t$timeline"}: the active timeline's commits. The rows and the first three columns are the bundled connector's. */
+final class TimelineTable extends TableReport {
+    static final String SUFFIX = "timeline";
+
+    private static final Set<String> ACTIONS = Set.of("commit", "deltacommit", "replacecommit", "clustering");
+
+    private final Snapshot snapshot;
+
+    TimelineTable(PinnedTables.PinnedTable table) {
+        super(
+                table.entry().name(),
+                SUFFIX,
+                List.of(
+                        new ColumnMetadata("timestamp", VARCHAR),
+                        new ColumnMetadata("action", VARCHAR),
+                        new ColumnMetadata("state", VARCHAR),
+                        new ColumnMetadata("operation", VARCHAR),
+                        new ColumnMetadata("completion_timestamp", VARCHAR)));
+        this.snapshot = table.snapshot();
+    }
+
+    @Override
+    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+        Map<String, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
+        return snapshot.timeline().instants().stream()
+                .filter(instant -> ACTIONS.contains(instant.action())
+                        && (!instant.completed() || commits.containsKey(instant.time())))
+                .map(instant -> Arrays.asList(
+                        instant.time(),
+                        instant.action(),
+                        instant.state().name(),
+                        instant.completed()
+                                ? Strings.emptyToNull(
+                                        commits.get(instant.time()).metadata().operation())
+                                : null,
+                        instant.completionTime().orElse(null)));
+    }
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector;
+
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.connector.testing.TestLake;
+import io.trino.spi.security.Identity;
+import io.trino.testing.MaterializedResult;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Trino's file-based rules, from access-rules.json, on every way to read a table. */
+final class TestAccessControl {
+    private static final TestLake LAKE = TestLake.shared();
+
+    @BeforeAll
+    static void copyTable() {
+        LAKE.copy("v9_mor_event_time", "guarded");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "$timeline", "$partitions", "$files", "$properties", "$indexes", "$replicas"})
+    void withoutTheRightToSelectNothingShows(String suffix) {
+        assertDenied("denied", "SELECT count(*) FROM \"guarded%s\"".formatted(suffix), "guarded");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "WHERE id IN (4, 5)", "WHERE region = 'west' OR id = 4"})
+    void filtersAndMasksHoldOnScansAndLookups(String condition) {
+        assertThat(as("filtered", "SELECT DISTINCT region FROM guarded " + condition)
+                        .getOnlyColumn())
+                .containsExactly("east");
+        assertThat(as("masked", "SELECT DISTINCT region FROM guarded " + condition)
+                        .getOnlyColumn())
+                .containsExactly("hidden");
+    }
+
+    @Test
+    void aMaskedValuePrunesNothing() {
+        assertThat(as("masked", "SELECT id FROM guarded WHERE region = 'east'")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"$partitions", "$files"})
+    void partitionValuesDoNotLeakThroughSystemTables(String suffix) {
+        String sql = "SELECT * FROM \"guarded%s\"".formatted(suffix);
+        assertThat(LAKE.query(sql)).isNotEmpty();
+        assertDenied("filtered", sql, "row filter");
+        assertDenied("masked", sql, "column masks");
+        assertDenied("no_region", sql, "guarded");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"$timeline", "$properties", "$indexes"})
+    void tablesThatShowNoValuesNeedOnlyTheRightToSelect(String suffix) {
+        assertThat(as("filtered", "SELECT * FROM \"guarded%s\"".formatted(suffix)))
+                .isNotEmpty();
+    }
+
+    private static void assertDenied(String user, String sql, String cause) {
+        assertTrinoExceptionThrownBy(() -> as(user, sql))
+                .hasErrorCode(PERMISSION_DENIED)
+                .hasMessageContaining(cause);
+    }
+
+    private static MaterializedResult as(String user, String sql) {
+        return LAKE.query(TestLake.session().setIdentity(Identity.ofUser(user)).build(), sql);
+    }
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.snapshot;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import io.hudinative.metadata.slice.FileName;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.CommittedInstants;
+import io.hudinative.metadata.timeline.WriteStat;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A listing shows the present, in which the cleaner may have removed a snapshot's files. It removes only what a later
+ * commit superseded, and that commit proves what was there.
+ */
+final class CleanedFiles {
+    private final PartitionSlices slices;
+    private final CommittedInstants committed;
+    private final Set<String> listedNames;
+    private final Set<String> listedGroups;
+    private final boolean listingIsWhole;
+
+    /** @param supersededBy the commit from which on the file is not needed */
+    record Loss(String path, String supersededBy) {}
+
+    /** @param listingIsWhole false if it may leave out the files that active commits name */
+    CleanedFiles(
+            PartitionSlices slices, CommittedInstants committed, List<StoredFile> listing, boolean listingIsWhole) {
+        this.slices = slices;
+        this.committed = committed;
+        this.listingIsWhole = listingIsWhole;
+        this.listedNames = listing.stream()
+                .map(file -> FileName.of(slices.partition(), file.path()))
+                .collect(toImmutableSet());
+        this.listedGroups = listedNames.stream()
+                .flatMap(name -> FileName.parse(name).stream())
+                .map(FileName::fileId)
+                .collect(toImmutableSet());
+    }
+
+    /** @param later the commits that the snapshot leaves out, by requested time */
+    Optional<Loss> newestLoss(List<Commit> later) {
+        Set<String> createdLater = new HashSet<>();
+        Loss newest = null;
+        for (Commit commit : later) {
+            List<String> lost = new ArrayList<>();
+            for (WriteStat write : commit.metadata().writes(slices.partition())) {
+                FileName.parse(write.fileName()).filter(name -> !name.log()).ifPresent(base -> {
+                    Optional<String> previous = write.previousInstant().filter(committed::contains);
+                    if (previous.isEmpty()) {
+                        createdLater.add(base.fileId());
+                    }
+                    previous.filter(instant -> !reaches(base.fileId(), instant))
+                            .map(instant -> base.fileId() + "_*_" + instant)
+                            .or(() -> unlistedFile(base.fileId()))
+                            .ifPresent(lost::add);
+                });
+            }
+            for (String fileId : commit.metadata().replacedFileIds(slices.partition())) {
+                if (slices.find(fileId).isEmpty() && !listedGroups.contains(fileId) && !createdLater.contains(fileId)) {
+                    lost.add(fileId + "_*");
+                }
+                unlistedFile(fileId).ifPresent(lost::add);
+            }
+            if (!lost.isEmpty()) {
+                newest = new Loss(StoredFile.join(slices.partition(), lost.getFirst()), commit.time());
+            }
+        }
+        return Optional.ofNullable(newest);
+    }
+
+    private boolean reaches(String fileId, String instant) {
+        return fileNames(fileId)
+                .anyMatch(name -> FileName.parse(name).orElseThrow().instant().compareTo(instant) >= 0);
+    }
+
+    private Optional<String> unlistedFile(String fileId) {
+        return fileNames(fileId)
+                .filter(name -> listingIsWhole && !listedNames.contains(name))
+                .findFirst();
+    }
+
+    private Stream<String> fileNames(String fileId) {
+        return slices.find(fileId).stream().flatMap(slice -> slice.fileNames().stream());
+    }
+}
