@@ -19,6 +19,7 @@
         <module>metadata-client</module>
         <module>split-manager</module>
         <module>reader</module>
+        <module>hdfs-client</module>
         <module>connector</module>
         <module>product-tests</module>
     </modules>

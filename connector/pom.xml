@@ -104,6 +104,20 @@
             <artifactId>jts-core</artifactId>
             <scope>provided</scope>
         </dependency>
+        <!-- Only so that Maven gathers the HDFS jars before it makes the zip. None of them reaches a class path. -->
+        <dependency>
+            <groupId>io.hudinative</groupId>
+            <artifactId>hdfs-client</artifactId>
+            <version>${project.version}</version>
+            <type>pom</type>
+            <scope>provided</scope>
+            <exclusions>
+                <exclusion>
+                    <groupId>*</groupId>
+                    <artifactId>*</artifactId>
+                </exclusion>
+            </exclusions>
+        </dependency>
         <dependency>
             <groupId>io.airlift</groupId>
             <artifactId>configuration-testing</artifactId>

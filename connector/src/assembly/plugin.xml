@@ -9,6 +9,12 @@
             <source>${maven.multiModuleProjectDirectory}/LICENSE</source>
         </file>
     </files>
+    <fileSets>
+        <fileSet>
+            <directory>${maven.multiModuleProjectDirectory}/hdfs-client/target/trino-${dep.trino.version}</directory>
+            <outputDirectory>hdfs</outputDirectory>
+        </fileSet>
+    </fileSets>
     <dependencySets>
         <dependencySet>
             <scope>runtime</scope>
