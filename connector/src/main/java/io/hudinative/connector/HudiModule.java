@@ -6,6 +6,7 @@ import static io.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Binder;
+import com.google.inject.multibindings.OptionalBinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.hudinative.connector.catalog.CatalogConfig;
 import io.hudinative.connector.catalog.DirectoryCatalog;
@@ -22,6 +23,8 @@ import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.metadata.storage.FileCacheKeys;
+import io.trino.filesystem.cache.CacheKeyProvider;
 import io.trino.plugin.hive.HideDeltaLakeTables;
 import io.trino.plugin.hive.metastore.HiveMetastoreModule;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
@@ -46,6 +49,9 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
         // Unused, but the bundled connector accepts its properties.
         configBinder(binder).bindConfig(ParquetWriterConfig.class);
+        OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class)
+                .setBinding()
+                .toInstance(new FileCacheKeys());
         binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
         Stream.of(
                         HudiConnector.class,

@@ -222,12 +222,12 @@ public final class FileSystemStorage implements TableStorage {
                 call(file.path(), () -> {
                     if (input == null) {
                         // A known time spares Trino's file cache a request.
-                        input = fileSystem
-                                .newInputFile(
+                        input = FileCacheKeys.openCached(
+                                fileSystem.newInputFile(
                                         resolve(file.path()),
                                         file.length(),
-                                        Instant.ofEpochMilli(file.modifiedMillis()))
-                                .newInput();
+                                        Instant.ofEpochMilli(file.modifiedMillis())),
+                                credentialScope);
                     }
                     input.readFully(position, buffer, offset, length);
                     return buffer;
