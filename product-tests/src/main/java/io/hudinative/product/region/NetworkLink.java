@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +23,7 @@ import java.util.regex.Pattern;
 
 /** A proxy on loopback that stands for the network to one S3 server. It counts, and can delay, hang and cut. */
 public final class NetworkLink implements Closeable {
-    private static final Pattern REQUEST = Pattern.compile("^(?:GET|HEAD) (\\S+) HTTP/");
+    private static final Pattern REQUEST = Pattern.compile("^(GET|HEAD) (\\S+) HTTP/");
     /** Base and log files, those of the metadata table too. */
     private static final Pattern DATA_PATH =
             Pattern.compile("(?!.*/history/)[^?]*(\\.parquet|\\.hfile|\\.log\\.[^/?]*)");
@@ -29,11 +31,19 @@ public final class NetworkLink implements Closeable {
     private final ServerSocket listener = new ServerSocket(0, 200, Ports.LOOPBACK);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final int serverPort;
-    private final AtomicLong requests = new AtomicLong();
+    private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
     private final AtomicLong dataBytes = new AtomicLong();
     private final AtomicReference<Runnable> trigger = new AtomicReference<>();
     private volatile Duration delay = Duration.ZERO;
     private volatile State state = State.OPEN;
+
+    /** @param target the path and the query */
+    public record Request(String method, String target) {
+        /** Whether it fetches bytes of a base or log file, other than the metadata table's. */
+        public boolean readsData() {
+            return method.equals("GET") && DATA_PATH.matcher(target).matches() && !target.contains("/.hoodie/");
+        }
+    }
 
     public enum State {
         OPEN,
@@ -43,12 +53,12 @@ public final class NetworkLink implements Closeable {
         CUT
     }
 
-    NetworkLink(int serverPort) throws IOException {
+    public NetworkLink(int serverPort) throws IOException {
         this.serverPort = serverPort;
         threads.execute(this::accept);
     }
 
-    String endpoint() {
+    public String endpoint() {
         return "http://%s:%d".formatted(Ports.LOOPBACK.getHostAddress(), listener.getLocalPort());
     }
 
@@ -67,7 +77,12 @@ public final class NetworkLink implements Closeable {
     }
 
     public long requests() {
-        return requests.get();
+        return requests.size();
+    }
+
+    /** In the order of their arrival, without the first {@code skipped}. */
+    public List<Request> requestsAfter(long skipped) {
+        return List.copyOf(requests).stream().skip(skipped).toList();
     }
 
     /** Of the responses to requests for base and log files. */
@@ -112,8 +127,8 @@ public final class NetworkLink implements Closeable {
                     count = client.getInputStream().read(buffer)) {
                 Matcher request = REQUEST.matcher(new String(buffer, 0, count, ISO_8859_1));
                 if (request.find()) {
-                    path.set(request.group(1));
-                    requests.incrementAndGet();
+                    path.set(request.group(2));
+                    requests.add(new Request(request.group(1), request.group(2)));
                     Thread.sleep(delay);
                 }
                 pass(server, buffer, 0, count);

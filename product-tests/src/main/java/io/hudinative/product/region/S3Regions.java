@@ -65,17 +65,7 @@ public final class S3Regions implements Closeable {
 
     /** The bucket in the west as a warehouse by itself. */
     public PropertiesFile westAlone() {
-        return PropertiesFile.EMPTY
-                .with("connector.name", "hudi_native")
-                .with("hudi.catalog.type", "directory")
-                .with("hudi.catalog.warehouse", "s3://west/")
-                .with("fs.s3.enabled", "true")
-                .with("s3.region", "us-east-1")
-                .with("s3.endpoint", west.link().endpoint())
-                .with("s3.path-style-access", "true")
-                .with("s3.aws-access-key", S3Server.ACCESS_KEY)
-                .with("s3.aws-secret-key", S3Server.SECRET_KEY)
-                .with("s3.max-error-retries", "2")
+        return S3Server.directoryCatalog("west", west.link())
                 .with("s3.security-mapping.enabled", "true")
                 .with("s3.security-mapping.config-file", mapping.toString());
     }

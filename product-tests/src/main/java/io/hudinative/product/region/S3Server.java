@@ -10,6 +10,7 @@ import io.hudinative.product.project.CommandFailure;
 import io.hudinative.product.project.MavenClassPath;
 import io.hudinative.product.project.Project;
 import io.hudinative.product.server.Ports;
+import io.hudinative.product.server.PropertiesFile;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -22,8 +23,8 @@ import java.util.Optional;
 
 /** S3Proxy in a process of its own, with a local folder as its one bucket. */
 public final class S3Server implements Closeable {
-    static final String ACCESS_KEY = "example-key";
-    static final String SECRET_KEY = "example-secret";
+    public static final String ACCESS_KEY = "example-key";
+    public static final String SECRET_KEY = "example-secret";
 
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
     private static final MavenClassPath S3_PROXY = new MavenClassPath(
@@ -36,7 +37,7 @@ public final class S3Server implements Closeable {
     private final int port = Ports.anyFree();
     private volatile Optional<Process> process = Optional.empty();
 
-    S3Server(String bucket, Path folder) throws IOException {
+    public S3Server(String bucket, Path folder) throws IOException {
         Path buckets = Files.createDirectory(home.resolve("buckets"));
         Files.createSymbolicLink(buckets.resolve(bucket), folder.toAbsolutePath());
         Files.writeString(home.resolve("s3proxy.conf"), """
@@ -61,7 +62,22 @@ public final class S3Server implements Closeable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
-    int port() {
+    /** This connector on a bucket as its warehouse, reached through the link. */
+    public static PropertiesFile directoryCatalog(String bucket, NetworkLink link) {
+        return PropertiesFile.EMPTY
+                .with("connector.name", "hudi_native")
+                .with("hudi.catalog.type", "directory")
+                .with("hudi.catalog.warehouse", "s3://" + bucket + "/")
+                .with("fs.s3.enabled", "true")
+                .with("s3.region", "us-east-1")
+                .with("s3.endpoint", link.endpoint())
+                .with("s3.path-style-access", "true")
+                .with("s3.aws-access-key", ACCESS_KEY)
+                .with("s3.aws-secret-key", SECRET_KEY)
+                .with("s3.max-error-retries", "2");
+    }
+
+    public int port() {
         return port;
     }
 

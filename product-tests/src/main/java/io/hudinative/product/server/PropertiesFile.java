@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 
 /** The content of one of Trino's configuration files, such as a catalog's. */
 public record PropertiesFile(Map<String, String> entries) {
@@ -45,6 +46,10 @@ public record PropertiesFile(Map<String, String> entries) {
                 .putAll(entries)
                 .putAll(overrides.entries)
                 .buildKeepingLast());
+    }
+
+    PropertiesFile without(Set<String> keys) {
+        return new PropertiesFile(Maps.filterKeys(entries, key -> !keys.contains(key)));
     }
 
     void writeTo(Path file) throws IOException {

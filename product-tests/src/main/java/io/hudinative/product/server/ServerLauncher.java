@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Lays out a Trino installation in a temporary folder, from the project's etc/, and starts it in its own process. */
@@ -19,7 +21,9 @@ public final class ServerLauncher {
     private final Map<String, PropertiesFile> catalogs = new HashMap<>();
     private final List<String> jvmOptions = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
+    private final Set<String> droppedConfig = new HashSet<>();
     private PropertiesFile config = PropertiesFile.EMPTY;
+    private String trinoVersion = Project.TRINO_VERSION;
     private OptionalInt port = OptionalInt.empty();
 
     public ServerLauncher withPlugin(Plugin plugin) {
@@ -35,6 +39,12 @@ public final class ServerLauncher {
     /** Overrides a property of etc/config.properties. */
     public ServerLauncher withConfig(String key, String value) {
         config = config.with(key, value);
+        return this;
+    }
+
+    /** Leaves out a property of etc/config.properties. */
+    public ServerLauncher withoutConfig(String key) {
+        droppedConfig.add(key);
         return this;
     }
 
@@ -60,6 +70,18 @@ public final class ServerLauncher {
         return this;
     }
 
+    /** Runs another release of Trino than the one that the plugin is built for. */
+    public ServerLauncher withTrinoVersion(String version) {
+        this.trinoVersion = version;
+        return this;
+    }
+
+    /** Makes the server a worker of that coordinator. */
+    public ServerLauncher asWorkerOf(TrinoServer coordinator) {
+        return withConfig("coordinator", "false")
+                .withConfig("discovery.uri", coordinator.uri().toString());
+    }
+
     /** Returns once the server takes queries. */
     public TrinoServer start() throws IOException, InterruptedException {
         List<String> command = command();
@@ -67,7 +89,7 @@ public final class ServerLauncher {
         TrinoServer server = new TrinoServer(Files.createTempDirectory("trino-hudi-native-"), httpPort);
         try {
             install(server);
-            System.err.printf("Starting Trino %s at %s%n", Project.TRINO_VERSION, server.uri());
+            System.err.printf("Starting Trino %s at %s%n", trinoVersion, server.uri());
             ProcessBuilder process = new ProcessBuilder(command);
             process.environment().put("AWS_EC2_METADATA_DISABLED", "true");
             // Trino colours its log even when that is a file.
@@ -90,6 +112,7 @@ public final class ServerLauncher {
                 .with("plugin.dir", "plugin")
                 .with("log.levels-file", "etc/log.properties")
                 .with(config)
+                .without(droppedConfig)
                 .writeTo(etc.resolve("config.properties"));
         PropertiesFile.fromEtc("log.properties").writeTo(etc.resolve("log.properties"));
         for (Map.Entry<String, PropertiesFile> catalog : catalogs.entrySet()) {
@@ -102,7 +125,7 @@ public final class ServerLauncher {
     }
 
     private List<String> command() throws IOException, InterruptedException {
-        List<Path> classPath = new ArrayList<>(TrinoParts.jars("trino-main"));
+        List<Path> classPath = new ArrayList<>(TrinoParts.jars("trino-main", trinoVersion));
         classPath.add(Project.ROOT.resolve("product-tests/target/classes"));
 
         // Ctrl-C in the CLI reaches every process of the terminal. It is meant for the query, not for the server.
@@ -118,7 +141,7 @@ public final class ServerLauncher {
                 "-cp",
                 classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
                 ServerMain.class.getName(),
-                Project.TRINO_VERSION));
+                trinoVersion));
         return command;
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.product.project.CommandFailure;
 import io.hudinative.product.project.Project;
+import io.hudinative.product.result.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -16,6 +17,7 @@ import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -49,6 +51,25 @@ public final class TrinoServer implements AutoCloseable {
 
     public Connection connect(String catalog) throws SQLException {
         return DriverManager.getConnection(jdbcUrl(catalog));
+    }
+
+    public Rows query(String catalog, String sql) throws SQLException {
+        return queryAs(USER, catalog, sql);
+    }
+
+    public Rows queryAs(String user, String catalog, String sql) throws SQLException {
+        try (Connection connection =
+                DriverManager.getConnection("jdbc:trino://%s/%s".formatted(uri.getAuthority(), catalog), user, null)) {
+            return Rows.query(connection, sql);
+        }
+    }
+
+    /** Empties the connector's own caches. */
+    public void flushCaches(String catalog) throws SQLException {
+        try (Connection connection = connect(catalog);
+                Statement statement = connection.createStatement()) {
+            statement.execute("CALL system.flush_caches()");
+        }
     }
 
     public long pid() {

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Writes a finished table into a primary again, commit by commit, and copies its files on in a seeded random order. */
-final class Replicator {
+public final class Replicator {
     private static final Pattern INSTANT = Pattern.compile("\\d{17}");
 
     private final Path source;
@@ -30,7 +30,7 @@ final class Replicator {
     private volatile int committed;
 
     /** @param staging outside the buckets: an object appears whole or not at all */
-    Replicator(Path source, Path primary, Path replica, Path staging, long seed) throws IOException {
+    public Replicator(Path source, Path primary, Path replica, Path staging, long seed) throws IOException {
         this.source = source;
         this.primary = primary;
         this.replica = replica;
@@ -48,15 +48,15 @@ final class Replicator {
                 .toList();
     }
 
-    int commits() {
+    public int commits() {
         return commits.size();
     }
 
-    int committed() {
+    public int committed() {
         return committed;
     }
 
-    void commit() throws IOException {
+    public void commit() throws IOException {
         for (Path file : files) {
             if (commits.stream()
                             .filter(commit -> commit.compareTo(instant(file)) < 0)

@@ -11,9 +11,7 @@ import io.hudinative.product.server.ServerLauncher;
 import io.hudinative.product.server.TrinoServer;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +74,7 @@ final class TestS3Regions {
         Replicator writer = replicator("history");
         while (writer.committed() < writer.commits()) {
             writer.commit();
-            HISTORY.add(query("plain", ALL_ROWS + "rides.history"));
+            HISTORY.add(server.query("plain", ALL_ROWS + "rides.history"));
         }
         Rows spark = new Rows(Rows.recordedBySpark(TRIPS, "rows").values().stream()
                 .map(row -> Stream.of(0, 5, 6, 7, 9).map(row::get).toList())
@@ -93,7 +91,7 @@ final class TestS3Regions {
                 site.server().start();
             }
         }
-        flushCaches("geo");
+        server.flushCaches("geo");
     }
 
     @Test
@@ -103,7 +101,7 @@ final class TestS3Regions {
         long eastBytes = east.dataBytes();
         long westBytes = regions.west().link().dataBytes();
         assertLatest("geo");
-        assertThat(query("geo", "SELECT tip FROM rides.trips WHERE trip_id = 'trip-0042'")
+        assertThat(server.query("geo", "SELECT tip FROM rides.trips WHERE trip_id = 'trip-0042'")
                         .values())
                 .containsExactly(List.of("4.21"));
         assertThat(east.dataBytes()).isEqualTo(eastBytes);
@@ -136,13 +134,13 @@ final class TestS3Regions {
                     replicator.replicate(share);
                     return replicator.committed();
                 });
-                int state = stateOf(query("geo", ALL_ROWS + "rides.changing"));
+                int state = stateOf(server.query("geo", ALL_ROWS + "rides.changing"));
                 assertThat(state).isGreaterThanOrEqualTo(Math.max(before, served));
                 served = state;
 
                 regions.east().link().setState(NetworkLink.State.CUT);
                 try {
-                    state = stateOf(query("geo", ALL_ROWS + "rides.changing"));
+                    state = stateOf(server.query("geo", ALL_ROWS + "rides.changing"));
                     assertThat(state).isGreaterThanOrEqualTo(served);
                     served = state;
                     failovers++;
@@ -165,9 +163,9 @@ final class TestS3Regions {
         assertLatest("geo");
         assertThat(regions.east().server().running()).isFalse();
 
-        flushCaches("geo");
+        server.flushCaches("geo");
         assertLatest("geo");
-        assertThat(query("geo", "SELECT region, health FROM rides.\"trips$replicas\"")
+        assertThat(server.query("geo", "SELECT region, health FROM rides.\"trips$replicas\"")
                         .values())
                 .containsExactly(List.of("east", "down"), List.of("west", "healthy"));
     }
@@ -195,7 +193,7 @@ final class TestS3Regions {
         long requests = west.requests();
         assertLatest("impatient");
         assertThat(west.requests()).isEqualTo(requests);
-        assertThat(query("impatient", "SELECT detail FROM rides.\"trips$replicas\" WHERE health = 'down'")
+        assertThat(server.query("impatient", "SELECT detail FROM rides.\"trips$replicas\" WHERE health = 'down'")
                         .values())
                 .containsExactly(List.of("Region west is down: no answer within 5.00s"));
     }
@@ -208,14 +206,14 @@ final class TestS3Regions {
             replicator.commit();
         }
         replicator.replicate(0.5);
-        assertThat(stateOf(query("mixed", ALL_ROWS + "rides.mixed"))).isEqualTo(HISTORY.size());
-        assertThat(query("mixed", "EXPLAIN ANALYZE VERBOSE " + ALL_ROWS + "rides.mixed")
+        assertThat(stateOf(server.query("mixed", ALL_ROWS + "rides.mixed"))).isEqualTo(HISTORY.size());
+        assertThat(server.query("mixed", "EXPLAIN ANALYZE VERBOSE " + ALL_ROWS + "rides.mixed")
                         .toString())
                 .contains("read.regionBytes.east", "read.regionBytes.west");
 
         replicator.finish();
         regions.east().link().setState(NetworkLink.State.CUT);
-        assertThat(stateOf(query("mixed", ALL_ROWS + "rides.mixed"))).isEqualTo(HISTORY.size());
+        assertThat(stateOf(server.query("mixed", ALL_ROWS + "rides.mixed"))).isEqualTo(HISTORY.size());
     }
 
     private static Replicator replicator(String table) throws IOException {
@@ -228,7 +226,7 @@ final class TestS3Regions {
     }
 
     private static void assertLatest(String catalog) throws SQLException {
-        assertThat(stateOf(query(catalog, ALL_ROWS + "rides.trips"))).isEqualTo(HISTORY.size());
+        assertThat(stateOf(server.query(catalog, ALL_ROWS + "rides.trips"))).isEqualTo(HISTORY.size());
     }
 
     /** How many commits these rows show. */
@@ -241,18 +239,5 @@ final class TestS3Regions {
                         .findFirst()
                         .orElseThrow(() -> new AssertionError(
                                 "The primary never had these " + rows.values().size() + " rows"));
-    }
-
-    private static Rows query(String catalog, String sql) throws SQLException {
-        try (Connection connection = server.connect(catalog)) {
-            return Rows.query(connection, sql);
-        }
-    }
-
-    private static void flushCaches(String catalog) throws SQLException {
-        try (Connection connection = server.connect(catalog);
-                Statement statement = connection.createStatement()) {
-            statement.execute("CALL system.flush_caches()");
-        }
     }
 }
