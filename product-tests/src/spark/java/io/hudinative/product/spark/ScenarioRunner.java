@@ -103,6 +103,12 @@ final class ScenarioRunner {
             case "expect" -> expectation = Optional.of(arguments.get(0)).filter(name -> forThisRelease);
             case "schema", "records", "answers" ->
                 jsonDirective = Optional.of(directive).filter(name -> forThisRelease);
+            case "pause" -> {
+                progress.accept("paused");
+                if (System.in.read() < 0) {
+                    throw new IllegalStateException("@pause needs a line on standard input");
+                }
+            }
             case "join" -> {
                 for (FutureTask<Void> write : slowWrites) {
                     write.get();
