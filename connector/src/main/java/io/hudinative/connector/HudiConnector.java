@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.catalog.TableRegistration;
+import io.hudinative.connector.history.RangeFunction;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.table.NodeServices;
@@ -19,6 +20,7 @@ import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.transaction.IsolationLevel;
@@ -109,6 +111,11 @@ public final class HudiConnector implements Connector {
     @Override
     public Set<Procedure> getProcedures() {
         return procedures;
+    }
+
+    @Override
+    public Set<ConnectorTableFunction> getTableFunctions() {
+        return RangeFunction.all(transactions);
     }
 
     @Override

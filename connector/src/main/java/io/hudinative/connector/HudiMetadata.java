@@ -9,6 +9,8 @@ import com.google.common.base.Joiner;
 import io.hudinative.connector.bucket.HudiPartitioningHandle;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.history.RangeFunction;
+import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.metadata.schema.ColumnReference;
@@ -39,7 +41,9 @@ import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
@@ -133,19 +137,28 @@ final class HudiMetadata implements ConnectorMetadata {
             SchemaTableName name,
             Optional<ConnectorTableVersion> startVersion,
             Optional<ConnectorTableVersion> endVersion) {
-        if (startVersion.isPresent() || endVersion.isPresent()) {
-            throw new TrinoException(NOT_SUPPORTED, "Time travel on Hudi tables is not supported");
+        if (startVersion.isPresent()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "A range of versions is read with system.incremental or system.table_changes");
         }
         return tables.find(session, name)
-                .map(table -> new HudiTableHandle(
-                        name,
-                        table.entry().location().toString(),
-                        table.route(),
-                        table.snapshot().definition(),
-                        table.readOptimized(session),
-                        HudiTableHandle.Pushdown.NONE,
-                        tables.opener().services().flushedAt()))
+                .map(table -> tables.handle(
+                        table,
+                        endVersion.map(version -> TableVersions.resolve(
+                                session,
+                                version,
+                                table.snapshot(),
+                                tables.opener().timelineZone())),
+                        table.readOptimized(session)))
                 .orElse(null);
+    }
+
+    @Override
+    public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
+            ConnectorSession session, ConnectorTableFunctionHandle handle) {
+        return handle instanceof RangeFunction.Scan scan
+                ? Optional.of(new TableFunctionApplicationResult<>(scan.table(), List.copyOf(scan.columns())))
+                : Optional.empty();
     }
 
     @Override
@@ -245,7 +258,7 @@ final class HudiMetadata implements ConnectorMetadata {
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
             ConnectorSession session, ConnectorTableHandle handle, long limit) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        return table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
+        return !table.wholeSnapshot() || table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
                 ? Optional.empty()
                 : Optional.of(new LimitApplicationResult<>(table.withLimit(limit), false, false));
     }
@@ -257,10 +270,12 @@ final class HudiMetadata implements ConnectorMetadata {
             Optional<ConnectorPartitioningHandle> partitioning,
             List<ColumnHandle> columns) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        if (table.pushdown().bucketing().isPresent() || !HudiSessionProperties.bucketExecution(session)) {
+        if (table.pushdown().bucketing().isPresent()
+                || !table.wholeSnapshot()
+                || !HudiSessionProperties.bucketExecution(session)) {
             return Optional.empty();
         }
-        PinnedTables.PinnedTable pinned = tables.get(session, table.name());
+        PinnedTables.PinnedTable pinned = tables.get(session, table);
         return pinned.bucketOptions()
                 .filter(_ -> pinned.settings().allows(Index.BUCKET_INDEX))
                 .flatMap(options -> Bucketing.of(pinned.snapshot(), options))
@@ -288,10 +303,10 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        if (!HudiSessionProperties.statistics(session)) {
+        if (!table.wholeSnapshot() || !HudiSessionProperties.statistics(session)) {
             return TableStatistics.empty();
         }
-        PinnedTables.PinnedTable pinned = tables.get(session, table.name());
+        PinnedTables.PinnedTable pinned = tables.get(session, table);
         ScanRequest request = ScanRequest.of(
                 table.predicateWith(TupleDomain.all()), pinned.scanSettings(session, table.readOptimized()));
         return StatisticsEstimator.estimate(pinned.snapshot(), request)

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.hudinative.metadata.region.Route;
 import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.snapshot.Period;
+import io.hudinative.metadata.snapshot.RowWriters;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.split.bucket.Bucketing;
 import io.trino.spi.connector.ColumnHandle;
@@ -18,6 +20,8 @@ import java.util.StringJoiner;
 
 /**
  * @param route if the table is replicated
+ * @param period unless the scan is of the latest snapshot
+ * @param writers of an incremental read
  * @param cachesFlushedAt tells workers of the last flush
  */
 public record HudiTableHandle(
@@ -26,6 +30,8 @@ public record HudiTableHandle(
         Optional<Route> route,
         TableDefinition definition,
         boolean readOptimized,
+        Optional<Period> period,
+        Optional<RowWriters> writers,
         Pushdown pushdown,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
@@ -36,7 +42,7 @@ public record HudiTableHandle(
      * @param bucketing present if the plan relies on it
      */
     public record Pushdown(TupleDomain<HudiColumnHandle> predicate, OptionalLong limit, Optional<Bucketing> bucketing) {
-        static final Pushdown NONE = new Pushdown(TupleDomain.all(), OptionalLong.empty(), Optional.empty());
+        public static final Pushdown NONE = new Pushdown(TupleDomain.all(), OptionalLong.empty(), Optional.empty());
     }
 
     HudiTableHandle withPredicate(TupleDomain<HudiColumnHandle> predicate) {
@@ -52,7 +58,17 @@ public record HudiTableHandle(
     }
 
     private HudiTableHandle with(Pushdown other) {
-        return new HudiTableHandle(name, location, route, definition, readOptimized, other, cachesFlushedAt);
+        return new HudiTableHandle(
+                name, location, route, definition, readOptimized, period, writers, other, cachesFlushedAt);
+    }
+
+    public Optional<Period> range(Period.Kind kind) {
+        return period.filter(range -> range.kind() == kind);
+    }
+
+    /** Whether the scan's rows are all those of one snapshot. */
+    boolean wholeSnapshot() {
+        return period.equals(range(Period.Kind.AS_OF));
     }
 
     /** The predicate and a dynamic filter together, on the table's own columns. */
@@ -74,6 +90,7 @@ public record HudiTableHandle(
         return other instanceof HudiTableHandle that
                 && name.equals(that.name)
                 && readOptimized == that.readOptimized
+                && period.equals(that.period)
                 && pushdown.equals(that.pushdown)
                 && definition.equals(that.definition);
     }
@@ -82,6 +99,7 @@ public record HudiTableHandle(
     public String toString() {
         StringJoiner text = new StringJoiner(" ").add(name.toString());
         route.ifPresent(known -> text.add("as of region " + known.origin().name()));
+        period.ifPresent(part -> text.add(part.toString()));
         if (readOptimized) {
             text.add("read-optimized");
         }

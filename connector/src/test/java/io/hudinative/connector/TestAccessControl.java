@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.TestLake;
 import io.trino.spi.security.Identity;
 import io.trino.testing.MaterializedResult;
@@ -59,6 +60,29 @@ final class TestAccessControl {
     void tablesThatShowNoValuesNeedOnlyTheRightToSelect(String suffix) {
         assertThat(as("filtered", "SELECT * FROM \"guarded%s\"".formatted(suffix)))
                 .isNotEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"incremental", "table_changes"})
+    void tableFunctionsCheckRightsAndRefuseWhatTheyCannotFilter(String function) {
+        String sql = "SELECT id FROM TABLE(system.%s('lake', 'guarded', '0'))".formatted(function);
+        assertThat(LAKE.query(sql)).isNotEmpty();
+        assertDenied("denied", sql.replace("'0'", "'unknown'"), "guarded");
+        assertDenied("no_region", sql, "guarded");
+        assertDenied("filtered", sql, "row filter");
+        assertDenied("masked", sql, "column masks");
+    }
+
+    @Test
+    void timeTravelIsFilteredAndMasked() {
+        String sql = "SELECT DISTINCT region FROM guarded FOR VERSION AS OF '%s'"
+                .formatted(Answers.of("v9_mor_event_time")
+                        .entries("as_of")
+                        .getFirst()
+                        .get("instant")
+                        .asText());
+        assertThat(as("filtered", sql).getOnlyColumn()).containsExactly("east");
+        assertThat(as("masked", sql).getOnlyColumn()).containsExactly("hidden");
     }
 
     private static void assertDenied(String user, String sql, String cause) {

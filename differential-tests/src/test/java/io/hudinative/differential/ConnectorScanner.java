@@ -1,18 +1,28 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential;
 
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.airlift.slice.Slices;
 import io.hudinative.connector.HudiColumnHandle;
 import io.hudinative.connector.HudiConnectorFactory;
+import io.hudinative.connector.HudiTableHandle;
+import io.hudinative.connector.history.RangeFunction;
+import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.writer.Column;
 import io.hudinative.writer.Columns;
 import io.hudinative.writer.Row;
+import io.trino.plugin.base.security.AllowAllAccessControl;
+import io.trino.spi.Page;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -28,6 +38,8 @@ import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.metrics.Count;
 import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
@@ -42,6 +54,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Scans tables through the connector's SPI, in the order of the engine's calls. Planning and compiling SQL would cost
@@ -95,33 +108,98 @@ final class ConnectorScanner implements AutoCloseable {
 
             List<Column> channels = List.copyOf(selected);
             List<Row> rows = new ArrayList<>();
-            for (ConnectorSplit split : splits(transaction, session, handle)) {
-                try (ConnectorPageSource source = connector
-                        .getPageSourceProvider()
-                        .createPageSource(
-                                transaction,
-                                session,
-                                split,
-                                handle,
-                                Optional.empty(),
-                                Lists.transform(channels, handles::get),
-                                DynamicFilter.EMPTY,
-                                MemoryContext.NO_LIMIT)) {
-                    while (!source.isFinished()) {
-                        Optional.ofNullable(source.getNextSourcePage())
-                                .ifPresent(page -> rows.addAll(columns.fromTrino(channels, page.getPage())));
-                    }
-                    count(source.getMetrics());
-                }
-            }
+            read(
+                    transaction,
+                    session,
+                    handle,
+                    Lists.transform(channels, handles::get),
+                    page -> rows.addAll(columns.fromTrino(channels, page)));
             Condition leftToEngine = new Condition(condition
                     .ranks()
                     .filter((column, _) -> remaining.getDomains().orElseThrow().containsKey(handles.get(column))));
             return rows.stream().filter(leftToEngine::test).toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         } finally {
             connector.commit(transaction);
+        }
+    }
+
+    /** What {@code system.table_changes} gives after a cursor, as far as it goes. */
+    Changes changes(String table, Columns columns, String cursor, Reading reading) {
+        ConnectorSession session = reading.session(connector);
+        ConnectorTransactionHandle transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
+        try {
+            Map<String, Argument> arguments = Maps.transformValues(
+                    Map.of(
+                            "SCHEMA_NAME",
+                            Optional.of(SCHEMA),
+                            "TABLE_NAME",
+                            Optional.of(table),
+                            "AFTER_INSTANT",
+                            Optional.of(cursor),
+                            "UNTIL_INSTANT",
+                            Optional.<String>empty()),
+                    text -> new ScalarArgument(
+                            VARCHAR, text.map(Slices::utf8Slice).orElse(null)));
+            HudiTableHandle handle = ((RangeFunction.Scan) Iterables.find(
+                                    connector.getTableFunctions(),
+                                    function -> function.getName().equals("table_changes"))
+                            .analyze(session, transaction, arguments, new AllowAllAccessControl())
+                            .getHandle())
+                    .table();
+            String until = handle.period().orElseThrow().until();
+            Snapshot latest = TestTables.latest(TestTables.access(folder(table)));
+            if (latest.commits().stream()
+                    .anyMatch(commit -> commit.instant().completionOrder().compareTo(until) > 0)) {
+                return new Changes(cursor, false, List.of(), List.of());
+            }
+            Map<Column, ColumnHandle> handles =
+                    handles(columns, connector.getMetadata(session, transaction).getColumnHandles(session, handle));
+            List<ColumnHandle> channels = new ArrayList<>(Lists.transform(columns.list(), handles::get));
+            channels.add(HudiColumnHandle.of(ChangeColumns.TYPE));
+            Changes changes = new Changes(until, true, new ArrayList<>(), new ArrayList<>());
+            read(transaction, session, handle, channels, page -> {
+                List<Row> rows = columns.fromTrino(columns.list(), page);
+                for (int position = 0; position < rows.size(); position++) {
+                    String type = VARCHAR.getSlice(page.getBlock(channels.size() - 1), position)
+                            .toStringUtf8();
+                    (type.matches("insert|update_postimage") ? changes.added() : changes.removed())
+                            .add(rows.get(position));
+                }
+            });
+            return changes;
+        } finally {
+            connector.commit(transaction);
+        }
+    }
+
+    /** @param current false if a pending commit holds the feed back */
+    record Changes(String cursor, boolean current, List<Row> added, List<Row> removed) {}
+
+    private void read(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            List<ColumnHandle> columns,
+            Consumer<Page> pages) {
+        for (ConnectorSplit split : splits(transaction, session, table)) {
+            try (ConnectorPageSource source = connector
+                    .getPageSourceProvider()
+                    .createPageSource(
+                            transaction,
+                            session,
+                            split,
+                            table,
+                            Optional.empty(),
+                            columns,
+                            DynamicFilter.EMPTY,
+                            MemoryContext.NO_LIMIT)) {
+                while (!source.isFinished()) {
+                    Optional.ofNullable(source.getNextSourcePage()).ifPresent(page -> pages.accept(page.getPage()));
+                }
+                count(source.getMetrics());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 

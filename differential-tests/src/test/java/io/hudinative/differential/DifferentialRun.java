@@ -2,19 +2,26 @@
 package io.hudinative.differential;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
+import io.hudinative.metadata.testing.TestTables;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.writer.Column;
 import io.hudinative.writer.Columns;
 import io.hudinative.writer.Row;
 import io.hudinative.writer.TableLayout;
+import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -36,6 +43,9 @@ final class DifferentialRun {
     private final TableLayout layout;
     private int steps;
     private int queries;
+    // What a consumer of the change feed holds, and where it has got to.
+    private Multiset<Row> mirror = HashMultiset.create();
+    private String cursor = "0";
 
     /** @param hudiFault why the history ended early, through no fault of the connector */
     record Result(TableLayout layout, int steps, int queries, Optional<String> hudiFault) {}
@@ -93,6 +103,7 @@ final class DifferentialRun {
                     .isEmpty();
             return Optional.of("Hudi's reader agrees with the connector, and not with the model: " + difference.get());
         }
+        followChanges(expected, columns);
         List<Row> baseRows = history.model().baseRows();
         // Rows that logs have changed are where merges and indexes go wrong.
         List<Row> changed =
@@ -110,6 +121,39 @@ final class DifferentialRun {
             expect(expected, columns, condition, index == 0 ? Reading.TINY_LIMITS : Reading.NO_INDEXES);
         }
         return Optional.empty();
+    }
+
+    /** The last snapshot that was checked, with the changes since, is this one. */
+    private void followChanges(List<Row> expected, Columns columns) {
+        try {
+            queries++;
+            ConnectorScanner.Changes changes =
+                    scanner.changes(table, columns, cursor, steps % 2 == 0 ? Reading.ALL_INDEXES : Reading.TINY_LIMITS);
+            if (changes.current()) {
+                assertThat(difference(
+                                ImmutableList.<Row>builder()
+                                        .addAll(expected)
+                                        .addAll(changes.removed())
+                                        .build(),
+                                ImmutableList.<Row>builder()
+                                        .addAll(mirror)
+                                        .addAll(changes.added())
+                                        .build()))
+                        .as("the changes after %s", cursor)
+                        .isEmpty();
+                mirror = HashMultiset.create(expected);
+                cursor = changes.cursor();
+            }
+        } catch (TrinoException e) {
+            assertThat(e)
+                    .matches(HUDI_INSTANT_UNAVAILABLE::matches)
+                    .hasMessageFindingMatch("cleaner has removed|have been archived");
+            mirror = HashMultiset.create(expected);
+            cursor = TestTables.latest(TestTables.access(scanner.folder(table))).timeline().writes().stream()
+                    .map(TimelineInstant::completionOrder)
+                    .max(naturalOrder())
+                    .orElseThrow();
+        }
     }
 
     /** It selects some of the columns, and now and then none, as a count does. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -8,6 +10,7 @@ import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.reader.key.KeyRowMap;
 import io.hudinative.reader.log.SliceLogs;
@@ -21,7 +24,6 @@ import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,13 +53,8 @@ public final class SliceReader {
         if (request.predicate().isNone()) {
             return PageStream.EMPTY;
         }
-        Map<ColumnReference, Block> constants = new HashMap<>();
-        for (PartitionValue value :
-                context.definition().partitioning().values(request.slice().partition())) {
-            if (value.certainty() == PartitionValue.Certainty.EXACT) {
-                constants.put(value.column(), value.value().asBlock());
-            }
-        }
+        Map<ColumnReference, Block> constants =
+                givenByPath(context.definition(), request.slice().partition());
         List<ColumnReference> stored = request.columns().stream()
                 .filter(column -> !constants.containsKey(column))
                 .distinct()
@@ -72,6 +69,14 @@ public final class SliceReader {
                 request.columns().stream()
                         .map(column -> Optional.ofNullable(constants.get(column)))
                         .toList());
+    }
+
+    /** The partition columns whose one value the path gives. */
+    public static Map<ColumnReference, Block> givenByPath(TableDefinition table, String partition) {
+        return table.partitioning().values(partition).stream()
+                .filter(value -> value.certainty() == PartitionValue.Certainty.EXACT)
+                .collect(toImmutableMap(
+                        PartitionValue::column, value -> value.value().asBlock(), (first, _) -> first));
     }
 
     private PageStream read() {

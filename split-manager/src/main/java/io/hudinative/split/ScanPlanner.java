@@ -76,7 +76,10 @@ public final class ScanPlanner {
                 .ifPresent(pruners::add);
         recordIndex.ifPresent(_ -> pruners.add(new KeyCheckPruner(snapshot.table(), probe)));
 
-        List<String> all = named.orElseGet(snapshot::partitions);
+        List<String> all = request.fileGroups()
+                .map(groups -> List.copyOf(groups.keySet()))
+                .or(() -> named)
+                .orElseGet(snapshot::partitions);
         counters.add(PARTITIONS_CONSIDERED, all.size());
         List<String> byPath = retain("path", all, PartitionPruner.create(snapshot, request));
         String statistics = Index.PARTITION_STATS.label();
@@ -107,6 +110,9 @@ public final class ScanPlanner {
         List<Candidates> wave = snapshot.slices(paths).stream()
                 .map(slices -> new Candidates(slices, request.readOptimized(), keys))
                 .toList();
+        request.fileGroups()
+                .ifPresent(groups -> wave.forEach(candidates -> candidates.retain(slice -> groups.containsEntry(
+                        candidates.slices().partition(), candidates.slice(slice).fileId()))));
         counters.add(SLICES_CONSIDERED, count(wave));
         for (SlicePruner pruner : pruners) {
             List<Candidates> remaining =

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split;
 
+import com.google.common.collect.SetMultimap;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.trino.spi.predicate.Domain;
@@ -18,19 +19,22 @@ import java.util.function.Predicate;
  *
  * @param partitionFilter the conditions that the predicate cannot express, on a partition's known values
  * @param limit if any so many rows will do
+ * @param fileGroups file ids by partition, if only these groups matter
  */
 public record ScanRequest(
         TupleDomain<ColumnReference> predicate,
         List<ExpressionCondition> expressions,
         Optional<Predicate<Map<ColumnReference, NullableValue>>> partitionFilter,
         OptionalLong limit,
+        Optional<SetMultimap<String, String>> fileGroups,
         Settings settings) {
     /** @param trustIndexMisses whether a key that the record index lacks is taken to be absent from a merge-on-read table */
     public record Settings(
             boolean readOptimized, Set<Index> indexes, boolean trustIndexMisses, Optional<BucketOptions> buckets) {}
 
     public static ScanRequest of(TupleDomain<ColumnReference> predicate, Settings settings) {
-        return new ScanRequest(predicate, List.of(), Optional.empty(), OptionalLong.empty(), settings);
+        return new ScanRequest(
+                predicate, List.of(), Optional.empty(), OptionalLong.empty(), Optional.empty(), settings);
     }
 
     public Map<ColumnReference, Domain> domains() {

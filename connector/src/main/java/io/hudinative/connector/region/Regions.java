@@ -21,6 +21,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import jakarta.annotation.PreDestroy;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -69,6 +70,10 @@ public final class Regions {
                                 .map(path -> new Route(warehouse, path, warehouse.primary(), false))
                                 .stream())
                 .min(comparingInt(route -> route.path().length()));
+    }
+
+    public ZoneId timelineZone() {
+        return config.getTimelineZone();
     }
 
     public RegionMonitor monitor() {

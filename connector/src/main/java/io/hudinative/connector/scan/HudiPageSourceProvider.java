@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.hudinative.connector.HudiColumnHandle;
 import io.hudinative.connector.HudiSessionProperties;
@@ -9,9 +10,12 @@ import io.hudinative.connector.bucket.BucketCheck;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.reader.ReadContext;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.changes.ChangeReader;
+import io.hudinative.reader.changes.IncrementalReader;
 import io.hudinative.reader.page.PageStream;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -25,6 +29,7 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
 
@@ -48,7 +53,7 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
             List<ColumnHandle> columnHandles,
             DynamicFilter dynamicFilter,
             MemoryContext memoryContext) {
-        HudiSplit split = (HudiSplit) connectorSplit;
+
         HudiTableHandle table = (HudiTableHandle) handle;
         tables.services().flushUpTo(table.cachesFlushedAt());
         TableAccess access = tables.access(session, Location.of(table.location()), table.route());
@@ -62,18 +67,30 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
 
         List<HudiColumnHandle> columns =
                 columnHandles.stream().map(HudiColumnHandle.class::cast).toList();
+        TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter.getCurrentPredicate());
+        PageStream pages = connectorSplit instanceof ChangeSplit(SliceChange change)
+                ? ChangeReader.open(context, change, Lists.transform(columns, HudiColumnHandle::column), predicate)
+                : read(context, table, (HudiSplit) connectorSplit, columns, predicate);
+        return new HudiPageSource(
+                pages.onClose(memory::close),
+                access.counters(),
+                tables.tracing().start("read", table.location()));
+    }
+
+    private static PageStream read(
+            ReadContext context,
+            HudiTableHandle table,
+            HudiSplit split,
+            List<HudiColumnHandle> columns,
+            TupleDomain<ColumnReference> predicate) {
         List<ColumnReference> stored = columns.stream()
                 .filter(column -> column.hidden().isEmpty())
                 .map(HudiColumnHandle::column)
                 .toList();
-        PageStream pages = SliceReader.open(
-                context,
-                new SliceRequest(
-                        split.slice(),
-                        split.part(),
-                        stored,
-                        table.predicateWith(dynamicFilter.getCurrentPredicate()),
-                        split.keys()));
+        SliceRequest request = new SliceRequest(split.slice(), split.part(), stored, predicate, split.keys());
+        PageStream pages = table.writers()
+                .map(writers -> IncrementalReader.open(context, request, writers))
+                .orElseGet(() -> SliceReader.open(context, request));
         if (table.pushdown().bucketing().isPresent()) {
             pages = BucketCheck.apply(pages, table.pushdown().bucketing().get(), split.slice(), stored);
         }
@@ -84,12 +101,10 @@ public final class HudiPageSourceProvider implements ConnectorPageSourceProvider
                             .toArray(),
                     columns.stream()
                             .map(column -> column.hidden()
-                                    .map(hidden -> hidden.value(access.storage(), table.definition(), split.slice())))
+                                    .map(hidden ->
+                                            hidden.value(context.table().storage(), table.definition(), split.slice())))
                             .toList());
         }
-        return new HudiPageSource(
-                pages.onClose(memory::close),
-                access.counters(),
-                tables.tracing().start("read", table.location()));
+        return pages;
     }
 }

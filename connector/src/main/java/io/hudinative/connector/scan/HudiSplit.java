@@ -24,9 +24,11 @@ public record HudiSplit(FileSlice slice, SlicePart part, Optional<List<String>> 
     /** A worker that has merged or indexed a file group before has the result cached. */
     @Override
     public Optional<String> getAffinityKey() {
-        return slice.logs().isEmpty() && keys.isEmpty()
-                ? Optional.empty()
-                : Optional.of(slice.partition() + "/" + slice.fileId() + "#" + part.index());
+        return slice.logs().isEmpty() && keys.isEmpty() ? Optional.empty() : Optional.of(affinityKey(slice, part));
+    }
+
+    static String affinityKey(FileSlice slice, SlicePart part) {
+        return slice.partition() + "/" + slice.fileId() + "#" + part.index();
     }
 
     @Override

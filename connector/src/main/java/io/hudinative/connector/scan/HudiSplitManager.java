@@ -20,12 +20,15 @@ import io.hudinative.connector.table.PinnedTables;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Period;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.reader.ReadContext;
 import io.hudinative.reader.key.SliceKeys;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.ScanRequest;
 import io.hudinative.split.SplitSizer;
+import io.hudinative.split.history.ChangePlanner;
+import io.hudinative.split.history.TouchedGroups;
 import io.hudinative.split.prune.KeyProbe;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
@@ -78,23 +81,30 @@ public final class HudiSplitManager implements ConnectorSplitManager {
             Constraint constraint) {
         HudiTableHandle table = (HudiTableHandle) handle;
         Counters counters = new Counters(services.counters());
-        PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table.name());
+        PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table);
         Snapshot snapshot = pinned.snapshot().forScan(counters);
-        Function<TupleDomain<ColumnHandle>, ScanPlanner> planner = dynamicFilter -> new ScanPlanner(
-                snapshot,
-                new ScanRequest(
-                        table.predicateWith(dynamicFilter),
-                        ExpressionConditions.of(constraint),
-                        partitionFilter(session, table, constraint),
-                        limit(table, dynamicFilter),
-                        pinned.scanSettings(session, table.readOptimized())),
-                keyProbe(session, snapshot));
+        Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> {
+            ScanRequest request = new ScanRequest(
+                    table.predicateWith(dynamicFilter),
+                    ExpressionConditions.of(constraint),
+                    partitionFilter(session, table, constraint),
+                    limit(table, dynamicFilter),
+                    // Archived commits do not say which groups they touched.
+                    table.range(Period.Kind.INCREMENTAL)
+                            .filter(range -> !range.archived().exist())
+                            .map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
+                    pinned.scanSettings(session, table.readOptimized()));
+            return table.range(Period.Kind.CHANGES)
+                    .map(range -> SplitWaves.of(ChangePlanner.plan(snapshot, range, request)))
+                    .orElseGet(() -> SplitWaves.of(
+                            new ScanPlanner(snapshot, request, keyProbe(session, snapshot)),
+                            new SplitSizer(sessionProperties.splitOptions(session))));
+        };
         long waitMillis = dynamicFilterColumns.isEmpty()
                 ? 0
                 : HudiSessionProperties.dynamicFilteringWait(session).toMillis();
         return new HudiSplitSource(
                 planner,
-                new SplitSizer(sessionProperties.splitOptions(session)),
                 BundledSessionProperties.throttle(session),
                 services.executor(),
                 waitMillis,

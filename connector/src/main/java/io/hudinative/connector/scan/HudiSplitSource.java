@@ -5,8 +5,6 @@ import io.airlift.stats.TimeStat;
 import io.airlift.units.Duration;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.metadata.Counters;
-import io.hudinative.split.ScanPlanner;
-import io.hudinative.split.SplitSizer;
 import io.opentelemetry.api.trace.Span;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
@@ -27,8 +25,7 @@ import java.util.stream.Stream;
 final class HudiSplitSource implements ConnectorSplitSource {
     private static final String TOTAL_NANOS = "totalNanos";
 
-    private final Function<TupleDomain<ColumnHandle>, ScanPlanner> plannerFactory;
-    private final SplitSizer sizer;
+    private final Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory;
     private final Executor executor;
     private final long dynamicFilterWaitMillis;
     private final SplitThrottle throttle;
@@ -36,21 +33,20 @@ final class HudiSplitSource implements ConnectorSplitSource {
     private final AtomicBoolean closed = new AtomicBoolean();
     // The engine asks for one batch at a time, and each future orders one batch's work before the next's.
     private final Queue<ConnectorSplit> ready = new ArrayDeque<>();
-    private ScanPlanner planner;
+    private SplitWaves planner;
     private volatile boolean finished;
 
     record Observers(Counters counters, Span span, TimeStat planningTime) {}
 
     HudiSplitSource(
-            Function<TupleDomain<ColumnHandle>, ScanPlanner> plannerFactory,
-            SplitSizer sizer,
+            Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory,
             SplitThrottle throttle,
             Executor executor,
             long dynamicFilterWaitMillis,
             Observers observers) {
         this.throttle = throttle;
         this.plannerFactory = plannerFactory;
-        this.sizer = sizer;
+
         this.executor = executor;
         this.dynamicFilterWaitMillis = dynamicFilterWaitMillis;
         this.observers = observers;
@@ -81,10 +77,7 @@ final class HudiSplitSource implements ConnectorSplitSource {
             planner = plannerFactory.apply(dynamicFilter.currentPredicate());
         }
         while (ready.isEmpty() && !planner.finished() && !finished) {
-            planner.nextWave().stream()
-                    .flatMap(slice -> sizer.split(slice).stream())
-                    .forEach(split -> ready.add(new HudiSplit(
-                            split.slice().slice(), split.part(), split.slice().keys(), split.weight())));
+            ready.addAll(planner.next());
         }
         observers.counters().add(TOTAL_NANOS, System.nanoTime() - start);
         List<ConnectorSplit> batch = Stream.generate(ready::remove)

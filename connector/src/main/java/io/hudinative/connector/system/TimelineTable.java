@@ -2,12 +2,15 @@
 package io.hudinative.connector.system;
 
 import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Comparator.comparing;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.metadata.snapshot.Cursors;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Arrays;
@@ -33,14 +36,18 @@ final class TimelineTable extends TableReport {
                         new ColumnMetadata("action", VARCHAR),
                         new ColumnMetadata("state", VARCHAR),
                         new ColumnMetadata("operation", VARCHAR),
-                        new ColumnMetadata("completion_timestamp", VARCHAR)));
+                        new ColumnMetadata("completion_timestamp", VARCHAR),
+                        new ColumnMetadata("cursor", VARCHAR)));
         this.snapshot = table.snapshot();
     }
 
     @Override
     Stream<List<?>> rows(TupleDomain<Integer> constraint) {
         Map<String, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
+        Set<TimelineInstant> settled = Set.copyOf(new Cursors(snapshot).settled());
         return snapshot.timeline().instants().stream()
+                .sorted(comparing((TimelineInstant instant) -> !settled.contains(instant))
+                        .thenComparing(TimelineInstant::completionOrder))
                 .filter(instant -> ACTIONS.contains(instant.action())
                         && (!instant.completed() || commits.containsKey(instant.time())))
                 .map(instant -> Arrays.asList(
@@ -51,6 +58,7 @@ final class TimelineTable extends TableReport {
                                 ? Strings.emptyToNull(
                                         commits.get(instant.time()).metadata().operation())
                                 : null,
-                        instant.completionTime().orElse(null)));
+                        instant.completionTime().orElse(null),
+                        settled.contains(instant) ? instant.completionOrder() : null));
     }
 }

@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.table;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.hudinative.connector.HudiSessionProperties;
+import io.hudinative.connector.HudiTableHandle;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.region.Route;
+import io.hudinative.metadata.snapshot.Period;
+import io.hudinative.metadata.snapshot.RowWriters;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.split.ScanRequest;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
@@ -40,6 +46,11 @@ public final class PinnedTables {
                     .forEach(source -> options.putAll(Maps.filterKeys(source, BucketOptions::isOption)));
             // A bucket count may have been changed since.
             return BucketOptions.of(options).filter(_ -> !snapshot.past());
+        }
+
+        PinnedTable at(Optional<Period> period) {
+            return period.map(part -> new PinnedTable(entry, part.snapshotOf(snapshot), route, settings))
+                    .orElse(this);
         }
 
         public boolean readOptimized(ConnectorSession session) {
@@ -87,5 +98,29 @@ public final class PinnedTables {
 
     public PinnedTable get(ConnectorSession session, SchemaTableName name) {
         return find(session, name).orElseThrow(() -> new TableNotFoundException(name));
+    }
+
+    /** With the snapshot that the handle's period ends in. */
+    public PinnedTable get(ConnectorSession session, HudiTableHandle table) {
+        return get(session, table.name()).at(table.period());
+    }
+
+    public HudiTableHandle handle(PinnedTable latest, Optional<Period> period, boolean readOptimized) {
+        Snapshot snapshot = latest.at(period).snapshot();
+        return new HudiTableHandle(
+                latest.entry().name(),
+                latest.entry().location().toString(),
+                latest.route(),
+                snapshot.definition(),
+                readOptimized,
+                period,
+                period.filter(range -> range.kind() == Period.Kind.INCREMENTAL)
+                        .map(range -> new RowWriters(
+                                range.commitsOf(snapshot).stream()
+                                        .map(Commit::time)
+                                        .collect(toImmutableSet()),
+                                range.archived())),
+                HudiTableHandle.Pushdown.NONE,
+                opener.services().flushedAt());
     }
 }

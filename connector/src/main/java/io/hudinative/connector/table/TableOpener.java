@@ -27,6 +27,7 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -66,6 +67,10 @@ public final class TableOpener {
 
     public NodeServices services() {
         return services;
+    }
+
+    public ZoneId timelineZone() {
+        return regions.timelineZone();
     }
 
     public HudiTracing tracing() {

@@ -12,9 +12,11 @@ import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.ExpectedRows;
 import io.hudinative.connector.testing.TestLake;
 import io.trino.Session;
+import io.trino.testing.MaterializedResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -93,6 +95,26 @@ final class TestRegionQueries {
             answers.snapshot().assertReadFrom(GEO, copy);
         }
         assertThat(compared).hasPositiveValue();
+    }
+
+    @Test
+    void historyIsReadFromTheNearestRegionAndAfterAFailover() throws Throwable {
+        TableFiles table = TableFiles.of("v9_cow_cdc_before_after");
+        replicate("past", table, table);
+        for (String function : List.of("incremental", "table_changes")) {
+            String call = "SELECT id, name FROM TABLE(system.%s('lake', '%%s', '%s', '%s'))"
+                    .formatted(
+                            function,
+                            table.commits().get(0).time(),
+                            table.commits().get(3).time());
+            MaterializedResult expected = LAKE.query(call.formatted(LAKE.table("v9_cow_cdc_before_after")));
+            assertThat(explain(GEO, "ANALYZE VERBOSE " + call.formatted("past")))
+                    .contains("read.regionBytes.west")
+                    .doesNotContain("regionBytes.east");
+            whileEastIsDown(() -> assertThat(LAKE.query(GEO, call.formatted("past")))
+                    .isNotEmpty()
+                    .containsExactlyInAnyOrderElementsOf(expected));
+        }
     }
 
     @Test

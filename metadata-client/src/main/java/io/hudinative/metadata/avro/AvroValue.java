@@ -138,7 +138,8 @@ public final class AvroValue {
         }
     }
 
-    private ByteCursor cursor() {
+    /** At the value's first byte. */
+    public ByteCursor cursor() {
         return new ByteCursor(bytes, start, limit);
     }
 

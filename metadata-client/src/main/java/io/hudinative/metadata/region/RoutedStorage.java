@@ -149,7 +149,12 @@ public final class RoutedStorage implements TableStorage {
     @Override
     public FileBytes open(StoredFile file) {
         // Only data files have names that are never used again.
-        return new RoutedBytes(file, FileName.parse(file.name()).isPresent() ? sources() : List.of(route.origin()));
+        return new RoutedBytes(file, dataFileName(file).isPresent() ? sources() : List.of(route.origin()));
+    }
+
+    private static Optional<FileName> dataFileName(StoredFile file) {
+        String name = file.name();
+        return FileName.parse(name.endsWith(".cdc") ? name.substring(0, name.lastIndexOf('.')) : name);
     }
 
     private List<Region> sources() {
@@ -173,7 +178,7 @@ public final class RoutedStorage implements TableStorage {
             return true;
         }
         Optional<StoredFile> copy = storage(region).stat(file.path());
-        FileName name = FileName.parse(file.name()).orElseThrow();
+        FileName name = dataFileName(file).orElseThrow();
         // A metadata partition's first files get the same names each time that it is made.
         boolean outdated = copy.isPresent()
                 && name.instant().startsWith(TimelineInstant.ZEROS)

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Sets;
 import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.slice.FileName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +38,14 @@ public record CommitMetadata(
 
     public List<WriteStat> writes(String partition) {
         return writes.getOrDefault(partition, List.of());
+    }
+
+    /** As slices spell them, which for another format's files is not as the commit does. */
+    public Set<String> writtenFileIds(String partition) {
+        return writes(partition).stream()
+                .flatMap(write -> FileName.parse(write.fileName()).stream())
+                .map(FileName::fileId)
+                .collect(toImmutableSet());
     }
 
     public Set<String> replacedFileIds(String partition) {

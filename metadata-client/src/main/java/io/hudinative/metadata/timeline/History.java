@@ -13,10 +13,12 @@ import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.storage.StoredFile;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,10 +34,10 @@ public final class History {
 
     private record Entry(String fileName, long fileLen) {}
 
-    private record CompletionTimes(Map<String, String> byInstant) implements Retained {
+    private record CompletionTimes(Map<String, String> byInstant, Set<String> writes) implements Retained {
         @Override
         public long retainedBytes() {
-            return 160L * byInstant.size();
+            return 200L * byInstant.size();
         }
     }
 
@@ -55,6 +57,15 @@ public final class History {
                 .findFirst();
     }
 
+    /** Each archived write's {@link TimelineInstant#completionOrder}, by its requested time. */
+    public Map<String, String> cursorsOfWrites() {
+        Map<String, String> cursors = new HashMap<>();
+        for (CompletionTimes times : table.parallel().map(files(), this::completionTimes)) {
+            times.writes().forEach(time -> cursors.put(time, times.byInstant().get(time) + "_" + time));
+        }
+        return cursors;
+    }
+
     public List<StoredFile> files() {
         return files.get();
     }
@@ -67,12 +78,17 @@ public final class History {
     private CompletionTimes completionTimes(StoredFile file) {
         return table.cache().get(new Key(table.identify(file)), () -> {
             Map<String, String> times = new HashMap<>();
+            Set<String> writes = new HashSet<>();
             try (ParquetFile parquet = ParquetFile.open(table, file)) {
-                parquet.forEachBinaryRow(
-                        List.of("instanttime", "completiontime"),
-                        row -> times.put(row.get(0).toStringUtf8(), row.get(1).toStringUtf8()));
+                parquet.forEachBinaryRow(List.of("instanttime", "completiontime", "action"), row -> {
+                    String time = row.get(0).toStringUtf8();
+                    times.put(time, row.get(1).toStringUtf8());
+                    if (row.get(2).toStringUtf8().endsWith("commit")) {
+                        writes.add(time);
+                    }
+                });
             }
-            return new CompletionTimes(times);
+            return new CompletionTimes(times, writes);
         });
     }
 

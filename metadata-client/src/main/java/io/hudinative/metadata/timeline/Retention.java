@@ -3,8 +3,6 @@ package io.hudinative.metadata.timeline;
 
 import com.google.common.collect.Comparators;
 import io.hudinative.metadata.TableAccess;
-import io.hudinative.metadata.avro.AvroContainer;
-import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.storage.FileIdentity;
@@ -55,19 +53,13 @@ public final class Retention {
         return table.cache()
                 .get(
                         new Key(table.identify(clean.file())),
-                        () -> new Earliest((clean.completed()
-                                        ? Optional.of(clean.file())
-                                        : table.storage().stat(clean.requestPath()))
-                                .filter(file -> file.length() > 0)
-                                .map(file -> table.parse(file.path(), () -> {
-                                    AvroValue body = AvroContainer.readRecord(
-                                            table.storage().readFully(file, Commit.MAX_INSTANT_BYTES));
-                                    return (clean.completed()
-                                                    ? body.field("earliestCommitToRetain")
-                                                    : body.field("earliestInstantToRetain")
-                                                            .field("timestamp"))
-                                            .asString("");
-                                }))
+                        () -> new Earliest(clean.readBody(
+                                        table,
+                                        body -> (clean.completed()
+                                                        ? body.field("earliestCommitToRetain")
+                                                        : body.field("earliestInstantToRetain")
+                                                                .field("timestamp"))
+                                                .asString(""))
                                 .orElse("")))
                 .instant();
     }

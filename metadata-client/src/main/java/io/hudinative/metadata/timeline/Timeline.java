@@ -47,7 +47,8 @@ public final class Timeline {
                 .filter(time -> !savepoints.contains(time) && !time.startsWith(TimelineInstant.ZEROS))
                 .findFirst()
                 .orElse(writes.isEmpty() ? "" : writes.getLast().time());
-        String archivedBefore = parent.map(whole -> Comparators.min(start, whole.committed.archivedBefore()))
+        String archivedBefore = parent.map(whole -> whole.committed.archivedBefore())
+                .map(whole -> writes.isEmpty() ? whole : Comparators.min(start, whole))
                 .orElse(start);
         Set<String> excluded = byTime.values().stream()
                 .filter(instant -> instant.write()

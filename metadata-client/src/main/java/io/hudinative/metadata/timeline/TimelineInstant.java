@@ -4,6 +4,9 @@ package io.hudinative.metadata.timeline;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.Strings;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.avro.AvroContainer;
+import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.storage.StoredFile;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -12,6 +15,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -64,9 +68,21 @@ public record TimelineInstant(
         }
     }
 
-    /** Of a pending action: where its plan is. */
-    public String requestPath() {
-        return StoredFile.join(file.folder(), time + "." + action + ".requested");
+    public static String format(Instant moment, ZoneId zone) {
+        // Four digits of the year keep the text in order.
+        return moment.atZone(zone).getYear() < 1 ? ZEROS : TIME_FORMAT.format(moment.atZone(zone));
+    }
+
+    /** Reads a completed action's Avro body, or a pending one's plan. Empty if it has none. */
+    <T> Optional<T> readBody(TableAccess table, Function<AvroValue, T> reader) {
+        return (completed()
+                        ? Optional.of(file)
+                        : table.storage().stat(StoredFile.join(file.folder(), time + "." + action + ".requested")))
+                .filter(body -> body.length() > 0)
+                .map(body -> table.parse(
+                        body.path(),
+                        () -> reader.apply(
+                                AvroContainer.readRecord(table.storage().readFully(body, Commit.MAX_INSTANT_BYTES)))));
     }
 
     public boolean completed() {

@@ -9,6 +9,7 @@ import io.airlift.slice.Slice;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.key.Share;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowBatch;

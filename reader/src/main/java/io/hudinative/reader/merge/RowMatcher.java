@@ -2,6 +2,7 @@
 package io.hudinative.reader.merge;
 
 import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.reader.key.Share;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.trino.spi.connector.SourcePage;

@@ -11,6 +11,7 @@ import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.ReadContext;
 import io.hudinative.reader.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.key.Share;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;

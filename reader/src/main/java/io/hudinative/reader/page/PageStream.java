@@ -32,7 +32,11 @@ public interface PageStream extends AutoCloseable {
 
     /** Opens each stream when the one before it ends. */
     static PageStream concat(List<Supplier<PageStream>> parts) {
-        Iterator<Supplier<PageStream>> rest = parts.iterator();
+        return concat(parts.iterator());
+    }
+
+    static PageStream concat(Iterator<Supplier<PageStream>> rest) {
+
         return new PageStream() {
             private PageStream current = EMPTY;
 
@@ -64,6 +68,18 @@ public interface PageStream extends AutoCloseable {
                     return page == null ? null : mapper.apply(page);
                 },
                 source::close);
+    }
+
+    default PageStream nonEmpty() {
+        return of(
+                () -> {
+                    SourcePage page = next();
+                    while (page != null && page.getPositionCount() == 0) {
+                        page = next();
+                    }
+                    return page;
+                },
+                this::close);
     }
 
     /**

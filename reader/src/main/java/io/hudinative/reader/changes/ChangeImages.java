@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.changes;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.ImmutableList;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.SliceChange;
+import io.hudinative.metadata.slice.SlicePart;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.LazyPage;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Reads the rows on either side of a change. Its pages have the wanted columns, and then the change type. */
+record ChangeImages(
+        ReadContext context,
+        SliceChange change,
+        List<ColumnReference> columns,
+        TupleDomain<ColumnReference> predicate) {
+    interface Classifier {
+        /** Each row's change, or null where it has none. */
+        ChangeType[] classify(SourcePage page);
+    }
+
+    FileSlice slice(boolean after) {
+        return (after ? change.after() : change.before()).orElseThrow();
+    }
+
+    /** @param needed the columns that the classifier's pages start with */
+    PageStream read(boolean after, List<ColumnReference> needed, Optional<List<String>> keys, Classifier classifier) {
+        List<ColumnReference> all = ImmutableList.<ColumnReference>builder()
+                .addAll(needed)
+                .addAll(columns)
+                .build();
+        return SliceReader.open(context, new SliceRequest(slice(after), SlicePart.WHOLE, all, predicate, keys))
+                .map(page -> select(page, needed.size(), classifier.classify(page)))
+                .nonEmpty();
+    }
+
+    /** @param first the page's channel of the first wanted column */
+    SourcePage select(SourcePage page, int first, ChangeType[] types) {
+        int[] positions = IntStream.range(0, types.length)
+                .filter(position -> types[position] != null)
+                .toArray();
+        return new LazyPage(positions.length, columns.size() + 1, channel -> {
+            if (channel < columns.size()) {
+                return Blocks.select(page.getBlock(first + channel), positions, 0, positions.length);
+            }
+            BlockBuilder labels = VARCHAR.createBlockBuilder(null, positions.length);
+            Arrays.stream(positions).forEach(position -> VARCHAR.writeSlice(labels, types[position].label()));
+            return labels.build();
+        });
+    }
+}

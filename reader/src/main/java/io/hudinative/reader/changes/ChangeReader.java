@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.changes;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.hudinative.metadata.schema.ChangeColumns;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.SliceChange;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.block.Block;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeUtils;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads what one commit changed in one file group. */
+public final class ChangeReader {
+    private ChangeReader() {}
+
+    /** @param columns of the table, and of {@link ChangeColumns}. Rows that fail the predicate may be left out */
+    public static PageStream open(
+            ReadContext context,
+            SliceChange change,
+            List<ColumnReference> columns,
+            TupleDomain<ColumnReference> predicate) {
+        List<ColumnReference> stored = columns.stream()
+                .filter(column -> !ChangeColumns.ALL.contains(column))
+                .distinct()
+                .toList();
+        ChangeImages images =
+                new ChangeImages(context, change, stored, predicate.filter((column, _) -> stored.contains(column)));
+        Block instant = TypeUtils.writeNativeValue(VARCHAR, utf8Slice(change.instant()));
+        return PageStream.concat(List.of(() -> read(images)))
+                .withConstants(
+                        columns.stream()
+                                .mapToInt(column -> stored.contains(column) ? stored.indexOf(column) : stored.size())
+                                .toArray(),
+                        columns.stream()
+                                .map(column -> Optional.of(instant).filter(_ -> column.equals(ChangeColumns.INSTANT)))
+                                .toList());
+    }
+
+    private static PageStream read(ChangeImages images) {
+        SliceChange change = images.change();
+        if (change.before().isEmpty() || change.after().isEmpty()) {
+            boolean after = change.after().isPresent();
+            return images.read(
+                    after,
+                    List.of(),
+                    Optional.empty(),
+                    page -> Collections.nCopies(page.getPositionCount(), ChangeType.of(after, false))
+                            .toArray(ChangeType[]::new));
+        }
+        // Captured images lack the meta columns.
+        boolean capturedWillDo = !change.captured().isEmpty()
+                && images.context().definition().keys().stored()
+                && images.columns().stream()
+                        .noneMatch(column -> MetaColumns.contains(column.root().name()));
+        return capturedWillDo ? new CapturedChanges(images).read() : new SliceDifference(images).read();
+    }
+}

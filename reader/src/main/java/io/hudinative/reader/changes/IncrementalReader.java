@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.changes;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.ImmutableList;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.snapshot.RowWriters;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.LazyPage;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.block.Block;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Reads those of a slice's merged rows that certain commits wrote. A late update that lost the merge is not among them. */
+public final class IncrementalReader {
+    private IncrementalReader() {}
+
+    public static PageStream open(ReadContext context, SliceRequest request, RowWriters writers) {
+        ColumnReference commitTime = context.definition().column(MetaColumns.COMMIT_TIME);
+        Domain wanted = writers.domain();
+        int timeChannel = request.columns().size();
+        PageStream pages = SliceReader.open(
+                context,
+                new SliceRequest(
+                        request.slice(),
+                        request.part(),
+                        ImmutableList.<ColumnReference>builder()
+                                .addAll(request.columns())
+                                .add(commitTime)
+                                .build(),
+                        request.predicate().intersect(TupleDomain.withColumnDomains(Map.of(commitTime, wanted))),
+                        request.keys()));
+        // A file holds few distinct times.
+        Map<Slice, Boolean> verdicts = new HashMap<>();
+        return pages.map(page -> {
+                    Block times = page.getBlock(timeChannel);
+                    int[] positions = IntStream.range(0, page.getPositionCount())
+                            .filter(position -> !times.isNull(position)
+                                    && verdicts.computeIfAbsent(
+                                            VARCHAR.getSlice(times, position), wanted::includesNullableValue))
+                            .toArray();
+                    return new LazyPage(
+                            positions.length,
+                            timeChannel,
+                            channel -> Blocks.select(page.getBlock(channel), positions, 0, positions.length));
+                })
+                .nonEmpty();
+    }
+}

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.changes;
+
+import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL;
+import static io.trino.spi.function.InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL;
+import static io.trino.spi.function.InvocationConvention.simpleConvention;
+import static java.lang.Math.ceilDiv;
+import static java.lang.Math.toIntExact;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import io.airlift.slice.XxHash64;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.key.Share;
+import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.parquet.BaseFileReader;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.connector.SourcePage;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Derives a commit's changes by comparing a file group's merged rows before and after it. */
+final class SliceDifference {
+    static final String SLICES_COMPARED = "slicesCompared";
+
+    private static final int BYTES_PER_ROW = 150;
+
+    private final ChangeImages images;
+    private final ReadContext context;
+    private final RecordKeyColumn keyColumn;
+    // The key's columns, and then those that tell a row's versions apart.
+    private final List<ColumnReference> columns;
+    private final List<MethodHandle> hashers;
+    private final int passes;
+
+    SliceDifference(ChangeImages images) {
+        this.images = images;
+        this.context = images.context();
+        TableDefinition table = context.definition();
+        this.keyColumn = new RecordKeyColumn(table.keys());
+        long rows = 0;
+        boolean mixesVersions =
+                table.merge().fill() != MergeRules.Fill.NONE || table.merge().computesValues();
+        for (FileSlice slice : List.of(images.slice(false), images.slice(true))) {
+            try (SliceLogs logs = new SliceLogs(context, slice, SliceLogs.withRealLengths(context, slice), false)) {
+                mixesVersions |=
+                        logs.blocks().stream().anyMatch(block -> block.block().partial());
+                rows = Math.max(
+                        rows,
+                        baseRows(slice)
+                                + logs.blocks().stream()
+                                        .mapToLong(LogSource::count)
+                                        .sum());
+            }
+        }
+        // Hudi numbers each version that it writes. A row that is made of several can change under one number.
+        List<ColumnReference> versionColumns = table.keys().stored() && !mixesVersions
+                ? List.of(table.column(MetaColumns.COMMIT_TIME), table.column(MetaColumns.SEQUENCE_NUMBER))
+                : table.columns().stream()
+                        .filter(column -> !MetaColumns.contains(column.root().name())
+                                || column.root().name().equals(MetaColumns.COMMIT_TIME))
+                        .toList();
+        this.columns = ImmutableList.<ColumnReference>builder()
+                .addAll(keyColumn.columns())
+                .addAll(versionColumns)
+                .build();
+        this.hashers = Blocks.types(versionColumns).stream()
+                .map(type -> TrinoTypes.operators()
+                        .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL)))
+                .toList();
+        this.passes = toIntExact(ceilDiv(rows * BYTES_PER_ROW, context.options().mergeMemoryBytes()));
+    }
+
+    private long baseRows(FileSlice slice) {
+        if (slice.base().isEmpty()) {
+            return 0;
+        }
+        try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
+            return base.rowCount();
+        }
+    }
+
+    PageStream read() {
+        context.table().counters().add(SLICES_COMPARED, 1);
+        return PageStream.concat(IntStream.range(0, passes)
+                .<Supplier<PageStream>>mapToObj(pass -> () -> read(new Share(pass, passes)))
+                .toList());
+    }
+
+    private PageStream read(Share share) {
+        VersionBalance balance = new VersionBalance();
+        Reservation memory = context.reserve(SliceDifference.class);
+        return PageStream.concat(List.of(
+                        () -> {
+                            count(false, share, balance, memory);
+                            count(true, share, balance, memory);
+                            balance.settle();
+                            return changedRows(false, balance);
+                        },
+                        () -> changedRows(true, balance)))
+                .onClose(memory::close);
+    }
+
+    private void count(boolean after, Share share, VersionBalance balance, Reservation memory) {
+        try (PageStream pages = SliceReader.open(context, SliceRequest.whole(images.slice(after), columns))) {
+            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
+                VariableWidthBlock keys = keyColumn.keys(page);
+                long[] fingerprints = fingerprints(page);
+                for (int position = 0; position < fingerprints.length; position++) {
+                    long hash = RecordKeyColumn.hash(keys, position);
+                    if (share.includes((int) hash)) {
+                        balance.count(keys, position, hash, fingerprints[position], after);
+                    }
+                }
+                memory.setBytes(balance.retainedBytes());
+            }
+        }
+    }
+
+    private PageStream changedRows(boolean after, VersionBalance balance) {
+        return !balance.changed(after)
+                ? PageStream.EMPTY
+                : images.read(after, columns, Optional.empty(), page -> {
+                    VariableWidthBlock keys = keyColumn.keys(page);
+                    long[] fingerprints = fingerprints(page);
+                    ChangeType[] types = new ChangeType[fingerprints.length];
+                    Arrays.setAll(
+                            types,
+                            position -> balance.take(
+                                    keys,
+                                    position,
+                                    RecordKeyColumn.hash(keys, position),
+                                    fingerprints[position],
+                                    after));
+                    return types;
+                });
+    }
+
+    private long[] fingerprints(SourcePage page) {
+        long[] fingerprints = new long[page.getPositionCount()];
+        int first = columns.size() - hashers.size();
+        for (int column = 0; column < hashers.size(); column++) {
+            Block block = page.getBlock(first + column);
+            for (int position = 0; position < fingerprints.length; position++) {
+                fingerprints[position] = XxHash64.hash(fingerprints[position])
+                        + (block.isNull(position) ? 0 : hash(hashers.get(column), block, position));
+            }
+        }
+        return fingerprints;
+    }
+
+    private static long hash(MethodHandle hasher, Block block, int position) {
+        try {
+            return (long) hasher.invokeExact(block, position);
+        } catch (Throwable e) {
+            Throwables.throwIfUnchecked(e);
+            throw new IllegalStateException(e);
+        }
+    }
+}
