@@ -7,6 +7,7 @@ import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The columns that a session sees of a table. */
@@ -23,7 +24,14 @@ public final class TableColumns {
     public static List<ColumnMetadata> metadata(ConnectorSession session, CatalogTable entry, TableDefinition table) {
         return handles(table).stream()
                 .filter(column -> !BundledSessionProperties.hides(session, column.toString()))
-                .map(column -> column.metadata(entry.columnComments()))
+                .map(column -> ColumnMetadata.builderFrom(column.metadata(entry.columnComments()))
+                        .setExtraInfo(extraInfo(column, table))
+                        .build())
                 .toList();
+    }
+
+    private static Optional<String> extraInfo(HudiColumnHandle column, TableDefinition table) {
+        boolean partitionKey = table.partitioning().columns().contains(column.column());
+        return partitionKey ? Optional.of("partition key") : Optional.empty();
     }
 }
