@@ -51,6 +51,11 @@ public record Rows(List<List<String>> values) {
         if (!rows.isArray()) {
             throw new CommandFailure("%s has no result named %s".formatted(file, name));
         }
+        return of(rows);
+    }
+
+    /** From a JSON array of arrays. */
+    public static Rows of(JsonNode rows) {
         return new Rows(rows.valueStream()
                 .map(row -> row.valueStream()
                         .map(value -> value.isNull() ? NULL : value.asText())

@@ -23,7 +23,11 @@ public record PropertiesFile(Map<String, String> entries) {
 
     /** A file of the project's etc/ folder. */
     public static PropertiesFile fromEtc(String name) throws IOException {
-        try (Reader reader = Files.newBufferedReader(Project.ROOT.resolve("etc").resolve(name))) {
+        return read(Project.ROOT.resolve("etc").resolve(name));
+    }
+
+    public static PropertiesFile read(Path file) throws IOException {
+        try (Reader reader = Files.newBufferedReader(file)) {
             Properties properties = new Properties();
             properties.load(reader);
             return new PropertiesFile(Maps.fromProperties(properties));

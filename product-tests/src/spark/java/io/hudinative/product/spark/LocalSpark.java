@@ -46,11 +46,20 @@ final class LocalSpark implements AutoCloseable {
 
     /** One task per stage and no generated code: quickest for a few hundred rows, and the file layout repeats. */
     static LocalSpark forTestTables() throws IOException {
-        return new LocalSpark(SparkSession.builder()
+        return new LocalSpark(small());
+    }
+
+    /** The same, with its tables in a Hive metastore. */
+    static LocalSpark withMetastore(String uri) throws IOException {
+        return new LocalSpark(small().enableHiveSupport().config("spark.hadoop.hive.metastore.uris", uri));
+    }
+
+    private static SparkSession.Builder small() {
+        return SparkSession.builder()
                 .master("local[2]")
                 .config("spark.default.parallelism", "1")
                 .config("spark.sql.shuffle.partitions", "1")
-                .config("spark.sql.codegen.wholeStage", "false"));
+                .config("spark.sql.codegen.wholeStage", "false");
     }
 
     /** At most four tasks at once, as each buffers Parquet row groups in the one heap. */

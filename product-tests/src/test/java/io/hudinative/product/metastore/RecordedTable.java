@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.product.metastore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.hudinative.product.project.Programs;
+import io.hudinative.product.project.Project;
+import io.hudinative.product.result.Rows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A table of test-tables/, unpacked, and what Spark read from it. */
+record RecordedTable(Path folder, JsonNode answers) {
+    static RecordedTable unpack(String name, Path lake) throws IOException, InterruptedException {
+        Path source = Project.ROOT.resolve("test-tables").resolve(name);
+        Path folder = Files.createDirectories(lake.resolve(name));
+        Programs.run(
+                "unpacking " + name,
+                new ProcessBuilder("tar", "-xf", source.resolve("table.tar.xz").toString(), "-C", folder.toString()));
+        return new RecordedTable(
+                folder,
+                new ObjectMapper().readTree(source.resolve("answers.json").toFile()));
+    }
+
+    String location() {
+        return HiveMetastoreServer.location(folder);
+    }
+
+    List<String> columns() {
+        return answers.required("columns")
+                .valueStream()
+                .map(column -> column.required("name").asText())
+                .toList();
+    }
+
+    /** The answer is "snapshot" or "read_optimized". */
+    void assertReadAs(Connection connection, String sqlName, String answer) throws SQLException {
+        assertThat(Rows.query(connection, "SELECT %s FROM %s".formatted(String.join(", ", columns()), sqlName))
+                        .values())
+                .as(sqlName)
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(
+                        Rows.of(answers.required(answer)).values());
+    }
+}
