@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.product.benchmark;
 
+import io.hudinative.product.server.BundledPlugins;
 import io.hudinative.product.server.Plugin;
 import io.hudinative.product.server.PropertiesFile;
 import io.hudinative.product.server.ServerLauncher;
@@ -22,7 +23,7 @@ final class Arena implements AutoCloseable {
     Arena(ServerLauncher launcher, Plugin plugin) throws IOException, InterruptedException {
         server = launcher.withPlugin(plugin)
                 .withCatalog("hudi", PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
-                .withPlugin(BundledConnector.PLUGIN)
+                .withPlugin(BundledPlugins.HUDI)
                 .withCatalog("bundled", BundledConnector.catalog())
                 .start();
     }

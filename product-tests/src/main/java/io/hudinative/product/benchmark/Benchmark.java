@@ -31,7 +31,8 @@ public final class Benchmark implements Callable<Integer> {
             new LookupWorkload(),
             new LookupFloorWorkload(),
             new LookupThroughputWorkload(),
-            new RegionsWorkload());
+            new RegionsWorkload(),
+            new ListColumnsWorkload());
     private static final int FEWEST_ROWS = 10_000;
     private static final Duration PROFILE_TIME = Duration.ofSeconds(15);
 
@@ -40,7 +41,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, aggregate-flushed, lookup, lookup-floor, lookup-throughput and regions. Default: all.")
+                    "Any of aggregate, aggregate-flushed, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -49,7 +50,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Timed runs of each reader. Default: 21 for scans, 101 for lookups.")
+            description = "Timed runs of each reader. Default: 21 for scans and listings, 101 for lookups.")
     private Optional<Integer> rounds = Optional.empty();
 
     @Option(
@@ -99,8 +100,12 @@ public final class Benchmark implements Callable<Integer> {
             Project.buildPlugin();
         }
         BenchmarkTable table = BenchmarkTable.trips(rows);
-        table.writeIfAbsent();
-        BundledConnector.register(table);
+        Files.createDirectories(BenchmarkTable.LAKE);
+        boolean readsTable = workloads.stream().anyMatch(Workload::readsTable);
+        if (readsTable) {
+            table.writeIfAbsent();
+            BundledConnector.register(table);
+        }
         for (Workload workload : workloads) {
             for (BenchmarkTable other : workload.otherTables(table)) {
                 other.writeIfAbsent();
@@ -112,7 +117,7 @@ public final class Benchmark implements Callable<Integer> {
                 workload.addCatalogs(launcher, services);
             }
             try (Arena arena = new Arena(launcher, pluginZip.map(Plugin::zip).orElseGet(Plugin::packaged))) {
-                System.out.println(Report.setting(table));
+                System.out.println(Report.setting(readsTable ? Optional.of(table) : Optional.empty()));
                 for (Workload workload : workloads) {
                     run(workload, arena, table);
                 }

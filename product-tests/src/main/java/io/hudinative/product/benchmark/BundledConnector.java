@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hudinative.product.benchmark.BenchmarkTable.Column;
 import io.hudinative.product.project.Project;
-import io.hudinative.product.server.Plugin;
 import io.hudinative.product.server.PropertiesFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,8 +15,6 @@ import java.util.stream.Stream;
 
 /** Trino's own Hudi connector. It needs a metastore, and gets Trino's file metastore, beside the lake. */
 final class BundledConnector {
-    static final Plugin PLUGIN = Plugin.bundled("trino-hudi", "io.trino.plugin.hudi.HudiPlugin");
-
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path ROOT = BenchmarkTable.LAKE.getParent();
     private static final Path METASTORE = ROOT.resolve("metastore");

@@ -6,17 +6,19 @@ import io.hudinative.product.project.Project;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The results as Markdown, ready for docs/benchmarks.md. */
 final class Report {
     private Report() {}
 
-    static String setting(BenchmarkTable table) {
+    static String setting(Optional<BenchmarkTable> table) {
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
         return String.format(
                 Locale.ROOT,
-                "%,d rows; Trino %s; Java %s; %s %s, %d cores, %.0f GiB%n",
-                table.rows(),
+                "%sTrino %s; Java %s; %s %s, %d cores, %.0f GiB%n",
+                table.map(read -> String.format(Locale.ROOT, "%,d rows; ", read.rows()))
+                        .orElse(""),
                 Project.TRINO_VERSION,
                 Runtime.version(),
                 system.getName(),

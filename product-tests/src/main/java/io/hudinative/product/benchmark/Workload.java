@@ -16,6 +16,11 @@ interface Workload {
 
     int defaultRounds();
 
+    /** Whether the benchmark's table must be written for it. */
+    default boolean readsTable() {
+        return true;
+    }
+
     /** What it reads besides the benchmark's table. */
     default List<BenchmarkTable> otherTables(BenchmarkTable table) {
         return List.of();

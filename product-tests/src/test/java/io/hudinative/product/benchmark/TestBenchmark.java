@@ -33,5 +33,8 @@ final class TestBenchmark {
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| native, merged"))
                 .hasSize(5);
+        assertThat(report)
+                .filteredOn(line -> line.startsWith("| Hive connector"))
+                .hasSize(1);
     }
 }
