@@ -7,7 +7,7 @@ import io.trino.memory.context.LocalMemoryContext;
 public final class Reservation implements AutoCloseable {
     private final LocalMemoryContext context;
 
-    Reservation(LocalMemoryContext context) {
+    public Reservation(LocalMemoryContext context) {
         this.context = context;
     }
 

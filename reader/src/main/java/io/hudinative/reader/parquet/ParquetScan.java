@@ -11,7 +11,6 @@ import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.LazyPage;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.Column;
-import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.PrimitiveField;
 import io.trino.parquet.metadata.BlockMetadata;
@@ -41,7 +40,7 @@ public final class ParquetScan implements RowBatch.Stream {
     private final AggregatedMemoryContext memory;
     private final List<Column> columns = new ArrayList<>();
     private final int[] readerChannels;
-    private final ParquetDataSource source;
+    
     private final RowGroupPruner pruner;
     private final Iterator<BlockMetadata> groups;
     private final int start;
@@ -92,8 +91,7 @@ public final class ParquetScan implements RowBatch.Stream {
                 leafDomains.merge(leaf.getDescriptor(), domain, Domain::intersect);
             }
         }
-        this.source = file.dataSource(options);
-        this.pruner = new RowGroupPruner(file, source, options, fields.leaves(), leafDomains);
+        this.pruner = new RowGroupPruner(file, file.dataSource(options), options, fields.leaves(), leafDomains);
         this.groups = mayMatch ? footer.rowGroups().iterator() : Collections.emptyIterator();
         this.start = selection.partStart(footer, selection.part().index());
         this.end = selection.partStart(footer, selection.part().index() + 1);
@@ -125,8 +123,7 @@ public final class ParquetScan implements RowBatch.Stream {
                 readerMemory = memory.newAggregatedMemoryContext();
                 reader = file.newReader(
                         columns,
-                        List.of(plan.get().group()),
-                        source,
+                        List.of(plan.get().group()), plan.get().source(),
                         readerMemory,
                         options,
                         plan.get().ranges().map(ChosenRows::new));

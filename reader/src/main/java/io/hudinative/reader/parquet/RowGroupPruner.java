@@ -47,7 +47,7 @@ final class RowGroupPruner {
     private final Set<ColumnPath> filtered;
 
     /** @param ranges within the row group; empty for all of it */
-    record Plan(RowGroupInfo group, Optional<RowRanges> ranges) {}
+    record Plan(RowGroupInfo group, ParquetDataSource source, Optional<RowRanges> ranges) {}
 
     RowGroupPruner(
             ParquetFile file,
@@ -84,7 +84,7 @@ final class RowGroupPruner {
         Optional<ColumnIndexStore> indexes = options.isUseColumnIndex() && !descriptors.isEmpty()
                 ? PageIndexes.of(file, source, group, filtered)
                 : Optional.empty();
-        RowGroupInfo info = new RowGroupInfo(chunks, first, indexes);
+        
         if (!domain.isAll()
                 && !PredicateUtils.predicateMatches(
                         predicate,
@@ -99,8 +99,11 @@ final class RowGroupPruner {
                         Optional.empty())) {
             return Optional.empty();
         }
+        // Under a filter, only its own columns are sure to be read through.
+        InflatedChunks inflated = new InflatedChunks(group, path -> only.isEmpty() && (domain.isAll() || filtered.contains(path)), options);
+        RowGroupInfo info = new RowGroupInfo(PrunedBlockMetadata.createPrunedColumnsMetadata(inflated.group(), source.getId(), descriptors), first, indexes);
         if (indexes.isEmpty()) {
-            return Optional.of(new Plan(info, Optional.empty()));
+            return Optional.of(new Plan(info, inflated.source(source), Optional.empty()));
         }
         RowRanges ranges = requested(group, from, to, rows);
         Optional<FilterPredicate> filter =
@@ -113,7 +116,7 @@ final class RowGroupPruner {
         }
         return ranges.rowCount() == 0
                 ? Optional.empty()
-                : Optional.of(new Plan(info, Optional.of(ranges).filter(some -> some.rowCount() < group.rowCount())));
+                : Optional.of(new Plan(info, inflated.source(source), Optional.of(ranges).filter(some -> some.rowCount() < group.rowCount())));
     }
 
     private static RowRanges requested(BlockMetadata group, int from, int to, Optional<RoaringBitmap> rows) {
