@@ -29,6 +29,10 @@
             <artifactId>jline-terminal</artifactId>
             <version>3.30.6</version>
         </dependency>
+        <dependency>
+            <groupId>io.trino.tpch</groupId>
+            <artifactId>tpch</artifactId>
+        </dependency>
         <!-- Only to compile ServerMain. The server's class path comes from src/trino/pom.xml. -->
         <dependency>
             <groupId>io.trino</groupId>

@@ -1,14 +1,16 @@
--- The benchmark's merge-on-read table. bin/benchmark sets the variables "rows" and "partitions".
--- Beyond the table's keys, only the record index differs from Hudi's defaults.
-SET hoodie.datasource.write.table.type=MERGE_ON_READ;
+-- The benchmark's table, in any of its variants. bin/benchmark sets the variables, of which "updated" and "deleted" are
+-- percentages. All other settings are Hudi's defaults.
+SET hoodie.datasource.write.table.type=${type};
 SET hoodie.datasource.write.recordkey.field=uuid;
 SET hoodie.datasource.write.partitionpath.field=city;
 SET hoodie.datasource.write.precombine.field=ts;
 SET hoodie.datasource.write.hive_style_partitioning=true;
-SET hoodie.metadata.record.index.enable=true;
+SET hoodie.metadata.record.index.enable=${record_index};
+SET hoodie.write.record.positions=${positions};
+SET hoodie.parquet.compression.codec=${codec};
 
 -- Every trip in four versions. Values are hashes of the trip's number, so that the table is the same on every machine.
--- Each task of a range holds one city, so the first write gives one base file per partition.
+-- Each task of a range holds whole cities, so the first write gives one base file per partition.
 CREATE TEMPORARY VIEW versions AS
 SELECT id, version,
     regexp_replace(md5(string(id)), '(.{8})(.{4})(.{4})(.{4})(.{12})', '$1-$2-$3-$4-$5') AS uuid,
@@ -24,28 +26,28 @@ SELECT id, version,
     int(pmod(xxhash64(id, 9), 6) + 1) AS passengers,
     element_at(array('completed', 'cancelled', 'refunded', 'disputed'), int(pmod(xxhash64(id, version, 10), 4)) + 1) AS status,
     date_add(date'2024-01-01', int(pmod(xxhash64(id, 11), 365))) AS day,
-    concat('city_', lpad(id * ${partitions} DIV ${rows}, 2, '0')) AS city
-FROM range(0, ${rows}, 1, ${partitions}) CROSS JOIN (VALUES 0, 1, 2, 3 AS numbers(version));
+    concat('city_', format_string('%02d', id * ${partitions} DIV ${rows})) AS city
+FROM range(0, ${rows}, 1, least(${partitions}, 20)) CROSS JOIN (VALUES 0, 1, 2, 3 AS numbers(version));
 
 -- @step 1 of 5: inserting ${rows} rows
 -- @write bulk_insert
 SELECT uuid, ts, rider, driver, begin_lat, begin_lon, end_lat, end_lon, fare, tip, passengers, status, day, city
 FROM versions WHERE version = 0;
 
--- @step 2 of 5: updating 5% of the rows
+-- @step 2 of 5: updating ${updated}% of the rows
 -- @write upsert
 SELECT uuid, ts, rider, driver, begin_lat, begin_lon, end_lat, end_lon, fare, tip, passengers, status, day, city
-FROM versions WHERE version = 1 AND pmod(xxhash64(id, 21), 100) < 5;
+FROM versions WHERE version = 1 AND pmod(xxhash64(id, 21), 100) + pmod(id, 2) / 2 < ${updated};
 
--- @step 3 of 5: updating another random 5%
+-- @step 3 of 5: updating another random ${updated}%
 -- @write upsert
 SELECT uuid, ts, rider, driver, begin_lat, begin_lon, end_lat, end_lon, fare, tip, passengers, status, day, city
-FROM versions WHERE version = 2 AND pmod(xxhash64(id, 22), 100) < 5;
+FROM versions WHERE version = 2 AND pmod(xxhash64(id, 22), 100) + pmod(id, 2) / 2 < ${updated};
 
--- @step 4 of 5: deleting 1%
+-- @step 4 of 5: deleting ${deleted}%
 -- @write delete
 SELECT uuid, ts, rider, driver, begin_lat, begin_lon, end_lat, end_lon, fare, tip, passengers, status, day, city
-FROM versions WHERE version = 3 AND pmod(xxhash64(id, 23), 100) < 1;
+FROM versions WHERE version = 3 AND pmod(xxhash64(id, 23), 100) < ${deleted};
 
 -- @step 5 of 5: recording what Spark reads from the table
 -- @expect aggregate

@@ -11,21 +11,37 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The one server that holds both connectors, and the connections to it. */
 final class Arena implements AutoCloseable {
-    static final String FLUSH_CACHES = "CALL hudi.system.flush_caches()";
+    static final String FLUSH_CACHES = "CALL system.flush_caches()";
 
     private final TrinoServer server;
     private final List<Connection> connections = new ArrayList<>();
+    private Optional<HudiPeers> peers = Optional.empty();
+
+    /** @param cold a catalog with caches of its own, which can be emptied without harm to the warm one's */
+    record Catalogs(String bundled, String cold, String warm) {
+        static final Catalogs LOCAL = new Catalogs("bundled", "cold", "hudi");
+    }
 
     Arena(ServerLauncher launcher, Plugin plugin) throws IOException, InterruptedException {
         server = launcher.withPlugin(plugin)
-                .withCatalog("hudi", PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
+                .withCatalog(Catalogs.LOCAL.warm(), PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
+                .withCatalog(Catalogs.LOCAL.cold(), PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
                 .withPlugin(BundledPlugins.HUDI)
-                .withCatalog("bundled", BundledConnector.catalog())
+                .withCatalog(Catalogs.LOCAL.bundled(), BundledConnector.LOCAL.catalog())
                 .start();
+    }
+
+    /** Started when first needed. */
+    HudiPeers peers() throws IOException {
+        if (peers.isEmpty()) {
+            peers = Optional.of(new HudiPeers());
+        }
+        return peers.get();
     }
 
     TrinoServer server() {
@@ -34,7 +50,7 @@ final class Arena implements AutoCloseable {
 
     /** A session of this project's connector, with properties such as "read_optimized = true". */
     Connection connectNative(String... sessionProperties) throws SQLException {
-        Connection connection = connect("hudi");
+        Connection connection = connect(Catalogs.LOCAL.warm());
         JdbcContender.execute(
                 connection,
                 Stream.of(sessionProperties)
@@ -44,7 +60,7 @@ final class Arena implements AutoCloseable {
     }
 
     Connection connectBundled() throws SQLException {
-        return connect("bundled");
+        return connect(Catalogs.LOCAL.bundled());
     }
 
     Connection connect(String catalog) throws SQLException {
@@ -53,8 +69,8 @@ final class Arena implements AutoCloseable {
     }
 
     @Override
-    public void close() throws SQLException {
-        try (server) {
+    public void close() throws IOException, SQLException {
+        try (server; HudiPeers _ = peers.orElse(null)) {
             for (Connection connection : connections) {
                 connection.close();
             }

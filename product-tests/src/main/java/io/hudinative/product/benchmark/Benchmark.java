@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,8 +27,20 @@ import picocli.CommandLine.Option;
                 "Times this connector beside Trino's bundled Hudi connector, in one server and on one table, which Spark writes once. docs/benchmarks.md has the method.")
 public final class Benchmark implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = List.of(
-            new AggregateWorkload(false),
-            new AggregateWorkload(true),
+            ScanWorkload.of("aggregate", Scan.NARROW),
+            ScanWorkload.of("wide", Scan.WIDE),
+            ScanWorkload.of("selective", Scan.SELECTIVE),
+            ScanWorkload.of("count", Scan.COUNT),
+            ScanWorkload.ofVariant("1% of rows in logs", "logs_1", "updated=0.5"),
+            ScanWorkload.ofVariant("50% of rows in logs", "logs_50", "updated=25"),
+            ScanWorkload.ofVariant("logs without positions", "no_positions", "positions=false"),
+            ScanWorkload.ofVariant("zstd", "zstd", "codec=zstd"),
+            new ScanWorkload("copy-on-write", Scan.NARROW, "copy-on-write", table -> BenchmarkTable.variant(table.rows(), "copy_on_write", "type=COPY_ON_WRITE", "updated=0")),
+            new PeersWorkload(),
+            new S3Workload(),
+            new PartitionsWorkload(),
+            new DashboardWorkload(),
+            new TpchWorkload(),
             new LookupWorkload(),
             new LookupFloorWorkload(),
             new LookupThroughputWorkload(),
@@ -41,7 +54,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, aggregate-flushed, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
+                    "Any of aggregate, wide, selective, count, variants, copy-on-write, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -50,7 +63,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Timed runs of each reader. Default: 21 for scans and listings, 101 for lookups.")
+            description = "Timed runs of each reader. Default: from 3 to 501, by workload.")
     private Optional<Integer> rounds = Optional.empty();
 
     @Option(
@@ -66,8 +79,10 @@ public final class Benchmark implements Callable<Integer> {
                     "After a workload's timings, run each reader alone under JFR, and save the server's profiles here.")
     private Optional<Path> profileFolder = Optional.empty();
 
-    @Option(
-            names = "--plugin",
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draw the peers workload's medians into this SVG file.")
+    private Optional<Path> chartFile = Optional.empty();
+
+    @Option(names = "--plugin",
             paramLabel = "ZIP",
             description = "Time this zip, such as an earlier build. Default: build the checkout.")
     private Optional<Path> pluginZip = Optional.empty();
@@ -86,7 +101,7 @@ public final class Benchmark implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         List<Workload> workloads = workloadNames.isEmpty()
                 ? WORKLOADS
-                : workloadNames.stream().map(Benchmark::workload).toList();
+                : workloadNames.stream().flatMap(name -> workloads(name).stream()).distinct().toList();
         requireAtLeast("--rows", rows, FEWEST_ROWS);
         requireAtLeast("--rounds", rounds.orElse(1), 1);
         requireAtLeast("--warmup", warmUpSeconds, 0);
@@ -101,15 +116,10 @@ public final class Benchmark implements Callable<Integer> {
         }
         BenchmarkTable table = BenchmarkTable.trips(rows);
         Files.createDirectories(BenchmarkTable.LAKE);
-        boolean readsTable = workloads.stream().anyMatch(Workload::readsTable);
-        if (readsTable) {
-            table.writeIfAbsent();
-            BundledConnector.register(table);
-        }
-        for (Workload workload : workloads) {
-            for (BenchmarkTable other : workload.otherTables(table)) {
-                other.writeIfAbsent();
-            }
+        List<BenchmarkTable> tables = workloads.stream().flatMap(workload -> workload.tables(table).stream()).toList();
+        for (BenchmarkTable needed : tables) {
+            needed.writeIfAbsent();
+            BundledConnector.LOCAL.register(needed);
         }
 
         try (Closer services = Closer.create()) {
@@ -117,7 +127,7 @@ public final class Benchmark implements Callable<Integer> {
                 workload.addCatalogs(launcher, services);
             }
             try (Arena arena = new Arena(launcher, pluginZip.map(Plugin::zip).orElseGet(Plugin::packaged))) {
-                System.out.println(Report.setting(readsTable ? Optional.of(table) : Optional.empty()));
+                System.out.println(Report.setting(Optional.of(table).filter(_ -> !tables.isEmpty())));
                 for (Workload workload : workloads) {
                     run(workload, arena, table);
                 }
@@ -131,11 +141,15 @@ public final class Benchmark implements Callable<Integer> {
     private void run(Workload workload, Arena arena, BenchmarkTable table)
             throws IOException, InterruptedException, SQLException {
         List<Contender> contenders = workload.contenders(arena, table);
-        Race race = new Race(contenders, rounds.orElse(workload.defaultRounds()));
+        Race race = new Race(contenders, rounds.orElse(workload.defaultRounds()) * workload.questions());
         System.err.printf("%s: warming up for %d s%n", workload.name(), warmUpSeconds * contenders.size());
-        race.warmUp(Duration.ofSeconds(warmUpSeconds));
+        race.warmUp(Duration.ofSeconds(warmUpSeconds), workload.questions());
         System.err.printf("%s: timing%n", workload.name());
-        System.out.println(Report.table(workload.description(), race.measure()));
+        List<Timings> results = race.measure();
+        System.out.println(workload.report(results));
+        if (chartFile.isPresent() && workload instanceof PeersWorkload) {
+            Files.writeString(chartFile.get(), Chart.of(String.format(Locale.ROOT, "%s of %,d rows", workload.description(), rows), results));
+        }
 
         if (profileFolder.isPresent()) {
             for (Contender contender : contenders) {
@@ -150,12 +164,14 @@ public final class Benchmark implements Callable<Integer> {
         }
     }
 
-    private static Workload workload(String name) {
-        return WORKLOADS.stream()
-                .filter(workload -> workload.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new CommandFailure("there is no workload %s: choose from %s"
-                        .formatted(name, WORKLOADS.stream().map(Workload::name).toList())));
+    private static List<Workload> workloads(String name) {
+        // The former name of the aggregate's cold runs.
+        String wanted = name.equals("aggregate-flushed") ? "aggregate" : name;
+        List<Workload> named = WORKLOADS.stream().filter(workload -> workload.name().equals(wanted)).toList();
+        if (named.isEmpty()) {
+            throw new CommandFailure("there is no workload %s: choose from %s".formatted(name, WORKLOADS.stream().map(Workload::name).distinct().toList()));
+        }
+        return named;
     }
 
     private static void requireAtLeast(String option, long value, long least) {

@@ -13,36 +13,39 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Trino's own Hudi connector. It needs a metastore, and gets Trino's file metastore, beside the lake. */
-final class BundledConnector {
+/** Trino's own Hudi connector. It needs a metastore, and gets Trino's file metastore, beside the lake.
+ *
+ * @param metastore its folder's name
+ * @param lake the lake's location for this catalog
+ */
+record BundledConnector(String metastore, String lake) {
+    static final BundledConnector LOCAL = new BundledConnector("metastore", "local:///lake/");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path ROOT = BenchmarkTable.LAKE.getParent();
-    private static final Path METASTORE = ROOT.resolve("metastore");
+    
     private static final String SCHEMA_FILE = ".trinoSchema";
 
-    private BundledConnector() {}
-
-    static PropertiesFile catalog() {
+    PropertiesFile catalog() {
         return PropertiesFile.EMPTY
                 .with("connector.name", "hudi")
                 .with("hive.metastore", "file")
-                .with("hive.metastore.catalog.dir", location(METASTORE))
+                .with("hive.metastore.catalog.dir", "local:///" + metastore)
                 .with("fs.local.enabled", "true")
                 .with("local.location", ROOT.toString());
     }
 
     /** Writes the metastore's files itself, as no SQL statement can create a table with Hudi's input format. */
-    static void register(BenchmarkTable table) throws IOException {
+    void register(BenchmarkTable table) throws IOException {
         ObjectNode schema = JSON.createObjectNode().put("writerVersion", Project.TRINO_VERSION);
         schema.putObject("parameters");
-        write(METASTORE.resolve("." + table.schema() + SCHEMA_FILE), schema);
+        write(ROOT.resolve(metastore).resolve("." + table.schema() + SCHEMA_FILE), schema);
 
-        Path entry = METASTORE.resolve(table.schema()).resolve(table.name());
+        Path entry = ROOT.resolve(metastore).resolve(table.schema()).resolve(table.name());
         ObjectNode definition = storedAt(table.folder())
                 .put("writerVersion", Project.TRINO_VERSION)
                 .put("tableType", "EXTERNAL_TABLE");
         definition.set("dataColumns", columns(table.dataColumns()));
-        definition.set("partitionColumns", columns(List.of(table.partitionColumn())));
+        definition.set("partitionColumns", columns(table.partitionColumn().stream().toList()));
         definition
                 .putObject("originalStorageFormat")
                 .put("serde", "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe")
@@ -59,9 +62,7 @@ final class BundledConnector {
 
     private static List<Path> partitionFolders(BenchmarkTable table) throws IOException {
         try (Stream<Path> children = Files.list(table.folder())) {
-            return children.filter(child -> child.getFileName()
-                            .toString()
-                            .startsWith(table.partitionColumn().name() + "="))
+            return children.filter(child -> child.getFileName().toString().contains("="))
                     .toList();
         }
     }
@@ -77,15 +78,13 @@ final class BundledConnector {
         return array;
     }
 
-    private static ObjectNode storedAt(Path folder) {
-        ObjectNode storage = JSON.createObjectNode().put("externalLocation", location(folder));
+    private ObjectNode storedAt(Path folder) {
+        ObjectNode storage = JSON.createObjectNode().put("externalLocation", lake + BenchmarkTable.LAKE.relativize(folder));
         List.of("parameters", "serdeParameters", "columnStatistics").forEach(storage::putObject);
         return storage;
     }
 
-    private static String location(Path path) {
-        return "local:///" + ROOT.relativize(path);
-    }
+    
 
     private static void write(Path file, ObjectNode content) throws IOException {
         Files.createDirectories(file.getParent());

@@ -9,7 +9,7 @@ interface Contender {
     String name();
 
     /** What must happen before each run, outside the timing. */
-    void prepare() throws SQLException;
+    default void prepare() throws SQLException {}
 
     Rows run(int round) throws SQLException;
 

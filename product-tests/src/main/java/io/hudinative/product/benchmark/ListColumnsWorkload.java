@@ -2,8 +2,6 @@
 package io.hudinative.product.benchmark;
 
 import com.google.common.io.Closer;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.product.metastore.HiveMetastoreServer;
 import io.hudinative.product.project.Project;
 import io.hudinative.product.result.Rows;
@@ -16,7 +14,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** What a BI tool asks when it connects: every column of a large schema in a Hive metastore. */
 record ListColumnsWorkload() implements Workload {
@@ -41,21 +38,21 @@ record ListColumnsWorkload() implements Workload {
     }
 
     @Override
-    public boolean readsTable() {
-        return false;
+    public List<BenchmarkTable> tables(BenchmarkTable table) {
+        return List.of();
     }
 
     @Override
     public void addCatalogs(ServerLauncher launcher, Closer services) throws IOException {
         Path lake = Files.createTempDirectory("list-columns-");
-        services.register(() -> MoreFiles.deleteRecursively(lake, RecursiveDeleteOption.ALLOW_INSECURE));
+        services.register(() -> Folders.deleteIfExists(lake));
         HiveMetastoreServer metastore = services.register(new HiveMetastoreServer());
         String first = TABLES.getFirst();
         // A hard link cannot leave its file system, so the first table is a copy.
-        replicate(ORIGINAL, lake.resolve(first), Files::copy);
+        Folders.replicate(ORIGINAL, lake.resolve(first), Files::copy);
         metastore.sync(SCHEMA, first, lake.resolve(first));
         for (String table : TABLES.subList(1, TABLES.size())) {
-            replicate(lake.resolve(first), lake.resolve(table), (file, link) -> Files.createLink(link, file));
+            Folders.link(lake.resolve(first), lake.resolve(table));
             metastore.copyEntry(SCHEMA, first, table, lake.resolve(table));
         }
         launcher.withPlugin(BundledPlugins.HIVE)
@@ -86,17 +83,5 @@ record ListColumnsWorkload() implements Workload {
                 .toList());
     }
 
-    private interface FileReplicator {
-        void replicate(Path file, Path replica) throws IOException;
-    }
-
-    private static void replicate(Path folder, Path replica, FileReplicator replicator) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                Path target = replica.resolve(folder.relativize(file));
-                Files.createDirectories(target.getParent());
-                replicator.replicate(file, target);
-            }
-        }
-    }
+    
 }

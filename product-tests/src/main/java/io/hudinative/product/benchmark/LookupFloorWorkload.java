@@ -27,15 +27,15 @@ final class LookupFloorWorkload implements Workload {
     }
 
     @Override
-    public List<BenchmarkTable> otherTables(BenchmarkTable table) {
-        return List.of(BenchmarkTable.trips(1), BenchmarkTable.trips(table.rows() / 10));
+    public List<BenchmarkTable> tables(BenchmarkTable table) {
+        return List.of(BenchmarkTable.trips(1), table, BenchmarkTable.trips(table.rows() / 10));
     }
 
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Lookups lookups = Lookups.of(table);
         return List.of(
-                Lookups.of(otherTables(table).getFirst()).contender("one-row table", arena.connectNative()),
+                Lookups.of(tables(table).getFirst()).contender("one-row table", arena.connectNative()),
                 lookups.contender("random key", arena.connectNative()),
                 new JdbcContender(
                         "absent key",
@@ -43,6 +43,6 @@ final class LookupFloorWorkload implements Workload {
                         round -> lookups.sql(UUID.nameUUIDFromBytes(("absent " + round).getBytes(UTF_8))
                                 .toString()),
                         _ -> new Rows(List.of())),
-                Lookups.of(otherTables(table).getLast()).contender("a tenth of the table", arena.connectNative()));
+                Lookups.of(tables(table).getLast()).contender("a tenth of the table", arena.connectNative()));
     }
 }

@@ -28,11 +28,7 @@ final class LookupWorkload implements Workload {
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Lookups lookups = Lookups.of(table);
         Connection readOptimized = arena.connectNative("read_optimized = true");
-
-        // A fresh start, so that what an earlier workload cached does not count for this one.
-        JdbcContender.execute(readOptimized, List.of(Arena.FLUSH_CACHES));
-        // The cold runs take their keys from the sample's other half, or they would load blocks for the warm ones.
-        int half = lookups.sample().size() / 2;
+        
         return List.of(
                 new JdbcContender(
                         "bundled, unmerged",
@@ -41,9 +37,7 @@ final class LookupWorkload implements Workload {
                         round -> Rows.query(readOptimized, lookups.sql(round))),
                 new JdbcContender(
                         "native, merged, cold",
-                        arena.connectNative("merge_cache_enabled = false"),
-                        round -> lookups.sql(round + half),
-                        round -> lookups.answer(round + half)),
+                        arena.connect(Arena.Catalogs.LOCAL.cold()), List.of(Arena.FLUSH_CACHES), lookups::sql, lookups::answer),
                 lookups.contender("native, merged, warm", arena.connectNative()),
                 new JdbcContender(
                         "SELECT 1", arena.connectNative(), _ -> "SELECT 1", _ -> new Rows(List.of(List.of("1")))));

@@ -28,10 +28,14 @@ final class Race {
     }
 
     /** In turns, so that the JIT compiles the code that the contenders share for all of them. */
-    void warmUp(Duration eachContender) throws SQLException {
-        for (int turn = 0; turn < WARM_UP_TURNS; turn++) {
-            for (Contender contender : contenders) {
-                repeat(contender, eachContender.dividedBy(WARM_UP_TURNS));
+    void warmUp(Duration eachContender, int questions) throws SQLException {
+        long[] spentNanos = new long[contenders.size()];
+        for (int turn = 1; turn <= WARM_UP_TURNS; turn++) {
+            for (int index = 0; index < spentNanos.length; index++) {
+                int least = turn == 1 ? questions : 0;
+                for (int runs = 0; runs < least || spentNanos[index] < eachContender.toNanos() / WARM_UP_TURNS * turn; runs++) {
+                    spentNanos[index] += (long) (run(contenders.get(index), nextSpareRound++).milliseconds() * 1e6);
+                }
             }
         }
     }

@@ -38,7 +38,7 @@ record RegionsWorkload() implements Workload {
 
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
-        String sql = AggregateWorkload.query(table);
+        String sql = Scan.NARROW.on(table.sqlName());
         Rows merged = table.recordedBySpark("aggregate");
         return List.of(
                 new JdbcContender("local region alone", arena.connect("west_alone"), _ -> sql, _ -> merged),

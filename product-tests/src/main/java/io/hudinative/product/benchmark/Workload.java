@@ -9,21 +9,21 @@ import java.util.List;
 
 /** A question, and the contenders that answer it. */
 interface Workload {
-    /** What --workloads calls it. */
+    /** What --workloads calls it. Several may share a name. */
     String name();
 
     String description();
 
     int defaultRounds();
 
-    /** Whether the benchmark's table must be written for it. */
-    default boolean readsTable() {
-        return true;
+    /** How many questions it asks in turn. A round has each of them once. */
+    default int questions() {
+        return 1;
     }
 
-    /** What it reads besides the benchmark's table. */
-    default List<BenchmarkTable> otherTables(BenchmarkTable table) {
-        return List.of();
+    /** The tables that must be written for it, given the benchmark's own. */
+    default List<BenchmarkTable> tables(BenchmarkTable table) {
+        return List.of(table);
     }
 
     /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
@@ -31,4 +31,8 @@ interface Workload {
 
     /** The first is the baseline that the others' times are divided by. */
     List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException;
+
+    default String report(List<Timings> results) {
+        return Report.table(description(), results);
+    }
 }

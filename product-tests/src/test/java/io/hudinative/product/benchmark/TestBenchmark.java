@@ -23,16 +23,15 @@ final class TestBenchmark {
     @Test
     @Tag("slow")
     void writesItsTableAndRunsEveryWorkload(@TempDir Path cache) throws IOException, InterruptedException {
-        ProcessBuilder benchmark = script("benchmark", "--rows", "10000", "--rounds", "3", "--warmup", "0");
+        ProcessBuilder benchmark = script("benchmark", "--rows", "10000", "--rounds", "1", "--warmup", "0");
         benchmark.environment().put("XDG_CACHE_HOME", cache.resolve("my cache").toString());
         List<String> report = Outcome.of(benchmark).success();
         assertThat(report)
-                .filteredOn(line -> line.startsWith("| bundled, unmerged"))
-                .hasSize(3)
+                .filteredOn(line -> line.startsWith("| bundled, unmerged")).hasSize(14)
                 .allMatch(line -> line.endsWith(" 1.00 |"));
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| native, merged"))
-                .hasSize(5);
+                .hasSize(27);
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| Hive connector"))
                 .hasSize(1);
