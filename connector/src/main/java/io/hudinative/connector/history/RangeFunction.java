@@ -52,7 +52,7 @@ public final class RangeFunction extends AbstractConnectorTableFunction {
 
     public record Scan(HudiTableHandle table, List<HudiColumnHandle> columns) implements ConnectorTableFunctionHandle {}
 
-    private RangeFunction(String name, Period.Kind kind, HudiTransactions transactions) {
+    private RangeFunction(String name, String description, Period.Kind kind, HudiTransactions transactions) {
         super(
                 "system",
                 name,
@@ -61,15 +61,24 @@ public final class RangeFunction extends AbstractConnectorTableFunction {
                         text(TABLE).build(),
                         text(AFTER).build(),
                         text(UNTIL).defaultValue(null).build()),
-                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+                ReturnTypeSpecification.GenericTable.GENERIC_TABLE,
+                description);
         this.kind = kind;
         this.transactions = transactions;
     }
 
     public static Set<ConnectorTableFunction> all(HudiTransactions transactions) {
         return Stream.of(
-                        new RangeFunction("incremental", Period.Kind.INCREMENTAL, transactions),
-                        new RangeFunction("table_changes", Period.Kind.CHANGES, transactions))
+                        new RangeFunction(
+                                "incremental",
+                                "The latest state of the rows that a range of commits wrote",
+                                Period.Kind.INCREMENTAL,
+                                transactions),
+                        new RangeFunction(
+                                "table_changes",
+                                "The inserts, updates and deletes of a range of commits",
+                                Period.Kind.CHANGES,
+                                transactions))
                 .map(function ->
                         new ClassLoaderSafeConnectorTableFunction(function, RangeFunction.class.getClassLoader()))
                 .collect(toImmutableSet());

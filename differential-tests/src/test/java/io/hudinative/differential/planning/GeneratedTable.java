@@ -56,19 +56,29 @@ final class GeneratedTable {
     static final int FILES_PER_PARTITION = 100;
     static final long VALUES_PER_FILE = 1000;
 
-    private static final Columns COLUMNS = new Columns(Map.of(Column.ID, ValueType.INT, Column.PART, ValueType.INT, Column.TS, ValueType.LONG));
+    private static final Columns COLUMNS =
+            new Columns(Map.of(Column.ID, ValueType.INT, Column.PART, ValueType.INT, Column.TS, ValueType.LONG));
     private static final int BLOCK_BYTES = 1 << 20;
 
     private GeneratedTable() {}
 
     /** File n holds the values of ts from n times {@link #VALUES_PER_FILE}. */
     static void write(Path folder, int files) throws IOException {
-        HudiWriter writer = new HudiWriter(folder,
-                new TableLayout(9, TableLayout.Storage.COPY_ON_WRITE, TableLayout.Merge.COMMIT_TIME, Set.of(TableLayout.Feature.METADATA_TABLE, TableLayout.Feature.COLUMN_STATS)), COLUMNS);
+        HudiWriter writer = new HudiWriter(
+                folder,
+                new TableLayout(
+                        9,
+                        TableLayout.Storage.COPY_ON_WRITE,
+                        TableLayout.Merge.COMMIT_TIME,
+                        Set.of(TableLayout.Feature.METADATA_TABLE, TableLayout.Feature.COLUMN_STATS)),
+                COLUMNS);
         for (int commit = 0; commit < 2; commit++) {
-            writer.write(Batch.upsert(COLUMNS, List.of(new Row(Map.of(Column.ID, commit, Column.PART, 0, Column.TS, 0)))));
+            writer.write(
+                    Batch.upsert(COLUMNS, List.of(new Row(Map.of(Column.ID, commit, Column.PART, 0, Column.TS, 0)))));
         }
-        List<String> partitions = IntStream.range(0, files / FILES_PER_PARTITION).mapToObj(Integer::toString).toList();
+        List<String> partitions = IntStream.range(0, files / FILES_PER_PARTITION)
+                .mapToObj(Integer::toString)
+                .toList();
         Random random = new Random(files);
         SortedMap<String, byte[]> listing = new TreeMap<>();
         SortedMap<String, byte[]> statistics = new TreeMap<>();
@@ -77,9 +87,13 @@ final class GeneratedTable {
         for (String partition : partitions) {
             Map<String, Long> sizes = new HashMap<>();
             for (int file = 0; file < FILES_PER_PARTITION; file++, first += VALUES_PER_FILE) {
-                String name = "%s-0_%d-12-345_20200101000000000.parquet".formatted(new UUID(random.nextLong(), random.nextLong()), file);
+                String name = "%s-0_%d-12-345_20200101000000000.parquet"
+                        .formatted(new UUID(random.nextLong(), random.nextLong()), file);
                 sizes.put(name, 120L << 20);
-                String key = HoodieMetadataPayload.getColumnStatsIndexKey(new PartitionIndexID(partition), new FileIndexID(name), new ColumnIndexID(Column.TS.fieldName()));
+                String key = HoodieMetadataPayload.getColumnStatsIndexKey(
+                        new PartitionIndexID(partition),
+                        new FileIndexID(name),
+                        new ColumnIndexID(Column.TS.fieldName()));
                 statistics.put(key, HoodieAvroUtils.avroToBytes(statistics(name, first)));
             }
             add(listing, HoodieMetadataPayload.createPartitionFilesRecord(partition, sizes, List.of()));
@@ -106,36 +120,62 @@ final class GeneratedTable {
     }
 
     private static void add(Map<String, byte[]> cells, HoodieRecord<HoodieMetadataPayload> record) throws IOException {
-        cells.put(record.getRecordKey(), HoodieAvroUtils.avroToBytes(record.getData().getInsertValue(null).get()));
+        cells.put(
+                record.getRecordKey(),
+                HoodieAvroUtils.avroToBytes(
+                        record.getData().getInsertValue(null).get()));
     }
 
-    private static void writeBaseFile(Path table, String partition, SortedMap<String, byte[]> cells) throws IOException {
-        FileSlice shard = Iterables.getOnlyElement(TestTables.latest(TestTables.access(table)).index(partition).orElseThrow().shards(partition));
-        String name = shard.base().map(BaseFile::name).orElseGet(() -> "%s_0-0-0_%s.hfile".formatted(shard.fileId(), shard.logs().getFirst().parsedName().instant()));
+    private static void writeBaseFile(Path table, String partition, SortedMap<String, byte[]> cells)
+            throws IOException {
+        FileSlice shard = Iterables.getOnlyElement(TestTables.latest(TestTables.access(table))
+                .index(partition)
+                .orElseThrow()
+                .shards(partition));
+        String name = shard.base()
+                .map(BaseFile::name)
+                .orElseGet(() -> "%s_0-0-0_%s.hfile"
+                        .formatted(
+                                shard.fileId(),
+                                shard.logs().getFirst().parsedName().instant()));
         try (HFileWriter writer = new HFileWriterImpl(
-                HFileContext.builder().compressionCodec(CompressionCodec.GZIP).blockSize(BLOCK_BYTES).build(),
+                HFileContext.builder()
+                        .compressionCodec(CompressionCodec.GZIP)
+                        .blockSize(BLOCK_BYTES)
+                        .build(),
                 Files.newOutputStream(table.resolve(shard.partition()).resolve(name)))) {
             for (Map.Entry<String, byte[]> cell : cells.entrySet()) {
                 writer.append(cell.getKey(), cell.getValue());
             }
-            writer.appendFileInfo("schema", HoodieMetadataRecord.getClassSchema().toString().getBytes(UTF_8));
+            writer.appendFileInfo(
+                    "schema", HoodieMetadataRecord.getClassSchema().toString().getBytes(UTF_8));
         }
     }
 
     /** Repeats the newest commit under a later instant, with its logs in the metadata table, which nothing compacts. */
     static void repeatNewestCommit(Path table, int times) throws IOException {
-        TimelineInstant newest = TestTables.latest(TestTables.access(table)).timeline().writes().getLast();
+        TimelineInstant newest =
+                TestTables.latest(TestTables.access(table)).timeline().writes().getLast();
         List<Path> files;
         try (Stream<Path> all = Files.walk(table.resolve(".hoodie"))) {
-            files = all.filter(file -> Files.isRegularFile(file) && file.getFileName().toString().contains(newest.time())).toList();
+            files = all.filter(file -> Files.isRegularFile(file)
+                            && file.getFileName().toString().contains(newest.time()))
+                    .toList();
         }
-        Instant start = TimelineInstant.toInstant(newest.completionTime().orElseThrow(), UTC).orElseThrow();
+        Instant start = TimelineInstant.toInstant(newest.completionTime().orElseThrow(), UTC)
+                .orElseThrow();
         for (int copy = 1; copy <= times; copy++) {
             String time = TimelineInstant.format(start.plusSeconds(copy), UTC);
             String completion = TimelineInstant.format(start.plusSeconds(copy).plusMillis(1), UTC);
             for (Path file : files) {
-                String name = file.getFileName().toString().replaceFirst("^(\\d+)_\\d+", "$1_" + completion).replace(newest.time(), time);
-                Files.writeString(file.resolveSibling(name), Files.readString(file, ISO_8859_1).replace(newest.time(), time), ISO_8859_1);
+                String name = file.getFileName()
+                        .toString()
+                        .replaceFirst("^(\\d+)_\\d+", "$1_" + completion)
+                        .replace(newest.time(), time);
+                Files.writeString(
+                        file.resolveSibling(name),
+                        Files.readString(file, ISO_8859_1).replace(newest.time(), time),
+                        ISO_8859_1);
             }
         }
     }

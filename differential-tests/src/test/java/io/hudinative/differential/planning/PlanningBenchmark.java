@@ -48,9 +48,13 @@ public final class PlanningBenchmark {
     /** @param arguments the folder that keeps the tables */
     public static void main(String[] arguments) throws IOException {
         Path folder = Path.of(arguments[0]);
-        List<PlanningBenchmark> benchmarks = List.of(prepare(folder, 100_000, 0), prepare(folder, 1_000_000, 0), prepare(folder, 100_000, UNCOMPACTED_COMMITS));
+        List<PlanningBenchmark> benchmarks = List.of(
+                prepare(folder, 100_000, 0),
+                prepare(folder, 1_000_000, 0),
+                prepare(folder, 100_000, UNCOMPACTED_COMMITS));
         benchmarks.getFirst().measure();
-        System.out.println("| Table | Cold, ms | Warm, ms | After a commit, ms | Heap, MB |\n|---|---:|---:|---:|---:|");
+        System.out.println(
+                "| Table | Cold, ms | Warm, ms | After a commit, ms | Heap, MB |\n|---|---:|---:|---:|---:|");
         for (PlanningBenchmark benchmark : benchmarks) {
             System.out.println(benchmark.measure());
         }
@@ -84,11 +88,18 @@ public final class PlanningBenchmark {
             }
             afterCommit.add(plan(access));
         }
-        List<Double> warm = Stream.generate(() -> plan(access)).limit(WARM_ROUNDS).toList();
+        List<Double> warm =
+                Stream.generate(() -> plan(access)).limit(WARM_ROUNDS).toList();
         long heap = usedHeap() - heapBefore;
         java.lang.ref.Reference.reachabilityFence(access);
-        return String.format(Locale.ROOT, "| %s | %.0f | %.1f | %.1f | %d |",
-                table.getFileName(), Quantiles.median().compute(cold), Quantiles.median().compute(warm), Quantiles.median().compute(afterCommit), heap >> 20);
+        return String.format(
+                Locale.ROOT,
+                "| %s | %.0f | %.1f | %.1f | %d |",
+                table.getFileName(),
+                Quantiles.median().compute(cold),
+                Quantiles.median().compute(warm),
+                Quantiles.median().compute(afterCommit),
+                heap >> 20);
     }
 
     /** Milliseconds from taking the snapshot to having every slice that may hold one value. */
@@ -99,8 +110,11 @@ public final class PlanningBenchmark {
         ScanPlanner planner = new ScanPlanner(
                 snapshot,
                 ScanRequest.of(
-                        TupleDomain.withColumnDomains(Map.of(snapshot.definition().column(Column.TS.fieldName()), Domain.singleValue(BIGINT, file * GeneratedTable.VALUES_PER_FILE))),
-                        new ScanRequest.Settings(false, EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS), false, Optional.empty())),
+                        TupleDomain.withColumnDomains(Map.of(
+                                snapshot.definition().column(Column.TS.fieldName()),
+                                Domain.singleValue(BIGINT, file * GeneratedTable.VALUES_PER_FILE))),
+                        new ScanRequest.Settings(
+                                false, EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS), false, Optional.empty())),
                 null);
         List<String> partitions = new ArrayList<>();
         while (!planner.finished()) {
@@ -109,7 +123,11 @@ public final class PlanningBenchmark {
         double millis = (System.nanoTime() - start) / 1e6;
         // The repeated commits name files without statistics, in the one partition that Hudi wrote.
         partitions.removeIf(partition -> partition.startsWith("-"));
-        checkState(partitions.equals(List.of(Integer.toString(file / GeneratedTable.FILES_PER_PARTITION))), "Planned %s for file %s", partitions, file);
+        checkState(
+                partitions.equals(List.of(Integer.toString(file / GeneratedTable.FILES_PER_PARTITION))),
+                "Planned %s for file %s",
+                partitions,
+                file);
         return millis;
     }
 

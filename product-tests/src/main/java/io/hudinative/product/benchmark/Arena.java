@@ -70,7 +70,8 @@ final class Arena implements AutoCloseable {
 
     @Override
     public void close() throws IOException, SQLException {
-        try (server; HudiPeers _ = peers.orElse(null)) {
+        try (server;
+                HudiPeers _ = peers.orElse(null)) {
             for (Connection connection : connections) {
                 connection.close();
             }

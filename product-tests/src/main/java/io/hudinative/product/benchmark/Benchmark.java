@@ -35,7 +35,11 @@ public final class Benchmark implements Callable<Integer> {
             ScanWorkload.ofVariant("50% of rows in logs", "logs_50", "updated=25"),
             ScanWorkload.ofVariant("logs without positions", "no_positions", "positions=false"),
             ScanWorkload.ofVariant("zstd", "zstd", "codec=zstd"),
-            new ScanWorkload("copy-on-write", Scan.NARROW, "copy-on-write", table -> BenchmarkTable.variant(table.rows(), "copy_on_write", "type=COPY_ON_WRITE", "updated=0")),
+            new ScanWorkload(
+                    "copy-on-write",
+                    Scan.NARROW,
+                    "copy-on-write",
+                    table -> BenchmarkTable.variant(table.rows(), "copy_on_write", "type=COPY_ON_WRITE", "updated=0")),
             new PeersWorkload(),
             new S3Workload(),
             new PartitionsWorkload(),
@@ -79,10 +83,14 @@ public final class Benchmark implements Callable<Integer> {
                     "After a workload's timings, run each reader alone under JFR, and save the server's profiles here.")
     private Optional<Path> profileFolder = Optional.empty();
 
-    @Option(names = "--chart", paramLabel = "FILE", description = "Draw the peers workload's medians into this SVG file.")
+    @Option(
+            names = "--chart",
+            paramLabel = "FILE",
+            description = "Draw the peers workload's medians into this SVG file.")
     private Optional<Path> chartFile = Optional.empty();
 
-    @Option(names = "--plugin",
+    @Option(
+            names = "--plugin",
             paramLabel = "ZIP",
             description = "Time this zip, such as an earlier build. Default: build the checkout.")
     private Optional<Path> pluginZip = Optional.empty();
@@ -101,7 +109,10 @@ public final class Benchmark implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         List<Workload> workloads = workloadNames.isEmpty()
                 ? WORKLOADS
-                : workloadNames.stream().flatMap(name -> workloads(name).stream()).distinct().toList();
+                : workloadNames.stream()
+                        .flatMap(name -> workloads(name).stream())
+                        .distinct()
+                        .toList();
         requireAtLeast("--rows", rows, FEWEST_ROWS);
         requireAtLeast("--rounds", rounds.orElse(1), 1);
         requireAtLeast("--warmup", warmUpSeconds, 0);
@@ -116,7 +127,9 @@ public final class Benchmark implements Callable<Integer> {
         }
         BenchmarkTable table = BenchmarkTable.trips(rows);
         Files.createDirectories(BenchmarkTable.LAKE);
-        List<BenchmarkTable> tables = workloads.stream().flatMap(workload -> workload.tables(table).stream()).toList();
+        List<BenchmarkTable> tables = workloads.stream()
+                .flatMap(workload -> workload.tables(table).stream())
+                .toList();
         for (BenchmarkTable needed : tables) {
             needed.writeIfAbsent();
             BundledConnector.LOCAL.register(needed);
@@ -148,7 +161,9 @@ public final class Benchmark implements Callable<Integer> {
         List<Timings> results = race.measure();
         System.out.println(workload.report(results));
         if (chartFile.isPresent() && workload instanceof PeersWorkload) {
-            Files.writeString(chartFile.get(), Chart.of(String.format(Locale.ROOT, "%s of %,d rows", workload.description(), rows), results));
+            Files.writeString(
+                    chartFile.get(),
+                    Chart.of(String.format(Locale.ROOT, "%s of %,d rows", workload.description(), rows), results));
         }
 
         if (profileFolder.isPresent()) {
@@ -167,9 +182,14 @@ public final class Benchmark implements Callable<Integer> {
     private static List<Workload> workloads(String name) {
         // The former name of the aggregate's cold runs.
         String wanted = name.equals("aggregate-flushed") ? "aggregate" : name;
-        List<Workload> named = WORKLOADS.stream().filter(workload -> workload.name().equals(wanted)).toList();
+        List<Workload> named = WORKLOADS.stream()
+                .filter(workload -> workload.name().equals(wanted))
+                .toList();
         if (named.isEmpty()) {
-            throw new CommandFailure("there is no workload %s: choose from %s".formatted(name, WORKLOADS.stream().map(Workload::name).distinct().toList()));
+            throw new CommandFailure("there is no workload %s: choose from %s"
+                    .formatted(
+                            name,
+                            WORKLOADS.stream().map(Workload::name).distinct().toList()));
         }
         return named;
     }

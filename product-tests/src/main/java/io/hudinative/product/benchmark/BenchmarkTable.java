@@ -20,7 +20,13 @@ import java.util.stream.Stream;
  *
  * @param rows first inserted into a table of trips
  */
-record BenchmarkTable(String schema, String name, long rows, Recipe recipe, List<Column> dataColumns, Optional<Column> partitionColumn) {
+record BenchmarkTable(
+        String schema,
+        String name,
+        long rows,
+        Recipe recipe,
+        List<Column> dataColumns,
+        Optional<Column> partitionColumn) {
     static final Path LAKE = Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
             .filter(folder -> !folder.isEmpty())
             .map(Path::of)
@@ -66,10 +72,20 @@ record BenchmarkTable(String schema, String name, long rows, Recipe recipe, List
         Recipe recipe = scratch -> {
             Files.copy(scenario("trips"), scratch.resolve("trips.sql"));
             return Stream.concat(
-                    Stream.of("rows=" + rows, "partitions=" + ceilDiv(rows, ROWS_PER_PARTITION), "type=MERGE_ON_READ", "record_index=false", "positions=true", "codec=gzip", "updated=5", "deleted=0"),
-                    Stream.of(changes)).toList();
+                            Stream.of(
+                                    "rows=" + rows,
+                                    "partitions=" + ceilDiv(rows, ROWS_PER_PARTITION),
+                                    "type=MERGE_ON_READ",
+                                    "record_index=false",
+                                    "positions=true",
+                                    "codec=gzip",
+                                    "updated=5",
+                                    "deleted=0"),
+                            Stream.of(changes))
+                    .toList();
         };
-        return new BenchmarkTable(schema, "trips", rows, recipe, TRIP_COLUMNS, Optional.of(new Column("city", "string")));
+        return new BenchmarkTable(
+                schema, "trips", rows, recipe, TRIP_COLUMNS, Optional.of(new Column("city", "string")));
     }
 
     static Path scenario(String name) {
@@ -90,7 +106,9 @@ record BenchmarkTable(String schema, String name, long rows, Recipe recipe, List
     }
 
     String columnList() {
-        return Stream.concat(dataColumns.stream(), partitionColumn.stream()).map(Column::name).collect(joining(", "));
+        return Stream.concat(dataColumns.stream(), partitionColumn.stream())
+                .map(Column::name)
+                .collect(joining(", "));
     }
 
     Rows recordedBySpark(String query) throws IOException {
@@ -107,7 +125,12 @@ record BenchmarkTable(String schema, String name, long rows, Recipe recipe, List
         System.err.printf("Writing %s with Spark (once; it can take several minutes)%n", folder());
         Path scratch = Files.createTempDirectory("benchmark-table-");
         try {
-            List<String> command = new ArrayList<>(List.of(Project.script("spark-oracle"), "lake", scratch.resolve(name + ".sql").toString(), "--out", folder().getParent().toString()));
+            List<String> command = new ArrayList<>(List.of(
+                    Project.script("spark-oracle"),
+                    "lake",
+                    scratch.resolve(name + ".sql").toString(),
+                    "--out",
+                    folder().getParent().toString()));
             recipe.prepare(scratch).forEach(variable -> command.addAll(List.of("--set", variable)));
             Programs.run("writing the table", new ProcessBuilder(command).inheritIO());
         } finally {

@@ -22,7 +22,7 @@ record BundledConnector(String metastore, String lake) {
     static final BundledConnector LOCAL = new BundledConnector("metastore", "local:///lake/");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Path ROOT = BenchmarkTable.LAKE.getParent();
-    
+
     private static final String SCHEMA_FILE = ".trinoSchema";
 
     PropertiesFile catalog() {
@@ -45,7 +45,8 @@ record BundledConnector(String metastore, String lake) {
                 .put("writerVersion", Project.TRINO_VERSION)
                 .put("tableType", "EXTERNAL_TABLE");
         definition.set("dataColumns", columns(table.dataColumns()));
-        definition.set("partitionColumns", columns(table.partitionColumn().stream().toList()));
+        definition.set(
+                "partitionColumns", columns(table.partitionColumn().stream().toList()));
         definition
                 .putObject("originalStorageFormat")
                 .put("serde", "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe")
@@ -79,12 +80,11 @@ record BundledConnector(String metastore, String lake) {
     }
 
     private ObjectNode storedAt(Path folder) {
-        ObjectNode storage = JSON.createObjectNode().put("externalLocation", lake + BenchmarkTable.LAKE.relativize(folder));
+        ObjectNode storage =
+                JSON.createObjectNode().put("externalLocation", lake + BenchmarkTable.LAKE.relativize(folder));
         List.of("parameters", "serdeParameters", "columnStatistics").forEach(storage::putObject);
         return storage;
     }
-
-    
 
     private static void write(Path file, ObjectNode content) throws IOException {
         Files.createDirectories(file.getParent());

@@ -47,7 +47,9 @@ record DashboardWorkload() implements Workload {
         BundledConnector.LOCAL.register(table);
         List<Path> commits;
         try (Stream<Path> files = Files.list(original.folder().resolve(".hoodie/timeline"))) {
-            commits = files.filter(file -> file.toString().endsWith(".deltacommit")).sorted().toList();
+            commits = files.filter(file -> file.toString().endsWith(".deltacommit"))
+                    .sorted()
+                    .toList();
         }
         Connection merged = arena.connectNative();
         Connection readOptimized = arena.connectNative("read_optimized = true");
@@ -57,17 +59,33 @@ record DashboardWorkload() implements Workload {
             unmergedAnswers.put(tile, Rows.query(readOptimized, tile.formatted(original.sqlName())));
             for (Path commit : commits) {
                 String instant = commit.getFileName().toString().replaceFirst("_.*", "");
-                mergedAnswers.put(tile, Rows.query(merged, tile.formatted("%s FOR VERSION AS OF '%s'".formatted(original.sqlName(), instant))));
+                mergedAnswers.put(
+                        tile,
+                        Rows.query(
+                                merged,
+                                tile.formatted("%s FOR VERSION AS OF '%s'".formatted(original.sqlName(), instant))));
             }
         }
         List<Path> later = commits.subList(1, commits.size());
         return List.of(
-                new Refresh("bundled, unmerged", Clients.connect(arena, Arena.Catalogs.LOCAL.bundled()), table, later, unmergedAnswers),
-                new Refresh("native, merged", Clients.connect(arena, Arena.Catalogs.LOCAL.warm()), table, later, mergedAnswers));
+                new Refresh(
+                        "bundled, unmerged",
+                        Clients.connect(arena, Arena.Catalogs.LOCAL.bundled()),
+                        table,
+                        later,
+                        unmergedAnswers),
+                new Refresh(
+                        "native, merged",
+                        Clients.connect(arena, Arena.Catalogs.LOCAL.warm()),
+                        table,
+                        later,
+                        mergedAnswers));
     }
 
     /** Its rows are the answers that no snapshot of the table gives. */
-    private record Refresh(String name, Clients clients, BenchmarkTable table, List<Path> commits, ListMultimap<String, Rows> answers) implements Contender {
+    private record Refresh(
+            String name, Clients clients, BenchmarkTable table, List<Path> commits, ListMultimap<String, Rows> answers)
+            implements Contender {
         @Override
         public void prepare() {
             commits.forEach(commit -> place(commit).toFile().delete());

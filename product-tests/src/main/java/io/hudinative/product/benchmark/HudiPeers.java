@@ -24,7 +24,9 @@ final class HudiPeers implements Closeable {
     /** The process ends with its input, and so cannot outlive this one. */
     HudiPeers() throws IOException {
         System.err.println("Starting Spark");
-        process = new ProcessBuilder(Project.script("spark-oracle"), "peers").redirectError(log.toFile()).start();
+        process = new ProcessBuilder(Project.script("spark-oracle"), "peers")
+                .redirectError(log.toFile())
+                .start();
     }
 
     Rows sparkSql(BenchmarkTable table, String sql) {

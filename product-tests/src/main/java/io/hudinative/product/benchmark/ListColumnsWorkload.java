@@ -82,6 +82,4 @@ record ListColumnsWorkload() implements Workload {
                 .flatMap(table -> columns.stream().map(column -> List.of(table, column.get(0), column.get(1))))
                 .toList());
     }
-
-    
 }

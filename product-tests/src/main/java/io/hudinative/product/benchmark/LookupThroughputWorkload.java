@@ -36,7 +36,9 @@ final class LookupThroughputWorkload implements Workload {
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Clients clients = Clients.connect(arena, Arena.Catalogs.LOCAL.warm());
-        return List.of(new Burst("one-row table", Lookups.of(tables(table).getFirst()), clients), new Burst("random keys", Lookups.of(table), clients));
+        return List.of(
+                new Burst("one-row table", Lookups.of(tables(table).getFirst()), clients),
+                new Burst("random keys", Lookups.of(table), clients));
     }
 
     private record Burst(String name, Lookups lookups, Clients clients) implements Contender {
@@ -45,7 +47,9 @@ final class LookupThroughputWorkload implements Workload {
             return clients.runAll((client, connection) -> {
                 List<List<String>> rows = new ArrayList<>();
                 for (int lookup = 0; lookup < LOOKUPS_PER_CLIENT; lookup++) {
-                    rows.addAll(Rows.query(connection, lookups.sql(round * LOOKUPS + client * LOOKUPS_PER_CLIENT + lookup)).values());
+                    rows.addAll(
+                            Rows.query(connection, lookups.sql(round * LOOKUPS + client * LOOKUPS_PER_CLIENT + lookup))
+                                    .values());
                 }
                 return rows;
             });
@@ -53,7 +57,9 @@ final class LookupThroughputWorkload implements Workload {
 
         @Override
         public Rows expected(int round) {
-            return new Rows(IntStream.range(round * LOOKUPS, (round + 1) * LOOKUPS).mapToObj(lookup -> lookups.answer(lookup).values().getFirst()).toList());
+            return new Rows(IntStream.range(round * LOOKUPS, (round + 1) * LOOKUPS)
+                    .mapToObj(lookup -> lookups.answer(lookup).values().getFirst())
+                    .toList());
         }
     }
 }

@@ -28,7 +28,7 @@ final class LookupWorkload implements Workload {
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Lookups lookups = Lookups.of(table);
         Connection readOptimized = arena.connectNative("read_optimized = true");
-        
+
         return List.of(
                 new JdbcContender(
                         "bundled, unmerged",
@@ -37,7 +37,10 @@ final class LookupWorkload implements Workload {
                         round -> Rows.query(readOptimized, lookups.sql(round))),
                 new JdbcContender(
                         "native, merged, cold",
-                        arena.connect(Arena.Catalogs.LOCAL.cold()), List.of(Arena.FLUSH_CACHES), lookups::sql, lookups::answer),
+                        arena.connect(Arena.Catalogs.LOCAL.cold()),
+                        List.of(Arena.FLUSH_CACHES),
+                        lookups::sql,
+                        lookups::answer),
                 lookups.contender("native, merged, warm", arena.connectNative()),
                 new JdbcContender(
                         "SELECT 1", arena.connectNative(), _ -> "SELECT 1", _ -> new Rows(List.of(List.of("1")))));

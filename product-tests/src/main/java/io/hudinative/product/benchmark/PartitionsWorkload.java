@@ -30,18 +30,32 @@ record PartitionsWorkload() implements Workload {
     @Override
     public List<BenchmarkTable> tables(BenchmarkTable table) {
         long partitions = Math.min(PARTITIONS, table.rows() / 2500);
-        return List.of(BenchmarkTable.variant(100 * partitions, "partitions_" + partitions, "partitions=" + partitions));
+        return List.of(
+                BenchmarkTable.variant(100 * partitions, "partitions_" + partitions, "partitions=" + partitions));
     }
 
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable benchmarkTable) throws IOException, SQLException {
         BenchmarkTable table = tables(benchmarkTable).getFirst();
         Lookups lookups = Lookups.of(table);
-        IntFunction<String> sql = round -> "SELECT %s FROM %s WHERE ts = %s".formatted(table.columnList(), table.sqlName(), lookups.answer(round).values().getFirst().get(1));
+        IntFunction<String> sql = round -> "SELECT %s FROM %s WHERE ts = %s"
+                .formatted(
+                        table.columnList(),
+                        table.sqlName(),
+                        lookups.answer(round).values().getFirst().get(1));
         Connection readOptimized = arena.connectNative("read_optimized = true");
         return List.of(
-                new JdbcContender("bundled, unmerged", arena.connectBundled(), sql, round -> Rows.query(readOptimized, sql.apply(round))),
-                new JdbcContender("native, merged, cold", arena.connect(Arena.Catalogs.LOCAL.cold()), List.of(Arena.FLUSH_CACHES), sql, lookups::answer),
+                new JdbcContender(
+                        "bundled, unmerged",
+                        arena.connectBundled(),
+                        sql,
+                        round -> Rows.query(readOptimized, sql.apply(round))),
+                new JdbcContender(
+                        "native, merged, cold",
+                        arena.connect(Arena.Catalogs.LOCAL.cold()),
+                        List.of(Arena.FLUSH_CACHES),
+                        sql,
+                        lookups::answer),
                 new JdbcContender("native, merged, warm", arena.connectNative(), sql, lookups::answer));
     }
 }

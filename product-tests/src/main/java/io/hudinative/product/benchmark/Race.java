@@ -33,8 +33,11 @@ final class Race {
         for (int turn = 1; turn <= WARM_UP_TURNS; turn++) {
             for (int index = 0; index < spentNanos.length; index++) {
                 int least = turn == 1 ? questions : 0;
-                for (int runs = 0; runs < least || spentNanos[index] < eachContender.toNanos() / WARM_UP_TURNS * turn; runs++) {
-                    spentNanos[index] += (long) (run(contenders.get(index), nextSpareRound++).milliseconds() * 1e6);
+                for (int runs = 0;
+                        runs < least || spentNanos[index] < eachContender.toNanos() / WARM_UP_TURNS * turn;
+                        runs++) {
+                    spentNanos[index] +=
+                            (long) (run(contenders.get(index), nextSpareRound++).milliseconds() * 1e6);
                 }
             }
         }

@@ -49,16 +49,23 @@ final class Report {
 
     /** Each question's medians, and the geometric mean of their ratios. */
     static String perQuestion(String title, int questions, Timings baseline, Timings other) {
-        StringBuilder text = new StringBuilder("%s, %d rounds:%n%n| Query | %s, ms | %s, ms | Ratio |%n|---|---:|---:|---:|%n"
-                .formatted(title, baseline.milliseconds().size() / questions, baseline.contender(), other.contender()));
+        StringBuilder text =
+                new StringBuilder("%s, %d rounds:%n%n| Query | %s, ms | %s, ms | Ratio |%n|---|---:|---:|---:|%n"
+                        .formatted(
+                                title,
+                                baseline.milliseconds().size() / questions,
+                                baseline.contender(),
+                                other.contender()));
         double logSum = 0;
         for (int question = 0; question < questions; question++) {
             double limit = baseline.of(question, questions).median();
             double time = other.of(question, questions).median();
             logSum += Math.log(time / limit);
-            text.append(String.format(Locale.ROOT, "| %d | %.0f | %.0f | %.2f |%n", question + 1, limit, time, time / limit));
+            text.append(String.format(
+                    Locale.ROOT, "| %d | %.0f | %.0f | %.2f |%n", question + 1, limit, time, time / limit));
         }
-        return text.append(String.format(Locale.ROOT, "| geometric mean | | | %.2f |%n", Math.exp(logSum / questions))).toString();
+        return text.append(String.format(Locale.ROOT, "| geometric mean | | | %.2f |%n", Math.exp(logSum / questions)))
+                .toString();
     }
 
     private static String line(String reader, String median, String spread, String tail, String ratio) {

@@ -38,7 +38,10 @@ record S3Workload() implements Workload {
         PropertiesFile ours = regions.westAlone();
         launcher.withCatalog(CATALOGS.cold(), ours)
                 .withCatalog(CATALOGS.warm(), ours)
-                .withCatalog(CATALOGS.bundled(), new PropertiesFile(Maps.filterKeys(ours.entries(), key -> !key.startsWith("hudi."))).with(BUNDLED.catalog()));
+                .withCatalog(
+                        CATALOGS.bundled(),
+                        new PropertiesFile(Maps.filterKeys(ours.entries(), key -> !key.startsWith("hudi.")))
+                                .with(BUNDLED.catalog()));
     }
 
     @Override

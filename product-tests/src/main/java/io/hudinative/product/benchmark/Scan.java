@@ -13,7 +13,9 @@ enum Scan {
     WIDE("aggregate of all 14 columns", """
             SELECT max(uuid), max(ts), max(rider), max(driver), max(begin_lat), max(begin_lon), max(end_lat), max(end_lon),
                 sum(fare), sum(tip), sum(passengers), max(status), max(day), max(city) FROM %s"""),
-    SELECTIVE("5 columns of the 0.1% of rows that a filter leaves", "SELECT count(*), max(uuid), max(rider), sum(tip), max(day) FROM %s WHERE fare >= 99.9"),
+    SELECTIVE(
+            "5 columns of the 0.1% of rows that a filter leaves",
+            "SELECT count(*), max(uuid), max(rider), sum(tip), max(day) FROM %s WHERE fare >= 99.9"),
     COUNT("count(*)", "SELECT count(*) FROM %s");
 
     private final String description;
@@ -37,7 +39,8 @@ enum Scan {
         if (this == NARROW) {
             return table.recordedBySpark("aggregate");
         }
-        Path file = table.folder().resolveSibling("%s.%s.json".formatted(table.name(), Integer.toHexString(sql.hashCode())));
+        Path file = table.folder()
+                .resolveSibling("%s.%s.json".formatted(table.name(), Integer.toHexString(sql.hashCode())));
         if (!Files.exists(file)) {
             new ObjectMapper().writeValue(file.toFile(), arena.peers().sparkSql(table, on(HudiPeers.VIEW)));
         }

@@ -9,7 +9,11 @@ import java.util.List;
 record Timings(String contender, List<Double> milliseconds) {
     /** The runs of one of several questions that were asked in turn. */
     Timings of(int question, int questions) {
-        return new Timings(contender, Lists.partition(milliseconds, questions).stream().map(round -> round.get(question)).toList());
+        return new Timings(
+                contender,
+                Lists.partition(milliseconds, questions).stream()
+                        .map(round -> round.get(question))
+                        .toList());
     }
 
     double median() {

@@ -51,14 +51,16 @@ record TpchWorkload() implements Workload {
         for (BenchmarkTable table : tables(benchmarkTable)) {
             bundled.setSchema(table.schema());
             ours.setSchema(table.schema());
-            if (!table.recordedBySpark("revisions").matches(Rows.query(ours, "SELECT count(*), sum(revision) FROM " + table.name()))) {
+            if (!table.recordedBySpark("revisions")
+                    .matches(Rows.query(ours, "SELECT count(*), sum(revision) FROM " + table.name()))) {
                 throw new CommandFailure("the updates of %s are not those that Spark reads".formatted(table.sqlName()));
             }
         }
         List<String> queries = new ArrayList<>();
         for (int number = 1; number <= QUERIES; number++) {
             // Query 15 begins by creating a view.
-            queries.add(Resources.toString(Resources.getResource(TpchTable.class, "queries/q%d.sql".formatted(number)), UTF_8)
+            queries.add(Resources.toString(
+                            Resources.getResource(TpchTable.class, "queries/q%d.sql".formatted(number)), UTF_8)
                     .replaceFirst("(?s)CREATE OR REPLACE VIEW revenue AS(.*?);", "WITH revenue AS ($1)")
                     .replace(";", ""));
         }
@@ -75,7 +77,13 @@ record TpchWorkload() implements Workload {
     }
 
     /** The updates change no column that a query uses, so the two readers check each other. */
-    private record Reader(String name, Connection connection, List<String> queries, Map<Integer, Rows> answers, Map<Integer, Rows> othersAnswers) implements Contender {
+    private record Reader(
+            String name,
+            Connection connection,
+            List<String> queries,
+            Map<Integer, Rows> answers,
+            Map<Integer, Rows> othersAnswers)
+            implements Contender {
         @Override
         public Rows run(int round) throws SQLException {
             answers.put(round % QUERIES, Rows.query(connection, queries.get(round % QUERIES)));

@@ -48,7 +48,10 @@ final class FileGroupAggregate {
     }
 
     FileGroupAggregate(String folder) throws Exception {
-        table = HoodieTableMetaClient.builder().setConf(new HadoopStorageConfiguration(new Configuration())).setBasePath(folder).build();
+        table = HoodieTableMetaClient.builder()
+                .setConf(new HadoopStorageConfiguration(new Configuration()))
+                .setBasePath(folder)
+                .build();
         timeline = table.getCommitsAndCompactionTimeline().filterCompletedAndCompactionInstants();
         latest = timeline.lastInstant().get().requestedTime();
         schema = new TableSchemaResolver(table).getTableSchema();
@@ -57,35 +60,46 @@ final class FileGroupAggregate {
     ArrayNode compute() throws IOException {
         HoodieLocalEngineContext engine = new HoodieLocalEngineContext(table.getStorageConf());
         List<FileSlice> slices = new ArrayList<>();
-        try (HoodieTableFileSystemView view = HoodieTableFileSystemView.fileListingBasedFileSystemView(engine, table, timeline)) {
-            new FileSystemBackedTableMetadata(engine, table.getTableConfig(), table.getStorage(), table.getBasePath().toString())
+        try (HoodieTableFileSystemView view =
+                HoodieTableFileSystemView.fileListingBasedFileSystemView(engine, table, timeline)) {
+            new FileSystemBackedTableMetadata(
+                            engine,
+                            table.getTableConfig(),
+                            table.getStorage(),
+                            table.getBasePath().toString())
                     .getAllPartitionPaths()
-                    .forEach(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, latest).forEach(slices::add));
+                    .forEach(partition -> view.getLatestMergedFileSlicesBeforeOrOn(partition, latest)
+                            .forEach(slices::add));
         }
         Map<String, Totals> totals = new HashMap<>();
         for (Map<String, Totals> part : slices.parallelStream().map(this::read).toList()) {
-            part.forEach((status, some) -> totals.computeIfAbsent(status, key -> new Totals()).add(some.count, some.fare, some.passengers));
+            part.forEach((status, some) ->
+                    totals.computeIfAbsent(status, key -> new Totals()).add(some.count, some.fare, some.passengers));
         }
         ArrayNode rows = JsonRows.JSON.arrayNode();
-        totals.forEach((status, all) -> rows.addArray().add(status).add(all.count).add(all.fare).add(all.passengers));
+        totals.forEach((status, all) ->
+                rows.addArray().add(status).add(all.count).add(all.fare).add(all.passengers));
         return rows;
     }
 
     private Map<String, Totals> read(FileSlice slice) {
         Map<String, Totals> totals = new HashMap<>();
         try (HoodieFileGroupReader<IndexedRecord> reader = HoodieFileGroupReader.<IndexedRecord>newBuilder()
-                        .withReaderContext(new HoodieAvroReaderContext(table.getStorageConf(), table.getTableConfig(), Option.empty(), Option.empty()))
+                        .withReaderContext(new HoodieAvroReaderContext(
+                                table.getStorageConf(), table.getTableConfig(), Option.empty(), Option.empty()))
                         .withHoodieTableMetaClient(table)
                         .withLatestCommitTime(latest)
                         .withFileSlice(slice)
                         .withDataSchema(schema)
-                        .withRequestedSchema(HoodieSchemaUtils.generateProjectionSchema(schema, List.of("status", "fare", "passengers")))
+                        .withRequestedSchema(HoodieSchemaUtils.generateProjectionSchema(
+                                schema, List.of("status", "fare", "passengers")))
                         .withProps(TypedProperties.copy(table.getTableConfig().getProps()))
                         .build();
                 ClosableIterator<IndexedRecord> records = reader.getClosableIterator()) {
             records.forEachRemaining(indexed -> {
                 GenericRecord record = (GenericRecord) indexed;
-                totals.computeIfAbsent(record.get("status").toString(), key -> new Totals()).add(1, (Double) record.get("fare"), (Integer) record.get("passengers"));
+                totals.computeIfAbsent(record.get("status").toString(), key -> new Totals())
+                        .add(1, (Double) record.get("fare"), (Integer) record.get("passengers"));
             });
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -27,7 +27,8 @@ final class TestBenchmark {
         benchmark.environment().put("XDG_CACHE_HOME", cache.resolve("my cache").toString());
         List<String> report = Outcome.of(benchmark).success();
         assertThat(report)
-                .filteredOn(line -> line.startsWith("| bundled, unmerged")).hasSize(14)
+                .filteredOn(line -> line.startsWith("| bundled, unmerged"))
+                .hasSize(14)
                 .allMatch(line -> line.endsWith(" 1.00 |"));
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| native, merged"))

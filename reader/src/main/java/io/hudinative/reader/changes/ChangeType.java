@@ -15,7 +15,8 @@ enum ChangeType {
     UPDATE_PREIMAGE,
     UPDATE_POSTIMAGE;
 
-    private static final Map<ChangeType, Slice> LABELS = Maps.toMap(List.of(values()), type -> utf8Slice(type.name().toLowerCase(ENGLISH)));
+    private static final Map<ChangeType, Slice> LABELS =
+            Maps.toMap(List.of(values()), type -> utf8Slice(type.name().toLowerCase(ENGLISH)));
 
     Slice label() {
         return LABELS.get(this);

@@ -55,7 +55,8 @@ final class InflatedChunks {
                     && !chunk.getEncodingStats().usesV2Pages()
                     && readThrough.test(chunk.getPath());
             if (applies) {
-                inflated.add(com.google.common.collect.Range.closedOpen(chunk.getStartingPos(), chunk.getStartingPos() + chunk.getTotalSize()));
+                inflated.add(com.google.common.collect.Range.closedOpen(
+                        chunk.getStartingPos(), chunk.getStartingPos() + chunk.getTotalSize()));
             }
             chunks.add(applies ? asUncompressed(chunk) : chunk);
         }
@@ -64,8 +65,17 @@ final class InflatedChunks {
 
     private static ColumnChunkMetadata asUncompressed(ColumnChunkMetadata chunk) {
         return ColumnChunkMetadata.get(
-                chunk.getPath(), chunk.getPrimitiveType(), CompressionCodecName.UNCOMPRESSED, chunk.getEncodingStats(), chunk.getEncodings(), chunk.getStatistics(),
-                chunk.getFirstDataPageOffset(), chunk.getDictionaryPageOffset(), chunk.getValueCount(), chunk.getTotalSize(), chunk.getTotalUncompressedSize());
+                chunk.getPath(),
+                chunk.getPrimitiveType(),
+                CompressionCodecName.UNCOMPRESSED,
+                chunk.getEncodingStats(),
+                chunk.getEncodings(),
+                chunk.getStatistics(),
+                chunk.getFirstDataPageOffset(),
+                chunk.getDictionaryPageOffset(),
+                chunk.getValueCount(),
+                chunk.getTotalSize(),
+                chunk.getTotalUncompressedSize());
     }
 
     /** The row group as the reader is to see it. */
@@ -77,10 +87,20 @@ final class InflatedChunks {
     ParquetDataSource source(ParquetDataSource stored) {
         return new ParquetDataSource() {
             @Override
-            public <K> Map<K, ChunkedInputStream> planRead(ListMultimap<K, DiskRange> ranges, AggregatedMemoryContext memory) {
-                return ImmutableMap.copyOf(Maps.transformEntries(stored.planRead(ranges, memory), (key, stream) -> inflated.contains(ranges.get(key).getFirst().offset())
-                        ? new ChunkedInputStream(new Pages(stream, ranges.get(key).stream().mapToLong(DiskRange::length).sum(), new Reservation(memory.newLocalMemoryContext(InflatedChunks.class.getSimpleName()))))
-                        : stream));
+            public <K> Map<K, ChunkedInputStream> planRead(
+                    ListMultimap<K, DiskRange> ranges, AggregatedMemoryContext memory) {
+                return ImmutableMap.copyOf(Maps.transformEntries(
+                        stored.planRead(ranges, memory),
+                        (key, stream) ->
+                                inflated.contains(ranges.get(key).getFirst().offset())
+                                        ? new ChunkedInputStream(new Pages(
+                                                stream,
+                                                ranges.get(key).stream()
+                                                        .mapToLong(DiskRange::length)
+                                                        .sum(),
+                                                new Reservation(memory.newLocalMemoryContext(
+                                                        InflatedChunks.class.getSimpleName()))))
+                                        : stream));
             }
 
             @Override

@@ -40,7 +40,7 @@ public final class ParquetScan implements RowBatch.Stream {
     private final AggregatedMemoryContext memory;
     private final List<Column> columns = new ArrayList<>();
     private final int[] readerChannels;
-    
+
     private final RowGroupPruner pruner;
     private final Iterator<BlockMetadata> groups;
     private final int start;
@@ -123,7 +123,8 @@ public final class ParquetScan implements RowBatch.Stream {
                 readerMemory = memory.newAggregatedMemoryContext();
                 reader = file.newReader(
                         columns,
-                        List.of(plan.get().group()), plan.get().source(),
+                        List.of(plan.get().group()),
+                        plan.get().source(),
                         readerMemory,
                         options,
                         plan.get().ranges().map(ChosenRows::new));

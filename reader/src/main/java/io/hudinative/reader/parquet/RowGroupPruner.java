@@ -84,7 +84,7 @@ final class RowGroupPruner {
         Optional<ColumnIndexStore> indexes = options.isUseColumnIndex() && !descriptors.isEmpty()
                 ? PageIndexes.of(file, source, group, filtered)
                 : Optional.empty();
-        
+
         if (!domain.isAll()
                 && !PredicateUtils.predicateMatches(
                         predicate,
@@ -100,8 +100,12 @@ final class RowGroupPruner {
             return Optional.empty();
         }
         // Under a filter, only its own columns are sure to be read through.
-        InflatedChunks inflated = new InflatedChunks(group, path -> only.isEmpty() && (domain.isAll() || filtered.contains(path)), options);
-        RowGroupInfo info = new RowGroupInfo(PrunedBlockMetadata.createPrunedColumnsMetadata(inflated.group(), source.getId(), descriptors), first, indexes);
+        InflatedChunks inflated = new InflatedChunks(
+                group, path -> only.isEmpty() && (domain.isAll() || filtered.contains(path)), options);
+        RowGroupInfo info = new RowGroupInfo(
+                PrunedBlockMetadata.createPrunedColumnsMetadata(inflated.group(), source.getId(), descriptors),
+                first,
+                indexes);
         if (indexes.isEmpty()) {
             return Optional.of(new Plan(info, inflated.source(source), Optional.empty()));
         }
@@ -116,7 +120,10 @@ final class RowGroupPruner {
         }
         return ranges.rowCount() == 0
                 ? Optional.empty()
-                : Optional.of(new Plan(info, inflated.source(source), Optional.of(ranges).filter(some -> some.rowCount() < group.rowCount())));
+                : Optional.of(new Plan(
+                        info,
+                        inflated.source(source),
+                        Optional.of(ranges).filter(some -> some.rowCount() < group.rowCount())));
     }
 
     private static RowRanges requested(BlockMetadata group, int from, int to, Optional<RoaringBitmap> rows) {
