@@ -33,15 +33,13 @@ public final class TestLake {
         try {
             root = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "lake-");
             Files.createDirectories(root.resolve("warehouse").resolve(SCHEMA));
+            // Another module's tests find the resource in a jar.
+            Path rules = Files.write(
+                    root.resolve("access-rules.json"),
+                    Resources.toByteArray(Resources.getResource("access-rules.json")));
             runner = DistributedQueryRunner.builder(session().build())
                     .setWorkerCount(0)
-                    .setSystemAccessControl(
-                            "file",
-                            Map.of(
-                                    "security.config-file",
-                                    Path.of(Resources.getResource("access-rules.json")
-                                                    .toURI())
-                                            .toString()))
+                    .setSystemAccessControl("file", Map.of("security.config-file", rules.toString()))
                     .build();
         } catch (Exception e) {
             throw new IllegalStateException(e);
