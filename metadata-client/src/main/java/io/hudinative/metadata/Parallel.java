@@ -28,6 +28,10 @@ public final class Parallel {
         this.width = width;
     }
 
+    public Parallel atMost(int threads) {
+        return new Parallel(executor, Math.min(width, threads));
+    }
+
     /** Results in the order of the items. After a failure no further item is started. */
     public <T, R> List<R> map(List<T> items, Function<T, R> function) {
         if (items.size() <= 1 || width == 1) {

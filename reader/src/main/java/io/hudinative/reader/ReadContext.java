@@ -26,6 +26,12 @@ public record ReadContext(
         return options.mergeCache() ? table.cache().getIfPresent(key) : Optional.empty();
     }
 
+    public <V extends Retained> void keepMergeResult(CacheKey<V> key, V value) {
+        if (options.mergeCache()) {
+            table.cache().put(key, value);
+        }
+    }
+
     public Reservation reserve(Class<?> holder) {
         return new Reservation(memory.newLocalMemoryContext(holder.getSimpleName()));
     }

@@ -16,6 +16,7 @@ import io.hudinative.reader.key.KeyRowMap;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.merge.LogRows;
 import io.hudinative.reader.merge.ResolvedSlice;
+import io.hudinative.reader.merge.ResolvedSlices;
 import io.hudinative.reader.merge.SliceResolver;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
@@ -114,8 +115,8 @@ public final class SliceReader {
 
     private ResolvedSlice resolve() {
         FileSlice slice = request.slice();
-        ResolvedSlice.Key key = ResolvedSlice.Key.of(context, slice);
-        Optional<ResolvedSlice> cached = context.cachedMergeResult(key);
+        ResolvedSlices results = new ResolvedSlices(context, slice);
+        Optional<ResolvedSlice> cached = results.cached();
         if (cached.isPresent()) {
             logs = Optional.of(new SliceLogs(context, slice, cached.get().logs(), keys.isEmpty()));
             return cached.get();
@@ -124,7 +125,9 @@ public final class SliceReader {
         logs = Optional.of(opened);
         // One pass over the records then serves both the merge and the query.
         List<ColumnReference> alsoNeeded = request.part().first() && keys.isEmpty() ? columns : List.of();
-        return context.mergeResult(key, () -> new SliceResolver(context, opened, base, alsoNeeded).resolve());
+        // The slice's other splits wait for this result, so their threads' cores are free.
+        return results.load(earlier -> new SliceResolver(context, opened, base, earlier)
+                .resolve(alsoNeeded, request.part().count()));
     }
 
     private PageStream scanBase(DeadRows dead) {

@@ -128,7 +128,10 @@ public final class ScanPlanner {
                 counters.add(SLICES_DROPPED + pruner.name(), before - count(remaining));
             }
         }
-        List<PlannedSlice> kept = wave.stream().flatMap(Candidates::planned).toList();
+        List<PlannedSlice> kept = wave.stream()
+                .filter(candidates -> candidates.count() > 0)
+                .flatMap(Candidates::planned)
+                .toList();
         List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
         counters.add(SLICES_SELECTED, planned.size());
         return planned;

@@ -35,6 +35,7 @@ public final class Benchmark implements Callable<Integer> {
             ScanWorkload.ofVariant("50% of rows in logs", "logs_50", "updated=25"),
             ScanWorkload.ofVariant("logs without positions", "no_positions", "positions=false"),
             ScanWorkload.ofVariant("zstd", "zstd", "codec=zstd"),
+            ScanWorkload.ofVariant("one file group", "one_group", "partitions=1"),
             new ScanWorkload(
                     "copy-on-write",
                     Scan.NARROW,

@@ -63,12 +63,7 @@ final class SliceDifference {
             try (SliceLogs logs = new SliceLogs(context, slice, SliceLogs.withRealLengths(context, slice), false)) {
                 mixesVersions |=
                         logs.blocks().stream().anyMatch(block -> block.block().partial());
-                rows = Math.max(
-                        rows,
-                        baseRows(slice)
-                                + logs.blocks().stream()
-                                        .mapToLong(LogSource::count)
-                                        .sum());
+                rows = Math.max(rows, baseRows(slice) + LogSource.count(logs.blocks()));
             }
         }
         // Hudi numbers each version that it writes. A row that is made of several can change under one number.

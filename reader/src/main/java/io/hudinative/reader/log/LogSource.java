@@ -95,6 +95,10 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
         return count;
     }
 
+    public static long count(List<LogSource> blocks) {
+        return blocks.stream().mapToLong(LogSource::count).sum();
+    }
+
     /** Decodes, in one pass, those of the columns that are not at hand. Logs past the budget are left to be streamed. */
     public void load(List<ColumnReference> columns) {
         if (!origin.logs().fitsMemory()) {
@@ -109,9 +113,7 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
                 () -> decode(missing, Optional.empty(), Math.max(1, count())).collect(Blocks.types(missing)));
         for (int channel = 0; channel < missing.size(); channel++) {
             keep(missing.get(channel), page.getBlock(channel));
-            if (origin.context().options().mergeCache()) {
-                origin.context().table().cache().put(key(missing.get(channel)), new Column(page.getBlock(channel)));
-            }
+            origin.context().keepMergeResult(key(missing.get(channel)), new Column(page.getBlock(channel)));
         }
     }
 

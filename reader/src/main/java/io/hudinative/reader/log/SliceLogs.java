@@ -87,7 +87,7 @@ public final class SliceLogs implements AutoCloseable {
     }
 
     /** Accounts for decoded records that stay referenced until this is closed. */
-    void hold(long bytes) {
+    synchronized void hold(long bytes) {
         heldBytes += bytes;
         memory.setBytes(
                 heldBytes + files.stream().mapToLong(OpenLogFile::retainedBytes).sum());

@@ -55,11 +55,11 @@ final class KeyMatcher implements RowMatcher {
 
     /** Where a base file repeats a key, Hudi gives the log entry to the first such row. */
     @Override
-    public int[] baseRows(BaseFileReader base, int keyCount) {
+    public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
         int[] rows = new int[keyCount];
         Arrays.fill(rows, NONE);
         int unmatched = keyCount;
-        try (RowBatch.Stream scan = base.scan(columns(), keyRange(), RowSelection.ALL)) {
+        try (RowBatch.Stream scan = base.scan(columns(), keyRange(), candidates)) {
             for (RowBatch batch = scan.nextBatch(); batch != null; batch = unmatched == 0 ? null : scan.nextBatch()) {
                 VariableWidthBlock keys = keyColumn.keys(batch.page());
                 for (int position = 0; position < keys.getPositionCount(); position++) {

@@ -92,9 +92,7 @@ public final class LogRows {
         }
         IntArrayList chosen = new IntArrayList();
         for (int patch = 0; patch < patches.count(); patch++) {
-            // Every patch has a log source, and all its sources have one key.
-            int source =
-                    patches.block(patches.start(patch)) == Fold.BASE ? patches.start(patch) + 1 : patches.start(patch);
+            int source = patches.logSource(patch);
             if (candidates.get(patches.block(source)).contains(patches.record(source))) {
                 chosen.add(patch);
             }

@@ -24,6 +24,13 @@ public final class Patches {
         starts.add(blocks.size());
     }
 
+    void addPatch(Patches other, int patch) {
+        for (int source = other.start(patch); source < other.end(patch); source++) {
+            addSource(other.block(source), other.record(source), other.kind(source));
+        }
+        endPatch();
+    }
+
     int count() {
         return starts.size() - 1;
     }
@@ -31,6 +38,11 @@ public final class Patches {
     /** The index of a patch's first source. */
     int start(int patch) {
         return starts.getInt(patch);
+    }
+
+    /** One of a patch's sources that lies in a log. Every patch has one, and all its sources have one key. */
+    int logSource(int patch) {
+        return block(start(patch)) == Fold.BASE ? start(patch) + 1 : start(patch);
     }
 
     int end(int patch) {

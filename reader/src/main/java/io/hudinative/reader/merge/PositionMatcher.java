@@ -7,6 +7,7 @@ import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.reader.key.Share;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;
+import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.connector.SourcePage;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -47,7 +48,7 @@ final class PositionMatcher implements RowMatcher {
     }
 
     @Override
-    public int[] baseRows(BaseFileReader base, int keyCount) {
+    public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
         return rows.toIntArray();
     }
 

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
-import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.LogFile;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.DeadRows;
 import java.util.BitSet;
 import java.util.List;
@@ -23,22 +20,28 @@ import org.roaringbitmap.RoaringBitmap;
  * @param fill the rule by which patches are filled
  */
 public record ResolvedSlice(
-        List<LogFile> logs, DeadRows dead, List<RoaringBitmap> live, Patches patches, MergeRules.Fill fill)
+        List<LogFile> logs,
+        List<BlockId> blocks,
+        DeadRows dead,
+        List<RoaringBitmap> live,
+        Patches patches,
+        boolean byPosition,
+        MergeRules.Fill fill)
         implements Retained {
-    public record Key(String scope, FileSlice slice, MergeRules rules, RecordKeys keys)
-            implements CacheKey<ResolvedSlice> {
-        public static Key of(ReadContext context, FileSlice slice) {
-            return new Key(
-                    context.table().storage().cacheScope(),
-                    slice,
-                    context.definition().merge(),
-                    context.definition().keys());
+    /** It stays the same when the log is appended to. */
+    public record BlockId(String logName, long offset, String instant) {
+        static BlockId of(LogSource block) {
+            return new BlockId(
+                    block.identity().file().name(),
+                    block.block().contentOffset(),
+                    block.block().instant());
         }
     }
 
     @Override
     public long retainedBytes() {
         return 500L * logs.size()
+                + 250L * blocks.size()
                 + dead.retainedBytes()
                 + live.stream().mapToLong(RoaringBitmap::getLongSizeInBytes).sum()
                 + patches.retainedBytes();
@@ -49,8 +52,8 @@ public record ResolvedSlice(
         private final List<BitSet> live;
         private final Patches patches = new Patches();
 
-        Builder(int baseRows, int blockCount) {
-            this.dead = new DeadRows(baseRows);
+        Builder(DeadRows dead, int blockCount) {
+            this.dead = dead;
             this.live = Stream.generate(BitSet::new).limit(blockCount).toList();
         }
 
@@ -66,15 +69,19 @@ public record ResolvedSlice(
             live.get(block).set(record);
         }
 
+        void addLive(int block, RoaringBitmap records) {
+            live.get(block).or(BitSetUtil.bitsetOf(records));
+        }
+
         long retainedBytes() {
             return dead.retainedBytes()
                     + patches.retainedBytes()
                     + live.stream().mapToLong(bits -> bits.size() / Byte.SIZE).sum();
         }
 
-        ResolvedSlice build(List<LogFile> logs, MergeRules.Fill fill) {
+        ResolvedSlice build(List<LogFile> logs, List<BlockId> blocks, boolean byPosition, MergeRules.Fill fill) {
             return new ResolvedSlice(
-                    logs, dead, live.stream().map(BitSetUtil::bitmapOf).toList(), patches, fill);
+                    logs, blocks, dead, live.stream().map(BitSetUtil::bitmapOf).toList(), patches, byPosition, fill);
         }
     }
 }

@@ -5,6 +5,7 @@ import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.reader.key.Share;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;
+import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.connector.SourcePage;
 import java.util.List;
 
@@ -24,7 +25,7 @@ sealed interface RowMatcher permits KeyMatcher, PositionMatcher {
     int[] number(LogSource block, SourcePage page, int[] positions, int firstRecord, Share share);
 
     /** The base row of each key, or {@link #NONE}. */
-    int[] baseRows(BaseFileReader base, int keyCount);
+    int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount);
 
     long retainedBytes();
 }

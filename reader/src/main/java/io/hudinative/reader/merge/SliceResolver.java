@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
+import static io.airlift.slice.SizeOf.sizeOf;
 import static java.lang.Math.ceilDiv;
 import static java.lang.Math.toIntExact;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.ImmutableList;
 import io.hudinative.metadata.Counters;
@@ -17,183 +19,191 @@ import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.DeadRows;
-import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.LongConsumer;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Works out which base rows are dead and which log records live, by position where it can and otherwise by key. */
 public final class SliceResolver {
     public static final String LOG_BYTES_MERGED = "logBytesMerged";
     public static final String MERGED_BY_POSITION = "slicesMergedByPosition";
     public static final String MERGED_BY_KEY = "slicesMergedByKey";
+    public static final String EXTENDED = "slicesExtended";
     public static final String MERGE_PASSES = "mergePasses";
-
     private static final int BYTES_PER_ENTRY = 80;
     private static final int BYTES_PER_KEY = 100;
 
     private final ReadContext context;
     private final SliceLogs logs;
+    private final List<LogSource> blocks;
     private final Optional<BaseFileReader> base;
-    private final List<ColumnReference> alsoNeeded;
     private final MergeRules rules;
+    private final boolean byPosition;
+    private final MergeRules.Fill fill;
+    private final Optional<Extension> extension;
 
-    /** @param alsoNeeded columns to decode while the log records are read anyway */
+    /** @param earlier a result for the same base file, which is extended if the logs have only grown since */
     public SliceResolver(
-            ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, List<ColumnReference> alsoNeeded) {
+            ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, Optional<ResolvedSlice> earlier) {
         this.context = context;
         this.logs = logs;
+        this.blocks = logs.blocks();
         this.base = base;
-        this.alsoNeeded = alsoNeeded;
         this.rules = context.definition().merge();
+        this.byPosition =
+                base.isPresent() && blocks.stream().allMatch(block -> positions(block).length == block.count());
+        // Hudi stops filling once a slice has partial blocks: in those, a null is a value.
+        this.fill = blocks.stream().anyMatch(block -> block.block().partial()) ? MergeRules.Fill.NONE : rules.fill();
+        this.extension = earlier.filter(known -> known.byPosition() == byPosition && known.fill() == fill)
+                .filter(_ -> byPosition || context.definition().keys().stored())
+                .filter(known -> Extension.pays(
+                        known, blocks, context.options().mergeMemoryBytes() / (BYTES_PER_ENTRY + BYTES_PER_KEY)))
+                .map(known -> byPosition
+                        ? Extension.byPosition(
+                                known,
+                                blocks,
+                                this::positions,
+                                base.orElseThrow().rowCount())
+                        : Extension.byKey(known, blocks, context, base));
     }
 
-    public ResolvedSlice resolve() {
-        List<LogSource> blocks = logs.blocks();
-        long entries = blocks.stream().mapToLong(LogSource::count).sum();
-        boolean byPosition = base.isPresent()
-                && blocks.stream()
-                        .allMatch(
-                                block -> block.count() == 0 || positions(block).isPresent());
-        // Hudi stops filling once a slice has partial blocks: in those, a null is a value.
-        MergeRules.Fill fill =
-                blocks.stream().anyMatch(block -> block.block().partial()) ? MergeRules.Fill.NONE : rules.fill();
+    /**
+     * @param alsoNeeded columns to decode while the log records are read anyway
+     * @param threads how many log files to decode at once
+     */
+    public ResolvedSlice resolve(List<ColumnReference> alsoNeeded, int threads) {
+        List<LogSource> whole =
+                blocks.subList(extension.map(known -> known.records().size()).orElse(0), blocks.size());
+        long entries = LogSource.count(whole)
+                + extension.stream()
+                        .flatMap(known -> known.records().stream())
+                        .mapToLong(RoaringBitmap::getLongCardinality)
+                        .sum();
         int passes = toIntExact(ceilDiv(
                 entries * (BYTES_PER_ENTRY + (byPosition ? 0 : BYTES_PER_KEY)),
                 context.options().mergeMemoryBytes()));
-
-        ResolvedSlice.Builder result = new ResolvedSlice.Builder(
-                entries == 0 ? 0 : base.map(BaseFileReader::rowCount).orElse(0), blocks.size());
-        Reservation memory = context.reserve(SliceResolver.class);
-        try {
+        ResolvedSlice.Builder result = extension
+                .map(known -> known.unaffected(blocks.size()))
+                .orElseGet(() -> new ResolvedSlice.Builder(
+                        new DeadRows(
+                                entries == 0
+                                        ? 0
+                                        : base.map(BaseFileReader::rowCount).orElse(0)),
+                        blocks.size()));
+        if (entries > 0) {
+            load(whole, alsoNeeded, threads);
+        }
+        try (Reservation memory = context.reserve(SliceResolver.class)) {
             for (int pass = 0; pass < passes; pass++) {
-                int expected = toIntExact(entries / passes);
-                RowMatcher matcher = byPosition
-                        ? new PositionMatcher(expected)
-                        : new KeyMatcher(
-                                new RecordKeyColumn(context.definition().keys()), expected);
+                RowMatcher matcher = matcher(toIntExact(entries / passes));
                 Fold fold = new Fold(rules, fill);
-                Runnable account =
-                        () -> memory.setBytes(fold.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
+                LongConsumer account = passing -> memory.setBytes(
+                        passing + fold.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
                 for (int block = 0; block < blocks.size(); block++) {
                     foldBlock(block, matcher, new Share(pass, passes), fold, account);
                 }
                 if (base.isPresent() && fold.keyCount() > 0) {
-                    settle(fold, matcher.baseRows(base.get(), fold.keyCount()), result.dead());
+                    // Each key's base row, and its place in the contest.
+                    account.accept((long) fold.keyCount() * (Integer.BYTES + Long.BYTES));
+                    settle(fold, matcher, result.dead());
                 }
                 fold.finish(result);
             }
-        } finally {
-            memory.close();
         }
         Counters counters = context.table().counters();
         counters.add(
                 LOG_BYTES_MERGED,
-                blocks.stream()
-                        .mapToLong(block -> block.block().contentLength())
-                        .sum());
+                whole.stream().mapToLong(block -> block.block().contentLength()).sum());
         counters.add(byPosition ? MERGED_BY_POSITION : MERGED_BY_KEY, 1);
         counters.add(MERGE_PASSES, passes);
-        return result.build(logs.logs(), fill);
+        extension.ifPresent(_ -> counters.add(EXTENDED, 1));
+        return result.build(
+                logs.logs(), blocks.stream().map(ResolvedSlice.BlockId::of).toList(), byPosition, fill);
     }
 
-    private Optional<int[]> positions(LogSource block) {
-        return base.flatMap(file -> block.block()
+    private RowMatcher matcher(int expectedKeys) {
+        return byPosition
+                ? new PositionMatcher(expectedKeys)
+                : new KeyMatcher(new RecordKeyColumn(context.definition().keys()), expectedKeys);
+    }
+
+    /** None unless the block has a valid one for each entry. */
+    private int[] positions(LogSource block) {
+        BaseFileReader file = base.orElseThrow();
+        return block.block()
                 .positions()
-                .flatMap(positions -> positions.decode(file.instant(), block.count(), file.rowCount())));
+                .flatMap(positions -> positions.decode(file.instant(), block.count(), file.rowCount()))
+                .orElse(new int[0]);
     }
 
-    private void foldBlock(int index, RowMatcher matcher, Share share, Fold fold, Runnable account) {
-        LogSource block = logs.blocks().get(index);
-        MergeColumns columns = new MergeColumns(rules, block, matcher.columns());
-        if (!block.deletes()) {
-            block.load(ImmutableList.<ColumnReference>builder()
-                    .addAll(columns.columns())
-                    .addAll(alsoNeeded)
-                    .build());
+    private void load(List<LogSource> whole, List<ColumnReference> alsoNeeded, int threads) {
+        List<ColumnReference> keyColumns = matcher(0).columns();
+        // An open file is for one thread.
+        Collection<List<LogSource>> byFile = whole.stream()
+                .filter(block -> !block.deletes())
+                .collect(groupingBy(LogSource::identity))
+                .values();
+        context.table()
+                .parallel()
+                .atMost(threads)
+                .forEach(
+                        List.copyOf(byFile),
+                        file -> file.forEach(block -> block.load(ImmutableList.<ColumnReference>builder()
+                                .addAll(new MergeColumns(rules, block, keyColumns).columns())
+                                .addAll(alsoNeeded)
+                                .build())));
+    }
+
+    private void foldBlock(int index, RowMatcher matcher, Share share, Fold fold, LongConsumer account) {
+        LogSource block = blocks.get(index);
+        Optional<RoaringBitmap> only = extension.flatMap(known -> known.recordsOf(index));
+        if (only.filter(RoaringBitmap::isEmpty).isPresent()) {
+            return;
         }
-        int[] positions = matcher instanceof PositionMatcher ? positions(block).orElse(new int[0]) : new int[0];
-        try (PageStream pages = block.readAll(columns.columns())) {
-            int record = 0;
+        MergeColumns columns = new MergeColumns(rules, block, matcher.columns());
+        int[] records = only.map(RoaringBitmap::toArray).orElse(null);
+        int[] all = byPosition ? positions(block) : new int[0];
+        int[] positions = byPosition && records != null
+                ? Arrays.stream(records).map(record -> all[record]).toArray()
+                : all;
+        try (PageStream pages =
+                only.isPresent() ? block.read(columns.columns(), only.get()) : block.readAll(columns.columns())) {
+            int entry = 0;
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                int[] keys = matcher.number(block, page, positions, record, share);
+                int[] keys = matcher.number(block, page, positions, entry, share);
                 byte[] kinds = columns.kinds(page);
                 Block[] ordering = columns.ordering(page);
-                for (int position = 0; position < keys.length; position++, record++) {
+                for (int position = 0; position < keys.length; position++, entry++) {
                     if (keys[position] != RowMatcher.NONE) {
-                        fold.add(keys[position], index, record, EntryKind.of(kinds[position]), ordering, position);
+                        fold.add(
+                                keys[position],
+                                index,
+                                records == null ? entry : records[entry],
+                                EntryKind.of(kinds[position]),
+                                ordering,
+                                position);
                     }
                 }
-                account.run();
+                account.accept(sizeOf(all) + sizeOf(keys));
             }
         }
     }
 
-    /** @param rows the base row of each key */
-    private void settle(Fold fold, int[] rows, DeadRows dead) {
-        BitSet baseWins = contest(fold, rows);
+    private void settle(Fold fold, RowMatcher matcher, DeadRows dead) {
+        RowSelection candidates = extension.map(Extension::baseRows).orElse(RowSelection.ALL);
+        int[] rows = matcher.baseRows(base.orElseThrow(), candidates, fold.keyCount());
+        BitSet baseWins = new BaseContest(rules, base.orElseThrow(), candidates).baseWins(fold, rows);
         for (int key = 0; key < rows.length; key++) {
-            if (rows[key] != RowMatcher.NONE && fold.settle(key, rows[key], baseWins.get(key))) {
-                dead.add(rows[key]);
+            if (rows[key] != RowMatcher.NONE) {
+                dead.set(rows[key], fold.settle(key, rows[key], baseWins.get(key)));
             }
         }
-    }
-
-    /** The keys whose base row has a greater ordering value than their log entry. */
-    private BitSet contest(Fold fold, int[] rows) {
-        BitSet baseWins = new BitSet();
-        OrderingValues logValues = fold.ordering();
-        int least = RowMatcher.NONE;
-        for (int key = 0; key < rows.length; key++) {
-            if (rows[key] != RowMatcher.NONE
-                    && fold.canLose(key)
-                    && (least == RowMatcher.NONE || logValues.compare(fold.winner(key), logValues, least) < 0)) {
-                least = fold.winner(key);
-            }
-        }
-        if (least == RowMatcher.NONE) {
-            return baseWins;
-        }
-        // Updates are mostly newer than all of the base file, which its statistics show without a read.
-        try (RowBatch.Stream scan =
-                base.orElseThrow().scan(rules.orderingFields(), logValues.greaterThan(least), RowSelection.ALL)) {
-            RowBatch batch = scan.nextBatch();
-            if (batch == null) {
-                return baseWins;
-            }
-            long[] contested = IntStream.range(0, rows.length)
-                    .filter(key -> rows[key] != RowMatcher.NONE && fold.canLose(key))
-                    .mapToLong(key -> (long) rows[key] << 32 | key)
-                    .sorted()
-                    .toArray();
-            OrderingValues baseValue = new OrderingValues(rules);
-            for (int next = 0; batch != null && next < contested.length; batch = scan.nextBatch()) {
-                Block[] columns = null;
-                for (int position = 0;
-                        position < batch.page().getPositionCount() && next < contested.length;
-                        position++) {
-                    int row = batch.row(position);
-                    while (next < contested.length && contested[next] >>> 32 < row) {
-                        next++;
-                    }
-                    if (next < contested.length && contested[next] >>> 32 == row) {
-                        columns = columns != null
-                                ? columns
-                                : IntStream.range(0, rules.orderingFields().size())
-                                        .mapToObj(batch.page()::getBlock)
-                                        .toArray(Block[]::new);
-                        baseValue.clear();
-                        baseValue.add(columns, position);
-                        int key = (int) contested[next];
-                        baseWins.set(key, baseValue.compare(0, logValues, fold.winner(key)) > 0);
-                    }
-                }
-            }
-        }
-        return baseWins;
     }
 }

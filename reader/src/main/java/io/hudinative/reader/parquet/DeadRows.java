@@ -12,13 +12,24 @@ public final class DeadRows {
     private int count;
 
     public DeadRows(int rowCount) {
-        this.words = new long[ceilDiv(rowCount, Long.SIZE)];
+        this(new long[ceilDiv(rowCount, Long.SIZE)], 0);
+    }
+
+    private DeadRows(long[] words, int count) {
+        this.words = words;
+        this.count = count;
+    }
+
+    public DeadRows copy() {
+        return new DeadRows(words.clone(), count);
     }
 
     /** Only while the slice is being resolved. */
-    public void add(int row) {
-        count += contains(row) ? 0 : 1;
-        words[row >>> 6] |= 1L << row;
+    public void set(int row, boolean dead) {
+        if (contains(row) != dead) {
+            count += dead ? 1 : -1;
+            words[row >>> 6] ^= 1L << row;
+        }
     }
 
     public boolean contains(int row) {

@@ -13,6 +13,7 @@ import io.hudinative.metadata.schema.HudiType;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.MergeRules.Fill;
 import io.hudinative.metadata.table.MergeRules.Ordering;
+import io.hudinative.reader.parquet.DeadRows;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.TypeUtils;
 import java.util.HashMap;
@@ -153,15 +154,15 @@ final class TestFold {
             int key = numbers.computeIfAbsent(version.key(), _ -> fold.keyCount());
             fold.add(key, 0, record, version.kind(), orderingOf(version), 0);
         }
-        ResolvedSlice.Builder builder = new ResolvedSlice.Builder(base.size(), 1);
+        ResolvedSlice.Builder builder = new ResolvedSlice.Builder(new DeadRows(base.size()), 1);
         for (int row = 0; row < base.size(); row++) {
             Integer key = numbers.get(base.get(row).key());
             if (key != null && fold.settle(key, row, fold.canLose(key) && beats(rules, base.get(row), fold, key))) {
-                builder.dead().add(row);
+                builder.dead().set(row, true);
             }
         }
         fold.finish(builder);
-        ResolvedSlice resolved = builder.build(List.of(), mode.fill());
+        ResolvedSlice resolved = builder.build(List.of(), List.of(), false, mode.fill());
 
         Patches patches = resolved.patches();
         Stream<List<Version>> baseRows = IntStream.range(0, base.size())

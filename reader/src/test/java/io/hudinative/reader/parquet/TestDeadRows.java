@@ -18,7 +18,7 @@ final class TestDeadRows {
             DeadRows dead = new DeadRows(rowCount);
             BitSet model = new BitSet();
             random.ints(random.nextInt(3 * rowCount), 0, rowCount).forEach(row -> {
-                dead.add(row);
+                dead.set(row, true);
                 model.set(row);
             });
             assertThat(dead.count()).as("seed %s", seed).isEqualTo(model.cardinality());

@@ -2,11 +2,11 @@
 package io.hudinative.split.prune;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.primitives.Ints;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.split.PlannedSlice;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.roaringbitmap.RoaringBitmap;
 
 /** The slices of one partition that no pruner has ruled out yet. */
 public final class Candidates {
@@ -23,14 +22,15 @@ public final class Candidates {
 
     private final PartitionSlices slices;
     private final boolean readOptimized;
-    private final RoaringBitmap kept;
+    private final BitSet kept;
     private final Map<Integer, List<String>> placedKeys = new HashMap<>();
     private Optional<List<String>> unplacedKeys;
 
     public Candidates(PartitionSlices slices, boolean readOptimized, Optional<WantedKeys> keys) {
         this.slices = slices;
         this.readOptimized = readOptimized;
-        this.kept = RoaringBitmap.bitmapOfRange(0, slices.slices().size());
+        this.kept = new BitSet(slices.slices().size());
+        kept.set(0, slices.slices().size());
         this.unplacedKeys = keys.map(WantedKeys::all);
         if (readOptimized) {
             retain(index -> slices.slices().get(index).base().isPresent());
@@ -42,7 +42,7 @@ public final class Candidates {
     }
 
     public int count() {
-        return kept.getCardinality();
+        return kept.cardinality();
     }
 
     public IntStream indexes() {
@@ -56,7 +56,11 @@ public final class Candidates {
     }
 
     public void retain(IntPredicate keep) {
-        kept.andNot(RoaringBitmap.bitmapOf(kept.stream().filter(keep.negate()).toArray()));
+        for (int slice = kept.nextSetBit(0); slice >= 0; slice = kept.nextSetBit(slice + 1)) {
+            if (!keep.test(slice)) {
+                kept.clear(slice);
+            }
+        }
     }
 
     /** The wanted keys that could be in any of the slices, if the wanted keys are known. */
@@ -74,7 +78,7 @@ public final class Candidates {
                 placedKeys.computeIfAbsent(slice, _ -> new ArrayList<>()).addAll(keys));
         unplacedKeys = Optional.of(stillUnplaced);
         if (stillUnplaced.isEmpty()) {
-            kept.and(RoaringBitmap.bitmapOfUnordered(Ints.toArray(placedKeys.keySet())));
+            retain(placedKeys::containsKey);
         }
     }
 
