@@ -8,6 +8,7 @@ SET hoodie.datasource.write.hive_style_partitioning=true;
 SET hoodie.metadata.record.index.enable=${record_index};
 SET hoodie.write.record.positions=${positions};
 SET hoodie.parquet.compression.codec=${codec};
+SET hoodie.parquet.max.file.size=${max_file_bytes};
 
 -- Every trip in four versions. Values are hashes of the trip's number, so that the table is the same on every machine.
 -- Each task of a range holds whole cities, so the first write gives one base file per partition.

@@ -59,6 +59,15 @@ public final class ByteCursor {
         return start;
     }
 
+    /** Moves past the next byte only if it is this one. */
+    public boolean takeIf(int expected) {
+        if (position < limit && bytes[position] == expected) {
+            position++;
+            return true;
+        }
+        return false;
+    }
+
     public byte readByte() {
         return bytes[take(1)];
     }

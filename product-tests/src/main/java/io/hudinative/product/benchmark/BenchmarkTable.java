@@ -79,6 +79,7 @@ record BenchmarkTable(
                                     "record_index=false",
                                     "positions=true",
                                     "codec=gzip",
+                                    "max_file_bytes=" + (120 << 20),
                                     "updated=5",
                                     "deleted=0"),
                             Stream.of(changes))

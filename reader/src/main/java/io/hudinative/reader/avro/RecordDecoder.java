@@ -5,29 +5,29 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.schema.HudiField;
-import io.hudinative.metadata.schema.HudiType;
 import io.hudinative.metadata.schema.TrinoTypes;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
-import java.util.Collections;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import org.apache.avro.Schema;
 
 /** Decodes Avro records into the columns that a query uses. It skips other fields, and stops after the last in use. */
 public final class RecordDecoder {
-    private static final int SKIP = -1;
 
     private final List<ColumnBinding> bindings;
-    private final ValueDecoder[] steps;
-    private final int[] channels;
-    // Two columns can come from one field, as two parts of a struct do.
-    private final boolean[] sameField;
+    private final Step[] steps;
     private final BlockBuilder[] builders;
     private int count;
+
+    /** @param gap the fields before this one. Null if it is the last step's field again, as two parts of a struct are */
+    private record Step(@Nullable FieldSkipper gap, ValueDecoder value, int channel) {}
 
     public RecordDecoder(Schema schema, List<ColumnBinding> bindings, int expectedRecords) {
         this.bindings = bindings;
@@ -40,38 +40,34 @@ public final class RecordDecoder {
                 builders[channel] = TrinoTypes.of(stored.get().type()).createBlockBuilder(null, expectedRecords);
             }
         }
-        int fieldCount = channelsByField.isEmpty() ? 0 : Collections.max(channelsByField.keySet()) + 1;
-        int stepCount =
-                fieldCount + channelsByField.size() - channelsByField.keySet().size();
-        this.steps = new ValueDecoder[stepCount];
-        this.channels = new int[stepCount];
-        this.sameField = new boolean[stepCount];
-        int step = 0;
-        for (int field = 0; field < fieldCount; field++) {
-            List<Integer> targets = channelsByField.containsKey(field) ? channelsByField.get(field) : List.of(SKIP);
-            for (int channel : targets) {
-                Optional<HudiType> type = channel == SKIP
-                        ? Optional.empty()
-                        : bindings.get(channel).stored().map(HudiField::type);
-                steps[step] = new ValueDecoder(schema.getFields().get(field).schema(), type);
-                channels[step] = channel;
-                sameField[step++] = channel != targets.getFirst();
+        List<Step> plan = new ArrayList<>();
+        int next = 0;
+        for (int field : new TreeSet<>(channelsByField.keySet())) {
+            for (int channel : channelsByField.get(field)) {
+                plan.add(new Step(
+                        next > field
+                                ? null
+                                : new FieldSkipper(schema.getFields().subList(next, field)),
+                        new ValueDecoder(
+                                schema.getFields().get(field).schema(),
+                                bindings.get(channel).stored().map(HudiField::type)),
+                        channel));
+                next = field + 1;
             }
         }
+        this.steps = plan.toArray(Step[]::new);
     }
 
     public void decode(ByteCursor in) {
         int fieldStart = 0;
-        for (int step = 0; step < steps.length; step++) {
-            if (channels[step] == SKIP) {
-                steps[step].skip(in);
-                continue;
-            }
-            if (sameField[step]) {
+        for (Step step : steps) {
+            if (step.gap() == null) {
                 in.reset(in.bytes(), fieldStart, in.limit());
+            } else {
+                step.gap().skip(in);
+                fieldStart = in.position();
             }
-            fieldStart = in.position();
-            steps[step].decode(in, builders[channels[step]]);
+            step.value().decode(in, builders[step.channel()]);
         }
         count++;
     }

@@ -117,18 +117,14 @@ final class ValueDecoder {
     }
 
     private boolean readNull(ByteCursor in) {
-        return valueBranch != NOT_A_UNION && AvroBinary.readBranch(in, branchCount) != valueBranch;
+        return valueBranch != NOT_A_UNION
+                && !in.takeIf(2 * valueBranch)
+                && AvroBinary.readBranch(in, branchCount) != valueBranch;
     }
 
     void skip(ByteCursor in) {
-        if (readNull(in)) {
-            return;
-        }
-        switch (encoding) {
-            case BYTES -> in.take(in.readZigZag());
-            case INT, LONG -> in.readVarint();
-            case DOUBLE -> in.take(Double.BYTES);
-            default -> AvroBinary.skip(schema, in);
+        if (!readNull(in)) {
+            AvroBinary.skip(schema, in);
         }
     }
 

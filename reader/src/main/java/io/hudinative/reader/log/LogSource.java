@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.log;
 
+import static io.airlift.slice.SizeOf.sizeOf;
+
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.log.LogBlock;
@@ -37,6 +39,7 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
     final Origin origin;
     private final Map<ColumnReference, Block> decoded = new HashMap<>();
     private int count = -1;
+    private int[] positions;
 
     record Origin(ReadContext context, SliceLogs logs, String partition, OpenLogFile file, LogBlock block) {}
 
@@ -93,6 +96,21 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
                     .value();
         }
         return count;
+    }
+
+    /** The base row of each entry, or none unless the block has a valid one for each. */
+    public int[] positions(String baseInstant, int baseRows) {
+        if (positions != null) {
+            return positions;
+        }
+        int[] rows = block().positions()
+                .flatMap(recorded -> recorded.decode(baseInstant, count(), baseRows))
+                .orElse(new int[0]);
+        if (origin.logs().fitsMemory()) {
+            positions = rows;
+            origin.logs().hold(sizeOf(rows));
+        }
+        return rows;
     }
 
     public static long count(List<LogSource> blocks) {
@@ -193,5 +211,6 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
 
     void release() {
         decoded.clear();
+        positions = null;
     }
 }

@@ -24,16 +24,22 @@ final class Fold {
     private final boolean fills;
 
     // Per entry.
-    private final IntArrayList blocks = new IntArrayList();
-    private final IntArrayList records = new IntArrayList();
-    private final IntArrayList successors = new IntArrayList();
-    private final ByteArrayList kinds = new ByteArrayList();
+    private final IntArrayList blocks;
+    private final IntArrayList records;
+    private final IntArrayList successors;
+    private final ByteArrayList kinds;
     private final OrderingValues ordering;
     // Per key.
-    private final IntArrayList heads = new IntArrayList();
-    private final IntArrayList tails = new IntArrayList();
+    private final IntArrayList heads;
+    private final IntArrayList tails;
 
-    Fold(MergeRules rules, MergeRules.Fill fill) {
+    Fold(MergeRules rules, MergeRules.Fill fill, int expectedEntries) {
+        this.blocks = new IntArrayList(expectedEntries);
+        this.records = new IntArrayList(expectedEntries);
+        this.successors = new IntArrayList(expectedEntries);
+        this.kinds = new ByteArrayList(expectedEntries);
+        this.heads = new IntArrayList(expectedEntries);
+        this.tails = new IntArrayList(expectedEntries);
         this.rules = rules;
         this.custom = rules.payloadClass().isPresent();
         this.ordered = !rules.orderingFields().isEmpty() && !custom;

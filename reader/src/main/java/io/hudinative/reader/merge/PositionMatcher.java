@@ -15,12 +15,19 @@ import java.util.List;
 
 /** Matches by the base row numbers that the writer recorded, so that no key is read at all. */
 final class PositionMatcher implements RowMatcher {
-    private final Int2IntOpenHashMap keysByRow;
-    private final IntArrayList rows = new IntArrayList();
+    // Up to this, an array over all rows is no larger than the rest of the merge, and quicker than a hash table.
+    private static final int MAX_ROWS_PER_KEY = 10;
 
-    PositionMatcher(int expectedKeys) {
-        this.keysByRow = new Int2IntOpenHashMap(expectedKeys);
-        keysByRow.defaultReturnValue(NONE);
+    // One of these has each known row's key plus one.
+    private final int[] dense;
+    private final Int2IntOpenHashMap sparse;
+    private final IntArrayList rows;
+
+    PositionMatcher(int expectedKeys, int baseRows) {
+        boolean few = expectedKeys < baseRows / MAX_ROWS_PER_KEY;
+        this.dense = new int[few ? 0 : baseRows];
+        this.sparse = new Int2IntOpenHashMap(few ? expectedKeys : 0);
+        this.rows = new IntArrayList(expectedKeys);
     }
 
     @Override
@@ -39,11 +46,14 @@ final class PositionMatcher implements RowMatcher {
     }
 
     private int number(int row) {
-        int known = keysByRow.putIfAbsent(row, rows.size());
-        if (known != NONE) {
-            return known;
+        int known = dense.length == 0 ? sparse.putIfAbsent(row, rows.size() + 1) : dense[row];
+        if (known > 0) {
+            return known - 1;
         }
         rows.add(row);
+        if (dense.length > 0) {
+            dense[row] = rows.size();
+        }
         return rows.size() - 1;
     }
 
@@ -54,6 +64,6 @@ final class PositionMatcher implements RowMatcher {
 
     @Override
     public long retainedBytes() {
-        return 20L * rows.size() + sizeOf(rows.elements());
+        return sizeOf(dense) + 20L * sparse.size() + sizeOf(rows.elements());
     }
 }

@@ -102,8 +102,12 @@ public final class SliceResolver {
         }
         try (Reservation memory = context.reserve(SliceResolver.class)) {
             for (int pass = 0; pass < passes; pass++) {
-                RowMatcher matcher = matcher(toIntExact(entries / passes));
-                Fold fold = new Fold(rules, fill);
+                // The passes' shares are only about equal.
+                int expected = toIntExact(Math.min(entries, entries / passes * 21 / 20));
+                RowMatcher matcher = byPosition
+                        ? new PositionMatcher(expected, base.orElseThrow().rowCount())
+                        : new KeyMatcher(keyColumn(), expected);
+                Fold fold = new Fold(rules, fill, expected);
                 LongConsumer account = passing -> memory.setBytes(
                         passing + fold.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
                 for (int block = 0; block < blocks.size(); block++) {
@@ -128,23 +132,17 @@ public final class SliceResolver {
                 logs.logs(), blocks.stream().map(ResolvedSlice.BlockId::of).toList(), byPosition, fill);
     }
 
-    private RowMatcher matcher(int expectedKeys) {
-        return byPosition
-                ? new PositionMatcher(expectedKeys)
-                : new KeyMatcher(new RecordKeyColumn(context.definition().keys()), expectedKeys);
+    private RecordKeyColumn keyColumn() {
+        return new RecordKeyColumn(context.definition().keys());
     }
 
-    /** None unless the block has a valid one for each entry. */
     private int[] positions(LogSource block) {
         BaseFileReader file = base.orElseThrow();
-        return block.block()
-                .positions()
-                .flatMap(positions -> positions.decode(file.instant(), block.count(), file.rowCount()))
-                .orElse(new int[0]);
+        return block.positions(file.instant(), file.rowCount());
     }
 
     private void load(List<LogSource> whole, List<ColumnReference> alsoNeeded, int threads) {
-        List<ColumnReference> keyColumns = matcher(0).columns();
+        List<ColumnReference> keyColumns = byPosition ? List.of() : keyColumn().columns();
         // An open file is for one thread.
         Collection<List<LogSource>> byFile = whole.stream()
                 .filter(block -> !block.deletes())

@@ -147,7 +147,7 @@ final class TestFold {
                 List.of(),
                 Optional.empty(),
                 Optional.empty());
-        Fold fold = new Fold(rules, mode.fill());
+        Fold fold = new Fold(rules, mode.fill(), 0);
         Map<Integer, Integer> numbers = new HashMap<>();
         for (int record = 0; record < log.size(); record++) {
             Version version = log.get(record);

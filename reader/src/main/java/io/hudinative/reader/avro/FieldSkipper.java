@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.avro;
+
+import io.hudinative.metadata.avro.AvroBinary;
+import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.metadata.schema.AvroTypes;
+import java.util.List;
+import org.apache.avro.Schema;
+
+/** Steps over a run of a record's fields. Most of a narrow scan's decoding is this, so the usual cases are one tight loop. */
+final class FieldSkipper {
+    // Widths that are not a number of bytes.
+    private static final int SIZED = -1;
+    private static final int VARINT = -2;
+    private static final int OTHER = -3;
+    private static final int NO_TAG = -1;
+    private static final int MAX_WIDTH = 64;
+    // A union's tag, and the longest number.
+    private static final int LOOKAHEAD = 11;
+
+    private final Schema[] schemas;
+    private final int[] widths;
+    /** Of a nullable field, the byte that says that a value follows. */
+    private final int[] valueTags;
+
+    FieldSkipper(List<Schema.Field> fields) {
+        this.schemas = fields.stream().map(Schema.Field::schema).toArray(Schema[]::new);
+        this.widths = new int[schemas.length];
+        this.valueTags = new int[schemas.length];
+        for (int field = 0; field < schemas.length; field++) {
+            Schema declared = schemas[field];
+            boolean nullable = declared.isUnion()
+                    && declared.getTypes().size() == 2
+                    && AvroTypes.branches(declared).size() == 1;
+            Schema value = nullable ? AvroTypes.branches(declared).getFirst() : declared;
+            valueTags[field] = nullable ? 2 * declared.getTypes().indexOf(value) : NO_TAG;
+            widths[field] = switch (value.getType()) {
+                case STRING, BYTES -> SIZED;
+                case INT, LONG, ENUM -> VARINT;
+                case BOOLEAN -> 1;
+                case FLOAT -> Float.BYTES;
+                case DOUBLE -> Double.BYTES;
+                case FIXED -> value.getFixedSize() <= MAX_WIDTH ? value.getFixedSize() : OTHER;
+                default -> OTHER;
+            };
+        }
+    }
+
+    void skip(ByteCursor in) {
+        byte[] bytes = in.bytes();
+        int at = in.position();
+        for (int field = 0; field < widths.length; field++) {
+            int end = at >= 0 && at < bytes.length - LOOKAHEAD ? end(bytes, at, field) : OTHER;
+            if (end < 0) {
+                in.take(at - in.position());
+                AvroBinary.skip(schemas[field], in);
+                end = in.position();
+            }
+            at = end;
+        }
+        // This is what holds the run against the record's end.
+        in.take(at - in.position());
+    }
+
+    /** Where the field at this offset ends, or a negative number if it is not a usual case. */
+    private int end(byte[] bytes, int start, int field) {
+        int at = start;
+        int tag = valueTags[field];
+        if (tag != NO_TAG && bytes[at++] != tag) {
+            return bytes[start] == (tag ^ 2) ? at : OTHER;
+        }
+        int width = widths[field];
+        if (width == SIZED) {
+            int length = bytes[at++];
+            if (length < 0) {
+                length = (length & 0x7F) | bytes[at++] << 7;
+            }
+            return length < 0 || (length & 1) != 0 ? OTHER : at + (length >> 1);
+        }
+        if (width == VARINT) {
+            while (at < start + LOOKAHEAD - 1 && bytes[at] < 0) {
+                at++;
+            }
+            return at < start + LOOKAHEAD - 1 ? at + 1 : OTHER;
+        }
+        return width < 0 ? OTHER : at + width;
+    }
+}
