@@ -30,10 +30,10 @@ import java.util.stream.Stream;
 
 /** The main class of bin/planning-benchmark: the time and memory that it takes to prune many files on one column. */
 public final class PlanningBenchmark {
-    // Less than the default under the heap of etc/jvm.config, which would also keep every inflated block.
-    private static final long CACHE_BYTES = 450L << 20;
+    // The default under the heap of etc/jvm.config.
+    private static final long CACHE_BYTES = 614L << 20;
     private static final int WARM_ROUNDS = 101;
-    private static final int OTHER_ROUNDS = 5;
+    private static final int OTHER_ROUNDS = 3;
     private static final int UNCOMPACTED_COMMITS = 600;
 
     private final Path table;

@@ -42,7 +42,7 @@ public final class ColumnStatsIndex {
     public ColumnStatsIndex(
             MetadataTable metadata, String indexPartition, TableProperties properties, TableDefinition definition) {
         this.indexPartition = indexPartition;
-        this.metadata = metadata;
+        this.metadata = metadata.withCachedResults();
         this.properties = properties;
         this.definition = definition;
     }

@@ -29,7 +29,7 @@ public final class FilesIndex implements FileListing {
     private final MetadataTable metadata;
 
     public FilesIndex(MetadataTable metadata) {
-        this.metadata = metadata;
+        this.metadata = metadata.withCachedResults();
     }
 
     @Override

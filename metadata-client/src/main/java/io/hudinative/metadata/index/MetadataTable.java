@@ -11,6 +11,7 @@ import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.hfile.HFile;
 import io.hudinative.metadata.log.LiveBlock;
 import io.hudinative.metadata.log.LogBlock;
@@ -44,11 +45,16 @@ import org.apache.avro.Schema;
 /** Reads the records of the metadata table, for one query and one snapshot. */
 public final class MetadataTable {
     private static final int WHOLE_FILE_BYTES = 256 << 10;
+    private static final int MANY_KEYS = 16;
+    // Its blocks inflate to about five times its length.
+    private static final int CACHE_BYTES_PER_BYTE_OF_A_SMALL_FILE = 50;
+    private static final SharedCache NO_CACHE = new SharedCache(0);
     private static final Pattern SHARD_NUMBER = Pattern.compile("-(\\d{1,9})(?:-0)?$");
 
     private final TableAccess table;
     private final MetadataTimeline state;
     private final Set<String> partitions;
+    private final boolean resultsCached;
 
     /** How one kind of record combines with the older ones of its key. Null stands for no record. */
     public interface Fold<T> {
@@ -83,9 +89,19 @@ public final class MetadataTable {
     private record LayerKey(FileIdentity file, long start) implements CacheKey<Layers> {}
 
     public MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions) {
+        this(table, state, partitions, false);
+    }
+
+    private MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions, boolean resultsCached) {
+        this.resultsCached = resultsCached;
         this.table = table;
         this.state = state;
         this.partitions = partitions;
+    }
+
+    /** For a caller that caches what it decodes. The blocks of a large read would only push that out of the cache. */
+    MetadataTable withCachedResults() {
+        return new MetadataTable(table, state, partitions, true);
     }
 
     public TableAccess table() {
@@ -193,12 +209,15 @@ public final class MetadataTable {
                 }
                 continue;
             }
+            boolean large = resultsCached
+                    && sorted.size() > MANY_KEYS
+                    && layer.length() > table.cache().maxBytes() / CACHE_BYTES_PER_BYTE_OF_A_SMALL_FILE;
             table.parse(layer.file().path(), () -> {
                 try (FileBytes file = table.storage().open(layer.file())) {
                     layer.records()
                             .get()
                             .find(
-                                    table.cache(),
+                                    large ? NO_CACHE : table.cache(),
                                     new EmbeddedBytes(file, layer.start(), layer.length()),
                                     sorted,
                                     prefix,
