@@ -16,6 +16,7 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.TypeManager;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -72,7 +73,7 @@ final class ReplicasTable extends TableReport {
                         report.primary() ? "primary" : "replica",
                         report.healthy() ? "healthy" : "down",
                         report.newestWholeInstant().orElse(null),
-                        report.lag().map(java.time.Duration::toMillis).orElse(null),
+                        report.lag().map(Duration::toMillis).orElse(null),
                         report.missingFiles().orElse(null),
                         report.health().latencyMillis(),
                         report.health().errors(),

@@ -10,6 +10,7 @@ import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.opentelemetry.context.Context;
+import io.trino.spi.catalog.CatalogName;
 import jakarta.annotation.PreDestroy;
 import java.io.IOException;
 import java.util.concurrent.ExecutorService;
@@ -26,7 +27,7 @@ public final class NodeServices {
     private final AtomicLong flushedAt = new AtomicLong();
 
     @Inject
-    public NodeServices(HudiConfig config, io.trino.spi.catalog.CatalogName catalog) {
+    public NodeServices(HudiConfig config, CatalogName catalog) {
         this.cache = new SharedCache(config.getCacheSize().toBytes());
         this.payloads = new PayloadClasses(config.getPayloadJarDirectory());
         this.executor = Executors.newCachedThreadPool(

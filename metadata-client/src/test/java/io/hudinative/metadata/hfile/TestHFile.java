@@ -13,6 +13,7 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Shorts;
+import com.google.protobuf.CodedOutputStream;
 import io.airlift.slice.Slices;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.encoding.MalformedException;
@@ -136,7 +137,7 @@ final class TestHFile {
     void readsRootKeyLengthsAsHudi11WroteThem() throws IOException {
         for (int length = 1; length < 600; length++) {
             ByteArrayOutputStream index = new ByteArrayOutputStream();
-            com.google.protobuf.CodedOutputStream out = com.google.protobuf.CodedOutputStream.newInstance(index);
+            CodedOutputStream out = CodedOutputStream.newInstance(index);
             for (String letter : List.of("a", "b")) {
                 out.writeRawBytes(new byte[Long.BYTES + Integer.BYTES]);
                 out.writeUInt32NoTag(Short.BYTES + length);

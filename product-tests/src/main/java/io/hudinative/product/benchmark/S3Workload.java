@@ -8,11 +8,12 @@ import io.hudinative.product.server.PropertiesFile;
 import io.hudinative.product.server.ServerLauncher;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 
 /** A scan from an object store, each of whose requests takes a while. */
 record S3Workload() implements Workload {
-    private static final java.time.Duration LATENCY = java.time.Duration.ofMillis(20);
+    private static final Duration LATENCY = Duration.ofMillis(20);
     private static final Arena.Catalogs CATALOGS = new Arena.Catalogs("s3_bundled", "s3_cold", "s3_warm");
     private static final BundledConnector BUNDLED = new BundledConnector("s3-metastore", "s3://west/");
 
