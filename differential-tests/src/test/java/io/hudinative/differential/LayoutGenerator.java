@@ -25,6 +25,7 @@ final class LayoutGenerator {
     static TableLayout layout(Dice dice) {
         Set<Feature> features = EnumSet.noneOf(Feature.class);
         Arrays.stream(Feature.values())
+                .filter(feature -> feature != Feature.UNCOMPRESSED)
                 .filter(feature -> dice.chance(COSTLY.contains(feature) ? 20 : 50))
                 .forEach(features::add);
         List<Feature> indexes = List.of(Feature.METADATA_TABLE, Feature.COLUMN_STATS, Feature.RECORD_INDEX);

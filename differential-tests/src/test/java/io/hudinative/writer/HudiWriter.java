@@ -65,14 +65,16 @@ public final class HudiWriter {
         T apply(HoodieJavaWriteClient<IndexedRecord> client) throws IOException;
     }
 
-    /** Creates the table, with no commit. */
+    /** Creates the table, with no commit, unless it is there. */
     public HudiWriter(Path folder, TableLayout layout, Columns columns) {
         this.folder = folder;
         this.layout = layout;
         this.columns = columns;
         this.settings = new WriterSettings(layout, columns.types().containsKey(Column.PART));
         try {
-            settings.table(folder.getFileName().toString()).initTable(storage, folder.toString());
+            if (!Files.exists(folder.resolve(".hoodie"))) {
+                settings.table(folder.getFileName().toString()).initTable(storage, folder.toString());
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -160,6 +162,18 @@ public final class HudiWriter {
             plan.ifPresent(instant -> client.cluster(instant, true));
             return plan;
         });
+    }
+
+    /** Runs the compactions and clusterings that a dead writer left. */
+    public void finishPendingServices() {
+        table().getActiveTimeline()
+                .filterPendingCompactionTimeline()
+                .getInstants()
+                .forEach(instant -> compact(instant.requestedTime()));
+        table().getActiveTimeline()
+                .filterPendingClusteringTimeline()
+                .getInstants()
+                .forEach(instant -> call(columns, client -> client.cluster(instant.requestedTime(), true)));
     }
 
     public void clean() {

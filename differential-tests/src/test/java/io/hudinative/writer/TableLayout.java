@@ -47,7 +47,8 @@ public record TableLayout(int version, Storage storage, Merge merge, Set<Feature
         /** Archival leaves two commits on the active timeline. */
         SHORT_TIMELINE,
         /** A failed write stays until it is rolled back by name, as with several writers. */
-        LAZY_ROLLBACK
+        LAZY_ROLLBACK,
+        UNCOMPRESSED
     }
 
     public TableLayout {

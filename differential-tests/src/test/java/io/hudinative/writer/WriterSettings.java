@@ -58,6 +58,7 @@ final class WriterSettings {
         set.accept("datasource.write.keygenerator.class", keyGenerator());
         set.accept("index.type", layout.has(Feature.BLOOM_LOOKUP) ? "BLOOM" : "SIMPLE");
         set.accept("index.bloom.num_entries", 200);
+        set.accept("parquet.compression.codec", layout.has(Feature.UNCOMPRESSED) ? "uncompressed" : "gzip");
         set.accept("logfile.data.block.format", layout.has(Feature.PARQUET_LOGS) ? "parquet" : "avro");
 
         // Nothing that listens, sleeps or locks across processes.

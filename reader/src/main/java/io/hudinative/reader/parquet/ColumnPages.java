@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.parquet;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 
 import io.airlift.slice.Slice;
@@ -24,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.zip.CRC32;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -123,14 +121,8 @@ final class ColumnPages {
     private StoredPage fetch(long offset, int length) throws IOException {
         SliceInput input = bytes.read(offset, length).getInput();
         PageHeader header = Util.readPageHeader(input);
-        checkFormat(
-                header.getUncompressed_page_size() <= maxPageBytes, "a page is larger than parquet.max-page-read-size");
         Slice data = input.readSlice(header.getCompressed_page_size());
-        if (header.isSetCrc()) {
-            CRC32 crc = new CRC32();
-            crc.update(data.toByteBuffer());
-            checkFormat((int) crc.getValue() == header.getCrc(), "a page fails its checksum");
-        }
+        CheckedPages.check(header, data, maxPageBytes);
         return new StoredPage(header, data);
     }
 

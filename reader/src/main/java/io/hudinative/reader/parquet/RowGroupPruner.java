@@ -100,7 +100,7 @@ final class RowGroupPruner {
             return Optional.empty();
         }
         // Under a filter, only its own columns are sure to be read through.
-        InflatedChunks inflated = new InflatedChunks(
+        CheckedChunks inflated = new CheckedChunks(
                 group, path -> only.isEmpty() && (domain.isAll() || filtered.contains(path)), options);
         RowGroupInfo info = new RowGroupInfo(
                 PrunedBlockMetadata.createPrunedColumnsMetadata(inflated.group(), source.getId(), descriptors),
