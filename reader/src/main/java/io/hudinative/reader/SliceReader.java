@@ -13,6 +13,7 @@ import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.reader.key.KeyRowMap;
+import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.merge.LogRows;
 import io.hudinative.reader.merge.ResolvedSlice;
@@ -37,12 +38,14 @@ public final class SliceReader {
     private final SliceRequest request;
     private final List<ColumnReference> columns;
     private final Optional<List<Slice>> keys;
+    private final Reservation memory;
     private Optional<BaseFileReader> base = Optional.empty();
     private Optional<SliceLogs> logs = Optional.empty();
 
     private SliceReader(ReadContext context, SliceRequest request, List<ColumnReference> columns) {
         this.context = context;
         this.request = request;
+        this.memory = context.reserve(SliceReader.class);
         this.columns = columns;
         this.keys = request.keys()
                 .filter(_ -> context.definition().keys().stored())
@@ -80,6 +83,14 @@ public final class SliceReader {
                         PartitionValue::column, value -> value.value().asBlock(), (first, _) -> first));
     }
 
+    /** Its base rows and log entries, which are at least as many as its rows. */
+    public static long countVersions(ReadContext context, FileSlice slice) {
+        try (SliceLogs logs = new SliceLogs(context, slice, SliceLogs.withRealLengths(context, slice), false);
+                BaseFileReader base = slice.base().isEmpty() ? null : new BaseFileReader(context, slice, 0)) {
+            return LogSource.count(logs.blocks()) + (base == null ? 0 : base.rowCount());
+        }
+    }
+
     private PageStream read() {
         FileSlice slice = request.slice();
         int wholeFileBytes = keys.isPresent()
@@ -97,9 +108,13 @@ public final class SliceReader {
                     feature
                             + ", so its logs cannot be merged. The session property read_optimized reads it without them");
         });
-        rules.payloadClass().ifPresent(context.payloads()::load);
+        rules.payloadClass()
+                .ifPresent(name ->
+                        context.payloads().load(name, context.table().storage().location()));
 
         ResolvedSlice resolved = resolve();
+        // The cache may drop it, or never have had it.
+        memory.setBytes(resolved.retainedBytes());
         List<Supplier<PageStream>> parts = new ArrayList<>();
         if (request.part().first()) {
             // The logs go first, so that their bytes are let go before the base file's are read.
@@ -142,7 +157,7 @@ public final class SliceReader {
     }
 
     private void close() {
-        try {
+        try (memory) {
             logs.ifPresent(SliceLogs::close);
         } finally {
             base.ifPresent(BaseFileReader::close);

@@ -31,17 +31,21 @@ public record Rows(List<List<String>> values) {
     public static Rows query(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
-            int columns = result.getMetaData().getColumnCount();
-            List<List<String>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> row = new ArrayList<>(columns);
-                for (int column = 1; column <= columns; column++) {
-                    row.add(Objects.requireNonNullElse(result.getString(column), NULL));
-                }
-                rows.add(row);
-            }
-            return new Rows(rows);
+            return of(result);
         }
+    }
+
+    public static Rows of(ResultSet result) throws SQLException {
+        int columns = result.getMetaData().getColumnCount();
+        List<List<String>> rows = new ArrayList<>();
+        while (result.next()) {
+            List<String> row = new ArrayList<>(columns);
+            for (int column = 1; column <= columns; column++) {
+                row.add(Objects.requireNonNullElse(result.getString(column), NULL));
+            }
+            rows.add(row);
+        }
+        return new Rows(rows);
     }
 
     /** What Spark got for one {@code @expect} query of the scenario that wrote {@code table}. */

@@ -9,8 +9,8 @@ import io.hudinative.metadata.storage.FileBytes;
 
 /** Walks the length-prefixed records of an Avro data block, holding only a chunk of it at a time. */
 public final class RecordFrames {
+    public static final int CHUNK_BYTES = 1 << 20;
     private static final int PREAMBLE_BYTES = 2 * Integer.BYTES;
-    private static final int CHUNK_BYTES = 1 << 20;
 
     private final FileBytes content;
     private final int count;

@@ -22,11 +22,9 @@ import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.key.Share;
-import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
-import io.hudinative.reader.parquet.BaseFileReader;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
@@ -63,8 +61,8 @@ final class SliceDifference {
             try (SliceLogs logs = new SliceLogs(context, slice, SliceLogs.withRealLengths(context, slice), false)) {
                 mixesVersions |=
                         logs.blocks().stream().anyMatch(block -> block.block().partial());
-                rows = Math.max(rows, baseRows(slice) + LogSource.count(logs.blocks()));
             }
+            rows = Math.max(rows, SliceReader.countVersions(context, slice));
         }
         // Hudi numbers each version that it writes. A row that is made of several can change under one number.
         List<ColumnReference> versionColumns = table.keys().stored() && !mixesVersions
@@ -82,15 +80,6 @@ final class SliceDifference {
                         .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL)))
                 .toList();
         this.passes = toIntExact(ceilDiv(rows * BYTES_PER_ROW, context.options().mergeMemoryBytes()));
-    }
-
-    private long baseRows(FileSlice slice) {
-        if (slice.base().isEmpty()) {
-            return 0;
-        }
-        try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
-            return base.rowCount();
-        }
     }
 
     PageStream read() {

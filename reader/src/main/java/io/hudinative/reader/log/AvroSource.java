@@ -50,6 +50,11 @@ final class AvroSource extends LogSource {
     }
 
     @Override
+    long bufferBytes() {
+        return Math.min(block().contentLength(), RecordFrames.CHUNK_BYTES);
+    }
+
+    @Override
     public boolean has(ColumnReference column) {
         return parse(() -> binder().has(column));
     }

@@ -42,6 +42,11 @@ final class DeleteSource extends LogSource {
     }
 
     @Override
+    long bufferBytes() {
+        return block().contentLength();
+    }
+
+    @Override
     public boolean has(ColumnReference column) {
         return false;
     }

@@ -13,6 +13,7 @@ import io.hudinative.metadata.schema.HudiType;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
 import io.hudinative.reader.evolution.ColumnBinder;
 import io.hudinative.reader.evolution.LegacyCalendar;
 import io.hudinative.reader.page.Blocks;
@@ -69,6 +70,9 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
 
     abstract int readCount();
 
+    /** How much of the file it holds while it streams, beyond what its reader reports. */
+    abstract long bufferBytes();
+
     /** Streams the records from the file. */
     abstract PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows);
 
@@ -92,7 +96,12 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
             count = origin.context()
                     .table()
                     .cache()
-                    .get(new CountKey(identity(), block().contentOffset()), () -> new Count(parse(this::readCount)))
+                    .get(new CountKey(identity(), block().contentOffset()), () -> {
+                        try (Reservation memory = origin.context().reserve(LogSource.class)) {
+                            memory.setBytes(bufferBytes());
+                            return new Count(parse(this::readCount));
+                        }
+                    })
                     .value();
         }
         return count;
@@ -158,7 +167,7 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
     /** Every record, in as few pages as memory allows. */
     public PageStream readAll(List<ColumnReference> columns) {
         load(columns);
-        return origin.logs().fitsMemory()
+        return origin.logs().fitsMemory() && columns.stream().allMatch(this::atHand)
                 ? PageStream.of(List.of(page(columns)).iterator())
                 : stream(columns, Optional.empty());
     }
@@ -192,8 +201,17 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
     }
 
     private PageStream stream(List<ColumnReference> columns, Optional<RoaringBitmap> records) {
-        PageStream pages = parse(() -> decode(columns, records, PAGE_ROWS));
-        return PageStream.of(() -> parse(pages::next), pages::close);
+        Reservation memory = origin.context().reserve(LogSource.class);
+        return PageStream.concat(List.of(() -> {
+                    memory.setBytes(bufferBytes());
+                    PageStream pages = parse(() -> decode(columns, records, PAGE_ROWS));
+                    return PageStream.of(() -> parse(pages::next), pages::close);
+                }))
+                .map(page -> {
+                    memory.setBytes(bufferBytes() + page.getRetainedSizeInBytes());
+                    return page;
+                })
+                .onClose(memory::close);
     }
 
     /** Gives what a parser rejects the name of this block's file. */

@@ -34,6 +34,11 @@ final class ParquetSource extends LogSource {
     }
 
     @Override
+    long bufferBytes() {
+        return 0;
+    }
+
+    @Override
     public boolean has(ColumnReference column) {
         return binder().has(column);
     }

@@ -82,8 +82,9 @@ public final class SliceLogs implements AutoCloseable {
         };
     }
 
-    public boolean fitsMemory() {
-        return fitsMemory;
+    /** It stops holding once compressed blocks have decoded to more than the budget. */
+    public synchronized boolean fitsMemory() {
+        return fitsMemory && heldBytes <= context.options().mergeMemoryBytes();
     }
 
     /** Accounts for decoded records that stay referenced until this is closed. */

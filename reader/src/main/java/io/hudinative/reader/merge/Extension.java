@@ -7,6 +7,7 @@ import static java.lang.Math.ceilDiv;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.Reservation;
 import io.hudinative.reader.key.KeyRowMap;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
@@ -37,6 +38,8 @@ record Extension(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelectio
     private static final int EARLIER_ENTRIES_PER_NEW = 2;
     private static final int BASE_ROWS_PER_PICKED = 256;
 
+    private static final int BYTES_PER_KEY = 150;
+
     /** Whether the blocks continue those of the earlier result, and add little enough. */
     static boolean pays(ResolvedSlice earlier, List<LogSource> blocks, long maxNewEntries) {
         int known = earlier.blocks().size();
@@ -66,11 +69,16 @@ record Extension(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelectio
     }
 
     static Extension byKey(
-            ResolvedSlice earlier, List<LogSource> blocks, ReadContext context, Optional<BaseFileReader> base) {
+            ResolvedSlice earlier,
+            List<LogSource> blocks,
+            ReadContext context,
+            Optional<BaseFileReader> base,
+            Reservation memory) {
         int known = earlier.blocks().size();
         Set<Slice> keys = new HashSet<>();
         for (LogSource block : blocks.subList(known, blocks.size())) {
             forEachKey(block, RoaringBitmap.bitmapOfRange(0, block.count()), (key, _) -> keys.add(key.copy()));
+            memory.setBytes((long) BYTES_PER_KEY * keys.size());
         }
         List<Slice> wanted = List.copyOf(keys);
         List<RoaringBitmap> records = new ArrayList<>();

@@ -65,7 +65,10 @@ final class PayloadPatcher implements RowPatcher {
                         "a payload class, but records no Avro schema to give it"));
         this.schema = withMetaFields(AvroSchemas.parse(input.avroSchema()));
         this.reader = new GenericDatumReader<>(schema);
-        this.payload = context.payloads().load(table.merge().payloadClass().orElseThrow());
+        this.payload = context.payloads()
+                .load(
+                        table.merge().payloadClass().orElseThrow(),
+                        context.table().storage().location());
         this.sourceColumns = Stream.concat(
                         schema.getFields().stream().map(field -> table.column(field.name())),
                         table.merge().orderingFields().stream())

@@ -65,13 +65,16 @@ public final class SliceResolver {
                 .filter(_ -> byPosition || context.definition().keys().stored())
                 .filter(known -> Extension.pays(
                         known, blocks, context.options().mergeMemoryBytes() / (BYTES_PER_ENTRY + BYTES_PER_KEY)))
-                .map(known -> byPosition
-                        ? Extension.byPosition(
-                                known,
-                                blocks,
-                                this::positions,
-                                base.orElseThrow().rowCount())
-                        : Extension.byKey(known, blocks, context, base));
+                .map(this::extend);
+    }
+
+    private Extension extend(ResolvedSlice earlier) {
+        try (Reservation memory = context.reserve(Extension.class)) {
+            return byPosition
+                    ? Extension.byPosition(
+                            earlier, blocks, this::positions, base.orElseThrow().rowCount())
+                    : Extension.byKey(earlier, blocks, context, base, memory);
+        }
     }
 
     /**

@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Locale.ENGLISH;
 
+import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -56,21 +57,21 @@ public final class PayloadClasses implements Closeable {
         }
     }
 
-    public PayloadClass load(String name) {
+    public PayloadClass load(String name, Location table) {
         return loaded.computeIfAbsent(name, _ -> {
             JarLoader jars = loader.filter(candidate -> candidate.holds(name))
                     .orElseThrow(() -> new TrinoException(
                             NOT_SUPPORTED,
-                            "The table merges with the payload class %s, which is not available. Put its jar and Hudi's in a folder on every node, and name that folder in the catalog property %s"
-                                    .formatted(name, PROPERTY)));
+                            "Hudi table %s merges with the payload class %s, which is not available. Put its jar and Hudi's in a folder on every node, and name that folder in the catalog property %s"
+                                    .formatted(table, name, PROPERTY)));
             try {
                 // Loading runs none of its code. Only a payload is ever initialized.
                 Class<?> type = jars.loadClass(name);
                 if (!jars.loadClass(PAYLOAD_INTERFACE).isAssignableFrom(type)) {
                     throw new TrinoException(
                             HUDI_PAYLOAD_ERROR,
-                            "The table names %s as its payload class, but that is not a HoodieRecordPayload"
-                                    .formatted(name));
+                            "Hudi table %s names %s as its payload class, but that is not a HoodieRecordPayload"
+                                    .formatted(table, name));
                 }
                 return new PayloadClass(type);
             } catch (ReflectiveOperationException | LinkageError e) {
