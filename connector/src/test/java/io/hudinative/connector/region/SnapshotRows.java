@@ -3,44 +3,98 @@ package io.hudinative.connector.region;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
+import io.airlift.slice.Slice;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.TableAccess;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.schema.ColumnReference;
-import io.hudinative.metadata.schema.TrinoTypes;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.reader.ReadContext;
 import io.hudinative.reader.ReadOptions;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.key.SliceKeys;
+import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.payload.PayloadClasses;
+import io.hudinative.split.Index;
+import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.ScanRequest;
+import io.hudinative.split.prune.KeyProbe;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A snapshot's merged rows as sorted text, without the meta columns. */
 final class SnapshotRows {
     private static final ReadOptions UNCACHED = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
+    private static final ReadOptions CACHED = new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true);
 
     private SnapshotRows() {}
 
     /** Read with no regions and no metadata table. */
     static List<String> of(TableFiles table) {
+        return of(TestTables.latest(access(table)).listedFromStorage());
+    }
+
+    static TableAccess access(TableFiles table) {
         SimulatedRegion only = new SimulatedRegion("only").hold(table);
-        TableAccess access = new TableAccess(
+        return new TableAccess(
                 only.storage(only.region().locate(SimulatedRegion.TABLE)),
                 new SharedCache(64 << 20),
                 Parallel.SERIAL,
                 new Counters());
-        return of(TestTables.latest(access).listedFromStorage());
+    }
+
+    static List<String> keys(TableFiles table) {
+        Snapshot snapshot = TestTables.latest(access(table));
+        return slices(snapshot)
+                .flatMap(slice ->
+                        read(context(snapshot, UNCACHED), SliceRequest.whole(slice, List.of(RecordKeyColumn.STORED)))
+                                .stream())
+                .toList();
+    }
+
+    /** Of the slices that planning with every index leaves. */
+    static List<String> planned(Snapshot snapshot, TupleDomain<ColumnReference> predicate) {
+        KeyProbe probe = new KeyProbe() {
+            @Override
+            public Optional<Predicate<Slice>> cached(FileSlice slice) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Predicate<Slice> load(FileSlice slice) {
+                return SliceKeys.load(context(snapshot, CACHED), slice);
+            }
+        };
+        ScanPlanner planner = new ScanPlanner(snapshot, request(predicate), probe);
+        List<String> rows = new ArrayList<>();
+        while (!planner.finished()) {
+            planner.nextWave()
+                    .forEach(planned -> rows.addAll(read(
+                            context(snapshot, CACHED),
+                            new SliceRequest(
+                                    planned.slice(),
+                                    SlicePart.WHOLE,
+                                    dataColumns(snapshot),
+                                    predicate,
+                                    planned.keys()))));
+        }
+        return rows.stream().sorted().toList();
     }
 
     static List<String> of(Snapshot snapshot) {
@@ -55,19 +109,33 @@ final class SnapshotRows {
     }
 
     static List<String> of(Snapshot snapshot, FileSlice slice) {
-        List<ColumnReference> columns = snapshot.definition().columns().stream()
+        return read(context(snapshot, UNCACHED), SliceRequest.whole(slice, dataColumns(snapshot)));
+    }
+
+    static ScanRequest request(TupleDomain<ColumnReference> predicate) {
+        return ScanRequest.of(
+                predicate, new ScanRequest.Settings(false, EnumSet.allOf(Index.class), false, Optional.empty()));
+    }
+
+    private static List<ColumnReference> dataColumns(Snapshot snapshot) {
+        return snapshot.definition().columns().stream()
                 .filter(column -> !column.dottedName().startsWith("_hoodie_"))
                 .toList();
-        List<Type> types =
-                columns.stream().map(column -> TrinoTypes.of(column.type())).toList();
-        ReadContext context = new ReadContext(
+    }
+
+    private static ReadContext context(Snapshot snapshot, ReadOptions options) {
+        return new ReadContext(
                 snapshot.table(),
                 snapshot.definition(),
-                UNCACHED,
+                options,
                 newSimpleAggregatedMemoryContext(),
                 PayloadClasses.NONE);
+    }
+
+    private static List<String> read(ReadContext context, SliceRequest request) {
+        List<Type> types = Blocks.types(request.columns());
         List<String> rows = new ArrayList<>();
-        try (PageStream pages = SliceReader.open(context, SliceRequest.whole(slice, columns))) {
+        try (PageStream pages = SliceReader.open(context, request)) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 for (int row = 0; row < page.getPositionCount(); row++) {
                     StringJoiner text = new StringJoiner("|");

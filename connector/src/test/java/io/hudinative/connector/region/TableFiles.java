@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -96,6 +97,14 @@ record TableFiles(SortedMap<String, byte[]> contents) {
     TableFiles cut(String path, int length) {
         SortedMap<String, byte[]> changed = new TreeMap<>(contents);
         changed.put(path, Arrays.copyOf(contents.get(path), length));
+        return new TableFiles(changed);
+    }
+
+    TableFiles garbled(String path, Random random) {
+        byte[] content = contents.get(path).clone();
+        content[random.nextInt(content.length)] ^= (byte) random.nextInt(1, 256);
+        SortedMap<String, byte[]> changed = new TreeMap<>(contents);
+        changed.put(path, content);
         return new TableFiles(changed);
     }
 

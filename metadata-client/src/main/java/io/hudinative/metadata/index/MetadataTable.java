@@ -117,6 +117,11 @@ public final class MetadataTable {
         return partitions;
     }
 
+    /** Whether it has committed the instant, even if the snapshot has not. */
+    public boolean hasCompleted(String instant) {
+        return state.timeline().unrestricted().committed().completed().contains(instant);
+    }
+
     public Optional<IndexDefinition> definition(String partition) {
         return Optional.ofNullable(state.definitions().get(partition));
     }

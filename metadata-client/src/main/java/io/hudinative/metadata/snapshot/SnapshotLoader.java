@@ -161,6 +161,7 @@ public final class SnapshotLoader {
 
     private Unconfirmed read(Timeline timeline) {
         List<Commit> commits = Commit.loadAll(table, timeline.writes());
+        new LostCommits(table, timeline).checkTimeline(properties, commits);
         TableDefinition definition = define(timeline);
         if (!properties.metadataPartitions().contains(FilesIndex.PARTITION)) {
             return new Unconfirmed(commits, definition, Optional.empty(), Optional.empty());

@@ -3,8 +3,10 @@ package io.hudinative.metadata.table;
 
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
@@ -19,6 +21,7 @@ import io.hudinative.metadata.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,8 +51,9 @@ public final class TableProperties {
         for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
             for (String path : List.of(PATH, PATH + ".backup", PATH)) {
                 try {
-                    Optional<TableProperties> properties =
-                            storage.readCurrent(path).map(TableProperties::parse);
+                    Optional<TableProperties> properties = storage.readCurrent(path)
+                            .map(TableProperties::whole)
+                            .map(TableProperties::parse);
                     if (properties.isPresent()) {
                         return properties;
                     }
@@ -60,9 +64,27 @@ public final class TableProperties {
             if (fault == null) {
                 return Optional.empty();
             }
-            Uninterruptibles.sleepUninterruptibly(java.time.Duration.ofMillis(RETRY_MILLIS));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(RETRY_MILLIS));
         }
         throw StorageErrors.damaged(storage.location(), PATH, fault);
+    }
+
+    /** Its keys come in no order, so a part of it can pass for another kind of table. Hudi starts it with a comment, and ends each line. */
+    private static Slice whole(Slice content) {
+        String text = content.toString(ISO_8859_1);
+        String lastLine =
+                text.substring(CharMatcher.anyOf("\r\n").lastIndexIn(text) + 1).strip();
+        // People add these by hand, and Hudi never repeats a key.
+        String key = lastLine.substring(0, lastLine.indexOf('=') + 1);
+        boolean added = (!key.isEmpty()
+                        && text.lines().filter(line -> line.startsWith(key)).count() > 1)
+                || lastLine.startsWith("#")
+                || lastLine.startsWith("hoodie.index.")
+                || lastLine.startsWith("hoodie.bucket.index.");
+        checkFormat(
+                lastLine.isEmpty() || added || !text.startsWith("#"),
+                "it ends in the middle of a line. If it was edited by hand, add a line break");
+        return content;
     }
 
     public static TableProperties parse(Slice content) {
@@ -77,6 +99,10 @@ public final class TableProperties {
         checkFormat(properties.get("hoodie.table.name").isPresent(), "it lacks hoodie.table.name");
         checkFormat(
                 properties.get("hoodie.table.type").isPresent()
+                        || properties.get("hoodie.table.version").isPresent(),
+                "it lacks hoodie.table.version");
+        checkFormat(
+                properties.get("hoodie.table.checksum").isEmpty()
                         || properties.get("hoodie.table.version").isPresent(),
                 "it lacks hoodie.table.version");
         // Hudi has always written this key, and has added the checksum since table version 4.

@@ -3,17 +3,22 @@ package io.hudinative.metadata.timeline;
 
 import com.google.common.collect.Comparators;
 import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheKey;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.StorageErrors;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /** How far back the cleaner and archival have left a table readable. */
 public final class Retention {
     private final TableAccess table;
     private final Timeline timeline;
 
-    private record Earliest(String instant) implements Retained {
+    /** @param byCommits whether the cleaner kept a number of commits, and not of hours or versions */
+    private record Earliest(String instant, boolean byCommits) implements Retained {
         @Override
         public long retainedBytes() {
             return 0;
@@ -39,28 +44,43 @@ public final class Retention {
                 .or(timeline::newest);
     }
 
+    /** Whether a cleaner that stops before any pending commit has gone past this instant. */
+    public boolean cleanedPast(String time) {
+        return timeline.completed().stream()
+                .filter(instant -> instant.is("clean") && instant.time().compareTo(time) > 0)
+                .flatMap(clean -> StorageErrors.whenReadable(() -> read(clean)).stream())
+                .anyMatch(earliest -> earliest.byCommits() && earliest.instant().compareTo(time) > 0);
+    }
+
     /** Empty text if nothing was cleaned, or if the cleaner counts versions and not commits. */
     private String earliestRetained() {
         return timeline.instants().reversed().stream()
                 .filter(instant -> instant.is("clean"))
-                .map(this::earliestRetained)
+                .map(clean -> read(clean).instant())
                 .filter(instant -> !instant.isEmpty())
                 .findFirst()
                 .orElse("");
     }
 
-    private String earliestRetained(TimelineInstant clean) {
+    private Earliest read(TimelineInstant clean) {
         return table.cache()
                 .get(
                         new Key(table.identify(clean.file())),
-                        () -> new Earliest(clean.readBody(
-                                        table,
-                                        body -> (clean.completed()
-                                                        ? body.field("earliestCommitToRetain")
-                                                        : body.field("earliestInstantToRetain")
-                                                                .field("timestamp"))
-                                                .asString(""))
-                                .orElse("")))
-                .instant();
+                        () -> clean.readBody(table, clean.completed() ? Retention::ofResult : Retention::ofPlan)
+                                .orElse(new Earliest("", false)));
+    }
+
+    private static Earliest ofResult(AvroValue body) {
+        Set<String> policies = new HashSet<>();
+        body.field("partitionMetadata")
+                .forEachEntry(
+                        (_, partition) -> policies.add(partition.field("policy").asString("")));
+        return new Earliest(
+                body.field("earliestCommitToRetain").asString(""), policies.contains("KEEP_LATEST_COMMITS"));
+    }
+
+    private static Earliest ofPlan(AvroValue body) {
+        return new Earliest(
+                body.field("earliestInstantToRetain").field("timestamp").asString(""), false);
     }
 }

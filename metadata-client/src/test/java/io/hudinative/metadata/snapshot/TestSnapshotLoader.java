@@ -175,7 +175,7 @@ final class TestSnapshotLoader {
     })
     void tableThatWouldBeMisreadIsRefused(String setting, String feature) throws IOException {
         Path path = TestTables.unpack("v8_mor_no_metadata", folder.resolve("table"));
-        Files.writeString(path.resolve(TableProperties.PATH), "\n" + setting, StandardOpenOption.APPEND);
+        Files.writeString(path.resolve(TableProperties.PATH), "\n" + setting + "\n", StandardOpenOption.APPEND);
 
         assertThatThrownBy(() -> uncachedSlices(path))
                 .hasMessageContaining(feature)

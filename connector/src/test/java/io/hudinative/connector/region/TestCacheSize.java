@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.region;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.Parallel;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.testing.TestTables;
+import io.hudinative.metadata.testing.UnpackedTables;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.split.statistics.StatisticsEstimator;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import java.lang.management.ManagementFactory;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The cache's count of its bytes, against the heap that emptying it frees. */
+@Tag("slow")
+final class TestCacheSize {
+    private static final long MAX_BYTES = 8 << 20;
+
+    @Test
+    void holdsNoMoreHeapThanItsLimit() {
+        // Other tests' servers share the heap, and may free some of it meanwhile.
+        assertEventually(TestCacheSize::fillAndEmpty);
+    }
+
+    private static void fillAndEmpty() {
+        SharedCache cache = new SharedCache(MAX_BYTES);
+        for (String name : TestTables.names()) {
+            if (name.matches("v[689]_(cow|mor)_(?!.*(hfile|orc|mixed|custom_payload)).*")) {
+                Snapshot snapshot = TestTables.latest(new TableAccess(
+                        TestTables.access(UnpackedTables.folder(name)).storage(),
+                        cache,
+                        Parallel.SERIAL,
+                        new Counters()));
+                StatisticsEstimator.estimate(snapshot, SnapshotRows.request(TupleDomain.all()));
+                SnapshotRows.planned(snapshot, TupleDomain.all());
+                SnapshotRows.planned(
+                        snapshot,
+                        TupleDomain.withColumnDomains(
+                                Map.of(RecordKeyColumn.STORED, Domain.singleValue(VARCHAR, utf8Slice("1")))));
+            }
+        }
+        long counted = cache.usedBytes();
+        long before = usedHeap();
+        cache.clear();
+        long freed = before - usedHeap();
+        System.out.println("The cache counted %s bytes, and held %s".formatted(counted, freed));
+        assertThat(counted).isBetween(MAX_BYTES * 9 / 10, MAX_BYTES);
+        assertThat(freed).isBetween(counted / 3, MAX_BYTES);
+    }
+
+    private static long usedHeap() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+}

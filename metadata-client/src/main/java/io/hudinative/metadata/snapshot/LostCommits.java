@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.snapshot;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.TableAccess;
+import io.hudinative.metadata.slice.FileName;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.table.TableProperties;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Retention;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.trino.spi.TrinoException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A commit whose completed file is lost looks like a write that is still pending. But writers and the cleaner build only
+ * on what is committed, so what they did afterwards gives it away.
+ */
+final class LostCommits {
+    // Writers under non-blocking concurrency control know these ids before any commit has shown them.
+    private static final Pattern FIXED_FILE_ID = Pattern.compile("\\d{8}-0000-0000-0000-0{12}.*");
+    private static final int FIRST_VERSION_WHOSE_CLEANER_WAITS = 6;
+
+    private final TableAccess table;
+    private final Timeline timeline;
+    private final Map<String, TimelineInstant> overtaken;
+
+    LostCommits(TableAccess table, Timeline timeline) {
+        this.table = table;
+        this.timeline = timeline;
+        String newest = timeline.completed().stream()
+                .map(TimelineInstant::time)
+                .max(naturalOrder())
+                .orElse("");
+        this.overtaken = timeline.instants().stream()
+                .filter(instant -> instant.write()
+                        && instant.state() == TimelineInstant.State.INFLIGHT
+                        && !instant.is("logcompaction")
+                        && instant.time().compareTo(newest) < 0)
+                .collect(toImmutableMap(TimelineInstant::time, instant -> instant));
+    }
+
+    /** The pending writes after which something else has completed. */
+    Set<String> suspects() {
+        return overtaken.keySet();
+    }
+
+    /** Fails if a later commit continues a pending write's file, or if the cleaner has passed that write. */
+    void checkTimeline(TableProperties properties, List<Commit> commits) {
+        // Logs are written for a compaction's base file before that exists, and the cleaner does not wait for one.
+        List<TimelineInstant> suspects = overtaken.values().stream()
+                .filter(instant -> !instant.is("compaction"))
+                .toList();
+        if (suspects.isEmpty()) {
+            return;
+        }
+        Set<String> builtOn = commits.stream().flatMap(LostCommits::foundations).collect(toImmutableSet());
+        for (TimelineInstant suspect : suspects) {
+            if (builtOn.contains(suspect.time())
+                    || (properties.version() >= FIRST_VERSION_WHOSE_CLEANER_WAITS
+                            && new Retention(table, timeline).cleanedPast(suspect.time()))) {
+                throw lost(suspect);
+            }
+        }
+    }
+
+    /**
+     * Fails if a pending write's base file is the oldest of its group, though it is a compaction's or has committed logs.
+     *
+     * @param stored the partition's files on storage
+     * @param completedSince the commits that have completed since the timeline was listed
+     */
+    void checkFiles(
+            PartitionSlices slices,
+            List<StoredFile> stored,
+            List<Commit> commits,
+            Supplier<List<Commit>> completedSince) {
+        Map<String, List<FileName>> groups = stored.stream()
+                .flatMap(file -> FileName.parse(file.name()).stream())
+                .collect(groupingBy(FileName::fileId));
+        commits.forEach(commit -> groups.keySet().removeAll(commit.metadata().replacedFileIds(slices.partition())));
+        groups.forEach((fileId, files) -> {
+            String oldest = Collections.min(Lists.transform(files, FileName::instant));
+            TimelineInstant suspect = overtaken.get(oldest);
+            if (suspect == null
+                    || files.stream()
+                            .noneMatch(file -> !file.log() && file.instant().equals(oldest))) {
+                return;
+            }
+            boolean logsAlone =
+                    slices.find(fileId).filter(slice -> slice.base().isEmpty()).isPresent()
+                            && !FIXED_FILE_ID.matcher(fileId).matches();
+            if ((suspect.is("compaction") || logsAlone)
+                    && completedSince.get().stream()
+                            .noneMatch(commit -> commit.time().equals(oldest))) {
+                throw lost(suspect);
+            }
+        });
+    }
+
+    private static Stream<String> foundations(Commit commit) {
+        // A group of logs alone is named for its first log, committed or not, and a compaction passes that name on.
+        boolean rewrites = !commit.metadata().tableService();
+        return commit.metadata().writes().values().stream()
+                .flatMap(List::stream)
+                .flatMap(write -> Stream.concat(
+                        write.baseFileName().flatMap(FileName::parse).map(FileName::instant).stream(),
+                        write
+                                .previousInstant()
+                                .filter(_ -> rewrites
+                                        && FileName.parse(write.fileName())
+                                                .filter(name -> !name.log())
+                                                .isPresent())
+                                .stream()));
+    }
+
+    private TrinoException lost(TimelineInstant commit) {
+        return new TrinoException(
+                HUDI_MISSING_FILE,
+                "Commit %s of Hudi table %s has %s but no completed file, though later commits or cleans build on it. Restore that file to the timeline"
+                        .formatted(
+                                commit.time(),
+                                table.storage().location(),
+                                commit.file().path()));
+    }
+}
