@@ -74,6 +74,16 @@ final class TestAccessControl {
     }
 
     @Test
+    void validationShowsKeysOnlyToWhoMaySeeEveryValue() {
+        String sql = "SELECT record_key FROM TABLE(system.validate('lake', 'guarded'))";
+        assertThat(LAKE.query(sql)).isNotEmpty();
+        assertDenied("denied", sql, "guarded");
+        assertDenied("no_region", sql, "guarded");
+        assertDenied("filtered", sql, "row filter");
+        assertDenied("masked", sql, "column masks");
+    }
+
+    @Test
     void timeTravelIsFilteredAndMasked() {
         String sql = "SELECT DISTINCT region FROM guarded FOR VERSION AS OF '%s'"
                 .formatted(Answers.of("v9_mor_event_time")

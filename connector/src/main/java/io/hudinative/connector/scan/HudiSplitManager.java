@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
+import io.airlift.stats.TimeStat;
 import io.hudinative.connector.BundledSessionProperties;
 import io.hudinative.connector.HudiColumnHandle;
 import io.hudinative.connector.HudiSessionProperties;
@@ -17,7 +18,10 @@ import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.PinnedTables;
+import io.hudinative.connector.validate.ValidateFunction;
+import io.hudinative.connector.validate.Validation;
 import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.schema.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Period;
@@ -30,6 +34,7 @@ import io.hudinative.split.SplitSizer;
 import io.hudinative.split.history.ChangePlanner;
 import io.hudinative.split.history.TouchedGroups;
 import io.hudinative.split.prune.KeyProbe;
+import io.trino.filesystem.Location;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorSession;
@@ -39,6 +44,7 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.expression.Variable;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Map;
@@ -112,6 +118,37 @@ public final class HudiSplitManager implements ConnectorSplitManager {
                         counters, tracing.start("plan", table.location()), stats.getPlanningTime()));
     }
 
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function) {
+        PinnedTables tables = transactions.tables(transaction);
+        PinnedTables.PinnedTable pinned = tables.get(session, ((ValidateFunction.Handle) function).table());
+        Location location = pinned.entry().location();
+        // A cache would hide what has happened to a file since it was read.
+        Snapshot snapshot = pinned.snapshot()
+                .withCache(
+                        new SharedCache(sessionProperties.readOptions(session).mergeMemoryBytes()));
+        return new HudiSplitSource(
+                _ -> new Validation(
+                        snapshot,
+                        readContext(session, snapshot),
+                        tables.opener().replicated(session, location)),
+                BundledSessionProperties.throttle(session),
+                services.executor(),
+                0,
+                new HudiSplitSource.Observers(
+                        snapshot.table().counters(), tracing.start("validate", location.toString()), new TimeStat()));
+    }
+
+    private ReadContext readContext(ConnectorSession session, Snapshot snapshot) {
+        return new ReadContext(
+                snapshot.table(),
+                snapshot.definition(),
+                sessionProperties.readOptions(session),
+                newSimpleAggregatedMemoryContext(),
+                services.payloads());
+    }
+
     /** The engine offers a limit only to a scan that has no filter. A dynamic filter would still take rows from it. */
     private static OptionalLong limit(HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter) {
         return table.pushdown().predicate().isAll() && dynamicFilter.isAll()
@@ -149,14 +186,7 @@ public final class HudiSplitManager implements ConnectorSplitManager {
 
             @Override
             public Predicate<Slice> load(FileSlice slice) {
-                return SliceKeys.load(
-                        new ReadContext(
-                                snapshot.table(),
-                                snapshot.definition(),
-                                sessionProperties.readOptions(session),
-                                newSimpleAggregatedMemoryContext(),
-                                services.payloads()),
-                        slice);
+                return SliceKeys.load(readContext(session, snapshot), slice);
             }
         };
     }

@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /** A scan's splits, some at a time. */
-interface SplitWaves {
+public interface SplitWaves {
     boolean finished();
 
     /** It may be empty before the scan is finished. */

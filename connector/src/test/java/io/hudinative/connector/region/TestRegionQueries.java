@@ -136,6 +136,19 @@ final class TestRegionQueries {
     }
 
     @Test
+    void validationFindsAReplicaThatIsBehind() {
+        replicate("caught_up", TABLE, TABLE);
+        replicate("behind", TABLE, TABLE.withoutCommit(5));
+        String sql = "SELECT detail FROM TABLE(system.validate('lake', '%s')) WHERE kind = 'replica'";
+        assertThat(LAKE.query(GEO, sql.formatted("caught_up"))).isEmpty();
+        assertThat((String) LAKE.query(GEO, sql.formatted("behind")).getOnlyValue())
+                .startsWith("region west is whole up to %s, and lacks %s files"
+                        .formatted(
+                                TABLE.commits().get(3).time(),
+                                TABLE.dataFiles(5).size()));
+    }
+
+    @Test
     void explainNamesTheRegionOfTheSnapshot() throws Throwable {
         replicate("explained", TABLE, TABLE);
         assertThat(explain(GEO, "SELECT * FROM explained")).contains("as of region east");

@@ -85,6 +85,11 @@ public final class ColumnStatsIndex {
         return cached.stream().map(ranges -> ranges.orElseGet(loaded::next)).toList();
     }
 
+    /** By file name, and past the cache. */
+    public Map<String, ValueRange> recorded(ColumnReference column, PartitionSlices partition) {
+        return read(column, List.of(partition)).get(partition.partition());
+    }
+
     private Key key(PartitionSlices partition, ColumnReference column) {
         return new Key(
                 partition.id(),

@@ -32,7 +32,7 @@ public final class FileRanges implements Retained {
     void set(int file, ValueRange range) {
         valueCounts[file] = range.valueCount();
         nullCounts[file] = range.nullCount();
-        states[file] = range.bounds().isPresent() ? BOUNDED : UNKNOWN;
+        states[file] = BOUNDED;
         switch (range.bounds().orElse(null)) {
             case ValueRange.Numbers bounds -> {
                 numbers[2 * file] = bounds.min();
@@ -42,7 +42,8 @@ public final class FileRanges implements Retained {
                 texts[2 * file] = bounds.min();
                 texts[2 * file + 1] = bounds.max();
             }
-            case null -> {}
+            case ValueRange.Doubles _ -> states[file] = UNKNOWN;
+            case null -> states[file] = UNKNOWN;
         }
     }
 

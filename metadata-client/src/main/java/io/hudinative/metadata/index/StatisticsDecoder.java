@@ -4,6 +4,7 @@ package io.hudinative.metadata.index;
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.schema.HudiType;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -63,11 +64,26 @@ final class StatisticsDecoder {
                             .filter(high -> low.compareTo(high) <= 0)
                             .map(high -> new ValueRange.Texts(low, high)));
         }
+        if (type.kind() == HudiType.Kind.FLOAT || type.kind() == HudiType.Kind.DOUBLE) {
+            return floating(min).flatMap(low -> floating(max).map(high -> new ValueRange.Doubles(low, high)));
+        }
         OptionalLong low = number(min, valueType);
         OptionalLong high = number(max, valueType);
         return low.isPresent() && high.isPresent() && low.getAsLong() <= high.getAsLong()
                 ? Optional.of(new ValueRange.Numbers(low.getAsLong(), high.getAsLong()))
                 : Optional.empty();
+    }
+
+    private Optional<Double> floating(AvroValue wrapper) {
+        boolean single = type.kind() == HudiType.Kind.FLOAT;
+        if (!wrapper.schema().getName().equals(single ? "FloatWrapper" : "DoubleWrapper")) {
+            return Optional.empty();
+        }
+        ByteCursor value = wrapper.field("value").cursor();
+        return Optional.of(
+                single
+                        ? Float.intBitsToFloat(value.readLittleEndianInt())
+                        : Double.longBitsToDouble(value.readLittleEndianLong()));
     }
 
     /** Hudi widens text in UTF-16 order, which differs from SQL's from U+D800 up. */

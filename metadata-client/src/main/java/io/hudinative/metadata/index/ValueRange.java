@@ -19,6 +19,9 @@ public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCoun
 
     public record Texts(Slice min, Slice max) implements Bounds {}
 
+    /** Never to be pruned by: Hudi gets them wrong in a file that has a NaN. */
+    public record Doubles(double min, double max) implements Bounds {}
+
     /** The range of a log file that was appended to. */
     ValueRange widen(ValueRange other) {
         if (valueCount == 0 || other.valueCount == 0) {

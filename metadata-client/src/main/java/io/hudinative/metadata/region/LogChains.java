@@ -9,6 +9,7 @@ import io.hudinative.metadata.log.LogBlock;
 import io.hudinative.metadata.log.LogFileScanner;
 import io.hudinative.metadata.slice.FileName;
 import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.WindowedBytes;
 import io.hudinative.metadata.timeline.Commit;
@@ -114,7 +115,7 @@ final class LogChains {
 
     private List<LogBlock> blocks(Link link) {
         StoredFile file = present.get(link);
-        return ReplicaEvidence.whenReadable(() -> table.parse(file.path(), () -> {
+        return StorageErrors.whenReadable(() -> table.parse(file.path(), () -> {
                     try (FileBytes bytes = new WindowedBytes(table.storage().open(file), 16 << 10)) {
                         return LogFileScanner.scan(bytes, List.of());
                     }

@@ -22,7 +22,6 @@ import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.History;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
-import io.trino.spi.TrinoException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +72,7 @@ final class ReplicaEvidence {
         Map<String, Long> lengths =
                 in(properties.historyFolder()).collect(toImmutableMap(StoredFile::path, StoredFile::length));
         return in(properties.historyFolder()).noneMatch(file -> file.name().startsWith("manifest_"))
-                || whenReadable(() -> new History(table, properties.historyFolder()).files())
+                || StorageErrors.whenReadable(() -> new History(table, properties.historyFolder()).files())
                         .filter(named -> named.stream()
                                 .allMatch(file -> lengths.getOrDefault(file.path(), -1L) == file.length()))
                         .filter(named -> newestInstant(named.stream()).equals(archivedUpTo()))
@@ -108,16 +107,17 @@ final class ReplicaEvidence {
                 continue;
             }
             Optional<List<String>> targets = instant.completed()
-                    ? whenReadable(() -> table.parse(instant.file().path(), () -> {
-                        AvroValue body = AvroContainer.readRecord(
-                                table.storage().readFully(instant.file(), Integer.MAX_VALUE - 8));
-                        return body
-                                .field(instant.is("restore") ? "instantsToRollback" : "commitsRollback")
-                                .items()
-                                .stream()
-                                .map(AvroValue::asString)
-                                .toList();
-                    }))
+                    ? StorageErrors.whenReadable(() ->
+                            table.parse(instant.file().path(), () -> {
+                                AvroValue body = AvroContainer.readRecord(
+                                        table.storage().readFully(instant.file(), Integer.MAX_VALUE - 8));
+                                return body
+                                        .field(instant.is("restore") ? "instantsToRollback" : "commitsRollback")
+                                        .items()
+                                        .stream()
+                                        .map(AvroValue::asString)
+                                        .toList();
+                            }))
                     : Optional.empty();
             targets.ifPresentOrElse(undone::addAll, () -> gaps.add(instant.time()));
         }
@@ -235,10 +235,10 @@ final class ReplicaEvidence {
                 .sorted(comparing((StoredFile file) ->
                                 FileName.parse(file.name()).orElseThrow().instant())
                         .reversed())
-                .flatMap(file ->
-                        listings
-                                .computeIfAbsent(file, _ -> whenReadable(() -> FilesIndex.readBaseFile(table, file)))
-                                .stream());
+                .flatMap(file -> listings
+                        .computeIfAbsent(
+                                file, _ -> StorageErrors.whenReadable(() -> FilesIndex.readBaseFile(table, file)))
+                        .stream());
     }
 
     private LogChains metadataLogChains() {
@@ -249,7 +249,7 @@ final class ReplicaEvidence {
     private List<Commit> loadMetadataCommits() {
         return table
                 .parallel()
-                .map(metadataTimeline().writes(), write -> whenReadable(() -> Commit.load(table, write)))
+                .map(metadataTimeline().writes(), write -> StorageErrors.whenReadable(() -> Commit.load(table, write)))
                 .stream()
                 .flatMap(Optional::stream)
                 .filter(commit ->
@@ -259,17 +259,5 @@ final class ReplicaEvidence {
 
     private Stream<StoredFile> in(String folder) {
         return byFolder.get(folder).stream();
-    }
-
-    /** Empty where a file is absent or half copied. */
-    static <T> Optional<T> whenReadable(Supplier<T> read) {
-        try {
-            return Optional.of(read.get());
-        } catch (TrinoException e) {
-            if (!StorageErrors.isFileFault(e)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
     }
 }

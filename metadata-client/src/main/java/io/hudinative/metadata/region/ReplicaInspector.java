@@ -14,6 +14,7 @@ import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.slice.FileName;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotState;
+import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.table.TableProperties;
 import io.hudinative.metadata.timeline.Commit;
@@ -79,7 +80,7 @@ final class ReplicaInspector {
         Optional<TableProperties> found = table.storage()
                 .readCurrent(TableProperties.PATH)
                 .filter(content -> content.length() > 0 && content.getByte(content.length() - 1) == '\n')
-                .flatMap(content -> ReplicaEvidence.whenReadable(
+                .flatMap(content -> StorageErrors.whenReadable(
                         () -> table.parse(TableProperties.PATH, () -> TableProperties.parse(content))));
         if (found.isEmpty()) {
             return Replica.holdingNothing("it lacks all or part of " + TableProperties.PATH);
@@ -150,7 +151,7 @@ final class ReplicaInspector {
                 .parallel()
                 .map(
                         timeline.writes(),
-                        write -> ReplicaEvidence.whenReadable(() -> Commit.load(table, write))
+                        write -> StorageErrors.whenReadable(() -> Commit.load(table, write))
                                 .filter(_ -> write.file().length() > 0))
                 .stream()
                 .flatMap(Optional::stream)
@@ -201,10 +202,10 @@ final class ReplicaInspector {
             }
             Optional<MetadataTimeline> indexes =
                     count == commits.size() && gaps.isEmpty() ? wholeMetadataTable(candidate) : Optional.empty();
-            Optional<SnapshotState> state = ReplicaEvidence.whenReadable(
+            Optional<SnapshotState> state = StorageErrors.whenReadable(
                     () -> SnapshotState.ofKnownFiles(table, properties, candidate, olderFiles.get(), indexes));
             Optional<List<StoredFile>> lacking = state.flatMap(
-                    built -> ReplicaEvidence.whenReadable(() -> missingFiles(new Snapshot(table, built), lengths)));
+                    built -> StorageErrors.whenReadable(() -> missingFiles(new Snapshot(table, built), lengths)));
             if (lacking.filter(List::isEmpty).isPresent()) {
                 return new Replica(state, missing, obstacle);
             }
@@ -289,7 +290,7 @@ final class ReplicaInspector {
                         .flatMap(times -> times)
                         .allMatch(own.committed().completed()::contains);
         return whole
-                ? ReplicaEvidence.whenReadable(
+                ? StorageErrors.whenReadable(
                         () -> MetadataTimeline.load(table, properties).alignWith(data))
                 : Optional.empty();
     }

@@ -73,7 +73,7 @@ public record FileName(String fileId, String instant, boolean log, int version, 
     }
 
     /** Where the file of this name lies, relative to its partition. */
-    static String onStorage(String name) {
+    public static String onStorage(String name) {
         if (!external(name)) {
             return name;
         }

@@ -15,6 +15,8 @@ import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;
 import java.io.FileNotFoundException;
 import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Errors about a table's files. Each names the table, the file, and what to do. */
@@ -82,5 +84,17 @@ public final class StorageErrors {
         return HUDI_BAD_DATA.matches(failure)
                 || HUDI_MISSING_FILE.matches(failure)
                 || HUDI_LIMIT_EXCEEDED.matches(failure);
+    }
+
+    /** Empty where a file is absent or damaged. */
+    public static <T> Optional<T> whenReadable(Supplier<T> read) {
+        try {
+            return Optional.of(read.get());
+        } catch (TrinoException e) {
+            if (!isFileFault(e)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 }

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.validate;
+
+import static java.util.Locale.ENGLISH;
+
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One row of {@code system.validate}. What does not apply is empty text. */
+public record Finding(Kind kind, String partition, String file, String key, String detail) {
+    static final List<String> COLUMNS = List.of("kind", "partition_path", "file", "record_key", "detail");
+
+    public enum Kind {
+        DAMAGED,
+        TIMELINE,
+        LISTING,
+        STATISTICS,
+        KEY_LOST,
+        KEY_MISPLACED,
+        KEY_DUPLICATED,
+        REPLICA,
+        MORE
+    }
+
+    static Finding about(Kind kind, StoredFile file, String detail) {
+        return new Finding(kind, file.folder(), file.name(), "", detail);
+    }
+
+    static Finding ofTable(Kind kind, String detail) {
+        return new Finding(kind, "", "", "", detail);
+    }
+
+    /** A damaged file is a finding, and does not keep the other checks from running. */
+    static Stream<Finding> orDamage(String partition, Supplier<Stream<Finding>> check) {
+        try {
+            return check.get().toList().stream();
+        } catch (TrinoException e) {
+            if (!StorageErrors.isFileFault(e)) {
+                throw e;
+            }
+            return Stream.of(new Finding(Kind.DAMAGED, partition, "", "", e.getMessage()));
+        }
+    }
+
+    List<String> values() {
+        return List.of(kind.name().toLowerCase(ENGLISH), partition, file, key, detail);
+    }
+}

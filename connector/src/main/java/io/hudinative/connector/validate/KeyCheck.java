@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.validate;
+
+import static java.lang.Math.ceilDiv;
+import static java.lang.Math.toIntExact;
+
+import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.key.KeyTable;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.key.Share;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.connector.SourcePage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Holds a partition's live keys against each other, and against the record index. */
+record KeyCheck(Snapshot snapshot, ReadContext context) {
+    private static final int BYTES_PER_KEY = 200;
+
+    Stream<Finding> run(String partition) {
+        RecordKeys keys = snapshot.definition().keys();
+        if (!keys.stored() && keys.fields().isEmpty()) {
+            return Stream.empty();
+        }
+        List<FileSlice> slices = snapshot.slices(partition).slices();
+        long rows = slices.stream().mapToLong(this::mostRows).sum();
+        int passes =
+                toIntExact(ceilDiv(1 + rows * BYTES_PER_KEY, context.options().mergeMemoryBytes()));
+        return IntStream.range(0, passes).boxed().flatMap(pass -> {
+            KeyTable seen = new KeyTable(1024);
+            return slices.stream()
+                    .flatMap(slice -> Finding.orDamage(partition, () -> check(slice, new Share(pass, passes), seen)));
+        });
+    }
+
+    /** The check itself reports a slice that cannot be read. */
+    private long mostRows(FileSlice slice) {
+        return StorageErrors.whenReadable(() -> SliceReader.countVersions(context, slice))
+                .orElse(0L);
+    }
+
+    private Stream<Finding> check(FileSlice slice, Share share, KeyTable seen) {
+        RecordKeyColumn column = new RecordKeyColumn(snapshot.definition().keys());
+        List<Finding> findings = new ArrayList<>();
+        List<String> fresh = new ArrayList<>();
+        try (PageStream pages = SliceReader.open(context, SliceRequest.whole(slice, column.columns()))) {
+            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
+                VariableWidthBlock keys = column.keys(page);
+                for (int position = 0; position < keys.getPositionCount(); position++) {
+                    long hash = RecordKeyColumn.hash(keys, position);
+                    if (!share.includes((int) hash)) {
+                        continue;
+                    }
+                    String key = keys.getSlice(position).toStringUtf8();
+                    int known = seen.size();
+                    if (seen.add(keys, position, hash) < known) {
+                        findings.add(finding(
+                                Finding.Kind.KEY_DUPLICATED, slice, key, "another row of the partition has this key"));
+                    } else {
+                        fresh.add(key);
+                    }
+                }
+            }
+        }
+        return Stream.concat(findings.stream(), checkIndex(slice, fresh));
+    }
+
+    private Stream<Finding> checkIndex(FileSlice slice, List<String> keys) {
+        return snapshot
+                .currentIndex(RecordIndex.PARTITION)
+                .filter(_ -> snapshot.definition().keys().stored())
+                .map(RecordIndex::new)
+                .stream()
+                .flatMap(index -> {
+                    Map<String, RecordIndex.FileGroup> groups = index.partitioned()
+                            ? index.lookup(slice.partition(), keys).orElse(Map.of())
+                            : index.lookup(keys);
+                    RecordIndex.FileGroup actual = new RecordIndex.FileGroup(slice.partition(), slice.fileId());
+                    return keys.stream()
+                            .filter(key -> !actual.equals(groups.get(key)))
+                            .map(key -> groups.containsKey(key)
+                                    ? finding(
+                                            Finding.Kind.KEY_MISPLACED,
+                                            slice,
+                                            key,
+                                            "the record index has it in file group "
+                                                    + StoredFile.join(
+                                                            groups.get(key).partition(),
+                                                            groups.get(key).fileId()))
+                                    : finding(Finding.Kind.KEY_LOST, slice, key, "the record index lacks it"));
+                });
+    }
+
+    private static Finding finding(Finding.Kind kind, FileSlice slice, String key, String detail) {
+        return new Finding(kind, slice.partition(), slice.firstFile().name(), key, detail);
+    }
+}

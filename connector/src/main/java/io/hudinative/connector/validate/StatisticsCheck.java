@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.validate;
+
+import static io.trino.spi.type.RealType.REAL;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.ValueRange;
+import io.hudinative.metadata.schema.ColumnReference;
+import io.hudinative.metadata.schema.HudiType;
+import io.hudinative.metadata.schema.TrinoTypes;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.reader.ReadContext;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Holds the column statistics of base files against their rows. A footer would not do: it omits just the bounds that Hudi gets wrong. */
+record StatisticsCheck(Snapshot snapshot, ReadContext context) {
+    Stream<Finding> run(String partition) {
+        return snapshot.index(ColumnStatsIndex.PARTITION).stream().flatMap(metadata -> {
+            ColumnStatsIndex index = new ColumnStatsIndex(
+                    metadata, ColumnStatsIndex.PARTITION, snapshot.properties(), snapshot.definition());
+            PartitionSlices slices = snapshot.slices(partition);
+            Map<ColumnReference, Map<String, ValueRange>> recorded = Maps.toMap(
+                    Iterables.filter(
+                            snapshot.definition().columns(),
+                            column -> index.counts(column)
+                                    && !snapshot.definition()
+                                            .partitioning()
+                                            .columns()
+                                            .contains(column)),
+                    column -> index.recorded(column, slices));
+            return slices.slices().stream()
+                    .flatMap(slice -> slice.baseOnly().stream())
+                    .flatMap(base -> Finding.orDamage(
+                            partition,
+                            () -> check(
+                                    base,
+                                    Maps.filterValues(
+                                            Maps.transformValues(
+                                                    recorded,
+                                                    byFile -> byFile.get(
+                                                            base.fileNames().getFirst())),
+                                            Objects::nonNull))));
+        });
+    }
+
+    private Stream<Finding> check(FileSlice base, Map<ColumnReference, ValueRange> recorded) {
+        List<ColumnReference> columns = List.copyOf(recorded.keySet());
+        List<ValueRange> statistics = Lists.transform(columns, recorded::get);
+        long rows = 0;
+        long[] nulls = new long[columns.size()];
+        long[] outside = new long[columns.size()];
+        try (PageStream pages = SliceReader.open(context, SliceRequest.whole(base, columns))) {
+            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
+                rows += page.getPositionCount();
+                for (int channel = 0; channel < columns.size(); channel++) {
+                    Block block = page.getBlock(channel);
+                    nulls[channel] += IntStream.range(0, block.getPositionCount())
+                            .filter(block::isNull)
+                            .count();
+                    outside[channel] += countOutside(block, columns.get(channel).type(), statistics.get(channel));
+                }
+            }
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (int channel = 0; channel < columns.size(); channel++) {
+            ValueRange range = statistics.get(channel);
+            // Hudi gives a count of zero to the types that it keeps no statistics of.
+            if (range.valueCount() != 0 && (range.valueCount() != rows || range.nullCount() != nulls[channel])) {
+                findings.add(Finding.about(
+                        Finding.Kind.STATISTICS,
+                        base.firstFile(),
+                        "column %s has %s nulls in %s rows, but %s in %s are recorded"
+                                .formatted(
+                                        columns.get(channel),
+                                        nulls[channel],
+                                        rows,
+                                        range.nullCount(),
+                                        range.valueCount())));
+            }
+            if (outside[channel] > 0) {
+                findings.add(Finding.about(
+                        Finding.Kind.STATISTICS,
+                        base.firstFile(),
+                        "column %s has %s values outside its recorded bounds"
+                                .formatted(columns.get(channel), outside[channel])));
+            }
+        }
+        return findings.stream();
+    }
+
+    private static long countOutside(Block block, HudiType hudiType, ValueRange recorded) {
+        Type type = TrinoTypes.of(hudiType);
+        IntPredicate outside = switch (recorded.bounds().orElse(null)) {
+            case ValueRange.Texts(Slice min, Slice max) ->
+                position -> type.getSlice(block, position).compareTo(min) < 0
+                        || type.getSlice(block, position).compareTo(max) > 0;
+            case ValueRange.Numbers(long min, long max)
+            when type.getJavaType() == long.class ->
+                position -> type.getLong(block, position) < min || type.getLong(block, position) > max;
+            case ValueRange.Doubles(double min, double max) ->
+                position -> {
+                    double value = type.equals(REAL) ? REAL.getFloat(block, position) : type.getDouble(block, position);
+                    return value < min || value > max;
+                };
+            case null, default -> _ -> false;
+        };
+        return IntStream.range(0, block.getPositionCount())
+                .filter(position -> !block.isNull(position) && outside.test(position))
+                .count();
+    }
+}
