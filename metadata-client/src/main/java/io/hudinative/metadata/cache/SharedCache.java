@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.cache;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Weigher;
 import com.google.common.primitives.Ints;
+import io.trino.spi.TrinoException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
@@ -44,13 +47,25 @@ public final class SharedCache {
                     return load(mine, loader);
                 }
             }
-            Retained value = entry.join();
+            Retained value = await(entry);
             if (value != null) {
                 hits.increment();
                 return cast(value);
             }
             // Another query's load failed, perhaps only because that query was cancelled.
             entries.asMap().remove(key, entry);
+        }
+    }
+
+    /** A query that is cancelled must not wait for another's load. */
+    private static Retained await(CompletableFuture<Retained> entry) {
+        try {
+            return entry.isDone() ? entry.join() : entry.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TrinoException(HUDI_FILESYSTEM_ERROR, "Interrupted while another query loads the same data", e);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
         }
     }
 

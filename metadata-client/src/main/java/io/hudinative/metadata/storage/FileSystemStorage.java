@@ -23,6 +23,7 @@ import io.trino.spi.TrinoException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -220,6 +221,10 @@ public final class FileSystemStorage implements TableStorage {
             checkRange(position, length);
             try {
                 call(file.path(), () -> {
+                    // A local read does not notice that its query was cancelled.
+                    if (Thread.currentThread().isInterrupted()) {
+                        throw new InterruptedIOException("interrupted");
+                    }
                     if (input == null) {
                         // A known time spares Trino's file cache a request.
                         input = FileCacheKeys.openCached(
