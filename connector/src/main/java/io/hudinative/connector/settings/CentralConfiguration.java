@@ -4,19 +4,6 @@ package io.hudinative.connector.settings;
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.google.common.base.CharMatcher;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.airlift.units.Duration;
@@ -34,12 +21,6 @@ import java.util.Optional;
 public final class CentralConfiguration {
     private static final Logger log = Logger.get(CentralConfiguration.class);
     private static final int MAX_BYTES = 16 << 20;
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
-            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
-            .build();
 
     private final Optional<Path> file;
     private final long refreshNanos;
@@ -90,61 +71,12 @@ public final class CentralConfiguration {
                 throw new TrinoException(CONFIGURATION_INVALID, "%s is larger than the limit of 16MB".formatted(path));
             }
             if (read.length == 0 || !Arrays.equals(read, content)) {
-                settings = parse(path, read);
+                settings = CentralFile.parse(path, read);
                 content = read;
             }
         } catch (IOException e) {
             throw new TrinoException(
                     CONFIGURATION_INVALID, "hudi.config-file names %s, which cannot be read: %s".formatted(path, e), e);
         }
-    }
-
-    private static CentralSettings parse(Path path, byte[] json) throws IOException {
-        try {
-            return Optional.ofNullable(MAPPER.readValue(json, CentralSettings.class))
-                    .orElseThrow(() -> new TrinoException(
-                            CONFIGURATION_INVALID, "%s, line 1: it must hold a JSON object".formatted(path)));
-        } catch (JsonProcessingException e) {
-            throw new TrinoException(
-                    CONFIGURATION_INVALID,
-                    "%s, line %s: %s"
-                            .formatted(
-                                    path,
-                                    line(json, e),
-                                    CharMatcher.javaIsoControl().replaceFrom(reason(e), ' ')),
-                    e);
-        }
-    }
-
-    /** Jackson reports an unknown key only at the end of its object. */
-    private static int line(byte[] json, JsonProcessingException failure) throws IOException {
-        if (failure instanceof UnrecognizedPropertyException unknown) {
-            JsonPointer key = JsonPointer.empty();
-            for (JsonMappingException.Reference step : unknown.getPath()) {
-                key = step.getFieldName() == null
-                        ? key.appendIndex(step.getIndex())
-                        : key.appendProperty(step.getFieldName());
-            }
-            try (JsonParser parser = MAPPER.createParser(json)) {
-                while (parser.nextToken() != null) {
-                    if (parser.getParsingContext().pathAsPointer().toString().equalsIgnoreCase(key.toString())) {
-                        return parser.currentTokenLocation().getLineNr();
-                    }
-                }
-            }
-        }
-        return failure.getLocation() == null
-                ? 1
-                : Math.max(1, failure.getLocation().getLineNr());
-    }
-
-    private static String reason(JsonProcessingException failure) {
-        if (failure instanceof UnrecognizedPropertyException unknown) {
-            return "\"%s\" is not one of the keys %s"
-                    .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
-        }
-        return failure.getCause() instanceof IllegalArgumentException invalid
-                ? invalid.getMessage()
-                : failure.getOriginalMessage();
     }
 }

@@ -97,13 +97,15 @@ public record HudiType(Kind kind, int precision, int scale, List<HudiField> fiel
         return fields.get(index).type();
     }
 
-    /** Names match whatever their letter case, as in Spark and Trino. */
+    /** Names match whatever their letter case, as in Spark and Trino. The exact spelling comes first. */
     public Optional<HudiField> field(String name) {
+        HudiField found = null;
         for (HudiField field : fields) {
-            if (field.name().equalsIgnoreCase(name)) {
+            if (field.name().equals(name)) {
                 return Optional.of(field);
             }
+            found = found == null && field.name().equalsIgnoreCase(name) ? field : found;
         }
-        return Optional.empty();
+        return Optional.ofNullable(found);
     }
 }

@@ -3,6 +3,7 @@ package io.hudinative.reader.evolution;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -50,6 +51,10 @@ public final class DeclaredDefaults {
         Type trinoType = TrinoTypes.of(type);
         switch (type.kind()) {
             case BOOLEAN -> trinoType.writeBoolean(out, value.asBoolean());
+            case INT, DATE -> {
+                checkFormat(value.asLong() == value.asInt(), "a field's default does not fit its type");
+                trinoType.writeLong(out, value.asInt());
+            }
             case FLOAT -> REAL.writeFloat(out, (float) value.asDouble());
             case DOUBLE -> trinoType.writeDouble(out, value.asDouble());
             case STRING -> trinoType.writeSlice(out, utf8Slice(value.asText()));

@@ -9,6 +9,7 @@ import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.schema.HudiType;
@@ -39,24 +40,32 @@ final class Variants {
     private Variants() {}
 
     static UnaryOperator<Block> fromStruct(HudiType stored) {
-        int metadata = indexOf(stored, "metadata");
+        int metadata = indexOfBytes(stored, "metadata");
         checkFormat(
                 metadata >= 0 && (indexOf(stored, VALUE) >= 0 || indexOf(stored, TYPED_VALUE) >= 0),
                 "a variant lacks its metadata or its value");
         RowType type = (RowType) TrinoTypes.of(stored);
         return ScalarConversions.perValue(VariantType.VARIANT, (block, position, out) -> {
             SqlRow row = type.getObject(block, position);
-            Metadata names = Metadata.from(VARBINARY.getSlice(row.getRawFieldBlock(metadata), row.getRawIndex()));
-            VariantType.VARIANT.writeObject(out, assemble(names, stored, row).orElse(Variant.NULL_VALUE));
+            try {
+                Metadata names = Metadata.from(VARBINARY.getSlice(row.getRawFieldBlock(metadata), row.getRawIndex()));
+                VariantType.VARIANT.writeObject(
+                        out, assemble(names, stored, row).orElse(Variant.NULL_VALUE));
+            } catch (IllegalArgumentException
+                    | IllegalStateException
+                    | IndexOutOfBoundsException
+                    | ArithmeticException e) {
+                throw new MalformedException("a variant is not valid", e);
+            }
         });
     }
 
     /** Empty for a field that an object does not have. */
     private static Optional<Variant> assemble(Metadata names, HudiType group, SqlRow row) {
         int position = row.getRawIndex();
-        Optional<Variant> untyped =
-                present(group, row, VALUE).map(block -> Variant.from(names, VARBINARY.getSlice(block, position)));
-        return present(group, row, TYPED_VALUE)
+        Optional<Variant> untyped = present(row, indexOfBytes(group, VALUE))
+                .map(block -> Variant.from(names, VARBINARY.getSlice(block, position)));
+        return present(row, indexOf(group, TYPED_VALUE))
                 .map(block -> typed(names, group.child(indexOf(group, TYPED_VALUE)), block, position, untyped))
                 .or(() -> untyped);
     }
@@ -88,8 +97,8 @@ final class Variants {
             }
             case STRUCT -> {
                 Map<Slice, Variant> fields = new HashMap<>();
-                remainder.ifPresent(object -> com.google.common.collect.Streams.forEachPair(
-                        object.objectFieldNames(), object.objectValues(), fields::put));
+                remainder.ifPresent(
+                        object -> Streams.forEachPair(object.objectFieldNames(), object.objectValues(), fields::put));
                 SqlRow row = ((RowType) trinoType).getObject(block, position);
                 for (int index = 0; index < type.fields().size(); index++) {
                     Slice name = spelling(names, type.fields().get(index).name());
@@ -119,8 +128,7 @@ final class Variants {
                 .orElse(utf8Slice(name));
     }
 
-    private static Optional<Block> present(HudiType group, SqlRow row, String name) {
-        int index = indexOf(group, name);
+    private static Optional<Block> present(SqlRow row, int index) {
         return index < 0
                 ? Optional.empty()
                 : Optional.of(row.getRawFieldBlock(index)).filter(block -> !block.isNull(row.getRawIndex()));
@@ -128,5 +136,13 @@ final class Variants {
 
     private static int indexOf(HudiType struct, String name) {
         return Iterables.indexOf(struct.fields(), field -> field.name().equals(name));
+    }
+
+    private static int indexOfBytes(HudiType struct, String name) {
+        int index = indexOf(struct, name);
+        checkFormat(
+                index < 0 || TrinoTypes.of(struct.child(index)).getJavaType() == Slice.class,
+                "a variant's metadata or value is not binary");
+        return index;
     }
 }
