@@ -6,6 +6,7 @@ import static java.lang.Math.floorMod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import com.google.common.reflect.Reflection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -36,6 +37,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.keygen.KeyGenerator;
 import org.apache.hudi.keygen.factory.HoodieAvroKeyGeneratorFactory;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /**
@@ -49,6 +51,8 @@ public final class HudiWriter {
 
     static {
         APACHE_LOG.setLevel(Level.OFF);
+        // It compares its schema by identity, so writes fail if a compaction has interned an equal one before it.
+        Reflection.initialize(HoodieMetadataPayload.class);
     }
 
     private final HadoopStorageConfiguration storage = new HadoopStorageConfiguration(new Configuration());
