@@ -39,7 +39,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A snapshot's merged rows as sorted text, without the meta columns. */
-final class SnapshotRows {
+public final class SnapshotRows {
     private static final ReadOptions UNCACHED = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
     private static final ReadOptions CACHED = new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true);
 
@@ -69,7 +69,7 @@ final class SnapshotRows {
     }
 
     /** Of the slices that planning with every index leaves. */
-    static List<String> planned(Snapshot snapshot, TupleDomain<ColumnReference> predicate) {
+    public static List<String> planned(Snapshot snapshot, TupleDomain<ColumnReference> predicate) {
         KeyProbe probe = new KeyProbe() {
             @Override
             public Optional<Predicate<Slice>> cached(FileSlice slice) {

@@ -28,11 +28,11 @@ final class TestBenchmark {
         List<String> report = Outcome.of(benchmark).success();
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| bundled, unmerged"))
-                .hasSize(14)
+                .hasSize(15)
                 .allMatch(line -> line.endsWith(" 1.00 |"));
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| native, merged"))
-                .hasSize(27);
+                .hasSize(29);
         assertThat(report)
                 .filteredOn(line -> line.startsWith("| Hive connector"))
                 .hasSize(1);
