@@ -41,7 +41,7 @@ import org.openjdk.jmh.infra.Blackhole;
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
 @Fork(1)
 @Warmup(iterations = 5, time = 2)
-@Measurement(iterations = 5, time = 1)
+@Measurement(iterations = 15, time = 2)
 public class ProbeBenchmark {
     private static final int RUN_KEYS = 1000;
     // The default under the heap of etc/jvm.config.
@@ -97,7 +97,7 @@ public class ProbeBenchmark {
     @Benchmark
     @OperationsPerInvocation(RUN_KEYS)
     @Warmup(iterations = 1, time = 1)
-    @Measurement(iterations = 3, time = 1)
+    @Measurement(iterations = 6, time = 1)
     public void libraryRunFromCold(Blackhole results) {
         try (HoodieBackedTableMetadata opened = openLibrary()) {
             for (int key = 0; key < RUN_KEYS; key++) {

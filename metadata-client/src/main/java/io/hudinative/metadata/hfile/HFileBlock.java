@@ -18,27 +18,29 @@ import java.util.function.ToLongFunction;
  */
 final class HFileBlock implements Retained {
     private static final int POINTER_BYTES = Long.BYTES + Integer.BYTES;
-    // Per entry: where its row starts, and where its value starts and ends. A row's length precedes it.
-    private static final int STRIDE = 3;
+    // A cell is its key's length, its value's length, its key and its value. A key begins with its row's length.
+    private static final int BYTES_BEFORE_ROW = 2 * Integer.BYTES + Short.BYTES;
     private static final int USUAL_CELL_BYTES = 100;
 
     private final byte[] data;
-    private final int[] entries;
+    private final int[] rows;
+    // Empty in a data block.
+    private final int[] pointers;
 
-    private HFileBlock(byte[] data, IntArrayList entries) {
+    private HFileBlock(byte[] data, IntArrayList rows, IntArrayList pointers) {
         this.data = data;
-        this.entries = entries.toIntArray();
+        this.rows = rows.toIntArray();
+        this.pointers = pointers.toIntArray();
     }
 
     static HFileBlock ofCells(byte[] data, boolean withVersions, boolean withTags) {
         ByteCursor in = new ByteCursor(data, 0, data.length);
-        IntArrayList entries = new IntArrayList(data.length / USUAL_CELL_BYTES * STRIDE);
+        IntArrayList rows = new IntArrayList(data.length / USUAL_CELL_BYTES);
         while (in.remaining() > 0) {
             int keyLength = in.readInt();
             int valueLength = in.readInt();
-            entries.add(takeKey(in, keyLength));
-            entries.add(in.take(valueLength));
-            entries.add(in.position());
+            rows.add(takeKey(in, keyLength));
+            in.take(valueLength);
             if (withTags) {
                 in.take(in.readUnsignedShort());
             }
@@ -46,7 +48,7 @@ final class HFileBlock implements Retained {
                 in.readHadoopVarint();
             }
         }
-        return new HFileBlock(data, entries);
+        return new HFileBlock(data, rows, new IntArrayList());
     }
 
     static HFileBlock ofRootIndex(byte[] data, long count) {
@@ -60,33 +62,29 @@ final class HFileBlock implements Retained {
 
     private static HFileBlock ofRootIndex(byte[] data, long count, ToLongFunction<ByteCursor> keyLength) {
         ByteCursor in = new ByteCursor(data, 0, data.length);
-        IntArrayList entries = new IntArrayList();
+        IntArrayList rows = new IntArrayList();
+        IntArrayList pointers = new IntArrayList();
         for (long entry = 0; entry < count; entry++) {
-            int pointer = in.take(POINTER_BYTES);
-            addIndexEntry(entries, takeKey(in, keyLength.applyAsLong(in)), pointer);
+            pointers.add(in.take(POINTER_BYTES));
+            rows.add(takeKey(in, keyLength.applyAsLong(in)));
         }
-        return new HFileBlock(data, entries);
+        return new HFileBlock(data, rows, pointers);
     }
 
     static HFileBlock ofInnerIndex(byte[] data) {
         ByteCursor in = new ByteCursor(data, 0, data.length);
         int count = in.readInt();
         ByteCursor offsets = new ByteCursor(in.readSlice((count + 1L) * Integer.BYTES));
-        IntArrayList entries = new IntArrayList();
+        IntArrayList rows = new IntArrayList();
+        IntArrayList pointers = new IntArrayList();
         long start = offsets.readInt();
         for (int entry = 0; entry < count; entry++) {
             long end = offsets.readInt();
-            int pointer = in.take(POINTER_BYTES);
-            addIndexEntry(entries, takeKey(in, end - start - POINTER_BYTES), pointer);
+            pointers.add(in.take(POINTER_BYTES));
+            rows.add(takeKey(in, end - start - POINTER_BYTES));
             start = end;
         }
-        return new HFileBlock(data, entries);
-    }
-
-    private static void addIndexEntry(IntArrayList entries, int row, int pointer) {
-        entries.add(row);
-        entries.add(pointer);
-        entries.add(pointer + POINTER_BYTES);
+        return new HFileBlock(data, rows, pointers);
     }
 
     /** A key is a row with its length, and then parts that Hudi does not use. Returns where the row starts. */
@@ -97,7 +95,7 @@ final class HFileBlock implements Retained {
     }
 
     int size() {
-        return entries.length / STRIDE;
+        return rows.length;
     }
 
     /** The first entry that is not less than the key, or else the size. */
@@ -106,7 +104,7 @@ final class HFileBlock implements Retained {
         int high = size();
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (order.compare(data, entries[middle * STRIDE], rowLength(middle), key) < 0) {
+            if (order.compare(data, rows[middle], rowLength(middle), key) < 0) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -118,25 +116,31 @@ final class HFileBlock implements Retained {
     boolean matches(int entry, Slice key, boolean prefix) {
         int length = rowLength(entry);
         return (prefix ? length >= key.length() : length == key.length())
-                && KeyOrder.BYTES.compare(data, entries[entry * STRIDE], key.length(), key) == 0;
+                && KeyOrder.BYTES.compare(data, rows[entry], key.length(), key) == 0;
     }
 
     Slice row(int entry) {
-        return wrappedBuffer(data, entries[entry * STRIDE], rowLength(entry));
+        return wrappedBuffer(data, rows[entry], rowLength(entry));
     }
 
     Slice value(int entry) {
-        int start = entries[entry * STRIDE + 1];
-        return wrappedBuffer(data, start, entries[entry * STRIDE + 2] - start);
+        if (pointers.length > 0) {
+            return wrappedBuffer(data, pointers[entry], POINTER_BYTES);
+        }
+        ByteCursor cell = new ByteCursor(data, rows[entry] - BYTES_BEFORE_ROW, data.length);
+        int keyLength = cell.readInt();
+        int valueLength = cell.readInt();
+        cell.take(keyLength);
+        return cell.readSlice(valueLength);
     }
 
     private int rowLength(int entry) {
-        int row = entries[entry * STRIDE];
+        int row = rows[entry];
         return (data[row - 2] & 0xFF) << 8 | (data[row - 1] & 0xFF);
     }
 
     @Override
     public long retainedBytes() {
-        return sizeOf(data) + sizeOf(entries);
+        return sizeOf(data) + sizeOf(rows) + sizeOf(pointers);
     }
 }
