@@ -55,11 +55,12 @@ final class TestCluster {
     void flushReachesTheWorker() {
         String sql = "SELECT * FROM " + LAKE.table("v9_mor_trips");
         long cold = mergedBytes(sql);
-        assertThat(mergedBytes(sql)).isZero();
-
-        cluster.execute("CALL system.flush_caches()");
-
-        assertThat(mergedBytes(sql)).isPositive().isEqualTo(cold);
+        // A query's splits start side by side, and none may get ahead of the flush.
+        for (int round = 0; round < 20; round++) {
+            assertThat(mergedBytes(sql)).isZero();
+            cluster.execute("CALL system.flush_caches()");
+            assertThat(mergedBytes(sql)).isPositive().isEqualTo(cold);
+        }
     }
 
     private static long mergedBytes(String sql) {

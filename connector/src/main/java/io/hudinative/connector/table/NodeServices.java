@@ -15,7 +15,6 @@ import jakarta.annotation.PreDestroy;
 import java.io.IOException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** What all queries of one catalog share on one node. */
 public final class NodeServices {
@@ -24,7 +23,7 @@ public final class NodeServices {
     private final Parallel parallel;
     private final PayloadClasses payloads;
     private final Counters counters = new Counters();
-    private final AtomicLong flushedAt = new AtomicLong();
+    private long flushedAt;
 
     @Inject
     public NodeServices(HudiConfig config, CatalogName catalog) {
@@ -56,18 +55,20 @@ public final class NodeServices {
     }
 
     /** Table handles carry this to the workers, which then flush too. */
-    public long flushedAt() {
-        return flushedAt.get();
+    public synchronized long flushedAt() {
+        return flushedAt;
     }
 
     /** No result depends on it: it is for benchmarks, and for files repaired in place. */
-    public void flushCaches() {
-        flushUpTo(Math.max(System.currentTimeMillis(), flushedAt.get() + 1));
+    public synchronized void flushCaches() {
+        flushUpTo(Math.max(System.currentTimeMillis(), flushedAt + 1));
     }
 
-    public void flushUpTo(long time) {
-        if (flushedAt.getAndAccumulate(time, Math::max) < time) {
+    /** A query's other splits wait here, or they would read what is still being flushed. */
+    public synchronized void flushUpTo(long time) {
+        if (flushedAt < time) {
             cache.clear();
+            flushedAt = time;
         }
     }
 
