@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -84,6 +85,7 @@ final class TestDamageSweep {
     }
 
     /** Most of Hudi's formats have no checksum, so a changed byte can read as another value. It must not cause an internal error. */
+    @Tag("slow")
     @ParameterizedTest
     @MethodSource("tables")
     void changedByteGivesRowsOrAClearError(String name) {

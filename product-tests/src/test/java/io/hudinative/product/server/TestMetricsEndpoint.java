@@ -9,10 +9,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SampleLakeServer.class)
+@Tag("slow")
 final class TestMetricsEndpoint {
     @Test
     void theConnectorsCountsMoveAfterAQuery(TrinoServer server) throws IOException, InterruptedException, SQLException {
