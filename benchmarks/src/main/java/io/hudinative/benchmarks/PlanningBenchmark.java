@@ -119,7 +119,10 @@ public final class PlanningBenchmark {
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS))),
                 // The data files do not exist.
                 new PlanningTools(
-                        _ -> Optional.empty(), (_, _, _) -> new Page(0), new PlanningMemory(Long.MAX_VALUE).lease()));
+                        _ -> Optional.empty(),
+                        (_, _, _) -> new Page(0),
+                        _ -> 0,
+                        new PlanningMemory(Long.MAX_VALUE).lease()));
         List<String> partitions = new ArrayList<>();
         while (planner.hasNext()) {
             planner.next().forEach(slice -> partitions.add(slice.slice().partition()));

@@ -10,9 +10,11 @@ import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.history.RangeFunction;
+import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.scan.RowSampling;
+import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.Procedures;
 import io.hudinative.connector.transaction.HudiTransactions;
@@ -50,6 +52,8 @@ public final class HudiConnector implements Connector {
     private final TypeManager types;
     private final ValidateFunction validate;
     private final RowSampling sampling;
+    private final FilterPushdown filters;
+    private final SummaryPlanning summaries;
 
     @Inject
     public HudiConnector(
@@ -61,10 +65,14 @@ public final class HudiConnector implements Connector {
             NodeServices services,
             TableRegistration registration,
             RowSampling sampling,
+            FilterPushdown filters,
+            SummaryPlanning summaries,
             ValidateFunction validate,
             TypeManager types) {
         this.validate = validate;
         this.sampling = sampling;
+        this.filters = filters;
+        this.summaries = summaries;
         this.types = types;
         this.lifeCycle = lifeCycle;
         this.transactions = transactions;
@@ -87,7 +95,7 @@ public final class HudiConnector implements Connector {
     @Override
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
         return new ClassLoaderSafeConnectorMetadata(
-                new HudiMetadata(transactions.tables(transaction), sampling, types), classLoader);
+                new HudiMetadata(transactions.tables(transaction), sampling, filters, summaries, types), classLoader);
     }
 
     @Override

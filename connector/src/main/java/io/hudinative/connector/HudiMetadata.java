@@ -16,21 +16,27 @@ import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.history.RangeFunction;
 import io.hudinative.connector.history.TableVersions;
+import io.hudinative.connector.pushdown.FieldProjections;
+import io.hudinative.connector.pushdown.FilterPushdown;
+import io.hudinative.connector.pushdown.SummaryPushdown;
 import io.hudinative.connector.scan.RowSampling;
+import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.bucket.Bucketing;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.request.Assumption;
-import io.hudinative.split.request.ExpressionCondition;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.AggregateFunction;
+import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
@@ -51,8 +57,10 @@ import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SortItem;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.connector.TableFunctionApplicationResult;
+import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.TupleDomain;
@@ -68,7 +76,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** What Trino's planner asks about tables, for one transaction. */
 final class HudiMetadata implements ConnectorMetadata {
@@ -77,11 +84,20 @@ final class HudiMetadata implements ConnectorMetadata {
     private final HudiCatalog catalog;
 
     private final RowSampling sampling;
+    private final FilterPushdown filters;
+    private final SummaryPlanning summaries;
     private final TypeManager types;
     // The optimizer asks about one scan many times.
     private final Map<HudiTableHandle, TableStatistics> estimates = new ConcurrentHashMap<>();
 
-    HudiMetadata(PinnedTables tables, RowSampling sampling, TypeManager types) {
+    HudiMetadata(
+            PinnedTables tables,
+            RowSampling sampling,
+            FilterPushdown filters,
+            SummaryPlanning summaries,
+            TypeManager types) {
+        this.filters = filters;
+        this.summaries = summaries;
         this.sampling = sampling;
         this.types = types;
         this.tables = tables;
@@ -249,23 +265,32 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
             ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
+        return filters.push(session, (HudiTableHandle) handle, constraint);
+    }
+
+    @Override
+    public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            List<AggregateFunction> aggregates,
+            Map<String, ColumnHandle> assignments,
+            List<List<ColumnHandle>> groupingSets) {
+        return summaryPushdown(session, handle).aggregate(aggregates, assignments, groupingSets);
+    }
+
+    @Override
+    public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
+            ConnectorSession session,
+            ConnectorTableHandle handle,
+            long count,
+            List<SortItem> sortItems,
+            Map<String, ColumnHandle> assignments) {
+        return summaryPushdown(session, handle).rank(count, sortItems, assignments);
+    }
+
+    private SummaryPushdown summaryPushdown(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        TupleDomain<HudiColumnHandle> predicate = table.pushdown()
-                .predicate()
-                .intersect(constraint
-                        .getSummary()
-                        .transformKeys(HudiColumnHandle.class::cast)
-                        .filter((column, _) -> column.prunable()));
-        List<ExpressionCondition> expressions = Stream.concat(
-                        table.pushdown().expressions().stream(), ExpressionConditions.of(constraint).stream())
-                .distinct()
-                .toList();
-        HudiTableHandle filtered = table.withFilter(predicate, expressions);
-        if (filtered.equals(table)) {
-            return Optional.empty();
-        }
-        return Optional.of(new ConstraintApplicationResult<>(
-                filtered, constraint.getSummary(), constraint.getExpression(), false));
+        return new SummaryPushdown(summaries, session, tables.get(session, table), table);
     }
 
     @Override
@@ -281,9 +306,10 @@ final class HudiMetadata implements ConnectorMetadata {
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
             ConnectorSession session, ConnectorTableHandle handle, long limit) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        return !table.wholeSnapshot() || table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
+        return !table.exact() || table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
                 ? Optional.empty()
-                : Optional.of(new LimitApplicationResult<>(table.withLimit(limit), false, false));
+                : Optional.of(
+                        new LimitApplicationResult<>(table.with(table.pushdown().withLimit(limit)), false, false));
     }
 
     @Override
@@ -294,6 +320,7 @@ final class HudiMetadata implements ConnectorMetadata {
             List<ColumnHandle> columns) {
         HudiTableHandle table = (HudiTableHandle) handle;
         if (table.pushdown().bucketing().isPresent()
+                || table.pushdown().summarized()
                 || !table.wholeSnapshot()
                 || !HudiSessionProperties.bucketExecution(session)
                 || table.definition().keys().fields().stream()
@@ -313,17 +340,21 @@ final class HudiMetadata implements ConnectorMetadata {
                         .filter(bucketing -> columns.containsAll(bucketColumns(bucketing))
                                 && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
                         .filter(bucketing -> bucketing.confirmed(snapshot, options, request, prover)))
-                .map(table::withBucketing);
+                .map(bucketing -> table.with(table.pushdown().withBucketing(bucketing)));
     }
 
     @Override
     public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle handle) {
-        Optional<ConnectorTablePartitioning> partitioning = ((HudiTableHandle) handle)
-                .pushdown()
+        HudiTableHandle table = (HudiTableHandle) handle;
+        Optional<ConnectorTablePartitioning> partitioning = table.pushdown()
                 .bucketing()
                 .map(bucketing ->
                         new ConnectorTablePartitioning(HudiPartitioningHandle.of(bucketing), bucketColumns(bucketing)));
-        return new ConnectorTableProperties(TupleDomain.all(), partitioning, Optional.empty(), List.of());
+        return new ConnectorTableProperties(
+                table.enforced().transformKeys(ColumnHandle.class::cast),
+                partitioning,
+                summaryPushdown(session, table).partitions(),
+                List.of());
     }
 
     private static List<ColumnHandle> bucketColumns(Bucketing bucketing) {
@@ -342,6 +373,13 @@ final class HudiMetadata implements ConnectorMetadata {
 
     private TableStatistics estimate(ConnectorSession session, HudiTableHandle table) {
         PinnedTables.PinnedTable pinned = tables.get(session, table);
+        Aggregation aggregation = table.pushdown().aggregation().orElse(null);
+        if (aggregation != null) {
+            int groups = aggregation.groups().isEmpty()
+                    ? 1
+                    : pinned.snapshot().partitions().size();
+            return TableStatistics.builder().setRowCount(Estimate.of(groups)).build();
+        }
         Predicate<ColumnReference> used = column -> table.pushdown().columns().stream()
                 .allMatch(names -> names.contains(column.root().name()));
         TableStatistics.Builder statistics = TableStatistics.builder();

@@ -19,10 +19,12 @@ import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
+import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.scan.RowSampling;
+import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.CredentialScopes;
 import io.hudinative.connector.table.HudiStats;
@@ -65,6 +67,8 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         HudiTransactions.class,
                         HudiSplitManager.class,
                         RowSampling.class,
+                        SummaryPlanning.class,
+                        FilterPushdown.class,
                         FilterEvaluator.class,
                         ValidateFunction.class,
                         HudiPageSourceProvider.class,

@@ -1,22 +1,26 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split;
 
-import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.summary.Folder;
+import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.prune.PlannedSlice;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** Ends a scan's planning once its slices are certain to hold the rows that a LIMIT asks for. */
 final class RowLimit {
-    private static final int MAX_FOOTERS = 8;
+    private static final int MAX_COUNTED_SLICES = 8;
 
-    private final TableAccess table;
+    private final ToLongFunction<FileSlice> certainRows;
+    private final TupleDomain<ColumnReference> filter;
     private long missingRows;
-    private int footersRead;
+    private int slicesCounted;
 
-    RowLimit(TableAccess table, long rows) {
-        this.table = table;
+    RowLimit(ToLongFunction<FileSlice> certainRows, TupleDomain<ColumnReference> filter, long rows) {
+        this.certainRows = certainRows;
+        this.filter = filter;
         this.missingRows = rows;
     }
 
@@ -24,15 +28,13 @@ final class RowLimit {
         return missingRows <= 0;
     }
 
-    /** Only a footer's count is certain, and only where no log can delete rows. */
     List<PlannedSlice> cut(List<PlannedSlice> wave) {
-        for (int index = 0; index < wave.size() && footersRead < MAX_FOOTERS; index++) {
-            FileSlice slice = wave.get(index).slice();
-            if (slice.logs().isEmpty()) {
-                footersRead++;
-                try (ParquetFile file = ParquetFile.open(table, slice.firstFile())) {
-                    missingRows -= file.footer().rowCount();
-                }
+        for (int index = 0; index < wave.size() && slicesCounted < MAX_COUNTED_SLICES; index++) {
+            PlannedSlice planned = wave.get(index);
+            if (planned.slice().base().isPresent()
+                    && Folder.of(planned.constants()).remainderOf(filter).isAll()) {
+                slicesCounted++;
+                missingRows -= certainRows.applyAsLong(planned.slice());
                 if (reached()) {
                     return wave.subList(0, index + 1);
                 }

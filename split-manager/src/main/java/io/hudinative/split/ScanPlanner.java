@@ -4,6 +4,7 @@ package io.hudinative.split;
 import com.google.common.collect.Lists;
 import io.hudinative.metadata.Cancellation;
 import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.CandidateSlices;
@@ -61,7 +62,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         this.prover = new Prover(snapshot, tools.sampler());
         this.folders = new PartitionFolders(snapshot, prover, request.settings().synced());
         this.limit = request.limit().stream()
-                .mapToObj(rows -> new RowLimit(snapshot.table(), rows))
+                .mapToObj(rows -> new RowLimit(tools.certainRows(), request.predicate(), rows))
                 .findFirst();
         this.waveSize = limit.isPresent() ? 1 : FIRST_WAVE;
     }
@@ -138,6 +139,21 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     /** It may be empty before the scan is finished. */
     @Override
     public List<PlannedSlice> next() {
+        List<PlannedSlice> kept = nextPartitions().stream()
+                .flatMap(candidates -> candidates.planned(constants(candidates.partition())))
+                .toList();
+        List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
+        counters.add(SLICES_SELECTED, planned.size());
+        return planned;
+    }
+
+    /** The columns that have one value in the whole partition. */
+    public List<PartitionValue> constants(String partition) {
+        return folders.constants(partition);
+    }
+
+    /** The next wave, as the partitions that have slices left. */
+    public List<CandidateSlices> nextPartitions() {
         List<CandidateSlices> wave = snapshot.slices(takePartitions()).stream()
                 .map(slices -> new CandidateSlices(slices, request.readOptimized(), keys))
                 .toList();
@@ -166,12 +182,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         folders.preferSlices(Lists.transform(
                 open,
                 candidates -> candidates.slice(candidates.indexes().findFirst().orElseThrow())));
-        List<PlannedSlice> kept = open.stream()
-                .flatMap(candidates -> candidates.planned(folders.constants(candidates.partition())))
-                .toList();
-        List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
-        counters.add(SLICES_SELECTED, planned.size());
-        return planned;
+        return open;
     }
 
     private static long count(List<CandidateSlices> wave) {

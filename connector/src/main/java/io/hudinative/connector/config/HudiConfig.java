@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.config;
 
+import static io.airlift.units.DataSize.Unit.GIGABYTE;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -32,6 +33,7 @@ public class HudiConfig {
     private int maxStorageThreads = Math.max(64, 8 * Runtime.getRuntime().availableProcessors());
     private int maxMergeThreads = 2 * Runtime.getRuntime().availableProcessors();
     private DataSize maxSplitSize = DataSize.of(120, MEGABYTE);
+    private DataSize maxAggregationReadSize = DataSize.of(2, GIGABYTE);
     private boolean sizeBasedSplitWeightsEnabled = true;
     private DataSize standardSplitWeightSize = DataSize.of(128, MEGABYTE);
     private double minimumAssignedSplitWeight = 0.05;
@@ -124,6 +126,19 @@ public class HudiConfig {
     @ConfigDescription("Base files larger than this are read in several splits")
     public HudiConfig setMaxSplitSize(DataSize maxSplitSize) {
         this.maxSplitSize = maxSplitSize;
+        return this;
+    }
+
+    @NotNull
+    public DataSize getMaxAggregationReadSize() {
+        return maxAggregationReadSize;
+    }
+
+    @Config("hudi.max-aggregation-read-size")
+    @ConfigDescription(
+            "The most that one of several workers reads alone for an aggregation. Beyond it, all of them scan the table")
+    public HudiConfig setMaxAggregationReadSize(DataSize maxAggregationReadSize) {
+        this.maxAggregationReadSize = maxAggregationReadSize;
         return this;
     }
 

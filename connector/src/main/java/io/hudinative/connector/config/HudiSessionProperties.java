@@ -39,6 +39,9 @@ public final class HudiSessionProperties {
     private static final String MAX_SPLIT_SIZE = "max_split_size";
     private static final String DYNAMIC_FILTERING_WAIT_TIMEOUT = "dynamic_filtering_wait_timeout";
 
+    private static final String DYNAMIC_FILTERING_LONG_WAIT_TIMEOUT = "dynamic_filtering_long_wait_timeout";
+    private static final String AGGREGATION_PUSHDOWN_ENABLED = "aggregation_pushdown_enabled";
+    private static final String TOPN_PUSHDOWN_ENABLED = "topn_pushdown_enabled";
     private static final String BUCKET_EXECUTION_ENABLED = "bucket_execution_enabled";
     private static final String STATISTICS_ENABLED = "statistics_enabled";
     private static final String REGION_POLICY = "region_policy";
@@ -74,7 +77,19 @@ public final class HudiSessionProperties {
                 flag(Assumption.RECORD_INDEX_MISSES, config.isTrustRecordIndexMisses()),
                 flag(Assumption.KEY_COLUMNS, config.isTrustKeyColumns()),
                 flag(Assumption.TIME_FOLDERS, config.isTrustTimeFolders()),
-                flag(MERGE_CACHE_ENABLED, "Share decoded logs, merge results and key maps between queries", true),
+                flag(Assumption.UUID_TEXT, true),
+                flag(
+                        MERGE_CACHE_ENABLED,
+                        "Share decoded logs, merge results, summaries and key maps between queries",
+                        true),
+                flag(
+                        AGGREGATION_PUSHDOWN_ENABLED,
+                        "Answer counts, extremes and lists of partitions from statistics and cached summaries",
+                        true),
+                flag(
+                        TOPN_PUSHDOWN_ENABLED,
+                        "Under ORDER BY and LIMIT, read only the slices that can hold the first rows",
+                        true),
                 flag(BUCKET_EXECUTION_ENABLED, "Join and aggregate on the bucket key without a shuffle", true),
                 flag(STATISTICS_ENABLED, "Give the optimizer estimates from the metadata table", true),
                 size(MERGE_MAX_MEMORY, "Memory with which one split merges its logs", config.getMergeMemory()),
@@ -86,6 +101,11 @@ public final class HudiSessionProperties {
                         DYNAMIC_FILTERING_WAIT_TIMEOUT,
                         "How long planning waits for a join's dynamic filter",
                         new Duration(1, SECONDS),
+                        false),
+                durationProperty(
+                        DYNAMIC_FILTERING_LONG_WAIT_TIMEOUT,
+                        "How long planning waits for a dynamic filter that can spare much of a scan",
+                        new Duration(60, SECONDS),
                         false));
         properties.add(
                 enumProperty(
@@ -154,6 +174,22 @@ public final class HudiSessionProperties {
         return session.getProperty(BUCKET_EXECUTION_ENABLED, Boolean.class);
     }
 
+    public static boolean mergeCache(ConnectorSession session) {
+        return session.getProperty(MERGE_CACHE_ENABLED, Boolean.class);
+    }
+
+    public static boolean aggregationPushdown(ConnectorSession session) {
+        return session.getProperty(AGGREGATION_PUSHDOWN_ENABLED, Boolean.class);
+    }
+
+    public static boolean topNPushdown(ConnectorSession session) {
+        return session.getProperty(TOPN_PUSHDOWN_ENABLED, Boolean.class);
+    }
+
+    public static Duration dynamicFilteringLongWait(ConnectorSession session) {
+        return session.getProperty(DYNAMIC_FILTERING_LONG_WAIT_TIMEOUT, Duration.class);
+    }
+
     public static boolean statistics(ConnectorSession session) {
         return session.getProperty(STATISTICS_ENABLED, Boolean.class);
     }
@@ -186,7 +222,7 @@ public final class HudiSessionProperties {
         return new ReadOptions(
                 BundledSessionProperties.parquetOptions(session, parquet),
                 Math.min(session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(), mostMergeMemory()),
-                session.getProperty(MERGE_CACHE_ENABLED, Boolean.class));
+                mergeCache(session));
     }
 
     /** A session may raise the catalog's setting only as far as all merges together fit half the heap. */

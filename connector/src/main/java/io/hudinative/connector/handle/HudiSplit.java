@@ -41,7 +41,7 @@ public record HudiSplit(
         return slice.logs().isEmpty() && keys.isEmpty() ? Optional.empty() : Optional.of(affinityKey(slice));
     }
 
-    static String affinityKey(FileSlice slice) {
+    public static String affinityKey(FileSlice slice) {
         return slice.partition() + "/" + slice.fileId();
     }
 

@@ -8,17 +8,12 @@ import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.region.Route;
-import io.hudinative.split.bucket.Bucketing;
-import io.hudinative.split.request.ExpressionCondition;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
 import java.util.StringJoiner;
 
 /**
@@ -38,55 +33,7 @@ public record HudiTableHandle(
         Pushdown pushdown,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
-    /**
-     * What the planner has told the scan.
-     *
-     * @param predicate prunes, but is not enforced; nor are the expressions and the limit
-     * @param bucketing present if the plan relies on it
-     * @param columns the names of those that the plan uses, once that is known
-     */
-    public record Pushdown(
-            TupleDomain<HudiColumnHandle> predicate,
-            List<ExpressionCondition> expressions,
-            OptionalLong limit,
-            Optional<Bucketing> bucketing,
-            Optional<Set<String>> columns) {
-        public static final Pushdown NONE =
-                new Pushdown(TupleDomain.all(), List.of(), OptionalLong.empty(), Optional.empty(), Optional.empty());
-    }
-
-    public HudiTableHandle withFilter(TupleDomain<HudiColumnHandle> predicate, List<ExpressionCondition> expressions) {
-        return with(new Pushdown(predicate, expressions, pushdown.limit(), pushdown.bucketing(), pushdown.columns()));
-    }
-
-    public HudiTableHandle withLimit(long limit) {
-        return with(new Pushdown(
-                pushdown.predicate(),
-                pushdown.expressions(),
-                OptionalLong.of(limit),
-                pushdown.bucketing(),
-                pushdown.columns()));
-    }
-
-    public HudiTableHandle withBucketing(Bucketing bucketing) {
-        return with(new Pushdown(
-                pushdown.predicate(),
-                pushdown.expressions(),
-                pushdown.limit(),
-                Optional.of(bucketing),
-                pushdown.columns()));
-    }
-
-    public HudiTableHandle withColumns(Set<String> columns) {
-        return with(new Pushdown(
-                pushdown.predicate(),
-                pushdown.expressions(),
-                pushdown.limit(),
-                pushdown.bucketing(),
-                Optional.of(columns)));
-    }
-
-    private HudiTableHandle with(Pushdown other) {
+    public HudiTableHandle with(Pushdown other) {
         return new HudiTableHandle(
                 name, location, route, definition, readOptimized, period, writers, other, cachesFlushedAt);
     }
@@ -98,6 +45,29 @@ public record HudiTableHandle(
     /** Whether the scan's rows are all those of one snapshot. */
     public boolean wholeSnapshot() {
         return period.equals(range(HistoryRange.Kind.AS_OF));
+    }
+
+    /** Whether the scan itself filters on the column: by the path, and row by row where a path does not give the value. */
+    public boolean enforces(HudiColumnHandle column) {
+        return wholeSnapshot()
+                && column.prunable()
+                && (definition.partitioning().spells(column.column())
+                        || definition
+                                .schema()
+                                .field(column.column().root().name())
+                                .isEmpty());
+    }
+
+    public TupleDomain<HudiColumnHandle> enforced() {
+        return pushdown.predicate().filter((column, _) -> enforces(column));
+    }
+
+    /** Whether the scan's rows are exactly those of a snapshot that pass its predicate. */
+    public boolean exact() {
+        return wholeSnapshot()
+                && !pushdown.summarized()
+                && pushdown.expressions().isEmpty()
+                && pushdown.predicate().equals(enforced());
     }
 
     /** The predicate and a dynamic filter together, on the table's own columns. */
@@ -139,6 +109,8 @@ public record HudiTableHandle(
                         .map(HudiColumnHandle::toString)
                         .sorted()
                         .collect(joining(", ", "pruned on [", "]"))));
+        pushdown.aggregation().ifPresent(aggregation -> text.add("aggregated to " + aggregation));
+        pushdown.ranking().ifPresent(ranking -> text.add(ranking.toString()));
         pushdown.limit().ifPresent(limit -> text.add("limit " + limit));
         pushdown.bucketing()
                 .ifPresent(

@@ -1,23 +1,63 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeUtils;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Where a split's columns come from: its slice's files, or else its folder and its first file's attributes. */
 record ColumnSources(
         ReadContext context, FileSlice slice, List<PartitionValue> constants, List<HudiColumnHandle> columns) {
+    /** Only the rows that pass the filter. */
+    PageStream read(TupleDomain<ColumnReference> filter, Function<List<ColumnReference>, PageStream> reader) {
+        TupleDomain<ColumnReference> remainder =
+                filter.isAll() ? filter : Folder.of(constants).remainderOf(filter);
+        if (remainder.isNone() || remainder.isAll()) {
+            return remainder.isNone() ? PageStream.EMPTY : read(reader);
+        }
+        Map<HudiColumnHandle, Domain> domains =
+                remainder.transformKeys(HudiColumnHandle::of).getDomains().orElseThrow();
+        List<HudiColumnHandle> all =
+                ImmutableList.copyOf(Iterables.concat(columns, Sets.difference(domains.keySet(), Set.copyOf(columns))));
+        return new ColumnSources(context, slice, constants, all)
+                .read(reader)
+                .map(page -> {
+                    domains.forEach((column, domain) -> retain(page, all.indexOf(column), domain));
+                    return new LazyPage(page.getPositionCount(), columns.size(), page::getBlock);
+                })
+                .nonEmpty();
+    }
+
+    private static void retain(SourcePage page, int channel, Domain domain) {
+        Block values = page.getBlock(channel);
+        int[] kept = IntStream.range(0, page.getPositionCount())
+                .filter(position ->
+                        domain.includesNullableValue(TypeUtils.readNativeValue(domain.getType(), values, position)))
+                .toArray();
+        page.selectPositions(kept, 0, kept.length);
+    }
+
     /** @param reader takes the columns that the files must give */
     PageStream read(Function<List<ColumnReference>, PageStream> reader) {
         List<Optional<Block>> values = columns.stream().map(this::constant).toList();

@@ -12,6 +12,7 @@ import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
@@ -68,13 +69,20 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         List<HudiColumnHandle> columns =
                 columnHandles.stream().map(HudiColumnHandle.class::cast).toList();
         TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter.getCurrentPredicate());
+        TupleDomain<ColumnReference> enforced = table.enforced().transformKeys(HudiColumnHandle::column);
         PageStream pages = switch (connectorSplit) {
             case ChangeSplit(SliceChange change, List<PartitionValue> constants) ->
                 new ColumnSources(context, change.anySlice(), constants, columns)
                         .read(stored -> ChangeReader.open(context, change, stored, predicate));
             case HudiSplit split ->
                 new ColumnSources(context, split.slice(), split.constants(), columns)
-                        .read(stored -> PageStream.lazy(() -> read(context, table, split, stored, predicate)));
+                        .read(
+                                enforced,
+                                stored -> PageStream.lazy(() -> read(context, table, split, stored, predicate)));
+            case SummarySplit split ->
+                PageStream.lazy(() -> new SummaryPages(
+                                context, enforced, tables.services().newMergeParallel())
+                        .read(table.pushdown(), split, columns));
             default -> throw new IllegalArgumentException("Unknown split: " + connectorSplit);
         };
         return new HudiPageSource(
@@ -91,6 +99,9 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             boolean checksKeys =
                     scan.keys().stream().anyMatch(keys -> !keys.doubtful().isEmpty());
             return checksKeys || SliceReader.needsMerge(context, scan.slice()) ? 1 : 0;
+        }
+        if (split instanceof SummarySplit summary) {
+            return summary.slices().isEmpty() ? 0 : 1;
         }
         return Long.MAX_VALUE;
     }

@@ -31,7 +31,6 @@ import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.reader.lookup.SliceKeys;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.SplitSizer;
@@ -69,6 +68,7 @@ public final class HudiSplitManager extends SplitManager {
     private final RowSampling sampling;
     private final HudiSessionProperties sessionProperties;
     private final FilterEvaluator evaluator;
+    private final SummaryPlanning summaries;
 
     @Inject
     public HudiSplitManager(
@@ -78,7 +78,9 @@ public final class HudiSplitManager extends SplitManager {
             HudiTracing tracing,
             HudiStats stats,
             RowSampling sampling,
-            FilterEvaluator evaluator) {
+            FilterEvaluator evaluator,
+            SummaryPlanning summaries) {
+        this.summaries = summaries;
         this.tracing = tracing;
         this.stats = stats;
         this.sampling = sampling;
@@ -99,12 +101,13 @@ public final class HudiSplitManager extends SplitManager {
         Counters counters = new Counters(services.counters());
         PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table);
         Snapshot snapshot = pinned.snapshot().forScan(counters);
-        PlanningTools tools = new PlanningTools(
-                slice -> SliceKeys.cached(snapshot.table(), slice),
-                sampling.of(session, snapshot),
-                services.planningMemory().lease());
+        PlanningTools tools =
+                sampling.tools(session, snapshot, services.planningMemory().lease());
         Function<TupleDomain<ColumnHandle>, Iterator<? extends List<? extends ConnectorSplit>>> planner =
                 dynamicFilter -> {
+                    if (table.pushdown().summarized()) {
+                        return summaries.splits(session, table, snapshot, pinned.request(session, table), tools);
+                    }
                     ScanRequest request = new ScanRequest(
                             table.predicateWith(dynamicFilter),
                             table.pushdown().expressions(),
@@ -169,7 +172,7 @@ public final class HudiSplitManager extends SplitManager {
             PinnedTables.PinnedTable pinned,
             HudiTableHandle table,
             Set<ColumnHandle> filtered) {
-        long millis = filtered.isEmpty()
+        long millis = filtered.isEmpty() || table.pushdown().summarized()
                 ? 0
                 : HudiSessionProperties.dynamicFilteringWait(session).toMillis();
         if (millis == 0) {
@@ -179,14 +182,21 @@ public final class HudiSplitManager extends SplitManager {
         Set<ColumnReference> columns = filtered.stream()
                 .map(column -> ((HudiColumnHandle) column).column())
                 .collect(toImmutableSet());
-        return RecordIndexPruner.couldServe(pinned.snapshot(), request, columns) ? UNTIL_COMPLETE_MILLIS : millis;
+        if (RecordIndexPruner.couldServe(pinned.snapshot(), request, columns)) {
+            return UNTIL_COMPLETE_MILLIS;
+        }
+        boolean choosesPartitions = TableColumns.partitionColumns(pinned.entry(), table.definition()).stream()
+                .anyMatch(columns::contains);
+        return choosesPartitions
+                ? Math.max(
+                        millis,
+                        HudiSessionProperties.dynamicFilteringLongWait(session).toMillis())
+                : millis;
     }
 
-    /** The engine offers a limit only to a scan that has no filter. A dynamic filter would still take rows from it. */
+    /** The engine offers a limit only to a scan that has no filter above it. A dynamic filter would still take rows from it. */
     private static OptionalLong limit(HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter) {
-        return table.pushdown().predicate().isAll() && dynamicFilter.isAll()
-                ? table.pushdown().limit()
-                : OptionalLong.empty();
+        return table.exact() && dynamicFilter.isAll() ? table.pushdown().limit() : OptionalLong.empty();
     }
 
     /** Evaluates conditions such as {@code substr(day, 1, 7) = '2026-01'} on a partition's values. */

@@ -78,6 +78,13 @@ public final class NodeServices {
         return merging;
     }
 
+    /** One split's share of the merge threads. */
+    public Parallel newMergeParallel() {
+        return new Parallel(
+                merging,
+                Math.min(config.getMaxMergeThreads(), Runtime.getRuntime().availableProcessors()));
+    }
+
     /** One query's share of the storage threads. */
     public Parallel newParallel() {
         return new Parallel(storage, config.getStorageParallelism());

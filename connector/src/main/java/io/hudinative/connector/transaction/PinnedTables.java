@@ -9,6 +9,7 @@ import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Pushdown;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
 import io.hudinative.connector.table.TableOpener;
@@ -129,7 +130,7 @@ public final class PinnedTables {
                                         .map(Commit::time)
                                         .collect(toImmutableSet()),
                                 range.archived())),
-                HudiTableHandle.Pushdown.NONE,
+                Pushdown.NONE,
                 opener.services().flushedAt());
     }
 }

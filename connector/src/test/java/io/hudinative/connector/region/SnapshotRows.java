@@ -78,6 +78,7 @@ public final class SnapshotRows {
                 new PlanningTools(
                         _ -> Optional.empty(),
                         (slice, columns, count) -> SliceSample.read(context(snapshot, CACHED), slice, columns, count),
+                        _ -> 0,
                         new PlanningMemory(Long.MAX_VALUE).lease()));
         List<String> rows = new ArrayList<>();
         while (planner.hasNext()) {

@@ -53,6 +53,13 @@ public final class ColumnStatsIndex {
         return counts(column) && StatisticsDecoder.supports(column.type());
     }
 
+    /** As {@link #covers}, with floating point, whose {@link FileRanges} hold {@link ValueRange.Doubles#sortable} numbers. */
+    public boolean mayBound(ColumnReference column) {
+        return counts(column)
+                && (StatisticsDecoder.supports(column.type())
+                        || column.type().kind().floating());
+    }
+
     /** Whether it has counts of the column's values and nulls. */
     public boolean counts(ColumnReference column) {
         return properties.version() >= FIRST_TRUSTED_VERSION

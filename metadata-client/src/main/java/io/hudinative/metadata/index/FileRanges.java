@@ -16,6 +16,7 @@ public final class FileRanges implements Retained {
     private static final byte ONLY_NULLS = 3;
 
     private final byte[] states;
+    private final ValueRange.Precision[] precisions;
     private final long[] valueCounts;
     private final long[] nullCounts;
     private final long[] numbers;
@@ -23,6 +24,8 @@ public final class FileRanges implements Retained {
 
     FileRanges(int fileCount, boolean text) {
         states = new byte[fileCount];
+        precisions = new ValueRange.Precision[fileCount];
+        Arrays.fill(precisions, ValueRange.Precision.NONE);
         valueCounts = new long[fileCount];
         nullCounts = new long[fileCount];
         numbers = new long[text ? 0 : 2 * fileCount];
@@ -33,6 +36,7 @@ public final class FileRanges implements Retained {
     void set(int file, ValueRange range) {
         valueCounts[file] = range.valueCount();
         nullCounts[file] = range.nullCount();
+        precisions[file] = range.precision();
         states[file] = BOUNDED;
         switch (range.bounds().orElse(null)) {
             case ValueRange.Numbers bounds -> {
@@ -43,7 +47,11 @@ public final class FileRanges implements Retained {
                 texts[2 * file] = bounds.min();
                 texts[2 * file + 1] = bounds.max();
             }
-            case ValueRange.Doubles _ -> states[file] = UNKNOWN;
+            case ValueRange.Doubles bounds -> {
+                states[file] = bounds.proven() ? BOUNDED : UNKNOWN;
+                numbers[2 * file] = ValueRange.Doubles.sortable(bounds.min());
+                numbers[2 * file + 1] = ValueRange.Doubles.sortable(bounds.max());
+            }
             case null -> states[file] = UNKNOWN;
         }
     }
@@ -71,6 +79,10 @@ public final class FileRanges implements Retained {
 
     public boolean bounded(int file) {
         return states[file] == BOUNDED;
+    }
+
+    public ValueRange.Precision precision(int file) {
+        return precisions[file];
     }
 
     /** Negative where the file has no statistics. */
@@ -101,6 +113,7 @@ public final class FileRanges implements Retained {
     @Override
     public long retainedBytes() {
         return sizeOf(states)
+                + sizeOf(precisions)
                 + 2 * sizeOf(valueCounts)
                 + sizeOf(numbers)
                 + sizeOf(texts)

@@ -28,7 +28,7 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
     private static final Set<Long> MILLIS = Set.of(15L, 18L);
     private static final Set<Long> MICROS = Set.of(16L, 19L);
 
-    /** A NaN makes Hudi store 0 for both bounds, so floating point is left out. */
+    /** Floating point is left out, as only some of its bounds hold. */
     static boolean supports(HudiType type) {
         return switch (type.kind()) {
             case BOOLEAN, INT, LONG, DECIMAL, STRING, DATE -> true;
@@ -58,14 +58,22 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         long nullCount = statistics.field("nullCount").asLong(-1);
         if (valueCount < 0 || nullCount < 0) {
             // Two values of which one is null: nothing follows from that.
-            return new ValueRange(Optional.empty(), 2, 1);
+            return new ValueRange(Optional.empty(), 2, 1, ValueRange.Precision.NONE);
         }
         AvroValue min = statistics.field("minValue");
         AvroValue max = statistics.field("maxValue");
+        Optional<ValueRange.Bounds> bounds =
+                min.isNull() || max.isNull() ? Optional.empty() : bounds(min, max, statistics.field("valueType"));
+        boolean exact = bounds.orElse(null) instanceof ValueRange.Numbers numbers && areValues(numbers, nullCount, max);
         return new ValueRange(
-                min.isNull() || max.isNull() ? Optional.empty() : bounds(min, max, statistics.field("valueType")),
-                valueCount,
-                nullCount);
+                bounds, valueCount, nullCount, exact ? ValueRange.Precision.ALL : ValueRange.Precision.VALUE_COUNT);
+    }
+
+    /** A row group of nulls alone counts as one of zeros, and some timestamps have lost their microseconds. */
+    private boolean areValues(ValueRange.Numbers bounds, long nullCount, AvroValue wrapper) {
+        return (nullCount == 0 || (bounds.min() != 0 && bounds.max() != 0))
+                && !type.kind().millisTimestamp()
+                && !wrapper.schema().getName().equals("TimestampMicrosWrapper");
     }
 
     private Optional<ValueRange.Bounds> bounds(AvroValue min, AvroValue max, AvroValue valueType) {
@@ -75,7 +83,7 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
                             .filter(high -> low.compareTo(high) <= 0)
                             .map(high -> new ValueRange.Texts(low, high)));
         }
-        if (type.kind() == HudiType.Kind.FLOAT || type.kind() == HudiType.Kind.DOUBLE) {
+        if (type.kind().floating()) {
             return floating(min).flatMap(low -> floating(max).map(high -> new ValueRange.Doubles(low, high)));
         }
         OptionalLong low = number(min, valueType);

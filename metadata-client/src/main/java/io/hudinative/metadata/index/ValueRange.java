@@ -11,7 +11,15 @@ import java.util.Optional;
  * @param bounds empty where they are absent or not to be trusted, which never means that all values are null
  * @param valueCount with the nulls
  */
-public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCount) {
+public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCount, Precision precision) {
+    /** How much of it an answer may rest on. Bounds are always good enough to prune by. */
+    public enum Precision {
+        NONE,
+        VALUE_COUNT,
+        /** Both counts, and the bounds are values of the file. */
+        ALL
+    }
+
     public sealed interface Bounds {}
 
     /** As Trino holds the values: booleans as 0 and 1, days, microseconds, or unscaled decimals. */
@@ -19,11 +27,21 @@ public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCoun
 
     public record Texts(Slice min, Slice max) implements Bounds {}
 
-    /** Never to be pruned by: Hudi gets them wrong in a file that has a NaN. */
-    public record Doubles(double min, double max) implements Bounds {}
+    public record Doubles(double min, double max) implements Bounds {
+        /** Hudi takes a row group that has a NaN to range from 0 to 0, so only bounds that leave out zero cover the file. */
+        boolean proven() {
+            return min <= max && (min > 0 || max < 0);
+        }
+
+        /** A number that sorts as the value does. */
+        public static long sortable(double value) {
+            long bits = Double.doubleToLongBits(value);
+            return bits ^ (bits >> 63 >>> 1);
+        }
+    }
 
     ValueRange withoutBounds() {
-        return new ValueRange(Optional.empty(), valueCount, nullCount);
+        return new ValueRange(Optional.empty(), valueCount, nullCount, precision);
     }
 
     /** The range of a log file that was appended to. */
@@ -38,6 +56,6 @@ public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCoun
             union = Optional.of(
                     new Texts(Comparators.min(left.min(), right.min()), Comparators.max(left.max(), right.max())));
         }
-        return new ValueRange(union, valueCount + other.valueCount, nullCount + other.nullCount);
+        return new ValueRange(union, valueCount + other.valueCount, nullCount + other.nullCount, Precision.NONE);
     }
 }

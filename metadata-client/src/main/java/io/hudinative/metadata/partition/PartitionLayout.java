@@ -14,8 +14,10 @@ import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -26,6 +28,14 @@ import java.util.stream.IntStream;
 public record PartitionLayout(
         List<Part> parts, Optional<Boolean> hiveStyle, Optional<Boolean> urlEncoded, boolean slashSeparatedDates) {
     static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
+    // Writers print the other types in their own zones and formats.
+    private static final Set<HudiType.Kind> PLAINLY_SPELLED = EnumSet.of(
+            HudiType.Kind.STRING,
+            HudiType.Kind.BOOLEAN,
+            HudiType.Kind.INT,
+            HudiType.Kind.LONG,
+            HudiType.Kind.DATE,
+            HudiType.Kind.DECIMAL);
     private static final CharMatcher SLASH = CharMatcher.is('/');
 
     /** @param levels how many folders it takes, unless its value holds a slash */
@@ -78,6 +88,14 @@ public record PartitionLayout(
 
     public List<ColumnReference> columns() {
         return Lists.transform(parts, Part::column);
+    }
+
+    /** Whether paths spell the column's values, as a rule. */
+    public boolean spells(ColumnReference column) {
+        return PLAINLY_SPELLED.contains(column.type().kind())
+                && parts.stream()
+                        .anyMatch(part ->
+                                part.column().equals(column) && part.certainty() == PartitionValue.Certainty.EXACT);
     }
 
     /** One value per partition column, if the recorded key generator is the writer's. */
@@ -153,13 +171,9 @@ public record PartitionLayout(
         if (part.certainty() == PartitionValue.Certainty.TIME_BUCKET && !doubtful) {
             return new PartitionValue(column, Optional.of(text), PartitionValue.Certainty.TIME_BUCKET);
         }
-        exact &= switch (kind) {
-            case STRING -> true;
-            case BOOLEAN, INT, LONG, DATE, DECIMAL ->
-                TrinoTypes.parse(column.type(), text).isPresent();
-            // Writers print the other types in their own zones and formats.
-            default -> false;
-        };
+        exact &= kind == HudiType.Kind.STRING
+                || (PLAINLY_SPELLED.contains(kind)
+                        && TrinoTypes.parse(column.type(), text).isPresent());
         return new PartitionValue(
                 column, Optional.of(text), exact ? PartitionValue.Certainty.EXACT : PartitionValue.Certainty.UNKNOWN);
     }

@@ -45,6 +45,10 @@ public record HudiType(Kind kind, int precision, int scale, List<HudiField> fiel
             return millisTimestamp() || this == TIMESTAMP_MICROS || this == LOCAL_TIMESTAMP_MICROS;
         }
 
+        public boolean floating() {
+            return this == FLOAT || this == DOUBLE;
+        }
+
         public boolean millisTimestamp() {
             return this == TIMESTAMP_MILLIS || this == LOCAL_TIMESTAMP_MILLIS;
         }

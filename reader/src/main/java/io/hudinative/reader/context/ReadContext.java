@@ -40,4 +40,9 @@ public record ReadContext(
     public TrinoException unsupported(String feature) {
         return TableProperties.unsupported(table.location(), feature);
     }
+
+    /** For another thread. Its account has to be closed. */
+    public ReadContext fork() {
+        return new ReadContext(table, definition, options, memory.newAggregatedMemoryContext(), payloads);
+    }
 }

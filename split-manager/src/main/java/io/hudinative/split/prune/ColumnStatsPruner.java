@@ -51,7 +51,10 @@ public record ColumnStatsPruner(
         request.domains().forEach((column, domain) -> {
             boolean key = table.keys().fields().contains(column)
                     || column.dottedName().equals(MetaColumns.RECORD_KEY);
-            if (index.covers(column) && !(key && keysPlaced)) {
+            // Bounds say nothing of NaN, which only a domain of all values holds.
+            boolean wantsNaN =
+                    column.type().kind().floating() && domain.getValues().isAll();
+            if (index.mayBound(column) && !wantsNaN && !(key && keysPlaced)) {
                 filters.put(column, new RangeFilter(domain));
             }
         });

@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -114,6 +115,16 @@ public final class PartitionFolders {
         return claimed(path).stream()
                 .filter(value -> value.certainty() == PartitionValue.Certainty.EXACT && confirmed(value, path))
                 .toList();
+    }
+
+    /** Whether most of a few partitions give the column's value in their path. */
+    public boolean mostlyConstant(ColumnReference column) {
+        List<String> paths = snapshot.partitions();
+        int size = Math.min(PARTITIONS, paths.size());
+        long constant = IntStream.range(0, size)
+                .filter(step -> isConstant(column, paths.get((int) ((long) step * paths.size() / size))))
+                .count();
+        return 2 * constant >= size;
     }
 
     boolean mayBeConstant(ColumnReference column) {

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import static io.trino.spi.type.RealType.REAL;
+
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.index.ValueRange;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.type.Int128;
+import io.trino.spi.type.Type;
 import java.util.Arrays;
 import java.util.List;
 
@@ -26,19 +30,22 @@ final class RangeFilter {
         this.lows = numbers.stream()
                 .mapToLong(range -> range.isLowUnbounded()
                         ? Long.MIN_VALUE
-                        : LongMath.saturatedAdd(number(range.getLowBoundedValue()), range.isLowInclusive() ? 0 : 1))
+                        : LongMath.saturatedAdd(
+                                number(range.getType(), range.getLowBoundedValue()), range.isLowInclusive() ? 0 : 1))
                 .toArray();
         this.highs = numbers.stream()
                 .mapToLong(range -> range.isHighUnbounded()
                         ? Long.MAX_VALUE
                         : LongMath.saturatedSubtract(
-                                number(range.getHighBoundedValue()), range.isHighInclusive() ? 0 : 1))
+                                number(range.getType(), range.getHighBoundedValue()), range.isHighInclusive() ? 0 : 1))
                 .toArray();
     }
 
     /** A long decimal past the range of statistics is clamped, which keeps its place in the order. */
-    private static long number(Object nativeValue) {
+    private static long number(Type type, Object nativeValue) {
         return switch (nativeValue) {
+            case Double value -> ValueRange.Doubles.sortable(value);
+            case Long bits when type.equals(REAL) -> ValueRange.Doubles.sortable(Float.intBitsToFloat(bits.intValue()));
             case Boolean flag -> flag ? 1 : 0;
             case Int128 wide ->
                 wide.getHigh() == wide.getLow() >> 63

@@ -7,7 +7,8 @@ public enum Assumption {
             "Take a key that the record index lacks to be absent from a merge-on-read table. This can lose rows"),
     KEY_COLUMNS("Use key indexes for filters on key columns, which assumes that no update has changed one"),
     TIME_FOLDERS(
-            "Skip folders of other times where there are no statistics, which assumes that no row was kept in its old folder");
+            "Skip folders of other times where there are no statistics, which assumes that no row was kept in its old folder"),
+    UUID_TEXT("Prune by a cast of text to uuid, which assumes that the text has its dashes in the usual places");
 
     private final String description;
 

@@ -34,7 +34,7 @@ public final class Benchmark implements Callable<Integer> {
             ScanWorkload.of("count", Scan.COUNT),
             ScanWorkload.ofVariant("1% of rows in logs", "logs_1", "updated=0.5"),
             ScanWorkload.ofVariant("50% of rows in logs", "logs_50", "updated=25"),
-            ScanWorkload.ofVariant("logs without positions", "no_positions", "positions=false"),
+            ScanWorkload.NO_POSITIONS,
             ScanWorkload.ofVariant("zstd", "zstd", "codec=zstd"),
             ScanWorkload.ofVariant("one file group", "one_group", "partitions=1"),
             new ScanWorkload(
@@ -42,6 +42,10 @@ public final class Benchmark implements Callable<Integer> {
                     Scan.NARROW,
                     "copy-on-write",
                     table -> BenchmarkTable.variant(table.rows(), "copy_on_write", "type=COPY_ON_WRITE", "updated=0")),
+            new IcebergScanWorkload(ScanWorkload.of("aggregate", Scan.NARROW)),
+            new IcebergScanWorkload(ScanWorkload.NO_POSITIONS),
+            new SummariesWorkload("many partitions", PartitionsWorkload::variant),
+            new SummariesWorkload("few large partitions", table -> table),
             new MergeCostWorkload(),
             new PeersWorkload(),
             new S3Workload(),
@@ -61,7 +65,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, wide, selective, count, variants, copy-on-write, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
+                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -137,6 +141,9 @@ public final class Benchmark implements Callable<Integer> {
         if (trinoVersion.equals(Project.TRINO_VERSION)) {
             launcher.withPlugin(BundledPlugins.HUDI)
                     .withCatalog(Arena.Catalogs.LOCAL.bundled(), BundledConnector.LOCAL.catalog());
+        }
+        if (workloads.stream().anyMatch(Workload::needsIceberg)) {
+            IcebergCopy.install(launcher);
         }
         BenchmarkTable table = BenchmarkTable.trips(rows);
         Files.createDirectories(BenchmarkTable.LAKE);

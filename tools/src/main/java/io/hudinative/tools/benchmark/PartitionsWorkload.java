@@ -29,9 +29,12 @@ record PartitionsWorkload() implements Workload {
 
     @Override
     public List<BenchmarkTable> tables(BenchmarkTable table) {
+        return List.of(variant(table));
+    }
+
+    static BenchmarkTable variant(BenchmarkTable table) {
         long partitions = Math.min(PARTITIONS, table.rows() / 2500);
-        return List.of(
-                BenchmarkTable.variant(100 * partitions, "partitions_" + partitions, "partitions=" + partitions));
+        return BenchmarkTable.variant(100 * partitions, "partitions_" + partitions, "partitions=" + partitions);
     }
 
     @Override

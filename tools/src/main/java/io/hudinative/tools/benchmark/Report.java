@@ -67,6 +67,24 @@ final class Report {
                 .toString();
     }
 
+    /** A row for each question, with each contender's median and its ratio to the first one's. */
+    static String byQuestion(String title, List<String> questions, List<Timings> results) {
+        StringBuilder text = new StringBuilder("%s, %d rounds:%n%n| Query |"
+                .formatted(title, results.getFirst().milliseconds().size() / questions.size()));
+        results.forEach(timings -> text.append(" %s, ms |".formatted(timings.contender())));
+        text.append("%n|---|%s%n".formatted("---:|".repeat(results.size())));
+        for (int question = 0; question < questions.size(); question++) {
+            double baseline = results.getFirst().of(question, questions.size()).median();
+            text.append(String.format(Locale.ROOT, "| %s | %.1f |", questions.get(question), baseline));
+            for (Timings timings : results.subList(1, results.size())) {
+                double median = timings.of(question, questions.size()).median();
+                text.append(String.format(Locale.ROOT, " %.1f (%.2f) |", median, median / baseline));
+            }
+            text.append(System.lineSeparator());
+        }
+        return text.toString();
+    }
+
     private static String line(String reader, String median, String spread, String tail, String ratio) {
         return "| %-20s | %10s | %18s | %8s | %5s |%n".formatted(reader, median, spread, tail, ratio);
     }

@@ -14,6 +14,8 @@ import java.util.function.UnaryOperator;
  */
 record ScanWorkload(String name, Scan scan, String tableDescription, UnaryOperator<BenchmarkTable> variant)
         implements Workload {
+    static final ScanWorkload NO_POSITIONS = ofVariant("logs without positions", "no_positions", "positions=false");
+
     static ScanWorkload of(String name, Scan scan) {
         return new ScanWorkload(name, scan, "", table -> table);
     }

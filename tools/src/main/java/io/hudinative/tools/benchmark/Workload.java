@@ -26,6 +26,10 @@ interface Workload {
         return List.of(table);
     }
 
+    default boolean needsIceberg() {
+        return false;
+    }
+
     /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
     default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 

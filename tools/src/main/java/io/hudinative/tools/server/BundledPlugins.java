@@ -6,5 +6,7 @@ public final class BundledPlugins {
     public static final Plugin HUDI = Plugin.bundled("trino-hudi", "io.trino.plugin.hudi.HudiPlugin");
     public static final Plugin HIVE = Plugin.bundled("trino-hive", "io.trino.plugin.hive.HivePlugin");
 
+    public static final Plugin ICEBERG = Plugin.bundled("trino-iceberg", "io.trino.plugin.iceberg.IcebergPlugin");
+
     private BundledPlugins() {}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.connector;
+package io.hudinative.connector.pushdown;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -21,14 +21,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Turns references to struct fields into columns of their own, so that the rest of the struct is never read. */
-final class FieldProjections {
+public final class FieldProjections {
     private FieldProjections() {}
 
-    static Optional<ProjectionApplicationResult<ConnectorTableHandle>> push(
+    public static Optional<ProjectionApplicationResult<ConnectorTableHandle>> push(
             HudiTableHandle whole, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments) {
-        HudiTableHandle table = whole.withColumns(assignments.values().stream()
-                .map(column -> ((HudiColumnHandle) column).column().root().name())
-                .collect(toImmutableSet()));
+        HudiTableHandle table = whole.with(whole.pushdown()
+                .withColumns(assignments.values().stream()
+                        .map(column ->
+                                ((HudiColumnHandle) column).column().root().name())
+                        .collect(toImmutableSet())));
         Map<ConnectorExpression, ProjectedColumnRepresentation> references = projections.stream()
                 .flatMap(projection -> ApplyProjectionUtil.extractSupportedProjectedColumns(projection).stream())
                 .distinct()

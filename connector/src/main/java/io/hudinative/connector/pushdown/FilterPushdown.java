@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.pushdown;
+
+import com.google.inject.Inject;
+import io.hudinative.adapter.FilterEvaluator;
+import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.split.request.Assumption;
+import io.hudinative.split.request.ExpressionCondition;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Takes from a filter all that can prune, and leaves to the engine all that the scan does not enforce. */
+public final class FilterPushdown {
+    private final FilterEvaluator evaluator;
+
+    @Inject
+    public FilterPushdown(FilterEvaluator evaluator) {
+        this.evaluator = evaluator;
+    }
+
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> push(
+            ConnectorSession session, HudiTableHandle table, Constraint constraint) {
+        if (table.pushdown().summarized()) {
+            return Optional.empty();
+        }
+        ImpliedDomains implied = new ImpliedDomains(
+                constraint.getAssignments(),
+                session.getTimeZoneKey().getZoneId(),
+                HudiSessionProperties.assumptions(session).contains(Assumption.UUID_TEXT));
+        TupleDomain<HudiColumnHandle> summary = constraint.getSummary().transformKeys(HudiColumnHandle.class::cast);
+        List<TupleDomain<HudiColumnHandle>> domains = new ArrayList<>(List.of(
+                table.pushdown().predicate(),
+                summary.filter((column, _) -> column.prunable()),
+                implied.of(constraint.getExpression())));
+        summary.getDomains()
+                .orElse(Map.of())
+                .forEach((column, domain) -> domains.add(ImpliedDomains.ofStruct(column, domain)));
+        evaluator.rowLists(session, constraint).forEach((fields, rows) -> domains.add(implied.ofRows(fields, rows)));
+        List<ExpressionCondition> expressions = Stream.concat(
+                        table.pushdown().expressions().stream(), ExpressionConditions.of(constraint).stream())
+                .distinct()
+                .toList();
+        HudiTableHandle filtered = table.with(table.pushdown().withFilter(TupleDomain.intersect(domains), expressions));
+        TupleDomain<ColumnHandle> remaining =
+                constraint.getSummary().filter((column, _) -> !table.enforces((HudiColumnHandle) column));
+        return filtered.equals(table)
+                ? Optional.empty()
+                : Optional.of(
+                        new ConstraintApplicationResult<>(filtered, remaining, constraint.getExpression(), false));
+    }
+}

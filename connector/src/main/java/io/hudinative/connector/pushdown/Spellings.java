@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.pushdown;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Comparators;
+import io.airlift.slice.Slice;
+import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.ValueSet;
+import io.trino.spi.type.UuidType;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The texts that a cast may read as certain values. */
+final class Spellings {
+    private static final int MAX_VALUES = 1000;
+    private static final int LETTERS_IN_EITHER_CASE = 4;
+    private static final long FIRST_PLAIN_DAY = LocalDate.of(1002, 1, 1).toEpochDay();
+    private static final long LAST_PLAIN_DAY = LocalDate.of(8997, 12, 31).toEpochDay();
+
+    private Spellings() {}
+
+    /** Each letter may be in either case. The first few are spelled out, which leaves narrow ranges. */
+    static Optional<ValueSet> ofUuids(ValueSet uuids) {
+        if (!uuids.isDiscreteSet() || uuids.getDiscreteSet().size() > MAX_VALUES) {
+            return Optional.empty();
+        }
+        return Optional.of(ValueSet.ofRanges(uuids.getDiscreteSet().stream()
+                .flatMap(uuid ->
+                        cases("", UuidType.trinoUuidToJavaUuid((Slice) uuid).toString(), LETTERS_IN_EITHER_CASE))
+                .toList()));
+    }
+
+    private static Stream<Range> cases(String start, String rest, int letters) {
+        int end = CharMatcher.inRange('a', 'f').indexIn(rest) + 1;
+        if (letters == 0 || end == 0) {
+            return Stream.of(Range.range(
+                    VARCHAR, utf8Slice(start + rest.toUpperCase(ENGLISH)), true, utf8Slice(start + rest), true));
+        }
+        return Stream.of(rest.substring(0, end), rest.substring(0, end).toUpperCase(ENGLISH))
+                .flatMap(next -> cases(start + next, rest.substring(end), letters - 1));
+    }
+
+    /** A date's text may have spaces around it, a sign, and a month or day of one digit. */
+    static ValueSet ofDates(ValueSet dates) {
+        List<Range> ranges = dates.getRanges().getOrderedRanges();
+        return ranges.size() > MAX_VALUES
+                ? ValueSet.all(VARCHAR)
+                : ValueSet.none(VARCHAR)
+                        .union(ranges.stream().map(Spellings::ofDates).toList());
+    }
+
+    private static ValueSet ofDates(Range dates) {
+        Optional<LocalDate> first = dates.getLowValue().flatMap(day -> plainDate((long) day));
+        Optional<LocalDate> last = dates.getHighValue().flatMap(day -> plainDate((long) day));
+        ValueSet texts = ValueSet.all(VARCHAR);
+        if (first.isPresent() && last.isPresent()) {
+            // With the texts that begin with a space, a sign or a zero.
+            List<Range> years = new ArrayList<>(
+                    List.of(Range.lessThan(VARCHAR, utf8Slice("1")), Range.greaterThan(VARCHAR, utf8Slice("9"))));
+            years.add(between(first.get().getYear() + "-", last.get().getYear() + "."));
+            texts = ValueSet.ofRanges(years);
+        }
+        List<Range> others = new ArrayList<>();
+        first.ifPresent(day -> {
+            // No text sorts before the usual one of its date.
+            others.add(between((day.getYear() - 1) + "-", (day.getYear() - 1) + "."));
+            others.add(between(day.getYear() + "-", day.toString()));
+        });
+        last.ifPresent(day -> {
+            String nextMonth = String.format(Locale.ROOT, "%d-%02d", day.getYear(), day.getMonthValue() + 1);
+            if (day.getMonthValue() < 9) {
+                others.add(between(nextMonth, day.getYear() + "-1"));
+            }
+            others.add(between(Comparators.max(nextMonth, day.getYear() + "-10"), day.getYear() + "-14"));
+            others.add(between((day.getYear() + 1) + "-", (day.getYear() + 1) + "."));
+        });
+        return others.isEmpty() ? texts : texts.subtract(ValueSet.ofRanges(others));
+    }
+
+    private static Optional<LocalDate> plainDate(long day) {
+        return day >= FIRST_PLAIN_DAY && day <= LAST_PLAIN_DAY
+                ? Optional.of(LocalDate.ofEpochDay(day))
+                : Optional.empty();
+    }
+
+    private static Range between(String first, String end) {
+        return Range.range(VARCHAR, utf8Slice(first), true, utf8Slice(end), false);
+    }
+}

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.pushdown;
+
+import static java.lang.Math.toIntExact;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.Enums;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.hudinative.connector.catalog.TableColumns;
+import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.scan.SummaryPlanning;
+import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.metadata.summary.Aggregate;
+import io.hudinative.metadata.summary.Aggregation;
+import io.hudinative.metadata.summary.Ranking;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.Page;
+import io.trino.spi.connector.AggregateFunction;
+import io.trino.spi.connector.AggregationApplicationResult;
+import io.trino.spi.connector.Assignment;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.DiscretePredicates;
+import io.trino.spi.connector.SortItem;
+import io.trino.spi.connector.TopNApplicationResult;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Takes aggregations and rankings from the engine's planner, for one scan. */
+public record SummaryPushdown(
+        SummaryPlanning planning, ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table) {
+    public Optional<AggregationApplicationResult<ConnectorTableHandle>> aggregate(
+            List<AggregateFunction> functions,
+            Map<String, ColumnHandle> assignments,
+            List<List<ColumnHandle>> groupingSets) {
+        if (!HudiSessionProperties.aggregationPushdown(session) || !open() || groupingSets.size() != 1) {
+            return Optional.empty();
+        }
+        List<HudiColumnHandle> groups = Lists.transform(groupingSets.getFirst(), HudiColumnHandle.class::cast);
+        List<Aggregate> aggregates = functions.stream()
+                .flatMap(function -> aggregateOf(function, assignments).stream())
+                .toList();
+        if (aggregates.size() < functions.size() || !groups.stream().allMatch(table::enforces)) {
+            return Optional.empty();
+        }
+        Aggregation aggregation = new Aggregation(
+                groups.stream().map(HudiColumnHandle::column).distinct().toList(),
+                aggregates.stream().distinct().toList());
+        if (!planning.pays(session, pinned, table, aggregation)) {
+            return Optional.empty();
+        }
+        Map<Aggregate, Assignment> outputs = Maps.toMap(aggregation.aggregates(), aggregate -> {
+            HudiColumnHandle output = HudiColumnHandle.of(aggregate.output());
+            return new Assignment(
+                    aggregate.kind().name().toLowerCase(ENGLISH) + "_" + aggregates.indexOf(aggregate),
+                    output,
+                    output.trinoType());
+        });
+        List<ConnectorExpression> projections = aggregates.stream()
+                .map(outputs::get)
+                .<ConnectorExpression>map(output -> new Variable(output.getVariable(), output.getType()))
+                .toList();
+        return Optional.of(new AggregationApplicationResult<>(
+                table.with(table.pushdown().withAggregation(aggregation)),
+                projections,
+                List.copyOf(outputs.values()),
+                Map.of(),
+                false));
+    }
+
+    private static Optional<Aggregate> aggregateOf(AggregateFunction function, Map<String, ColumnHandle> assignments) {
+        Aggregate.Kind kind = Enums.getIfPresent(
+                        Aggregate.Kind.class, function.getFunctionName().toUpperCase(ENGLISH))
+                .orNull();
+        if (kind == null
+                || function.isDistinct()
+                || function.getFilter().isPresent()
+                || !function.getSortItems().isEmpty()) {
+            return Optional.empty();
+        }
+        List<ConnectorExpression> arguments = function.getArguments();
+        if (arguments.isEmpty()) {
+            return Optional.of(Aggregate.ROWS);
+        }
+        return arguments.size() == 1 && arguments.getFirst() instanceof Variable variable
+                ? storedColumn(assignments, variable.getName()).map(column -> new Aggregate(kind, Optional.of(column)))
+                : Optional.empty();
+    }
+
+    public Optional<TopNApplicationResult<ConnectorTableHandle>> rank(
+            long count, List<SortItem> items, Map<String, ColumnHandle> assignments) {
+        List<Ranking.Key> keys = items.stream()
+                .flatMap(
+                        item -> storedColumn(assignments, item.getName())
+                                .map(column -> new Ranking.Key(column, item.getSortOrder()))
+                                .stream())
+                .toList();
+        boolean hidden = assignments.values().stream()
+                .anyMatch(column -> ((HudiColumnHandle) column).hidden().isPresent());
+        return HudiSessionProperties.topNPushdown(session)
+                        && open()
+                        && !hidden
+                        && keys.size() == items.size()
+                        && SummaryPlanning.pays(count)
+                ? Optional.of(new TopNApplicationResult<>(
+                        table.with(table.pushdown().withRanking(new Ranking(keys, toIntExact(count)))), false, false))
+                : Optional.empty();
+    }
+
+    /**
+     * The engine may take each predicate for a row of the table. So where it takes a read to know which partitions still
+     * have rows, there is only one that allows everything. Nothing is planned until the engine looks.
+     */
+    public Optional<DiscretePredicates> partitions() {
+        List<HudiColumnHandle> columns = TableColumns.partitionColumns(pinned.entry(), table.definition()).stream()
+                .map(HudiColumnHandle::of)
+                .filter(table::enforces)
+                .toList();
+        if (columns.isEmpty() || !open() || !HudiSessionProperties.aggregationPushdown(session)) {
+            return Optional.empty();
+        }
+        Iterable<TupleDomain<ColumnHandle>> predicates =
+                () -> planning.distinct(session, pinned, table, Lists.transform(columns, HudiColumnHandle::column))
+                        .map(values -> IntStream.range(0, values.getPositionCount())
+                                .mapToObj(position -> row(columns, values, position)))
+                        .orElse(Stream.of(TupleDomain.all()))
+                        .iterator();
+        return Optional.of(new DiscretePredicates(List.copyOf(columns), predicates));
+    }
+
+    private static TupleDomain<ColumnHandle> row(List<HudiColumnHandle> columns, Page values, int position) {
+        Map<ColumnHandle, NullableValue> row = new HashMap<>();
+        for (int channel = 0; channel < columns.size(); channel++) {
+            Type type = columns.get(channel).trinoType();
+            row.put(
+                    columns.get(channel),
+                    new NullableValue(type, TypeUtils.readNativeValue(type, values.getBlock(channel), position)));
+        }
+        return TupleDomain.fromFixedValues(row);
+    }
+
+    private boolean open() {
+        return table.exact()
+                && table.pushdown().bucketing().isEmpty()
+                && table.pushdown().limit().isEmpty();
+    }
+
+    private static Optional<ColumnReference> storedColumn(Map<String, ColumnHandle> assignments, String variable) {
+        return Optional.of((HudiColumnHandle) assignments.get(variable))
+                .filter(HudiColumnHandle::prunable)
+                .map(HudiColumnHandle::column);
+    }
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.scan;
+
+import com.google.common.collect.Lists;
+import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.handle.Pushdown;
+import io.hudinative.connector.handle.SummarySplit;
+import io.hudinative.metadata.Parallel;
+import io.hudinative.metadata.slice.SlicePart;
+import io.hudinative.metadata.summary.Aggregation;
+import io.hudinative.metadata.summary.BoundedSlice;
+import io.hudinative.metadata.summary.SliceSummaries;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.summary.SummaryReader;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+
+/** The pages of an aggregation's or a ranking's split. */
+record SummaryPages(ReadContext context, TupleDomain<ColumnReference> enforced, Parallel parallel) {
+    PageStream read(Pushdown pushdown, SummarySplit split, List<HudiColumnHandle> columns) {
+        SummaryReader reader = new SummaryReader(
+                this::open,
+                enforced,
+                new SliceSummaries(
+                        context.table(), context.definition(), context.options().mergeCache()),
+                parallel,
+                context.table().counters(),
+                context.reserve(SummaryPages.class));
+        List<ColumnReference> wanted =
+                columns.stream().map(HudiColumnHandle::column).toList();
+        Aggregation aggregation = pushdown.aggregation().orElse(null);
+        if (aggregation == null) {
+            return PageStream.of(reader.rank(pushdown.ranking().orElseThrow(), split.slices(), wanted)
+                    .iterator());
+        }
+        Page result = reader.aggregate(aggregation, new Page(split.known().toArray(Block[]::new)), split.slices());
+        return PageStream.of(result.getColumns(
+                        wanted.stream().mapToInt(aggregation.outputs()::indexOf).toArray()))
+                .nonEmpty();
+    }
+
+    private PageStream open(BoundedSlice slice, List<ColumnReference> columns, TupleDomain<ColumnReference> hint) {
+        ReadContext own = context.fork();
+        return new ColumnSources(own, slice.slice(), slice.constants(), Lists.transform(columns, HudiColumnHandle::of))
+                .read(
+                        enforced,
+                        stored -> SliceReader.open(
+                                own,
+                                new SliceRequest(
+                                        slice.slice(),
+                                        SlicePart.WHOLE,
+                                        stored,
+                                        enforced.intersect(hint),
+                                        Optional.empty())))
+                .onClose(own.memory()::close);
+    }
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.summary;
+
+import com.google.common.collect.ImmutableList;
+import io.hudinative.metadata.type.ColumnReference;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Counts and extremes, by group. The result has the group columns first. */
+public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregates) {
+    public Aggregation {
+        groups = ImmutableList.copyOf(groups);
+        aggregates = ImmutableList.copyOf(aggregates);
+    }
+
+    public List<ColumnReference> inputs() {
+        return Stream.concat(groups.stream(), aggregates.stream().flatMap(aggregate -> aggregate.argument().stream()))
+                .distinct()
+                .toList();
+    }
+
+    public List<ColumnReference> outputs() {
+        return Stream.concat(groups.stream(), aggregates.stream().map(Aggregate::output))
+                .toList();
+    }
+
+    /** Whether every row changes the result. */
+    public boolean counts() {
+        return aggregates.stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT);
+    }
+
+    /** What is left to ask of a slice's files, when its folder gives these columns. The first aggregate counts the rows. */
+    public Aggregation beyond(List<ColumnReference> constants) {
+        Stream<Aggregate> stored = aggregates.stream()
+                .filter(aggregate -> aggregate.argument().stream().noneMatch(constants::contains));
+        return new Aggregation(
+                groups.stream().filter(column -> !constants.contains(column)).toList(),
+                Stream.concat(Stream.of(Aggregate.ROWS), stored).distinct().toList());
+    }
+
+    @Override
+    public String toString() {
+        return groups.isEmpty() ? aggregates.toString() : aggregates + " by " + groups;
+    }
+}

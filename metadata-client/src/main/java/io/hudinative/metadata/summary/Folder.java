@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.summary;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The columns that have one value in a whole partition. */
+public record Folder(Map<ColumnReference, NullableValue> values) {
+    public static Folder of(List<PartitionValue> constants) {
+        return new Folder(constants.stream()
+                .collect(toImmutableMap(PartitionValue::column, PartitionValue::value, (first, _) -> first)));
+    }
+
+    public List<ColumnReference> columns() {
+        return List.copyOf(values.keySet());
+    }
+
+    public Optional<NullableValue> value(ColumnReference column) {
+        return Optional.ofNullable(values.get(column));
+    }
+
+    /** What the partition's rows must still be tested for. */
+    public TupleDomain<ColumnReference> remainderOf(TupleDomain<ColumnReference> filter) {
+        boolean excluded = filter.getDomains().orElse(Map.of()).entrySet().stream()
+                .anyMatch(domain -> value(domain.getKey()).stream()
+                        .anyMatch(value -> !domain.getValue().includesNullableValue(value.getValue())));
+        return excluded ? TupleDomain.none() : filter.filter((column, _) -> !values.containsKey(column));
+    }
+}

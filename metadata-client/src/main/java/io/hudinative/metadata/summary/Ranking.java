@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.summary;
+
+import com.google.common.collect.ImmutableList;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.connector.SortOrder;
+import java.util.List;
+
+/** The first so many rows in some order. Of rows that tie, any will do. */
+public record Ranking(List<Key> keys, int count) {
+    public record Key(ColumnReference column, SortOrder order) {
+        public ValueOrder valueOrder() {
+            return ValueOrder.of(column, order);
+        }
+
+        @Override
+        public String toString() {
+            return column + " " + order;
+        }
+    }
+
+    public Ranking {
+        keys = ImmutableList.copyOf(keys);
+    }
+
+    public List<ColumnReference> columns() {
+        return keys.stream().map(Key::column).toList();
+    }
+
+    @Override
+    public String toString() {
+        return "top %s by %s".formatted(count, keys);
+    }
+}

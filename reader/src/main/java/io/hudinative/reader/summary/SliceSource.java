@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader.summary;
+
+import io.hudinative.metadata.summary.BoundedSlice;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.reader.page.PageStream;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+
+/** Opens the rows of a slice that count for a scan. Several threads use it at once. */
+public interface SliceSource {
+    /** @param hint rows that fail it may be left out */
+    PageStream open(BoundedSlice slice, List<ColumnReference> columns, TupleDomain<ColumnReference> hint);
+}

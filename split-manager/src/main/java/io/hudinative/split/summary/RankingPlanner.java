@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.summary;
+
+import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.summary.BoundedSlice;
+import io.hudinative.metadata.summary.Folder;
+import io.hudinative.metadata.summary.Ranking;
+import io.hudinative.metadata.summary.SliceSummaries;
+import io.hudinative.metadata.summary.ValueOrder;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.split.PlanningTools;
+import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.request.ScanRequest;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Finds the slices that can hold a ranking's rows, in batches, each in the order of its slices' bounds. */
+public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
+    private static final int BATCH_SLICES = 4096;
+
+    private final Snapshot snapshot;
+    private final ScanRequest request;
+    private final Ranking ranking;
+    private final Ranking.Key key;
+    private final ValueOrder order;
+    private final SliceSummaries summaries;
+    private final ScanPlanner planner;
+    private final Threshold threshold;
+    private final List<BoundedSlice> candidates = new ArrayList<>();
+
+    /** @param request whose predicate is on partition columns, and is enforced */
+    public RankingPlanner(
+            Snapshot snapshot, ScanRequest request, Ranking ranking, SliceSummaries summaries, PlanningTools tools) {
+        this.snapshot = snapshot;
+        this.request = request;
+        this.ranking = ranking;
+        this.key = ranking.keys().getFirst();
+        this.order = key.valueOrder();
+        this.summaries = summaries;
+        this.planner = ScanPlanner.start(snapshot, request, tools);
+        this.threshold = new Threshold(order, ranking.count());
+    }
+
+    @Override
+    public boolean hasNext() {
+        return planner.hasNext();
+    }
+
+    /** Empty while later partitions may still rule out the slices so far. */
+    @Override
+    public List<BoundedSlice> next() {
+        PartitionFacts.of(snapshot, request, planner.nextPartitions())
+                .forEach(
+                        facts -> add(facts, planner.constants(facts.candidates().partition())));
+        candidates.removeIf(
+                slice -> slice.bounds().getFirst().stream().anyMatch(bound -> threshold.excludes(bound, 0)));
+        if (planner.hasNext() && candidates.size() < BATCH_SLICES) {
+            return List.of();
+        }
+        List<BoundedSlice> batch =
+                candidates.stream().sorted(BoundedSlice.byBound(0, order)).toList();
+        candidates.clear();
+        snapshot.table().counters().add(ScanPlanner.SLICES_SELECTED, batch.size());
+        return batch;
+    }
+
+    private void add(PartitionFacts facts, List<PartitionValue> constants) {
+        Folder folder = Folder.of(constants);
+        TupleDomain<ColumnReference> remainder = folder.remainderOf(request.predicate());
+        if (remainder.isNone()) {
+            return;
+        }
+        SliceSummaries.Subject subject = SliceSummaries.Subject.of(ranking, remainder, folder);
+        Optional<Block> constant = folder.value(key.column()).map(NullableValue::asBlock);
+        facts.candidates().indexes().forEach(index -> {
+            FileSlice slice = facts.candidates().slice(index);
+            Page first = summaries.cached(subject, slice).orElse(null);
+            if (first == null) {
+                OptionalLong rows = remainder.isAll() ? facts.rows(index) : OptionalLong.empty();
+                rows.ifPresent(count ->
+                        constant.or(() -> lastValue(facts, index)).ifPresent(last -> threshold.add(last, count)));
+                candidates.add(
+                        new BoundedSlice(slice, constants, List.of(constant.or(() -> firstValue(facts, index)))));
+            } else if (first.getPositionCount() > 0) {
+                Block values = first.getBlock(0);
+                for (int position = 0;
+                        position < values.getPositionCount() && !threshold.excludes(values, position);
+                        position++) {
+                    threshold.add(values.getSingleValueBlock(position), 1);
+                }
+                candidates.add(new BoundedSlice(slice, constants, List.of(Optional.of(values.getSingleValueBlock(0)))));
+            }
+        });
+    }
+
+    private Optional<Block> firstValue(PartitionFacts facts, int slice) {
+        return key.order().isNullsFirst() && facts.mayHoldNulls(slice, key.column())
+                ? Optional.empty()
+                : facts.bound(slice, key.column(), !key.order().isAscending());
+    }
+
+    private Optional<Block> lastValue(PartitionFacts facts, int slice) {
+        return !key.order().isNullsFirst() && facts.mayHoldNulls(slice, key.column())
+                ? Optional.empty()
+                : facts.bound(slice, key.column(), key.order().isAscending());
+    }
+}

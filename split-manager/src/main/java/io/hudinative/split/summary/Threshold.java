@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.summary;
+
+import io.hudinative.metadata.summary.ValueOrder;
+import io.trino.spi.block.Block;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** A value of the first sort key that enough rows are known to reach, so that no row after it can be among the first. */
+final class Threshold {
+    private final ValueOrder order;
+    private final long wanted;
+    private final NavigableMap<Block, Long> rows;
+    private long total;
+
+    Threshold(ValueOrder order, long wanted) {
+        this.order = order;
+        this.wanted = wanted;
+        this.rows = new TreeMap<>(order);
+    }
+
+    /** So many more rows come no later than this value. */
+    void add(Block value, long count) {
+        rows.merge(value, count, Long::sum);
+        total += count;
+        while (total - rows.lastEntry().getValue() >= wanted) {
+            total -= rows.pollLastEntry().getValue();
+        }
+    }
+
+    boolean excludes(Block values, int position) {
+        return total >= wanted && order.compare(values, position, rows.lastKey(), 0) > 0;
+    }
+}
