@@ -54,7 +54,7 @@ final class IcebergCopy {
         String hudi = Arena.Catalogs.LOCAL.warm();
         List<String> instants = Rows.query(
                         connection,
-                        "SELECT instant FROM %s.%s.\"%s$timeline\" WHERE action = 'deltacommit' ORDER BY 1"
+                        "SELECT timestamp FROM %s.%s.\"%s$timeline\" WHERE action = 'deltacommit' ORDER BY 1"
                                 .formatted(hudi, table.schema(), table.name()))
                 .values()
                 .stream()
