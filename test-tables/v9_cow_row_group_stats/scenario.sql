@@ -7,6 +7,7 @@ SET hoodie.datasource.write.partitionpath.field=site;
 SET hoodie.index.bloom.num_entries=500;
 SET hoodie.parquet.block.size=1024;
 SET hoodie.metadata.index.column.stats.enable=true;
+SET hoodie.metadata.index.column.stats.column.list=id,gain,loss,reading,depth,day_text,uuid_text,seen,pair.a;
 
 -- @hudi 1.2.0
 -- @write bulk_insert

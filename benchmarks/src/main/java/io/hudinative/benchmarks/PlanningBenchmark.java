@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.math.Quantiles;
+import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
@@ -30,10 +31,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
 /** The main class of bin/planning-benchmark: the time and memory that it takes to prune many files on one column. */
 public final class PlanningBenchmark {
+    // As in the connector.
+    private static final int STORAGE_PARALLELISM = 16;
+    private static final Executor THREADS = Executors.newCachedThreadPool();
     // The default under the heap of etc/jvm.config.
     private static final long CACHE_BYTES = 614L << 20;
     private static final int WARM_ROUNDS = 101;
@@ -81,7 +87,13 @@ public final class PlanningBenchmark {
         List<Double> cold = new ArrayList<>();
         List<Double> afterCommit = new ArrayList<>();
         long heapBefore = usedHeap();
-        TableAccess access = TestTables.access(table, CACHE_BYTES);
+        TableAccess serial = TestTables.access(table, CACHE_BYTES);
+        TableAccess access = new TableAccess(
+                serial.storage(),
+                serial.caches(),
+                new Parallel(THREADS, STORAGE_PARALLELISM),
+                serial.counters(),
+                serial.maxFooterSize());
         for (int round = 0; round < OTHER_ROUNDS; round++) {
             access.caches().clear();
             WithheldCommit commit = WithheldCommit.newestOf(table);
@@ -119,7 +131,7 @@ public final class PlanningBenchmark {
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS))),
                 // The data files do not exist.
                 new PlanningTools(
-                        _ -> Optional.empty(),
+                        (_, _) -> Optional.empty(),
                         (_, _, _) -> new Page(0),
                         _ -> 0,
                         new PlanningMemory(Long.MAX_VALUE).lease()));

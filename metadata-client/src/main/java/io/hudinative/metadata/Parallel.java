@@ -40,8 +40,17 @@ public final class Parallel {
         this.width = width;
     }
 
+    public int width() {
+        return width;
+    }
+
     public Parallel atMost(int threads) {
         return new Parallel(executor, freeHelpers, Math.min(width, threads));
+    }
+
+    /** For work that computes more than it waits. */
+    public Parallel onCores() {
+        return atMost(Runtime.getRuntime().availableProcessors());
     }
 
     /** Results in the order of the items. After a failure no further item is started, and an interrupt reaches the helpers too. */

@@ -11,6 +11,7 @@ import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.lookup.KeyPlaces;
 import io.hudinative.reader.lookup.KeyRowMaps;
 import io.hudinative.reader.merge.LogRows;
 import io.hudinative.reader.merge.ResolvedSlice;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -96,9 +98,25 @@ public final class SliceReader {
                 context.options().parquet().getSmallFileThreshold().toBytes();
         int wholeFileBytes = keys.isPresent() ? 0 : Ints.saturatedCast(smallFileBytes);
         base = slice.base().map(_ -> new BaseFileReader(context, slice, wholeFileBytes));
-        if (slice.logs().isEmpty()) {
-            return scanBase(DeadRows.NONE);
+        if (!slice.logs().isEmpty()) {
+            checkMergeable();
         }
+        if (keys.isPresent() && !KeyRowMaps.askedAgain(context, slice)) {
+            return readFirstLookup(keys.get());
+        }
+        Supplier<Optional<RoaringBitmap>> rows = () -> keys.flatMap(
+                wanted -> base.map(file -> KeyRowMaps.ofBase(context, file).candidates(wanted)));
+        if (slice.logs().isEmpty()) {
+            return scanBase(rows.get(), DeadRows.NONE);
+        }
+        ResolvedSlice resolved = resolve();
+        Optional<IntFunction<RoaringBitmap>> records = keys.map(wanted ->
+                block -> KeyRowMaps.ofLog(context, logs.orElseThrow().blocks().get(block))
+                        .candidates(wanted));
+        return merge(resolved, records, rows);
+    }
+
+    private void checkMergeable() {
         MergeRules rules = context.definition().merge();
         rules.unsupported().ifPresent(feature -> {
             throw context.unsupported(feature
@@ -106,19 +124,37 @@ public final class SliceReader {
         });
         rules.payloadClass()
                 .ifPresent(name -> context.payloads().load(name, context.table().location()));
+    }
 
-        ResolvedSlice resolved = resolve();
+    /** Most files of a large table are asked once, so nothing is built for later, and only these keys are merged. */
+    private PageStream readFirstLookup(List<Slice> wanted) {
+        if (!request.slice().logs().isEmpty()) {
+            logs = Optional.of(SliceLogs.open(context, request.slice(), SliceLogs.Access.ALL_RECORDS));
+        }
+        KeyPlaces places = KeyPlaces.search(context, base, logs, wanted);
+        if (!places.inLogs()) {
+            return scanBase(Optional.of(places.baseRows()), DeadRows.NONE);
+        }
+        ResolvedSlice resolved =
+                SliceResolver.resolveKeys(context, logs.orElseThrow(), base, places.records(), places.baseRows());
+        return merge(resolved, Optional.of(places.records()::get), () -> Optional.of(places.baseRows()));
+    }
+
+    private PageStream merge(
+            ResolvedSlice resolved,
+            Optional<IntFunction<RoaringBitmap>> records,
+            Supplier<Optional<RoaringBitmap>> baseRows) {
         // The cache may drop it, or never have had it.
         memory.setBytes(resolved.retainedBytes());
         List<Supplier<PageStream>> parts = new ArrayList<>();
         if (request.part().first()) {
             // The logs go first, so that their bytes are let go before the base file's are read.
-            LogRows rows = new LogRows(context, slice, logs.orElseThrow(), base, resolved, columns);
-            parts.add(() -> rows.read(keys));
+            LogRows rows = new LogRows(context, request.slice(), logs.orElseThrow(), base, resolved, columns);
+            parts.add(() -> rows.read(records));
         }
         parts.add(() -> {
             logs.ifPresent(SliceLogs::close);
-            return scanBase(resolved.dead());
+            return scanBase(baseRows.get(), resolved.dead());
         });
         return PageStream.concat(parts);
     }
@@ -141,13 +177,10 @@ public final class SliceReader {
                 .resolve(alsoNeeded, request.part().count()));
     }
 
-    private PageStream scanBase(DeadRows dead) {
-        return base.map(file -> {
-                    Optional<RoaringBitmap> rows = keys.map(wanted -> KeyRowMaps.search(context, file, wanted));
-                    TupleDomain<ColumnReference> predicate = rows.isPresent() ? TupleDomain.all() : request.predicate();
-                    return file.scan(columns, predicate, new RowSelection(request.part(), rows, dead))
-                            .pages();
-                })
+    private PageStream scanBase(Optional<RoaringBitmap> rows, DeadRows dead) {
+        TupleDomain<ColumnReference> predicate = rows.isPresent() ? TupleDomain.all() : request.predicate();
+        return base.map(file -> file.scan(columns, predicate, new RowSelection(request.part(), rows, dead))
+                        .pages())
                 .orElse(PageStream.EMPTY);
     }
 

@@ -89,9 +89,10 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
                                 .findFirst(),
                         Optional.of(slice),
                         List.of()))
-                .flatMap(change ->
-                        read(columns, context -> ChangeReader.open(context, change, columns, TupleDomain.all()))
-                                .stream())
+                .flatMap(change -> read(
+                        columns,
+                        context -> ChangeReader.open(context, change, columns, TupleDomain.all(), Optional.empty()))
+                        .stream())
                 .toList();
     }
 

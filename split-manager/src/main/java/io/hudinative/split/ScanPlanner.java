@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Finds the slices that a scan must read. It works in waves of partitions, so the first are known long before the last. */
@@ -35,10 +36,13 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     private static final int FIRST_WAVE = 32;
     private static final int LARGEST_WAVE = 1024;
+    // Statistics lie in the order of a hash, so each wave that reads them inflates nearly all of a column's blocks.
+    private static final int WAVE_WITH_STATISTICS = 32_768;
 
     // With its candidates, its planned slice and its split.
     private static final int BYTES_PER_SLICE = 400;
 
+    private final Snapshot indexed;
     private final Snapshot snapshot;
     private final ScanRequest request;
     private final PlanningTools tools;
@@ -54,8 +58,9 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     private long bytesPerPartition;
     private long waveBytes;
 
-    private ScanPlanner(Snapshot snapshot, ScanRequest request, PlanningTools tools) {
-        this.snapshot = snapshot;
+    private ScanPlanner(Snapshot indexed, ScanRequest request, PlanningTools tools) {
+        this.indexed = indexed;
+        this.snapshot = request.uses(Index.FILES_INDEX) ? indexed : indexed.listedFromStorage();
         this.request = request;
         this.tools = tools;
         this.counters = snapshot.table().counters();
@@ -69,22 +74,32 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     /** Asks the key indexes, and chooses the partitions. */
     public static ScanPlanner start(Snapshot indexed, ScanRequest request, PlanningTools tools) {
-        ScanPlanner planner = new ScanPlanner(
-                request.uses(Index.FILES_INDEX) ? indexed : indexed.listedFromStorage(), request, tools);
+        ScanPlanner planner = new ScanPlanner(indexed, request, tools);
         if (!request.predicate().isNone()) {
-            planner.choosePartitions(indexed, planner.choosePruners(indexed));
+            planner.choosePartitions(planner.choosePruners(), _ -> true);
+        }
+        return planner;
+    }
+
+    /** Takes over the partitions that are left, with a filter that has become narrower. This planner is then done with. */
+    public ScanPlanner narrowedTo(ScanRequest narrower) {
+        tools.memory().tryAdd(-waveBytes);
+        ScanPlanner planner = new ScanPlanner(indexed, narrower, tools);
+        if (!narrower.predicate().isNone()) {
+            Set<String> left = Set.copyOf(partitions.subList(nextPartition, partitions.size()));
+            planner.choosePartitions(planner.choosePruners(), left::contains);
         }
         return planner;
     }
 
     /** Returns the only partitions that matter, if a key index names them. */
-    private Optional<List<String>> choosePruners(Snapshot indexed) {
+    private Optional<List<String>> choosePruners() {
         KeyLookup lookup = new KeyLookup(indexed, snapshot, request, prover, tools.memory());
         keys = lookup.keys();
         folders.preferSlices(lookup.holders());
         // Cheapest first.
         lookup.recordIndex().ifPresent(pruners::add);
-        ColumnStatsPruner.create(indexed, request, folders, lookup.partitions().isPresent())
+        ColumnStatsPruner.create(indexed, request, folders, lookup.partitions().isPresent() && !indexed.past())
                 .ifPresent(pruners::add);
         lookup.buckets().ifPresent(pruners::add);
         pruners.addAll(ExpressionIndexes.pruners(indexed, request, folders));
@@ -93,11 +108,15 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         return lookup.partitions();
     }
 
-    private void choosePartitions(Snapshot indexed, Optional<List<String>> named) {
-        List<String> all = request.fileGroups()
+    private void choosePartitions(Optional<List<String>> named, Predicate<String> among) {
+        List<String> all = request
+                .fileGroups()
                 .map(groups -> List.copyOf(groups.keySet()))
                 .or(() -> named)
-                .orElseGet(snapshot::partitions);
+                .orElseGet(snapshot::partitions)
+                .stream()
+                .filter(among)
+                .toList();
         counters.add(PARTITIONS_CONSIDERED, all.size());
         partitions = PartitionPruner.create(indexed, folders, request).retain(all);
         counters.add(PARTITIONS_DROPPED + "path", all.size() - partitions.size());
@@ -112,14 +131,14 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     }
 
     /** The next partitions: as many as there is memory for, going by the last wave's, and at least one. */
-    private List<String> takePartitions() {
+    private List<String> takePartitions(boolean readsStatistics) {
         tools.memory().tryAdd(-waveBytes);
         int count = Math.min(waveSize, partitions.size() - nextPartition);
         while (count > 1 && !tools.memory().tryAdd(count * bytesPerPartition)) {
             count /= 2;
         }
         waveBytes = count > 1 ? count * bytesPerPartition : 0;
-        waveSize = Math.min(LARGEST_WAVE, 4 * waveSize);
+        waveSize = readsStatistics ? WAVE_WITH_STATISTICS : Math.min(LARGEST_WAVE, 4 * waveSize);
         nextPartition += count;
         return partitions.subList(nextPartition - count, nextPartition);
     }
@@ -139,7 +158,9 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     /** It may be empty before the scan is finished. */
     @Override
     public List<PlannedSlice> next() {
-        List<PlannedSlice> kept = nextPartitions().stream()
+        List<PlannedSlice> kept = prune(takePartitions(
+                        limit.isEmpty() && pruners.stream().anyMatch(ColumnStatsPruner.class::isInstance)))
+                .stream()
                 .flatMap(candidates -> candidates.planned(constants(candidates.partition())))
                 .toList();
         List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
@@ -152,9 +173,13 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         return folders.constants(partition);
     }
 
-    /** The next wave, as the partitions that have slices left. */
+    /** The next wave, as the partitions that have slices left, for a caller that goes on to read their statistics. */
     public List<CandidateSlices> nextPartitions() {
-        List<CandidateSlices> wave = snapshot.slices(takePartitions()).stream()
+        return prune(takePartitions(true));
+    }
+
+    private List<CandidateSlices> prune(List<String> paths) {
+        List<CandidateSlices> wave = snapshot.slices(paths).stream()
                 .map(slices -> new CandidateSlices(slices, request.readOptimized(), keys))
                 .toList();
         request.fileGroups()

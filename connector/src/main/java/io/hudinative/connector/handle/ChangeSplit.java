@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.handle;
 
+import static io.airlift.slice.SizeOf.sizeOf;
+
 import io.hudinative.adapter.Split;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
+import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
 import java.util.Optional;
 
 /** What one commit did to one file group. */
-public record ChangeSplit(SliceChange change, List<PartitionValue> constants) implements Split {
+public record ChangeSplit(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys)
+        implements Split {
     /** One commit's state after is the next one's state before. */
     @Override
     public Optional<String> getAffinityKey() {
@@ -17,7 +21,7 @@ public record ChangeSplit(SliceChange change, List<PartitionValue> constants) im
 
     @Override
     public long getRetainedSizeInBytes() {
-        return change.retainedBytes();
+        return change.retainedBytes() + sizeOf(keys, SliceLookup::retainedBytes);
     }
 
     @Override

@@ -5,7 +5,6 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import io.airlift.slice.SizeOf;
 import io.hudinative.adapter.Split;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
@@ -51,10 +50,7 @@ public record HudiSplit(
                 + slice.retainedBytes()
                 + estimatedSizeOf(slice.committed().completed(), time -> estimatedSizeOf(time.text()))
                 + 200L * constants.size()
-                + sizeOf(
-                        keys,
-                        lookup -> estimatedSizeOf(lookup.keys(), SizeOf::estimatedSizeOf)
-                                + estimatedSizeOf(lookup.doubtful(), SizeOf::estimatedSizeOf));
+                + sizeOf(keys, SliceLookup::retainedBytes);
     }
 
     @Override

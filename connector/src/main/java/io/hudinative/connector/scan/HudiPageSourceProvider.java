@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import io.hudinative.adapter.PageSource;
 import io.hudinative.adapter.PageSourceProvider;
@@ -15,6 +13,7 @@ import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.type.ColumnReference;
@@ -25,6 +24,7 @@ import io.hudinative.reader.changes.IncrementalReader;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.lookup.SliceKeys;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.split.prune.SliceLookup;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.connector.ColumnHandle;
@@ -35,6 +35,7 @@ import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 public final class HudiPageSourceProvider extends PageSourceProvider {
     private final TableOpener tables;
@@ -71,9 +72,14 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter.getCurrentPredicate());
         TupleDomain<ColumnReference> enforced = table.enforced().transformKeys(HudiColumnHandle::column);
         PageStream pages = switch (connectorSplit) {
-            case ChangeSplit(SliceChange change, List<PartitionValue> constants) ->
+            case ChangeSplit(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys) ->
                 new ColumnSources(context, change.anySlice(), constants, columns)
-                        .read(stored -> ChangeReader.open(context, change, stored, predicate));
+                        .read(stored -> PageStream.lazy(() -> ChangeReader.open(
+                                context,
+                                change,
+                                stored,
+                                predicate,
+                                keys.map(lookup -> keysIn(context, change.slices(), lookup)))));
             case HudiSplit split ->
                 new ColumnSources(context, split.slice(), split.constants(), columns)
                         .read(
@@ -112,9 +118,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             HudiSplit split,
             List<ColumnReference> columns,
             TupleDomain<ColumnReference> predicate) {
-        Optional<List<String>> keys = split.keys()
-                .map(lookup -> ImmutableList.copyOf(
-                        Iterables.concat(lookup.keys(), SliceKeys.narrow(context, split.slice(), lookup.doubtful()))));
+        Optional<List<String>> keys = split.keys().map(lookup -> keysIn(context, Stream.of(split.slice()), lookup));
         SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys);
         PageStream pages = table.writers()
                 .map(writers -> IncrementalReader.open(context, request, writers))
@@ -123,5 +127,12 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 .bucketing()
                 .map(bucketing -> BucketCheck.apply(pages, bucketing, split.slice(), columns))
                 .orElse(pages);
+    }
+
+    /** Without the doubtful ones that none of the slices can hold. */
+    private static List<String> keysIn(ReadContext context, Stream<FileSlice> slices, SliceLookup lookup) {
+        Stream<String> possible =
+                slices.flatMap(slice -> SliceKeys.narrow(context, slice, lookup.doubtful(), lookup.doubt()).stream());
+        return Stream.concat(lookup.keys().stream(), possible).distinct().toList();
     }
 }

@@ -6,7 +6,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static com.google.common.collect.Iterators.singletonIterator;
 import static java.util.concurrent.TimeUnit.DAYS;
 
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
@@ -17,7 +16,6 @@ import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
-import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
@@ -41,7 +39,6 @@ import io.hudinative.split.request.ScanRequest;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -49,7 +46,6 @@ import io.trino.spi.connector.Constraint;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +53,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 public final class HudiSplitManager extends SplitManager {
     private static final long UNTIL_COMPLETE_MILLIS = DAYS.toMillis(365);
@@ -103,38 +100,33 @@ public final class HudiSplitManager extends SplitManager {
         Snapshot snapshot = pinned.snapshot().forScan(counters);
         PlanningTools tools =
                 sampling.tools(session, snapshot, services.planningMemory().lease());
-        Function<TupleDomain<ColumnHandle>, Iterator<? extends List<? extends ConnectorSplit>>> planner =
-                dynamicFilter -> {
-                    if (table.pushdown().summarized()) {
-                        return summaries.splits(session, table, snapshot, pinned.request(session, table), tools);
-                    }
-                    ScanRequest request = new ScanRequest(
-                            table.predicateWith(dynamicFilter),
-                            table.pushdown().expressions(),
-                            partitionFilter(
-                                    session,
-                                    TableColumns.partitionColumns(pinned.entry(), table.definition()),
-                                    constraint),
-                            limit(table, dynamicFilter),
-                            // Archived commits do not say which groups they touched.
-                            table.range(HistoryRange.Kind.INCREMENTAL)
-                                    .filter(range -> !range.archived().exist())
-                                    .map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
-                            pinned.scanSettings(session, table.readOptimized()));
-                    Optional<HistoryRange> changes = table.range(HistoryRange.Kind.CHANGES);
-                    if (changes.isPresent()) {
-                        return singletonIterator(Lists.transform(
-                                ChangePlanner.plan(snapshot, changes.get(), request, tools),
-                                planned -> new ChangeSplit(planned.change(), planned.constants())));
-                    }
-                    SplitSizer sizer = new SplitSizer(sessionProperties.splitOptions(session));
-                    return Iterators.transform(
-                            ScanPlanner.start(snapshot, request, tools),
-                            wave -> wave.stream()
-                                    .flatMap(slice -> sizer.split(slice).stream())
-                                    .map(HudiSplit::of)
-                                    .toList());
-                };
+        Function<TupleDomain<ColumnHandle>, ScanRequest> requests = dynamicFilter -> new ScanRequest(
+                table.predicateWith(dynamicFilter),
+                table.pushdown().expressions(),
+                partitionFilter(session, TableColumns.partitionColumns(pinned.entry(), table.definition()), constraint),
+                limit(table, dynamicFilter),
+                // Archived commits do not say which groups they touched.
+                table.range(HistoryRange.Kind.INCREMENTAL)
+                        .filter(range -> !range.archived().exist())
+                        .map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
+                pinned.scanSettings(session, table.readOptimized()));
+        Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> {
+            if (table.pushdown().summarized()) {
+                return SplitWaves.of(summaries.splits(session, table, snapshot, pinned.request(session, table), tools));
+            }
+            ScanRequest request = requests.apply(dynamicFilter);
+            Optional<HistoryRange> changes = table.range(HistoryRange.Kind.CHANGES);
+            if (changes.isPresent()) {
+                return SplitWaves.of(singletonIterator(Lists.transform(
+                        ChangePlanner.plan(snapshot, changes.get(), request, tools),
+                        planned -> new ChangeSplit(planned.change(), planned.constants(), planned.keys()))));
+            }
+            return new SliceWaves(
+                    ScanPlanner.start(snapshot, request, tools),
+                    dynamicFilter,
+                    requests,
+                    new SplitSizer(sessionProperties.splitOptions(session)));
+        };
 
         return new HudiSplitSource(
                 planner,
@@ -154,10 +146,10 @@ public final class HudiSplitManager extends SplitManager {
         Location location = pinned.entry().location();
         Snapshot snapshot = pinned.snapshot();
         return new HudiSplitSource(
-                _ -> singletonIterator(ValidationSplit.plan(
+                _ -> SplitWaves.of(singletonIterator(ValidationSplit.plan(
                         snapshot.withCache(new SharedCache(0)),
                         pinned.route(),
-                        tables.opener().replicated(session, location))),
+                        tables.opener().replicated(session, location)))),
                 new SplitThrottle(session),
                 services.planningExecutor(),
                 0,
@@ -185,9 +177,12 @@ public final class HudiSplitManager extends SplitManager {
         if (RecordIndexPruner.couldServe(pinned.snapshot(), request, columns)) {
             return UNTIL_COMPLETE_MILLIS;
         }
-        boolean choosesPartitions = TableColumns.partitionColumns(pinned.entry(), table.definition()).stream()
+        // The join's probe side would wait for its build side anyway.
+        boolean sparesMuch = Stream.concat(
+                        TableColumns.partitionColumns(pinned.entry(), table.definition()).stream(),
+                        table.definition().keys().fields().stream())
                 .anyMatch(columns::contains);
-        return choosesPartitions
+        return sparesMuch
                 ? Math.max(
                         millis,
                         HudiSessionProperties.dynamicFilteringLongWait(session).toMillis())

@@ -27,8 +27,7 @@ import java.util.function.Function;
 final class HudiSplitSource extends SplitSource {
     private static final String TOTAL_NANOS = "totalNanos";
 
-    private final Function<TupleDomain<ColumnHandle>, Iterator<? extends List<? extends ConnectorSplit>>>
-            plannerFactory;
+    private final Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory;
     private final Executor executor;
     private final long dynamicFilterWaitMillis;
     private final SplitThrottle throttle;
@@ -38,13 +37,13 @@ final class HudiSplitSource extends SplitSource {
     // The engine asks for one batch at a time, and each future orders one batch's work before the next's.
     private Iterator<? extends ConnectorSplit> ready = Collections.emptyIterator();
     private volatile BackgroundWork<List<ConnectorSplit>> batch;
-    private Iterator<? extends List<? extends ConnectorSplit>> waves;
+    private SplitWaves waves;
     private volatile boolean finished;
 
     record Observers(Counters counters, Span span, TimeStat planningTime) {}
 
     HudiSplitSource(
-            Function<TupleDomain<ColumnHandle>, Iterator<? extends List<? extends ConnectorSplit>>> plannerFactory,
+            Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory,
             SplitThrottle throttle,
             Executor executor,
             long dynamicFilterWaitMillis,
@@ -82,7 +81,7 @@ final class HudiSplitSource extends SplitSource {
             waves = plannerFactory.apply(dynamicFilter);
         }
         if (!ready.hasNext() && waves.hasNext()) {
-            ready = waves.next().iterator();
+            ready = waves.next(dynamicFilter).iterator();
         }
         List<ConnectorSplit> splits =
                 ImmutableList.copyOf(Iterators.limit(ready, Math.min(maxSize, throttle.maxBatch())));

@@ -39,7 +39,7 @@ public final class RowSampling {
 
     PlanningTools tools(ConnectorSession session, Snapshot snapshot, PlanningMemory.Lease memory) {
         return new PlanningTools(
-                slice -> SliceKeys.cached(snapshot.table(), slice),
+                (slice, doubt) -> SliceKeys.cached(snapshot.table(), slice, doubt),
                 of(session, snapshot),
                 slice -> SliceReader.countCertainRows(
                         ReadContext.unaccounted(snapshot, options(session), PayloadClasses.NONE), slice),

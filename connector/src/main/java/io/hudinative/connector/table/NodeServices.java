@@ -80,9 +80,7 @@ public final class NodeServices {
 
     /** One split's share of the merge threads. */
     public Parallel newMergeParallel() {
-        return new Parallel(
-                merging,
-                Math.min(config.getMaxMergeThreads(), Runtime.getRuntime().availableProcessors()));
+        return new Parallel(merging, config.getMaxMergeThreads()).onCores();
     }
 
     /** One query's share of the storage threads. */

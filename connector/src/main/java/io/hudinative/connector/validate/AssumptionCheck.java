@@ -35,7 +35,10 @@ record AssumptionCheck(Snapshot snapshot, ReadContext context) {
 
     private Stream<Finding> changedKeys(FileSlice slice) {
         RecordKeys keys = snapshot.definition().keys();
-        if (!keys.stored() || !keys.derivable()) {
+        // Timestamps that are spelled as text fit no key, and then no index is used.
+        if (!keys.stored()
+                || !keys.derivable()
+                || keys.fields().stream().anyMatch(field -> field.type().kind().timestamp())) {
             return Stream.empty();
         }
         KeyClaim claim = KeyClaim.of(snapshot.definition());

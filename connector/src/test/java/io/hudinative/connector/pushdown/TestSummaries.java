@@ -108,7 +108,8 @@ final class TestSummaries {
         String table = lake.table("v9_mor_trips");
         assertThat(Pushdowns.cold("SELECT max(city) FROM " + table).count(SUMMARIZED))
                 .isLessThanOrEqualTo(1);
-        QueryTrace sum = Pushdowns.cold(
+        QueryTrace sum = Pushdowns.assertSameColdAndWarm(
+                TestLake.session(),
                 "SELECT sum(seats) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)".formatted(table));
         assertThat(sum.dataFiles().stream()
                         .map(path -> path.substring(0, path.indexOf('/')))
@@ -126,8 +127,10 @@ final class TestSummaries {
     @Test
     void limitMergesOneSlice() {
         lake.query("CALL system.flush_caches()");
-        QueryTrace trace =
-                QueryTrace.of(lake.runner(), DEFAULT, "SELECT * FROM %s LIMIT 2".formatted(lake.table("v9_mor_trips")));
+        QueryTrace trace = QueryTrace.of(
+                lake.runner(),
+                DEFAULT,
+                "SELECT * FROM %s WHERE city = 'sao_paulo' LIMIT 2".formatted(lake.table("v9_mor_trips")));
         assertThat(trace.rows()).hasSize(2);
         assertThat(trace.count("read.slicesMergedByPosition") + trace.count("read.slicesMergedByKey"))
                 .isEqualTo(1);

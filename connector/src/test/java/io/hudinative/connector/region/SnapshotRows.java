@@ -76,7 +76,7 @@ public final class SnapshotRows {
                 snapshot,
                 request(predicate),
                 new PlanningTools(
-                        _ -> Optional.empty(),
+                        (_, _) -> Optional.empty(),
                         (slice, columns, count) -> SliceSample.read(context(snapshot, CACHED), slice, columns, count),
                         _ -> 0,
                         new PlanningMemory(Long.MAX_VALUE).lease()));
@@ -96,7 +96,8 @@ public final class SnapshotRows {
                                                             SliceKeys.narrow(
                                                                     context(snapshot, CACHED),
                                                                     planned.slice(),
-                                                                    lookup.doubtful())
+                                                                    lookup.doubtful(),
+                                                                    lookup.doubt())
                                                                     .stream())
                                                     .toList())))));
         }

@@ -200,7 +200,7 @@ final class TestBoundedWork {
                         TupleDomain.withColumnDomains(
                                 Map.of(RecordKeyColumn.STORED, Domain.multipleValues(VARCHAR, keys))),
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.RECORD_INDEX))),
-                new PlanningTools(_ -> Optional.empty(), (_, columns, _) -> new Page(0), _ -> 0, memory.lease()));
+                new PlanningTools((_, _) -> Optional.empty(), (_, columns, _) -> new Page(0), _ -> 0, memory.lease()));
         List<PlannedSlice> planned = new ArrayList<>();
         while (planner.hasNext()) {
             planned.addAll(planner.next());

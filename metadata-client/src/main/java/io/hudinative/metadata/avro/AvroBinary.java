@@ -4,6 +4,7 @@ package io.hudinative.metadata.avro;
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 
 import io.hudinative.metadata.encoding.ByteCursor;
+import java.util.List;
 import org.apache.avro.Schema;
 
 /** The structure of Avro's binary encoding. */
@@ -41,8 +42,14 @@ public final class AvroBinary {
             case DOUBLE -> in.take(Double.BYTES);
             case STRING, BYTES -> in.take(in.readZigZag());
             case FIXED -> in.take(schema.getFixedSize());
-            case UNION ->
-                skip(schema.getTypes().get(readBranch(in, schema.getTypes().size())), in, depth);
+            case UNION -> {
+                List<Schema> branches = schema.getTypes();
+                Schema branch = branches.get(readBranch(in, branches.size()));
+                // Most fields of a metadata record are null.
+                if (branch.getType() != Schema.Type.NULL) {
+                    skip(branch, in, depth);
+                }
+            }
             case RECORD -> {
                 AvroSchemas.checkNesting(depth);
                 int start = in.position();

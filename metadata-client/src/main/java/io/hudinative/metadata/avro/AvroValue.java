@@ -24,6 +24,8 @@ public final class AvroValue {
     private final int start;
     private final int limit;
     private int[] fieldStarts;
+    // The fields up to this one have their start.
+    private int lastFound;
 
     private AvroValue(Schema schema, byte[] bytes, int start, int limit) {
         this.schema = schema;
@@ -72,15 +74,15 @@ public final class AvroValue {
             return NULL;
         }
         if (fieldStarts == null) {
-            int[] starts = new int[schema.getFields().size()];
-            ByteCursor in = cursor();
-            for (Schema.Field each : schema.getFields()) {
-                starts[each.pos()] = in.position();
-                AvroBinary.skip(each.schema(), in);
-            }
-            fieldStarts = starts;
+            fieldStarts = new int[schema.getFields().size()];
+            fieldStarts[0] = start;
         }
-        return at(field.schema(), new ByteCursor(bytes, fieldStarts[field.pos()], limit));
+        ByteCursor in = new ByteCursor(bytes, fieldStarts[Math.min(lastFound, field.pos())], limit);
+        while (lastFound < field.pos()) {
+            AvroBinary.skip(schema.getFields().get(lastFound).schema(), in);
+            fieldStarts[++lastFound] = in.position();
+        }
+        return at(field.schema(), in);
     }
 
     public boolean isTrue() {

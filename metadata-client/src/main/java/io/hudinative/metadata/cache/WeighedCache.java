@@ -72,6 +72,11 @@ public final class WeighedCache<K, V> {
         return Optional.ofNullable(entry).map(this::value);
     }
 
+    /** It counts as neither a hit nor a miss. */
+    public boolean contains(K key) {
+        return entries.asMap().containsKey(new Key(this, key));
+    }
+
     public void put(K key, V value) {
         entries.put(new Key(this, key), CompletableFuture.completedFuture(entry(key, value)));
     }

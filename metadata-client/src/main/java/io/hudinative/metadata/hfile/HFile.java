@@ -13,17 +13,20 @@ import io.hudinative.metadata.avro.AvroSchemas;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.metadata.cache.WeighedCache;
 import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.avro.Schema;
 
 /**
@@ -113,29 +116,83 @@ public final class HFile implements Retained {
      */
     public void find(
             SharedCache cache, FileBytes bytes, List<Slice> keys, KeyMatch match, BiConsumer<Slice, Slice> cells) {
-        Search search = new Search(cache, bytes, match);
-        for (Slice key : keys) {
-            List<KeyOrder> orders = KeyOrder.toSearch(key);
-            search.descend(root, levels, key, orders.size() == 1 ? orders.getFirst() : search.best(key, orders), cells);
-        }
+        Search search = search(cache, Caching.KEEP_BLOCKS, bytes, match);
+        keys.forEach(key -> search.find(key, cells));
     }
 
-    private final class Search {
-        private final SharedCache cache;
+    public Search search(SharedCache cache, Caching caching, FileBytes bytes, KeyMatch match) {
+        return new Search(cache.of(BLOCKS), caching, bytes, match);
+    }
+
+    /** The blocks of a large read would push all else out of the cache. */
+    public enum Caching {
+        KEEP_BLOCKS,
+        USE_CACHED_BLOCKS
+    }
+
+    /** A data block, by its place in the HFile. */
+    public record Extent(long offset, int size) {}
+
+    /** For one thread. */
+    public final class Search {
+        private final WeighedCache<BlockKey, HFileBlock> cache;
+        private final Caching caching;
         private final FileBytes bytes;
         private final KeyMatch match;
         // The cache may decline a block, and the next key most likely needs the same one.
         private final HFileBlock[] lastBlock = new HFileBlock[levels];
         private final long[] lastOffset = new long[levels];
 
-        Search(SharedCache cache, FileBytes bytes, KeyMatch match) {
+        private Search(WeighedCache<BlockKey, HFileBlock> cache, Caching caching, FileBytes bytes, KeyMatch match) {
             this.cache = cache;
+            this.caching = caching;
             this.bytes = bytes;
             this.match = match;
         }
 
+        /** @param cells takes a row and its value, which stay valid */
+        public void find(Slice key, BiConsumer<Slice, Slice> cells) {
+            List<KeyOrder> orders = KeyOrder.toSearch(key);
+            descend(root, levels, key, orders.size() == 1 ? orders.getFirst() : best(key, orders), cells);
+        }
+
+        /** The data blocks that finding the key will most likely need. It reads only the index. */
+        public List<Extent> locate(Slice key) {
+            List<Extent> blocks = new ArrayList<>();
+            locate(root, levels, key, blocks);
+            return blocks;
+        }
+
+        private void locate(HFileBlock index, int level, Slice key, List<Extent> blocks) {
+            int first = index.lowerBound(key, KeyOrder.BYTES);
+            for (int entry = startsBefore(index, first, key) ? first - 1 : first;
+                    entry < first || (entry < index.size() && index.matches(entry, key, match));
+                    entry++) {
+                if (level == 1) {
+                    blocks.add(extent(index, entry));
+                } else {
+                    locate(child(index, entry, level - 1), level - 1, key, blocks);
+                }
+            }
+        }
+
+        public boolean atHand(Extent block) {
+            return (lastBlock[0] != null && lastOffset[0] == block.offset())
+                    || cache.contains(new BlockKey(identity, start, block.offset(), 0));
+        }
+
+        /** Whether the block before the index's first entry that is not less than the key can hold it. */
+        private static boolean startsBefore(HFileBlock index, int entry, Slice key) {
+            return entry > 0 && (entry == index.size() || !index.matches(entry, key, KeyMatch.EXACT));
+        }
+
+        private static Extent extent(HFileBlock index, int entry) {
+            ByteCursor pointer = new ByteCursor(index.value(entry));
+            return new Extent(pointer.readLong(), pointer.readInt());
+        }
+
         /** The file's own order finds every cell. The other may find some of them, where they span blocks. */
-        KeyOrder best(Slice key, List<KeyOrder> orders) {
+        private KeyOrder best(Slice key, List<KeyOrder> orders) {
             return Collections.max(orders, comparingInt(order -> descend(root, levels, key, order, (_, _) -> {})));
         }
 
@@ -144,10 +201,10 @@ public final class HFile implements Retained {
          *
          * @param level zero for a data block
          */
-        int descend(HFileBlock block, int level, Slice key, KeyOrder order, BiConsumer<Slice, Slice> cells) {
+        private int descend(HFileBlock block, int level, Slice key, KeyOrder order, BiConsumer<Slice, Slice> cells) {
             int entry = block.lowerBound(key, order);
             int found = 0;
-            if (level > 0 && entry > 0 && (entry == block.size() || !block.matches(entry, key, KeyMatch.EXACT))) {
+            if (level > 0 && startsBefore(block, entry, key)) {
                 found = descend(child(block, entry - 1, level - 1), level - 1, key, order, cells);
             }
             for (; entry < block.size() && block.matches(entry, key, match); entry++) {
@@ -162,15 +219,14 @@ public final class HFile implements Retained {
         }
 
         private HFileBlock child(HFileBlock index, int entry, int level) {
-            ByteCursor pointer = new ByteCursor(index.value(entry));
-            long offset = pointer.readLong();
-            int size = pointer.readInt();
-            if (lastBlock[level] == null || lastOffset[level] != offset) {
-                lastBlock[level] = cache.of(BLOCKS)
-                        .get(
-                                new BlockKey(identity, start, offset, level),
-                                () -> decode(bytes.read(offset, size), level));
-                lastOffset[level] = offset;
+            Extent block = extent(index, entry);
+            if (lastBlock[level] == null || lastOffset[level] != block.offset()) {
+                BlockKey key = new BlockKey(identity, start, block.offset(), level);
+                Supplier<HFileBlock> reader = () -> decode(bytes.read(block.offset(), block.size()), level);
+                lastBlock[level] = level > 0 || caching == Caching.KEEP_BLOCKS
+                        ? cache.get(key, reader)
+                        : cache.getIfPresent(key).orElseGet(reader);
+                lastOffset[level] = block.offset();
             }
             return lastBlock[level];
         }

@@ -62,7 +62,7 @@ public record BucketOptions(
                 .toList();
         return Optional.of(fields)
                 .filter(_ -> (hashFields.isEmpty() || fields.size() == hashFields.size())
-                        && new RecordKeys(keys.generator(), fields, keys.stored()).derivable());
+                        && new RecordKeys(keys.generator(), fields, keys.stored()).plain());
     }
 
     /** Each rule's pattern with its count. */

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import com.google.common.base.Suppliers;
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.WeighedCache;
 import io.hudinative.metadata.properties.TableProperties;
@@ -12,15 +15,14 @@ import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** The range of each column, or of an expression index's function of it, in each file. */
@@ -30,6 +32,7 @@ public final class ColumnStatsIndex {
     public static final String PARTITION = "column_stats";
 
     private static final int FIRST_TRUSTED_VERSION = 6;
+    private static final int PARTITIONS_PER_READ = 1024;
     private static final Set<HudiType.Kind> ALWAYS_COMPARED =
             Set.of(HudiType.Kind.BOOLEAN, HudiType.Kind.INT, HudiType.Kind.LONG, HudiType.Kind.DATE);
 
@@ -81,15 +84,30 @@ public final class ColumnStatsIndex {
                 .filter(index -> cached.get(index).isEmpty())
                 .mapToObj(partitions::get)
                 .toList();
-        Iterator<FileRanges> loaded = missing.isEmpty()
-                ? Collections.emptyIterator()
-                : load(column, missing).iterator();
-        return cached.stream().map(ranges -> ranges.orElseGet(loaded::next)).toList();
+        // In the order of their keys, so that each batch has blocks of its own.
+        Map<PartitionSlices, String> hashes =
+                Maps.toMap(missing, partition -> MetadataKeys.partition(partition.partition()));
+        Map<PartitionSlices, FileRanges> loaded = new ConcurrentHashMap<>();
+        metadata.table()
+                .parallel()
+                .onCores()
+                .forEach(
+                        Lists.partition(
+                                missing.stream().sorted(comparing(hashes::get)).toList(), PARTITIONS_PER_READ),
+                        batch -> loaded.putAll(load(column, batch)));
+        return IntStream.range(0, partitions.size())
+                .mapToObj(index -> cached.get(index).orElseGet(() -> loaded.get(partitions.get(index))))
+                .toList();
     }
 
     /** By file name, and past the cache. */
     public Map<String, ValueRange> recorded(ColumnReference column, PartitionSlices partition) {
-        return read(column, List.of(partition)).get(partition.partition());
+        Map<String, ValueRange> ranges = new ConcurrentHashMap<>();
+        read(
+                column,
+                List.of(partition),
+                (_, files) -> files.forEach(file -> ranges.merge(file.name(), file.range(), ValueRange::widen)));
+        return ranges;
     }
 
     private Key key(PartitionSlices partition, ColumnReference column) {
@@ -99,37 +117,61 @@ public final class ColumnStatsIndex {
                 column);
     }
 
-    private List<FileRanges> load(ColumnReference column, List<PartitionSlices> partitions) {
-        Map<String, Map<String, ValueRange>> ranges = read(column, partitions);
+    private Map<PartitionSlices, FileRanges> load(ColumnReference column, List<PartitionSlices> partitions) {
+        Map<PartitionSlices, FileRanges> results = Maps.toMap(
+                partitions,
+                partition -> new FileRanges(
+                        partition.firstFile(partition.slices().size()),
+                        column.type().kind() == HudiType.Kind.STRING));
+        forEachFile(column, partitions, (partition, file, stored) -> {
+            FileRanges result = results.get(partition);
+            ValueRange range = stored.range();
+            // A file that has records under both spellings of its partition is not bounded by either.
+            result.set(
+                    file,
+                    result.valueCount(file) >= 0
+                            ? ValueRange.UNKNOWN
+                            : mayOmitRowGroups(range, stored.name()) ? range.withoutBounds() : range);
+            if (result.valueCount(file) == range.valueCount() && provesOnlyNulls(column, range, stored.name())) {
+                result.setOnlyNulls(file);
+            }
+        });
         // A count of zero is also what an unsupported type gets. The key's count tells the two apart.
-        Supplier<Map<String, Map<String, ValueRange>>> keys =
-                Suppliers.memoize(() -> read(definition.column(MetaColumns.RECORD_KEY), partitions));
-        List<FileRanges> results = new ArrayList<>();
-        for (PartitionSlices partition : partitions) {
-            List<String> names = partition.slices().stream()
-                    .flatMap(slice -> slice.fileNames().stream())
-                    .toList();
-            FileRanges result = new FileRanges(names.size(), column.type().kind() == HudiType.Kind.STRING);
-            for (int file = 0; file < names.size(); file++) {
-                ValueRange range = ranges.get(partition.partition()).get(names.get(file));
-                if (range != null) {
-                    result.set(file, mayOmitRowGroups(range, names.get(file)) ? range.withoutBounds() : range);
-                    if (provesOnlyNulls(column, range, names.get(file))) {
-                        result.setOnlyNulls(file);
-                    }
-                    ValueRange key =
-                            range.valueCount() == 0 && definition.keys().stored()
-                                    ? keys.get().get(partition.partition()).get(names.get(file))
-                                    : null;
-                    if (key != null && key.valueCount() == 0) {
-                        result.setNoRows(file);
+        List<PartitionSlices> withZeros = partitions.stream()
+                .filter(partition ->
+                        definition.keys().stored() && results.get(partition).anyCountIsZero())
+                .toList();
+        if (!withZeros.isEmpty()) {
+            forEachFile(definition.column(MetaColumns.RECORD_KEY), withZeros, (partition, file, key) -> {
+                if (key.range().valueCount() == 0 && results.get(partition).valueCount(file) == 0) {
+                    results.get(partition).setNoRows(file);
+                }
+            });
+        }
+        results.forEach((partition, result) -> metadata.table().cache(RANGES).put(key(partition, column), result));
+        return results;
+    }
+
+    private interface FileAction {
+        /** @param file its number among the partition's */
+        void accept(PartitionSlices partition, int file, StatisticsDecoder.Named stored);
+    }
+
+    /** One partition's files are never on two threads at once. */
+    private void forEachFile(ColumnReference column, List<PartitionSlices> partitions, FileAction action) {
+        read(column, partitions, (partition, files) -> {
+            Map<String, StatisticsDecoder.Named> byName = HashMap.newHashMap(files.size());
+            files.forEach(file -> byName.put(file.name(), file));
+            List<String> names = partition.fileNames();
+            synchronized (partition) {
+                for (int file = 0; file < names.size(); file++) {
+                    StatisticsDecoder.Named stored = byName.get(names.get(file));
+                    if (stored != null) {
+                        action.accept(partition, file, stored);
                     }
                 }
             }
-            metadata.table().cache(RANGES).put(key(partition, column), result);
-            results.add(result);
-        }
-        return results;
+        });
     }
 
     /**
@@ -161,26 +203,26 @@ public final class ColumnStatsIndex {
         return !shards.getFirst().fileId().endsWith("-0");
     }
 
-    /** By partition, then by file name. */
-    private Map<String, Map<String, ValueRange>> read(ColumnReference column, List<PartitionSlices> partitions) {
+    /** @param found takes some of a partition's files, on several threads */
+    private void read(
+            ColumnReference column,
+            List<PartitionSlices> partitions,
+            BiConsumer<PartitionSlices, Collection<StatisticsDecoder.Named>> found) {
         String columnHash = MetadataKeys.column(column.dottedName());
-        Map<String, Map<String, ValueRange>> byPartition = new HashMap<>();
-        Map<String, Map<String, ValueRange>> byPrefix = new HashMap<>();
+        Map<String, PartitionSlices> byPrefix = new HashMap<>();
         for (PartitionSlices partition : partitions) {
-            Map<String, ValueRange> files = new HashMap<>();
-            byPartition.put(partition.partition(), files);
-            byPrefix.put(columnHash + MetadataKeys.partition(partition.partition()), files);
+            byPrefix.put(columnHash + MetadataKeys.partition(partition.partition()), partition);
             // Hudi 0.14.0 and earlier hashed the empty path as it is.
-            byPrefix.put(columnHash + MetadataKeys.column(partition.partition()), files);
+            byPrefix.put(columnHash + MetadataKeys.column(partition.partition()), partition);
         }
         List<FileSlice> shards = metadata.shards(indexPartition);
-        if (predatesTrustedVersion(shards)) {
-            return byPartition;
+        if (!predatesTrustedVersion(shards)) {
+            StatisticsDecoder decoder = new StatisticsDecoder(column.type(), properties.initialVersion() >= 9);
+            metadata.scan(
+                    shards,
+                    byPrefix.keySet(),
+                    decoder::merge,
+                    (prefix, files) -> found.accept(byPrefix.get(prefix), files.values()));
         }
-        StatisticsDecoder decoder = new StatisticsDecoder(column.type(), properties.initialVersion() >= 9);
-        Map<String, StatisticsDecoder.Named> records = metadata.scan(shards, byPrefix.keySet(), decoder::merge);
-        records.forEach((key, file) -> byPrefix.get(key.substring(0, 2 * MetadataKeys.HASH_LENGTH))
-                .merge(file.name(), file.range(), ValueRange::widen));
-        return byPartition;
     }
 }

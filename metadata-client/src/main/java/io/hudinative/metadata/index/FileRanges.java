@@ -56,6 +56,10 @@ public final class FileRanges implements Retained {
         }
     }
 
+    boolean anyCountIsZero() {
+        return Arrays.stream(valueCounts).anyMatch(count -> count == 0);
+    }
+
     void setNoRows(int file) {
         states[file] = NO_ROWS;
     }

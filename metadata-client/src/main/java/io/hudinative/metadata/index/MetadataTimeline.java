@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
+import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.storage.StorageErrors;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /**
  * The metadata table's own timeline, restricted to what is true of one snapshot of its data table.
@@ -36,17 +38,34 @@ public record MetadataTimeline(
     /** Reads it whole. It must then be {@link #alignWith aligned} with a listing of the data timeline made later. */
     public static MetadataTimeline load(TableAccess table, TableProperties dataProperties) {
         String path = FOLDER + "/" + TableProperties.PATH;
-        Slice content = table.storage().readCurrent(path).orElseThrow(() -> table.missing(path));
-        TableProperties properties = table.parse(path, () -> TableProperties.parse(content));
-        Timeline timeline = Timeline.list(table.storage(), FOLDER + "/" + properties.timelineFolder());
+        Supplier<TableProperties> properties = Suppliers.memoize(() -> {
+            Slice content = table.storage().readCurrent(path).orElseThrow(() -> table.missing(path));
+            return table.parse(path, () -> TableProperties.parse(content));
+        });
+        Supplier<Map<String, IndexDefinition>> indexes =
+                Suppliers.memoize(() -> IndexDefinition.read(table, dataProperties));
+        // Its timeline nearly always lies as the data table's does, and so need not wait for its properties.
+        String usual = dataProperties.timelineFolder();
+        Supplier<Timeline> listed = Suppliers.memoize(() -> Timeline.list(table.storage(), FOLDER + "/" + usual));
+        table.parallel().forEach(List.of(properties, indexes, listed), Supplier::get);
+        String folder = properties.get().timelineFolder();
+        Timeline timeline = folder.equals(usual) ? listed.get() : Timeline.list(table.storage(), FOLDER + "/" + folder);
         List<Commit> commits = Commit.loadAll(table, timeline.writes());
         for (TimelineInstant write : timeline.writes()) {
             if (write.file().length() == 0) {
                 throw table.damaged(write.file().path(), "it is empty");
             }
         }
-        Map<String, IndexDefinition> indexes = IndexDefinition.read(table, dataProperties);
-        return new MetadataTimeline(NEXT_ID.incrementAndGet(), properties, timeline, commits, indexes, false);
+        return new MetadataTimeline(
+                NEXT_ID.incrementAndGet(), properties.get(), timeline, commits, indexes.get(), false);
+    }
+
+    /** Whether one of its commits only applies an action of the data table, and makes no index. */
+    static boolean mirrorsAnAction(Commit commit) {
+        InstantTime time = commit.time();
+        return !time.initial()
+                && time.equals(time.withoutSuffix())
+                && commit.metadata().operation().startsWith("UPSERT");
     }
 
     /** The first commit of the data table that this table should know, and does not. */

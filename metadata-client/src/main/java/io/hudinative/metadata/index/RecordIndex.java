@@ -1,17 +1,27 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
+import static java.time.ZoneOffset.UTC;
+import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.storage.PartitionPaths;
+import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Commit;
 import jakarta.annotation.Nullable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -23,12 +33,41 @@ public record RecordIndex(MetadataTable metadata) {
                     .flatMap(List::stream)
                     .mapToLong(FileSlice::retainedBytes)
                     .sum());
+    // Judging by so many of the keys errs towards the index.
+    private static final int SAMPLED_KEYS = 1000;
+    private static final long ALWAYS_CHEAP_BYTES = 16 << 20;
+    private static final int USUAL_BLOCK_BYTES = 256 << 10;
+    // The index takes about three times the bytes of the table's key column.
+    private static final int BYTES_PER_BYTE_OF_KEYS = 3;
+    private static final long QUARTER_HOUR_MILLIS = 900_000;
+    private static final long LARGEST_ZONE_OFFSET_MILLIS = 18 * 3_600_000;
+    private static final MetadataTable.RecordMerger<Entry> NEWEST = new MetadataTable.RecordMerger<>() {
+        @Override
+        public Entry apply(@Nullable Entry older, AvroValue record) {
+            AvroValue time = record.field("recordIndexMetadata").field("instantTime");
+            return new Entry(
+                    Optional.ofNullable(fileGroup(record)),
+                    time.isNull() ? OptionalLong.empty() : OptionalLong.of(time.asLong()));
+        }
+
+        @Override
+        public Entry deleted() {
+            return new Entry(Optional.empty(), OptionalLong.empty());
+        }
+    };
+
     public static final String PARTITION = "record_index";
 
     private static final String PREFIX = "record-index-";
     private static final Pattern PARTITIONED_ID = Pattern.compile(PREFIX + "(.*)-\\d+-0");
 
     public record FileGroup(String partition, String fileId) {}
+
+    /**
+     * @param group empty if the index's logs have removed the key
+     * @param placedMillis the time of the commit that put it there, as its writer's zone reads that
+     */
+    public record Entry(Optional<FileGroup> group, OptionalLong placedMillis) {}
 
     /** Whether each partition has its own index, and can hold a key that others hold too. */
     public boolean partitioned() {
@@ -38,18 +77,83 @@ public record RecordIndex(MetadataTable metadata) {
     }
 
     public Map<String, FileGroup> lookup(Collection<String> keys) {
-        return metadata.lookup(metadata.shards(PARTITION), keys, (_, record) -> fileGroup(record));
+        return groups(entries(keys));
+    }
+
+    public Optional<Map<String, FileGroup>> lookup(String partition, Collection<String> keys) {
+        return entries(partition, keys).map(RecordIndex::groups);
+    }
+
+    public static Map<String, FileGroup> groups(Map<String, Entry> entries) {
+        return Maps.transformValues(
+                Maps.filterValues(entries, entry -> entry.group().isPresent()),
+                entry -> entry.group().orElseThrow());
+    }
+
+    public Map<String, Entry> entries(Collection<String> keys) {
+        return metadata.lookup(metadata.shards(PARTITION), keys, NEWEST);
+    }
+
+    /** Whether a lookup of the keys would read more than a scan of the table's key column. It does not depend on the cache. */
+    public boolean dearerThanScan(List<String> keys) {
+        if ((long) keys.size() * USUAL_BLOCK_BYTES <= ALWAYS_CHEAP_BYTES || partitioned()) {
+            return false;
+        }
+        List<FileSlice> shards = metadata.shards(PARTITION);
+        long allowed = shards.stream()
+                        .mapToLong(shard -> shard.baseBytes() + shard.logBytes())
+                        .sum()
+                / BYTES_PER_BYTE_OF_KEYS;
+        // An odd step takes both spellings of keys that have two.
+        List<String> sample = Lists.transform(Lists.partition(keys, keys.size() / SAMPLED_KEYS | 1), List::getFirst);
+        return (long) keys.size() * USUAL_BLOCK_BYTES > allowed
+                && metadata.lookupBytes(shards, sample) > Math.max(ALWAYS_CHEAP_BYTES, allowed);
+    }
+
+    /** Every change that a later commit made to the index is still in its logs, so a key that was removed since has an entry. */
+    public Optional<InstantTime> unmergedSince() {
+        List<InstantTime> bases = metadata.shards(PARTITION).stream()
+                .flatMap(shard -> shard.base().stream())
+                .map(BaseFile::instant)
+                .toList();
+        return bases.stream().anyMatch(InstantTime::initial)
+                ? Optional.empty()
+                : Optional.of(bases.stream().max(naturalOrder()).orElse(InstantTime.BEGINNING));
+    }
+
+    /** A time since which the entry's key has been in its group. The making of an index dates its entries too early. */
+    public Optional<InstantTime> placedBy(Entry entry) {
+        List<Commit> commits = metadata.state().commits();
+        return entry.placedMillis().stream()
+                .boxed()
+                .flatMap(millis -> commits.stream()
+                        .filter(commit ->
+                                commit.time().equals(commits.getFirst().time()) || mayHaveWritten(commit, millis)))
+                .map(commit ->
+                        Comparators.max(commit.time(), commit.instant().cursor().completed()))
+                .max(naturalOrder());
+    }
+
+    private static boolean mayHaveWritten(Commit commit, long millis) {
+        if (commit.instant().is(Action.COMMIT)
+                || commit.metadata().writes(PARTITION).isEmpty()) {
+            return false;
+        }
+        return !MetadataTimeline.mirrorsAnAction(commit)
+                || commit.time().toInstant(UTC).stream()
+                        .map(time -> time.toEpochMilli() - millis)
+                        .allMatch(offset ->
+                                offset % QUARTER_HOUR_MILLIS == 0 && Math.abs(offset) <= LARGEST_ZONE_OFFSET_MILLIS);
     }
 
     /** Empty if the partition has no index. */
-    public Optional<Map<String, FileGroup>> lookup(String partition, Collection<String> keys) {
+    public Optional<Map<String, Entry>> entries(String partition, Collection<String> keys) {
         Map<String, List<FileSlice>> shards = metadata.table()
                 .cache(SHARDS_BY_PARTITION)
                 .get(
                         metadata.id(),
                         () -> metadata.shards(PARTITION).stream().collect(groupingBy(RecordIndex::partitionOf)));
-        return Optional.ofNullable(shards.get(partition))
-                .map(own -> metadata.lookup(own, keys, (_, record) -> fileGroup(record)));
+        return Optional.ofNullable(shards.get(partition)).map(own -> metadata.lookup(own, keys, NEWEST));
     }
 
     private static String partitionOf(FileSlice shard) {

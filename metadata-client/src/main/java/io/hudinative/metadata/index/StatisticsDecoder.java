@@ -57,8 +57,7 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         long valueCount = statistics.field("valueCount").asLong(-1);
         long nullCount = statistics.field("nullCount").asLong(-1);
         if (valueCount < 0 || nullCount < 0) {
-            // Two values of which one is null: nothing follows from that.
-            return new ValueRange(Optional.empty(), 2, 1, ValueRange.Precision.NONE);
+            return ValueRange.UNKNOWN;
         }
         AvroValue min = statistics.field("minValue");
         AvroValue max = statistics.field("maxValue");

@@ -12,6 +12,9 @@ import java.util.Optional;
  * @param valueCount with the nulls
  */
 public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCount, Precision precision) {
+    /** Two values of which one is null: nothing follows from that. */
+    static final ValueRange UNKNOWN = new ValueRange(Optional.empty(), 2, 1, Precision.NONE);
+
     /** How much of it an answer may rest on. Bounds are always good enough to prune by. */
     public enum Precision {
         NONE,

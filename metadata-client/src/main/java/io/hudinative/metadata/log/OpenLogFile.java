@@ -37,11 +37,15 @@ public final class OpenLogFile implements AutoCloseable {
 
     /** @param wholeFileBytes a file up to this size is read with one request, and held until it is closed */
     public OpenLogFile(TableAccess table, String partition, LogFile log, int wholeFileBytes) {
+        this(table, partition, log, table.storage().open(log.stored(partition)), wholeFileBytes);
+    }
+
+    public OpenLogFile(TableAccess table, String partition, LogFile log, FileBytes content, int wholeFileBytes) {
         this.table = table;
         this.log = log;
         this.file = log.stored(partition);
         this.bytes = new WindowedBytes(
-                new MeteredBytes(table.storage().open(file), table.counters()),
+                new MeteredBytes(content, table.counters()),
                 Math.max(HEADER_WINDOW_BYTES, file.length() <= wholeFileBytes ? wholeFileBytes : 0));
     }
 

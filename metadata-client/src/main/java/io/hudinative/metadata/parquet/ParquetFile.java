@@ -16,6 +16,7 @@ import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
@@ -52,6 +53,8 @@ import org.apache.parquet.column.ColumnDescriptor;
 /** A Parquet file, or a Parquet block of a log, for one thread. */
 public final class ParquetFile implements AutoCloseable {
     private static final int TRAILER_BYTES = 8;
+    // A footer with Hudi's largest default bloom filter, and the page indexes before it.
+    private static final int TAIL_BYTES = 1280 << 10;
     private static final CacheType<FileIdentity.Part, ParquetFooter> FOOTERS = CacheType.of("parquetFooters");
     private static final ParquetReaderOptions DEFAULTS = ParquetReaderOptions.defaultOptions();
     private static final List<String> BLOOM_FILTER_KEYS =
@@ -61,7 +64,8 @@ public final class ParquetFile implements AutoCloseable {
     private final StoredFile file;
     private final long start;
     private final LongFunction<FileBytes> opener;
-    private FileBytes bytes;
+    private final int tailBytes;
+    private PrefetchedBytes bytes;
     private ParquetFooter footer;
 
     /** Code that Trino's Parquet reader runs. */
@@ -69,29 +73,42 @@ public final class ParquetFile implements AutoCloseable {
         T run() throws IOException;
     }
 
-    private ParquetFile(TableAccess table, StoredFile file, long start, long length, LongFunction<FileBytes> opener) {
+    private ParquetFile(
+            TableAccess table,
+            StoredFile file,
+            long start,
+            long length,
+            LongFunction<FileBytes> opener,
+            int tailBytes) {
+        this.tailBytes = tailBytes;
         this.table = table;
         this.file = file;
         this.start = start;
         this.opener = opener;
-        this.bytes = opener.apply(length);
+        this.bytes = new PrefetchedBytes(opener.apply(length));
     }
 
     /** @param start where it begins inside the log */
     public static ParquetFile inLog(TableAccess table, StoredFile log, long start, FileBytes content) {
-        return new ParquetFile(table, log, start, content.length(), _ -> content);
+        return new ParquetFile(table, log, start, content.length(), _ -> content, 0);
     }
 
     public static ParquetFile open(TableAccess table, StoredFile file) {
         return open(table, file, 0);
     }
 
-    /** @param wholeFileBytes a file up to this size is read with one request */
+    /** @param wholeFileBytes a file up to this size is read with one request. With zero, only a few rows are wanted */
     public static ParquetFile open(TableAccess table, StoredFile file, int wholeFileBytes) {
-        return new ParquetFile(table, file, 0, file.length(), length -> {
-            FileBytes bytes = new MeteredBytes(table.storage().open(file.withLength(length)), table.counters());
-            return length <= wholeFileBytes ? new WindowedBytes(bytes, wholeFileBytes) : bytes;
-        });
+        return new ParquetFile(
+                table,
+                file,
+                0,
+                file.length(),
+                length -> {
+                    FileBytes bytes = new MeteredBytes(table.storage().open(file.withLength(length)), table.counters());
+                    return length <= wholeFileBytes ? new WindowedBytes(bytes, wholeFileBytes) : bytes;
+                },
+                wholeFileBytes == 0 ? TAIL_BYTES : 0);
     }
 
     /** The same bytes, for another thread. */
@@ -146,7 +163,7 @@ public final class ParquetFile implements AutoCloseable {
     private void reopen(long length) {
         if (length != bytes.length()) {
             bytes.close();
-            bytes = opener.apply(length);
+            bytes = new PrefetchedBytes(opener.apply(length));
         }
     }
 
@@ -164,6 +181,10 @@ public final class ParquetFile implements AutoCloseable {
     }
 
     private ParquetMetadata readMetadata() throws IOException {
+        int tail = (int) Math.min(tailBytes, bytes.length());
+        if (tail > 0) {
+            bytes.fetch(bytes.length() - tail, tail);
+        }
 
         try {
             return ParquetCalls.readFooter(dataSource(DEFAULTS), table.maxFooterSize());

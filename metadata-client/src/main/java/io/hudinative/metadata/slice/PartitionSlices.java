@@ -4,6 +4,7 @@ package io.hudinative.metadata.slice;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.hudinative.metadata.cache.Retained;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +46,16 @@ public final class PartitionSlices implements Retained {
     /** How many files the slices before this one have. */
     public int firstFile(int slice) {
         return firstFiles[slice];
+    }
+
+    /** Slice by slice, the base file first. */
+    public List<String> fileNames() {
+        List<String> names = new ArrayList<>(firstFiles[slices.size()]);
+        for (FileSlice slice : slices) {
+            slice.base().ifPresent(base -> names.add(base.name()));
+            slice.logs().forEach(log -> names.add(log.name()));
+        }
+        return names;
     }
 
     /** Negative if the partition has no such group. */

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.properties.TableProperties;
@@ -77,6 +78,10 @@ public final class SliceBuilder {
             this.name = name;
             this.parsed = parsed;
         }
+
+        BaseFile baseFile() {
+            return new BaseFile(name, length, modifiedMillis, Optional.empty());
+        }
     }
 
     /**
@@ -111,18 +116,19 @@ public final class SliceBuilder {
                         .add(file);
             }
         }
+        boolean wholeLogs = source == ListingSource.FILES_INDEX && properties.initialVersion() >= 8;
+        List<FileSlice> slices = new ArrayList<>(groups.size());
         for (List<Candidate> group : groups.values()) {
             if (source != ListingSource.METADATA_STORAGE && undescribed.isEmpty()) {
                 dropStrays(group);
             }
-            followRenames(group);
+            // It takes a log under each of its names.
+            if (group.size() > 1) {
+                followRenames(group);
+            }
+            slice(folder, group, undescribed, wholeLogs).ifPresent(slices::add);
         }
-        boolean wholeLogs = source == ListingSource.FILES_INDEX && properties.initialVersion() >= 8;
-        return new PartitionSlices(
-                partition,
-                groups.values().stream()
-                        .flatMap(group -> slice(folder, group, undescribed, wholeLogs).stream())
-                        .toList());
+        return new PartitionSlices(partition, slices);
     }
 
     private static Optional<Candidate> candidate(Map<String, Candidate> files, String name) {
@@ -147,8 +153,8 @@ public final class SliceBuilder {
     /** A retried task can leave a file under the instant of a commit that does not name it. */
     private void dropStrays(List<Candidate> group) {
         // Before table version 8 a log has its slice's instant, so only a whole group can be told to be stray.
-        boolean logsTell = properties.initialVersion() >= 8
-                || group.stream().allMatch(file -> file.parsed.log() && disowned(file));
+        boolean logsTell =
+                properties.initialVersion() >= 8 || Iterables.all(group, file -> file.parsed.log() && disowned(file));
         group.removeIf(file -> (logsTell || !file.parsed.log()) && disowned(file));
     }
 
@@ -194,6 +200,11 @@ public final class SliceBuilder {
     private Optional<FileSlice> slice(
             String folder, List<Candidate> group, Set<InstantTime> undescribed, boolean wholeLogs) {
 
+        Candidate first = group.isEmpty() ? null : group.getFirst();
+        // Most groups of a large table, without the cost of the streams below.
+        if (group.size() == 1 && !first.parsed.log() && committed.contains(first.parsed.instant())) {
+            return Optional.of(new FileSlice(folder, Optional.of(first.baseFile()), List.of(), FileSlice.NO_LOGS));
+        }
         // Of a retried task's two files, the commit names one.
         Optional<Candidate> base = group.stream()
                 .filter(file -> !file.parsed.log() && committed.contains(file.parsed.instant()))
@@ -201,8 +212,7 @@ public final class SliceBuilder {
                         .thenComparing(file -> !file.writers.isEmpty())
                         .thenComparing(file -> file.name));
         InstantTime baseInstant = base.map(file -> file.parsed.instant()).orElse(InstantTime.BEGINNING);
-        Optional<BaseFile> baseFile =
-                base.map(file -> new BaseFile(file.name, file.length, file.modifiedMillis, Optional.empty()));
+        Optional<BaseFile> baseFile = base.map(Candidate::baseFile);
 
         List<Candidate> logs = group.stream()
                 .filter(file -> file.parsed.log() && belongs(file, baseInstant, !undescribed.isEmpty()))

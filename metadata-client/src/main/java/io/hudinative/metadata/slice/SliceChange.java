@@ -20,10 +20,12 @@ public record SliceChange(
         return after.or(() -> before).orElseThrow();
     }
 
+    public Stream<FileSlice> slices() {
+        return Stream.concat(before.stream(), after.stream());
+    }
+
     public long retainedBytes() {
         return 200L * (1 + captured.size())
-                + Stream.concat(before.stream(), after.stream())
-                        .mapToLong(FileSlice::retainedBytes)
-                        .sum();
+                + slices().mapToLong(FileSlice::retainedBytes).sum();
     }
 }

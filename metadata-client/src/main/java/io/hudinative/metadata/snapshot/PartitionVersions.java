@@ -3,8 +3,6 @@ package io.hudinative.metadata.snapshot;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
-import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -38,21 +36,7 @@ public record PartitionVersions(long epoch, Map<String, Long> changed) {
     /** The versions after the step from one timeline to the next, whose visible writes are {@code commits}. */
     PartitionVersions advance(Timeline before, Timeline after, List<Commit> commits) {
         Set<TimelineInstant> known = Set.copyOf(before.completed());
-        Set<TimelineInstant> kept = Set.copyOf(after.completed());
-        // With the newest known write still active, nothing can have been added and archived unseen.
-        boolean continues = !before.writes().isEmpty()
-                && kept.contains(before.writes().getLast())
-                && before.writes().stream()
-                        .allMatch(write -> kept.contains(write)
-                                || write.time().isBefore(after.committed().archivedBefore()))
-                && before.instants().stream()
-                        .noneMatch(instant -> instant.pendingWrite()
-                                && after.find(instant.time()).isEmpty())
-                && Sets.difference(kept, known).stream()
-                        .noneMatch(added -> added.is(Action.ROLLBACK)
-                                || added.is(Action.RESTORE)
-                                || (added.write() && added.file().length() == 0));
-        if (!continues) {
+        if (!after.continues(before)) {
             return fresh();
         }
         long version = NEXT.incrementAndGet();

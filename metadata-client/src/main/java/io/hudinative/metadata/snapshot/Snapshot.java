@@ -33,10 +33,16 @@ public final class Snapshot {
     private final TableAccess table;
     private final SnapshotState state;
     private final SnapshotListing listing;
+    private final SnapshotState present;
 
     private record PastKey(long epoch, HashCode writes, HashCode visible) {}
 
     public Snapshot(TableAccess table, SnapshotState state) {
+        this(table, state, state);
+    }
+
+    private Snapshot(TableAccess table, SnapshotState state, SnapshotState present) {
+        this.present = present;
         this.table = table;
         this.state = state;
         this.listing = new SnapshotListing(this, table, state);
@@ -48,11 +54,11 @@ public final class Snapshot {
         state.metadataFault()
                 .or(() -> IndexFaults.of(table, FilesIndex.PARTITION))
                 .ifPresent(fault -> counters.indexFallback(FilesIndex.PARTITION, fault));
-        return new Snapshot(table.countedBy(counters), state);
+        return new Snapshot(table.countedBy(counters), state, present);
     }
 
     public Snapshot withCache(SharedCache cache) {
-        return new Snapshot(table.withCaches(cache), state);
+        return new Snapshot(table.withCaches(cache), state, present);
     }
 
     /** The same snapshot, as if the table had no metadata table, unless nothing else can list it. */
@@ -82,7 +88,8 @@ public final class Snapshot {
         }
         PastKey key = new PastKey(epoch(), timeline().fingerprint(), restricted.fingerprint());
         SchemaResolver schema = new SchemaResolver(table, properties(), restricted);
-        return new Snapshot(table, table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define())));
+        return new Snapshot(
+                table, table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define())), present);
     }
 
     /** Snapshots with the same epoch are of one table, and each continues the one before. */
@@ -93,6 +100,11 @@ public final class Snapshot {
     /** Whether the table has commits that this snapshot leaves out. */
     public boolean past() {
         return !state.later().isEmpty();
+    }
+
+    /** The snapshot that this one was {@link #restrictTo restricted} from, if any. */
+    public Snapshot present() {
+        return past() ? new Snapshot(table, present) : this;
     }
 
     public TableAccess table() {

@@ -18,10 +18,12 @@ import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.BootstrapIndex;
 import io.hudinative.metadata.slice.FileListing;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.ListingSource;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.slice.SliceBuilder;
 import io.hudinative.metadata.slice.StorageListing;
+import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
@@ -31,18 +33,20 @@ import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A snapshot's partitions and slices: from the metadata table where that works, and otherwise from storage. */
 final class SnapshotListing {
+    // A listing takes several times the memory of its slices.
+    private static final int PARTITIONS_PER_LISTING = 512;
     private static final CacheType<Long, List<String>> LISTED_PARTITIONS =
             new CacheType<>("listedPartitions", (_, paths) -> estimatedSizeOf(paths, SizeOf::estimatedSizeOf));
     private static final CacheType<PartitionsKey, List<String>> PARTITIONS =
@@ -123,7 +127,7 @@ final class SnapshotListing {
     }
 
     List<PartitionSlices> slices(List<String> partitions) {
-        Map<String, PartitionSlices> found = new HashMap<>();
+        Map<String, PartitionSlices> found = new ConcurrentHashMap<>();
         partitions.forEach(partition -> table.cache(SLICES)
                 .getIfPresent(slicesKey(partition))
                 .ifPresent(slices -> found.put(partition, slices)));
@@ -131,9 +135,9 @@ final class SnapshotListing {
                 .filter(partition -> !found.containsKey(partition))
                 .distinct()
                 .toList();
-        if (!missing.isEmpty()) {
+        table.parallel().onCores().forEach(Lists.partition(missing, PARTITIONS_PER_LISTING), batch -> {
             LostCommits lost = new LostCommits(table, state.timeline());
-            List<Listed> listings = listFiles(missing);
+            List<Listed> listings = listFiles(batch);
             Map<String, List<StoredFile>> evidence = evidenceOfLoss(lost, listings);
             for (Listed listed : listings) {
                 found.put(listed.partition(), table.cache(SLICES).get(slicesKey(listed.partition()), () -> {
@@ -145,7 +149,7 @@ final class SnapshotListing {
                     return slices;
                 }));
             }
-        }
+        });
         return partitions.stream().map(found::get).toList();
     }
 
@@ -223,17 +227,15 @@ final class SnapshotListing {
         PartitionSlices slices = new SliceBuilder(
                         table.location(), state.properties(), state.timeline(), committed, commits, history)
                 .build(listed.partition(), listed.partition(), listed.files(), listed.source());
-        slices.slices().stream()
-                .flatMap(slice -> slice.base().stream())
-                .filter(base -> !base.name().endsWith(".parquet") && !FileName.external(base.name()))
-                .findFirst()
-                .ifPresent(base -> {
-                    throw TableProperties.unsupported(
-                            table.location(),
-                            "%s base files, such as %s; only Parquet is supported"
-                                    .formatted(
-                                            Files.getFileExtension(base.name()).toUpperCase(ENGLISH), base.name()));
-                });
+        for (FileSlice slice : slices.slices()) {
+            String name = slice.base().map(BaseFile::name).orElse(null);
+            if (name != null && !name.endsWith(".parquet") && !FileName.external(name)) {
+                throw TableProperties.unsupported(
+                        table.location(),
+                        "%s base files, such as %s; only Parquet is supported"
+                                .formatted(Files.getFileExtension(name).toUpperCase(ENGLISH), name));
+            }
+        }
         return state.properties()
                 .bootstrapSource()
                 .map(source -> BootstrapIndex.attachSources(table, source, slices))

@@ -4,6 +4,7 @@ package io.hudinative.metadata.snapshot;
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 
+import com.google.common.base.Suppliers;
 import com.google.common.hash.HashCode;
 import io.airlift.slice.SizeOf;
 import io.hudinative.metadata.cache.CacheType;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** Takes a table's latest snapshot. Every call lists the timeline, and reuses what it can of the last snapshot. */
 public final class SnapshotLoader {
@@ -154,27 +156,33 @@ public final class SnapshotLoader {
                         .formatted(table.location(), MAX_ATTEMPTS));
     }
 
-    private record Unconfirmed(
-            List<Commit> commits,
-            TableDefinition definition,
-            Optional<MetadataTimeline> metadata,
-            Optional<String> metadataFault) {}
+    private record Unconfirmed(List<Commit> commits, TableDefinition definition, Metadata metadata) {}
+
+    /** @param fault why the table's metadata table cannot be used */
+    private record Metadata(Optional<MetadataTimeline> timeline, Optional<String> fault) {}
 
     private Unconfirmed read(Timeline timeline) {
-        List<Commit> commits = Commit.loadAll(table, timeline.writes());
-        new LostCommits(table, timeline).checkTimeline(properties, commits);
-        TableDefinition definition = new SchemaResolver(table, properties, timeline).define();
+        Supplier<List<Commit>> commits = Suppliers.memoize(() -> Commit.loadAll(table, timeline.writes()));
+        Supplier<TableDefinition> definition =
+                Suppliers.memoize(new SchemaResolver(table, properties, timeline)::define);
+        Supplier<Metadata> metadata = Suppliers.memoize(() -> readMetadata(timeline));
+        table.parallel().forEach(List.of(commits, definition, metadata), Supplier::get);
+        new LostCommits(table, timeline).checkTimeline(properties, commits.get());
+        return new Unconfirmed(commits.get(), definition.get(), metadata.get());
+    }
+
+    private Metadata readMetadata(Timeline timeline) {
         if (!properties.metadataPartitions().contains(FilesIndex.PARTITION)) {
-            return new Unconfirmed(commits, definition, Optional.empty(), Optional.empty());
+            return new Metadata(Optional.empty(), Optional.empty());
         }
         try {
             MetadataTimeline metadata = MetadataTimeline.load(table, properties);
             Optional<String> lag = metadata.firstUnknownCommit(timeline)
                     .map(instant -> "the metadata table of %s lacks commit %s".formatted(table.location(), instant));
-            return new Unconfirmed(commits, definition, Optional.of(metadata).filter(_ -> lag.isEmpty()), lag);
+            return new Metadata(Optional.of(metadata).filter(_ -> lag.isEmpty()), lag);
         } catch (TrinoException e) {
             StorageErrors.fileFault(e);
-            return new Unconfirmed(commits, definition, Optional.empty(), Optional.of(e.getMessage()));
+            return new Metadata(Optional.empty(), Optional.of(e.getMessage()));
         }
     }
 
@@ -187,8 +195,8 @@ public final class SnapshotLoader {
                 timeline,
                 read.commits(),
                 read.definition(),
-                read.metadata().map(metadata -> metadata.alignWith(timeline)),
-                read.metadataFault(),
+                read.metadata().timeline().map(metadata -> metadata.alignWith(timeline)),
+                read.metadata().fault(),
                 versions,
                 Optional.empty(),
                 List.of());

@@ -48,6 +48,13 @@ public interface TableStorage {
     /** The storage of a bootstrap source, if the operator allows that location. */
     TableStorage bootstrapSource(String location);
 
+    /** One request, which any thread may make. */
+    default Slice read(StoredFile file, long position, int length) {
+        try (FileBytes bytes = open(file)) {
+            return bytes.read(position, length);
+        }
+    }
+
     default Slice readFully(StoredFile file, int maxBytes) {
         if (file.length() > maxBytes) {
             throw StorageErrors.tooLarge(location(), file.path(), maxBytes);
@@ -55,8 +62,6 @@ public interface TableStorage {
         if (file.length() == 0) {
             return EMPTY_SLICE;
         }
-        try (FileBytes bytes = open(file)) {
-            return bytes.read(0, (int) file.length());
-        }
+        return read(file, 0, (int) file.length());
     }
 }

@@ -5,12 +5,26 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import io.hudinative.metadata.properties.KeyGenerator;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
+import io.hudinative.metadata.type.TrinoTypes;
+import io.trino.spi.block.Block;
+import io.trino.spi.type.DecimalType;
+import io.trino.spi.type.Decimals;
+import io.trino.spi.type.Type;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * How a table's record keys derive from its columns.
@@ -19,6 +33,11 @@ import java.util.StringJoiner;
  * @param stored whether {@code _hoodie_record_key} holds the key
  */
 public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, boolean stored) {
+    private static final Set<HudiType.Kind> PLAIN =
+            EnumSet.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
+    private static final Set<HudiType.Kind> SPELLED =
+            Sets.union(PLAIN, EnumSet.of(HudiType.Kind.BOOLEAN, HudiType.Kind.DECIMAL, HudiType.Kind.DATE));
+
     public static RecordKeys of(TableProperties properties, HudiType schema) {
         List<String> names = properties.list("hoodie.table.recordkey.fields");
         List<ColumnReference> fields = names.stream()
@@ -30,14 +49,54 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
                 properties.populatesMetaFields());
     }
 
-    /** Whether equal column values always give equal key text, in every writer. */
+    /** Whether a row's key is one of the few {@link #spellings} of its values. */
     public boolean derivable() {
         return generator != KeyGenerator.UNKNOWN
                 && !fields.isEmpty()
-                && fields.stream().allMatch(field -> switch (field.type().kind()) {
-                    case STRING, INT, LONG -> true;
-                    default -> false;
-                });
+                && fields.stream()
+                        .map(field -> field.type().kind())
+                        .allMatch(kind -> kind.timestamp() || SPELLED.contains(kind));
+    }
+
+    /** Whether equal column values always give equal key text, in every writer. */
+    public boolean plain() {
+        return derivable()
+                && fields.stream().allMatch(field -> PLAIN.contains(field.type().kind()));
+    }
+
+    /** Every key under which some writer may have stored a row with these values, each a block of one position. */
+    public List<String> spellings(List<Block> values) {
+        List<List<Optional<String>>> texts =
+                Streams.zip(fields.stream(), values.stream(), RecordKeys::texts).toList();
+        return Lists.cartesianProduct(texts).stream()
+                .flatMap(row ->
+                        encodings(row.stream().map(text -> text.orElse(null)).toList()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** A timestamp that a writer printed as text is in a zone that no file records, and so is left out. */
+    private static List<Optional<String>> texts(ColumnReference field, Block value) {
+        if (value.isNull(0)) {
+            return List.of(Optional.empty());
+        }
+        Type type = TrinoTypes.of(field.type());
+        Stream<String> texts = switch (field.type().kind()) {
+            case STRING -> Stream.of(type.getSlice(value, 0).toStringUtf8());
+            case BOOLEAN -> Stream.of(Boolean.toString(type.getBoolean(value, 0)));
+            case DECIMAL -> {
+                BigDecimal number = Decimals.readBigDecimal((DecimalType) type, value, 0);
+                yield Stream.of(number.toString(), number.toPlainString());
+            }
+            // Flink writes the number of the day.
+            case DATE ->
+                Stream.of(
+                        LocalDate.ofEpochDay(type.getLong(value, 0)).toString(), Long.toString(type.getLong(value, 0)));
+            case TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MILLIS ->
+                Stream.of(Long.toString(type.getLong(value, 0) / 1000), Long.toString(type.getLong(value, 0)));
+            default -> Stream.of(Long.toString(type.getLong(value, 0)));
+        };
+        return texts.distinct().map(Optional::of).toList();
     }
 
     /** The key of a row with these values as text, where null stands for SQL's NULL. */

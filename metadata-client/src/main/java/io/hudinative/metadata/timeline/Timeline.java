@@ -10,6 +10,7 @@ import static java.util.Comparator.naturalOrder;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -115,6 +116,23 @@ public final class Timeline {
 
     public boolean restricted() {
         return parent.isPresent();
+    }
+
+    /** Whether the commits that it adds to an earlier listing tell all that has happened to the table's files since. */
+    public boolean continues(Timeline before) {
+        Set<TimelineInstant> kept = Set.copyOf(completed());
+        // With the newest known write still active, nothing can have been added and archived unseen.
+        return !before.writes.isEmpty()
+                && kept.contains(before.writes.getLast())
+                && before.writes.stream()
+                        .allMatch(write -> kept.contains(write) || write.time().isBefore(committed.archivedBefore()))
+                && before.instants.stream()
+                        .noneMatch(instant ->
+                                instant.pendingWrite() && find(instant.time()).isEmpty())
+                && Sets.difference(kept, Set.copyOf(before.completed())).stream()
+                        .noneMatch(added -> added.is(Action.ROLLBACK)
+                                || added.is(Action.RESTORE)
+                                || (added.write() && added.file().length() == 0));
     }
 
     /** Whether every write that the other shows counts here too. */

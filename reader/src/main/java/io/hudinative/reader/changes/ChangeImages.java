@@ -28,7 +28,8 @@ record ChangeImages(
         ReadContext context,
         SliceChange change,
         List<ColumnReference> columns,
-        TupleDomain<ColumnReference> predicate) {
+        TupleDomain<ColumnReference> predicate,
+        Optional<List<String>> keys) {
     interface Classifier {
         /** Each row's change, or null where it has none. */
         ChangeType[] classify(SourcePage page);
@@ -39,9 +40,9 @@ record ChangeImages(
     }
 
     /** @param needed the columns that the classifier's pages start with */
-    PageStream read(boolean after, List<ColumnReference> needed, Optional<List<String>> keys, Classifier classifier) {
+    PageStream read(boolean after, List<ColumnReference> needed, Optional<List<String>> wanted, Classifier classifier) {
         List<ColumnReference> all = ImmutableList.copyOf(Iterables.concat(needed, columns));
-        return SliceReader.open(context, new SliceRequest(slice(after), SlicePart.WHOLE, all, predicate, keys))
+        return SliceReader.open(context, new SliceRequest(slice(after), SlicePart.WHOLE, all, predicate, wanted))
                 .map(page -> select(page, needed.size(), classifier.classify(page)))
                 .nonEmpty();
     }

@@ -21,18 +21,22 @@ import java.util.Optional;
 public final class ChangeReader {
     private ChangeReader() {}
 
-    /** @param columns of the table, and of {@link ChangeColumns}. Rows that fail the predicate may be left out */
+    /** @param columns of the table, and of {@link ChangeColumns}. Rows that fail the predicate, or have none of the keys, may be left out */
     public static PageStream open(
             ReadContext context,
             SliceChange change,
             List<ColumnReference> columns,
-            TupleDomain<ColumnReference> predicate) {
+            TupleDomain<ColumnReference> predicate,
+            Optional<List<String>> keys) {
+        if (keys.equals(Optional.of(List.of()))) {
+            return PageStream.EMPTY;
+        }
         List<ColumnReference> stored = columns.stream()
                 .filter(column -> !ChangeColumns.ALL.contains(column))
                 .distinct()
                 .toList();
-        ChangeImages images =
-                new ChangeImages(context, change, stored, predicate.filter((column, _) -> stored.contains(column)));
+        ChangeImages images = new ChangeImages(
+                context, change, stored, predicate.filter((column, _) -> stored.contains(column)), keys);
         Block instant =
                 TypeUtils.writeNativeValue(VARCHAR, utf8Slice(change.instant().text()));
         return PageStream.lazy(() -> read(images))
@@ -52,7 +56,7 @@ public final class ChangeReader {
             return images.read(
                     after,
                     List.of(),
-                    Optional.empty(),
+                    images.keys(),
                     page -> Collections.nCopies(page.getPositionCount(), ChangeType.of(after, false))
                             .toArray(ChangeType[]::new));
         }

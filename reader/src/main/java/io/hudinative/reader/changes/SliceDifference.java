@@ -9,8 +9,10 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
@@ -20,12 +22,14 @@ import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyPass;
+import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.List;
@@ -44,6 +48,8 @@ final class SliceDifference {
     private final List<ColumnReference> columns;
     private final List<MethodHandle> hashers;
     private final List<KeyPass> passes;
+    // A lookup returns a few rows too many, and not the same ones on both sides.
+    private final Optional<KeyTable> wanted;
 
     private SliceDifference(ChangeImages images, SliceReader.Versions before, SliceReader.Versions after) {
         this.images = images;
@@ -67,8 +73,10 @@ final class SliceDifference {
                         .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL)))
                 .toList();
         this.passes = KeyPass.split(
-                Math.max(before.count(), after.count()) * BYTES_PER_ROW,
+                BYTES_PER_ROW
+                        * images.keys().map(keys -> (long) keys.size()).orElse(Math.max(before.count(), after.count())),
                 context.options().mergeMemoryBytes());
+        this.wanted = images.keys().map(keys -> KeyTable.of(Lists.transform(keys, Slices::utf8Slice)));
     }
 
     static PageStream read(ChangeImages images) {
@@ -96,13 +104,16 @@ final class SliceDifference {
     }
 
     private void count(boolean after, KeyPass pass, VersionBalance balance, Reservation memory) {
-        try (PageStream pages = SliceReader.open(context, SliceRequest.whole(images.slice(after), columns))) {
+        try (PageStream pages = SliceReader.open(
+                context,
+                new SliceRequest(images.slice(after), SlicePart.WHOLE, columns, TupleDomain.all(), images.keys()))) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 VariableWidthBlock keys = keyColumn.keys(page);
                 long[] fingerprints = fingerprints(page);
                 for (int position = 0; position < fingerprints.length; position++) {
                     long hash = RecordKeyColumn.hash(keys, position);
-                    if (pass.includes((int) hash)) {
+                    if (pass.includes((int) hash)
+                            && (wanted.isEmpty() || wanted.get().find(keys, position) != KeyTable.ABSENT)) {
                         balance.count(keys, position, hash, fingerprints[position], after);
                     }
                 }
@@ -115,7 +126,7 @@ final class SliceDifference {
         if (!balance.changed(after)) {
             return PageStream.EMPTY;
         }
-        return images.read(after, columns, Optional.empty(), page -> {
+        return images.read(after, columns, images.keys(), page -> {
             VariableWidthBlock keys = keyColumn.keys(page);
             long[] versions = fingerprints(page);
             ChangeType[] types = new ChangeType[versions.length];

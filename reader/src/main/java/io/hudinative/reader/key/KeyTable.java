@@ -2,23 +2,44 @@
 package io.hudinative.reader.key;
 
 import static io.airlift.slice.SizeOf.sizeOf;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
+import io.airlift.slice.XxHash64;
 import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.ValueSet;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Numbers distinct keys from zero, with no object per key. */
 public final class KeyTable {
     public static final int ABSENT = -1;
 
+    private static final int MAX_LISTED_KEYS = 100;
+
     private final DynamicSliceOutput bytes = new DynamicSliceOutput(1024);
     private final IntArrayList ends = IntArrayList.of(0);
     // The high half of a key's hash, then its number plus one, so that most misses touch no key.
     private long[] slots;
+    // A bit for each key's length and last bytes. It turns most other keys away before they are hashed, and stays in
+    // the CPU's cache.
+    private final long[] sieve;
 
     public KeyTable(int expectedKeys) {
         slots = new long[Integer.highestOneBit(Math.max(8, expectedKeys)) * 4];
+        sieve = new long[Math.clamp(slots.length / 8, 64, 1 << 17)];
+    }
+
+    public static KeyTable of(List<Slice> keys) {
+        KeyTable table = new KeyTable(keys.size());
+        keys.forEach(key -> table.add(key, 0, key.length(), XxHash64.hash(key)));
+        return table;
     }
 
     public int size() {
@@ -26,16 +47,48 @@ public final class KeyTable {
     }
 
     public int find(VariableWidthBlock keys, int position, long hash) {
-        return (int) slots[probe(keys, position, hash)] - 1;
+        return (int) slots[
+                        probe(
+                                keys.getRawSlice(),
+                                keys.getRawSliceOffset(position),
+                                keys.getSliceLength(position),
+                                hash)]
+                - 1;
+    }
+
+    /** For keys that are mostly absent. */
+    public int find(VariableWidthBlock keys, int position) {
+        return keys.isNull(position)
+                ? ABSENT
+                : find(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position));
+    }
+
+    public int find(Slice data, int offset, int length) {
+        int bit = sieveBit(data, offset, length);
+        return (sieve[bit >>> 6] >>> bit & 1) == 0
+                ? ABSENT
+                : (int) slots[probe(data, offset, length, XxHash64.hash(data, offset, length))] - 1;
+    }
+
+    private int sieveBit(Slice data, int offset, int length) {
+        long end =
+                length >= Long.BYTES ? data.getLong(offset + length - Long.BYTES) : XxHash64.hash(data, offset, length);
+        return (int) (HashCommon.mix(end + length) >>> 8) & (sieve.length * Long.SIZE - 1);
     }
 
     /** The key's number, which equals the size before the call if the key is new. */
     public int add(VariableWidthBlock keys, int position, long hash) {
-        int slot = probe(keys, position, hash);
+        return add(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position), hash);
+    }
+
+    private int add(Slice data, int offset, int length, long hash) {
+        int slot = probe(data, offset, length, hash);
         if (slots[slot] != 0) {
             return (int) slots[slot] - 1;
         }
-        bytes.writeBytes(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position));
+        int bit = sieveBit(data, offset, length);
+        sieve[bit >>> 6] |= 1L << bit;
+        bytes.writeBytes(data, offset, length);
         ends.add(bytes.size());
         slots[slot] = (hash & 0xFFFFFFFF00000000L) | size();
         if (size() > slots.length / 2) {
@@ -44,25 +97,19 @@ public final class KeyTable {
         return size() - 1;
     }
 
-    private int probe(VariableWidthBlock keys, int position, long hash) {
+    private int probe(Slice data, int offset, int length, long hash) {
         int mask = slots.length - 1;
         for (int slot = (int) (hash >>> 32) & mask; ; slot = (slot + 1) & mask) {
             long entry = slots[slot];
-            if (entry == 0 || (entry >>> 32 == hash >>> 32 && equal((int) entry - 1, keys, position))) {
+            if (entry == 0 || (entry >>> 32 == hash >>> 32 && equal((int) entry - 1, data, offset, length))) {
                 return slot;
             }
         }
     }
 
-    private boolean equal(int number, VariableWidthBlock keys, int position) {
+    private boolean equal(int number, Slice data, int offset, int length) {
         int start = ends.getInt(number);
-        return bytes.getUnderlyingSlice()
-                .equals(
-                        start,
-                        ends.getInt(number + 1) - start,
-                        keys.getRawSlice(),
-                        keys.getRawSliceOffset(position),
-                        keys.getSliceLength(position));
+        return bytes.getUnderlyingSlice().equals(start, ends.getInt(number + 1) - start, data, offset, length);
     }
 
     private void grow() {
@@ -79,11 +126,22 @@ public final class KeyTable {
         slots = grown;
     }
 
+    /** A domain that holds them all: the keys themselves if they are few, and otherwise their range. */
+    public Domain domain() {
+        List<Slice> keys = IntStream.range(0, size()).mapToObj(this::key).toList();
+        return keys.size() <= MAX_LISTED_KEYS
+                ? Domain.create(ValueSet.copyOf(VARCHAR, keys), false)
+                : Domain.create(
+                        ValueSet.ofRanges(
+                                Range.range(VARCHAR, Collections.min(keys), true, Collections.max(keys), true)),
+                        false);
+    }
+
     public Slice key(int number) {
         return bytes.getUnderlyingSlice().slice(ends.getInt(number), ends.getInt(number + 1) - ends.getInt(number));
     }
 
     public long retainedBytes() {
-        return bytes.getRetainedSize() + sizeOf(ends.elements()) + sizeOf(slots);
+        return bytes.getRetainedSize() + sizeOf(ends.elements()) + sizeOf(slots) + sizeOf(sieve);
     }
 }

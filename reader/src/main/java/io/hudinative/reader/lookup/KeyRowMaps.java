@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.lookup;
 
-import static io.trino.spi.type.VarcharType.VARCHAR;
-
-import io.airlift.slice.Slice;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.WeighedCache;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;
@@ -16,10 +13,8 @@ import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.VariableWidthBlock;
-import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
-import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Makes and caches the key maps of base files and log blocks. */
@@ -30,21 +25,15 @@ public final class KeyRowMaps {
 
     private KeyRowMaps() {}
 
-    /** The first search of a file decodes only the keys that Parquet's own pruning leaves. A second one makes its whole map. */
-    public static RoaringBitmap search(ReadContext context, BaseFileReader base, List<Slice> keys) {
+    /** Whether this node has looked for a key in the slice's file before. Only such a file is worth its maps. */
+    public static boolean askedAgain(ReadContext context, FileSlice slice) {
         WeighedCache<FileIdentity, Boolean> searched = context.mergeCache(SEARCHED);
-        if (searched.getIfPresent(base.identity()).isPresent()) {
-            return ofBase(context, base).candidates(keys);
+        FileIdentity file = context.table().identify(slice.firstFile());
+        boolean before = searched.getIfPresent(file).isPresent();
+        if (!before) {
+            searched.put(file, true);
         }
-        searched.put(base.identity(), true);
-        KeyRowMap map = new KeyRowMap(base.rowCount());
-        TupleDomain<ColumnReference> wanted =
-                TupleDomain.withColumnDomains(Map.of(RecordKeyColumn.STORED, Domain.multipleValues(VARCHAR, keys)));
-        if (fill(context, map, base.scan(List.of(RecordKeyColumn.STORED), wanted, RowSelection.ALL))
-                == base.rowCount()) {
-            context.mergeCache(MAPS).put(base.identity().at(0), map);
-        }
-        return map.candidates(keys);
+        return before;
     }
 
     public static KeyRowMap ofBase(ReadContext context, BaseFileReader base) {
@@ -64,10 +53,9 @@ public final class KeyRowMaps {
         });
     }
 
-    /** Returns how many rows it saw. */
-    private static int fill(ReadContext context, KeyRowMap map, RowBatch.Stream batches) {
+    private static void fill(ReadContext context, KeyRowMap map, RowBatch.Stream batches) {
         RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
-        int rows = 0;
+
         try (batches;
                 Reservation memory = context.reserve(KeyRowMap.class)) {
             memory.setBytes(map.retainedBytes());
@@ -78,9 +66,7 @@ public final class KeyRowMaps {
                         map.add(RecordKeyColumn.hash(keys, position), batch.row(position));
                     }
                 }
-                rows += keys.getPositionCount();
             }
         }
-        return rows;
     }
 }

@@ -2,27 +2,18 @@
 package io.hudinative.reader.merge;
 
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.common.collect.Comparators;
-import io.airlift.slice.Slice;
+import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.key.KeyPass;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
-import io.trino.spi.predicate.Domain;
-import io.trino.spi.predicate.Range;
-import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.predicate.ValueSet;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /** Matches by record key, probing the logs' keys with the base file's key column. */
 final class KeyMatcher implements RowMatcher {
@@ -56,35 +47,8 @@ final class KeyMatcher implements RowMatcher {
     /** Where a base file repeats a key, Hudi gives the log entry to the first such row. */
     @Override
     public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
-        int[] rows = new int[keyCount];
-        Arrays.fill(rows, NONE);
-        int unmatched = keyCount;
-        try (RowBatch.Stream scan = base.scan(columns(), keyRange(), candidates)) {
-            for (RowBatch batch = scan.nextBatch(); batch != null; batch = unmatched == 0 ? null : scan.nextBatch()) {
-                VariableWidthBlock keys = keyColumn.keys(batch.page());
-                for (int position = 0; position < keys.getPositionCount(); position++) {
-                    int key = table.find(keys, position, RecordKeyColumn.hash(keys, position));
-                    if (key != KeyTable.ABSENT && rows[key] == NONE) {
-                        rows[key] = batch.row(position);
-                        unmatched--;
-                    }
-                }
-            }
-        }
-        return rows;
-    }
-
-    /** Spares most pages of a base file that is sorted by key. */
-    private TupleDomain<ColumnReference> keyRange() {
-        Slice least = table.key(0);
-        Slice greatest = least;
-        for (int key = 1; key < table.size(); key++) {
-            Slice text = table.key(key);
-            least = Comparators.min(least, text);
-            greatest = Comparators.max(greatest, text);
-        }
-        Domain range = Domain.create(ValueSet.ofRanges(Range.range(VARCHAR, least, true, greatest, true)), false);
-        return TupleDomain.withColumnDomains(Map.of(RecordKeyColumn.STORED, range));
+        // The other splits keep the other cores busy.
+        return base.find(table, candidates, Parallel.SERIAL).firstRows(keyCount);
     }
 
     @Override

@@ -1,20 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import io.airlift.slice.Slice;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
-import io.hudinative.reader.lookup.KeyRowMaps;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -32,8 +31,8 @@ public record LogRows(
     // Each batch reads streamed logs anew, so there its size is a trade against memory.
     private static final int STREAMED_PATCHES_PER_BATCH = 65_536;
 
-    /** @param keys if given, rows with other keys may be left out */
-    public PageStream read(Optional<List<Slice>> keys) {
+    /** @param keys if given, a block's records that may have a wanted key. Rows with other keys may be left out */
+    public PageStream read(Optional<IntFunction<RoaringBitmap>> keys) {
         List<LogSource> blocks = logs.blocks();
         Patches patches = resolved.patches();
         List<Supplier<PageStream>> parts = new ArrayList<>();
@@ -43,7 +42,7 @@ public record LogRows(
             RoaringBitmap live = resolved.live().get(index);
             if (keys.isPresent()) {
                 boolean matters = patches.count() > 0 || !live.isEmpty();
-                candidates.add(matters ? KeyRowMaps.ofLog(context, block).candidates(keys.get()) : new RoaringBitmap());
+                candidates.add(matters ? keys.get().apply(index) : new RoaringBitmap());
             }
             RoaringBitmap wanted = keys.isPresent() ? RoaringBitmap.and(live, candidates.get(index)) : live;
             if (!wanted.isEmpty()) {

@@ -47,7 +47,7 @@ public final class SliceResolver {
     private final MergeRules rules;
     private final boolean byPosition;
     private final MergeRules.Fill fill;
-    private Optional<AppendedLogs> extension = Optional.empty();
+    private Optional<PartialMerge> partial = Optional.empty();
 
     private SliceResolver(
             ReadContext context,
@@ -74,24 +74,42 @@ public final class SliceResolver {
                         .allMatch(block ->
                                 block.positions(base.get().instant(), base.get().rowCount()).length == block.count());
         SliceResolver resolver = new SliceResolver(context, logs, blocks, base, byPosition);
-        resolver.extension = earlier.filter(resolver::canExtend).map(resolver::extend);
+        resolver.partial = earlier.filter(resolver::canExtend).map(resolver::extend);
+        resolver.partial.ifPresent(_ -> context.table().counters().add(EXTENDED, 1));
         return resolver;
+    }
+
+    /**
+     * What the logs do to some keys. It must never be cached as the slice's result.
+     *
+     * @param records for each block, all entries with those keys and no other
+     */
+    public static ResolvedSlice resolveKeys(
+            ReadContext context,
+            SliceLogs logs,
+            Optional<BaseFileReader> base,
+            List<RoaringBitmap> records,
+            RoaringBitmap baseRows) {
+        SliceResolver resolver = open(context, logs, base, Optional.empty());
+        resolver.partial = Optional.of(PartialMerge.ofKeys(
+                records, baseRows, base.map(BaseFileReader::rowCount).orElse(0)));
+        return resolver.resolve(List.of(), 1);
     }
 
     private boolean canExtend(ResolvedSlice earlier) {
         return earlier.byPosition() == byPosition
                 && earlier.fill() == fill
                 && (byPosition || context.definition().keys().stored())
-                && AppendedLogs.pays(
+                && PartialMerge.pays(
                         earlier, blocks, context.options().mergeMemoryBytes() / (BYTES_PER_ENTRY + BYTES_PER_KEY));
     }
 
-    private AppendedLogs extend(ResolvedSlice earlier) {
-        try (Reservation memory = context.reserve(AppendedLogs.class)) {
+    private PartialMerge extend(ResolvedSlice earlier) {
+        try (Reservation memory = context.reserve(PartialMerge.class)) {
             return byPosition
-                    ? AppendedLogs.byPosition(
+                    ? PartialMerge.byPosition(
                             earlier, blocks, this::positions, base.orElseThrow().rowCount())
-                    : AppendedLogs.byKey(earlier, blocks, context, base, memory);
+                    : PartialMerge.byKey(earlier, blocks, context, base, memory);
         }
     }
 
@@ -101,9 +119,9 @@ public final class SliceResolver {
      */
     public ResolvedSlice resolve(List<ColumnReference> alsoNeeded, int threads) {
         List<LogSource> whole =
-                blocks.subList(extension.map(known -> known.records().size()).orElse(0), blocks.size());
+                blocks.subList(partial.map(known -> known.records().size()).orElse(0), blocks.size());
         long entries = LogSource.count(whole)
-                + extension.stream()
+                + partial.stream()
                         .flatMap(known -> known.records().stream())
                         .mapToLong(RoaringBitmap::getLongCardinality)
                         .sum();
@@ -111,8 +129,7 @@ public final class SliceResolver {
                 entries * (BYTES_PER_ENTRY + (byPosition ? 0 : BYTES_PER_KEY)),
                 context.options().mergeMemoryBytes());
         int baseRows = entries == 0 ? 0 : base.map(BaseFileReader::rowCount).orElse(0);
-        ResolvedSlice.Builder result = extension
-                .map(known -> known.unaffected(blocks.size()))
+        ResolvedSlice.Builder result = partial.map(known -> known.unaffected(blocks.size()))
                 .orElseGet(() -> new ResolvedSlice.Builder(new DeadRows(baseRows), blocks.size()));
         if (entries > 0) {
             load(whole, alsoNeeded, threads);
@@ -144,7 +161,6 @@ public final class SliceResolver {
                 whole.stream().mapToLong(block -> block.block().contentLength()).sum());
         counters.add(byPosition ? MERGED_BY_POSITION : MERGED_BY_KEY, 1);
         counters.add(MERGE_PASSES, passes.size());
-        extension.ifPresent(_ -> counters.add(EXTENDED, 1));
         return result.build(
                 logs.logs(), blocks.stream().map(ResolvedSlice.BlockId::of).toList(), byPosition, fill);
     }
@@ -178,7 +194,7 @@ public final class SliceResolver {
 
     private void foldBlock(int index, RowMatcher matcher, KeyPass pass, LogEntryMerger merger, LongConsumer account) {
         LogSource block = blocks.get(index);
-        Optional<RoaringBitmap> only = extension.flatMap(known -> known.recordsOf(index));
+        Optional<RoaringBitmap> only = partial.flatMap(known -> known.recordsOf(index));
         if (only.filter(RoaringBitmap::isEmpty).isPresent()) {
             return;
         }
@@ -208,7 +224,7 @@ public final class SliceResolver {
     }
 
     private void settle(LogEntryMerger merger, RowMatcher matcher, DeadRows dead) {
-        RowSelection candidates = extension.map(AppendedLogs::baseRows).orElse(RowSelection.ALL);
+        RowSelection candidates = partial.map(PartialMerge::baseRows).orElse(RowSelection.ALL);
         int[] rows = matcher.baseRows(base.orElseThrow(), candidates, merger.keyCount());
         BitSet baseWins = new NewerBaseRows(rules, base.orElseThrow(), candidates).baseWins(merger, rows);
         for (int key = 0; key < rows.length; key++) {

@@ -26,6 +26,15 @@ public final class Blocks {
 
     /** Copies numbers, on which the engine is much faster without a dictionary, and only points to larger values. */
     public static Block select(Block block, int[] positions, int offset, int count) {
+        // Its own getPositions would count the distinct ids twice.
+        if (block instanceof DictionaryBlock encoded) {
+            int[] ids = new int[count];
+            for (int position = 0; position < count; position++) {
+                ids[position] = encoded.getId(positions[offset + position]);
+            }
+            return DictionaryBlock.createProjectedDictionaryBlock(
+                    count, encoded.getDictionary(), ids, encoded.getDictionarySourceId());
+        }
         return BlockClasses.holdsNumbers(block)
                 ? block.copyPositions(positions, offset, count)
                 : block.getPositions(positions, offset, count);

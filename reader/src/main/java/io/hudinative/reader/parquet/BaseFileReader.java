@@ -4,6 +4,7 @@ package io.hudinative.reader.parquet;
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 
+import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.encoding.BloomFilter;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
@@ -15,10 +16,15 @@ import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.evolution.ColumnBinder;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.evolution.LegacyCalendar;
+import io.hudinative.reader.key.KeyHits;
+import io.hudinative.reader.key.KeyTable;
+import io.hudinative.reader.key.RecordKeyColumn;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
@@ -63,6 +69,34 @@ public final class BaseFileReader implements AutoCloseable {
 
     public Optional<BloomFilter> readBloomFilter() {
         return file.readBloomFilter();
+    }
+
+    /** Those of the candidates that have one of the keys. */
+    public KeyHits find(KeyTable keys, RowSelection candidates, Parallel parallel) {
+        KeyHits hits = new KeyHits();
+        if (context.definition().keys().stored() && candidates.equals(RowSelection.ALL)) {
+            try (Reservation memory = context.reserve(KeySearch.class)) {
+                Optional<KeySearch> search =
+                        KeySearch.create(file, keys, context.options().parquet());
+                Optional<List<KeyHits>> found = search.flatMap(pages -> file.guard(() -> pages.run(parallel, memory)));
+                if (found.isPresent()) {
+                    found.get().forEach(hits::addAll);
+                    return hits;
+                }
+            }
+        }
+        RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
+        TupleDomain<ColumnReference> wanted =
+                TupleDomain.withColumnDomains(Map.of(RecordKeyColumn.STORED, keys.domain()));
+        try (RowBatch.Stream batches = scan(column.columns(), wanted, candidates)) {
+            for (RowBatch batch = batches.nextBatch(); batch != null; batch = batches.nextBatch()) {
+                VariableWidthBlock texts = column.keys(batch.page());
+                for (int position = 0; position < texts.getPositionCount(); position++) {
+                    hits.add(batch.row(position), keys.find(texts, position));
+                }
+            }
+        }
+        return hits;
     }
 
     /** Rows that fail the predicate may be left out. */

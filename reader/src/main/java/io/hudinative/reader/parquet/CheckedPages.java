@@ -48,6 +48,14 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
         }
     }
 
+    /** Of a gzip page that has been {@link #check checked}. */
+    static Slice inflate(PageHeader header, Slice data) {
+        int size = header.getUncompressed_page_size();
+        return size == 0
+                ? EMPTY_SLICE
+                : wrappedBuffer(header.isSetCrc() ? Gzip.inflateChecked(data, size) : Gzip.inflate(data, size));
+    }
+
     @Override
     public int size() {
         return Integer.MAX_VALUE;
@@ -81,11 +89,8 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
         data = stored.getSlice(header.getCompressed_page_size());
         check(header, data, maxPageBytes);
         if (inflate) {
-            int size = header.getUncompressed_page_size();
-            data = size == 0
-                    ? EMPTY_SLICE
-                    : wrappedBuffer(header.isSetCrc() ? Gzip.inflateChecked(data, size) : Gzip.inflate(data, size));
-            memory.setBytes(size);
+            data = inflate(header, data);
+            memory.setBytes(data.length());
         }
         DynamicSliceOutput rewritten = new DynamicSliceOutput(toIntExact(counted.getCount()) + Long.BYTES);
         Util.writePageHeader(header.setCompressed_page_size(data.length()), rewritten);

@@ -8,8 +8,8 @@ import io.airlift.slice.SliceInput;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.trino.parquet.DataPageV1;
 import io.trino.parquet.DictionaryPage;
 import io.trino.parquet.Page;
@@ -21,6 +21,7 @@ import io.trino.parquet.reader.PageReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -34,8 +35,11 @@ final class ColumnPages {
     private static final CacheType<FileIdentity.Part, DictionaryPage> DICTIONARIES = new CacheType<>(
             "parquetDictionaries",
             (part, page) -> part.retainedBytes() + page.getSlice().getRetainedSize());
+    // Passing over this much costs less than another request.
+    private static final int MAX_SPAN_BYTES = 1 << 20;
+
     private final ParquetFile file;
-    private final FileBytes bytes;
+    private final PrefetchedBytes bytes;
     private final ColumnChunkMetadata chunk;
     private final OffsetIndex offsets;
     private final ParquetDataSourceId id;
@@ -43,7 +47,12 @@ final class ColumnPages {
 
     private record StoredPage(PageHeader header, Slice data) {}
 
-    ColumnPages(ParquetFile file, FileBytes bytes, ColumnChunkMetadata chunk, OffsetIndex offsets, long maxPageBytes) {
+    ColumnPages(
+            ParquetFile file,
+            PrefetchedBytes bytes,
+            ColumnChunkMetadata chunk,
+            OffsetIndex offsets,
+            long maxPageBytes) {
         this.file = file;
         this.bytes = bytes;
         this.chunk = chunk;
@@ -54,6 +63,12 @@ final class ColumnPages {
 
     /** @param rows within the row group, in order */
     PageReader read(ColumnDescriptor column, int[] rows, long rowCount) throws IOException {
+        FileIdentity.Part dictionary = file.identity().at(chunk.getStartingPos());
+        fetchTogether(
+                rows,
+                rowCount,
+                chunk.getEncodingStats().hasDictionaryPages()
+                        && !file.table().cache(DICTIONARIES).contains(dictionary));
         List<Page> pages = new ArrayList<>();
         boolean needsDictionary = false;
         int page = 0;
@@ -69,10 +84,47 @@ final class ColumnPages {
             }
         }
         if (needsDictionary) {
-            FileIdentity.Part key = file.identity().at(chunk.getStartingPos());
-            pages.addFirst(file.table().cache(DICTIONARIES).get(key, () -> file.guard(this::dictionary)));
+            pages.addFirst(file.table().cache(DICTIONARIES).get(dictionary, () -> file.guard(this::dictionary)));
         }
         return ParquetCalls.uncompressedPages(id, pages);
+    }
+
+    private void fetchTogether(int[] rows, long rowCount, boolean withDictionary) {
+        int last = pageOf(rows[rows.length - 1], rowCount);
+        long start = withDictionary ? chunk.getStartingPos() : offsets.getOffset(pageOf(rows[0], rowCount));
+        long length = offsets.getOffset(last) + offsets.getCompressedPageSize(last) - start;
+        if (length <= MAX_SPAN_BYTES) {
+            bytes.fetch(start, (int) length);
+        }
+    }
+
+    private int pageOf(int row, long rowCount) {
+        int page = 0;
+        while (offsets.getLastRowIndex(page, rowCount) < row) {
+            page++;
+        }
+        return page;
+    }
+
+    /** The values of a page of plain ones, without its levels. Empty if those are in a form that does not say where it ends. */
+    Optional<Slice> plainValues(ColumnDescriptor column, int page) throws IOException {
+        StoredPage stored = fetch(offsets.getOffset(page), offsets.getCompressedPageSize(page));
+        Slice data = decompress(stored);
+        if (column.getMaxDefinitionLevel() == 0) {
+            return Optional.of(data);
+        }
+        if (stored.header().getData_page_header().getDefinition_level_encoding() != Encoding.RLE) {
+            return Optional.empty();
+        }
+        int start = Integer.BYTES + data.getInt(0);
+        return Optional.of(data.slice(start, data.length() - start));
+    }
+
+    private Slice decompress(StoredPage stored) throws IOException {
+        int size = stored.header().getUncompressed_page_size();
+        return codec() == CompressionCodec.GZIP
+                ? CheckedPages.inflate(stored.header(), stored.data())
+                : ParquetCompressionUtils.decompress(id, codec(), stored.data(), size);
     }
 
     private DataPageV1 dataPage(ColumnDescriptor column, int page, int lastRow) throws IOException {
@@ -87,7 +139,7 @@ final class ColumnPages {
                 && (column.getMaxDefinitionLevel() == 0 || header.getDefinition_level_encoding() == Encoding.RLE);
         Slice data = prefixWillDo
                 ? PagePrefix.inflate(stored.data(), size, column, toIntExact(lastRow - firstRow + 1))
-                : ParquetCompressionUtils.decompress(id, codec(), stored.data(), size);
+                : decompress(stored);
         return ParquetCalls.dataPage(
                 data,
                 header.getNum_values(),
@@ -103,7 +155,7 @@ final class ColumnPages {
         StoredPage stored = fetch(chunk.getStartingPos(), toIntExact(offsets.getOffset(0) - chunk.getStartingPos()));
         PageHeader header = stored.header();
         return new DictionaryPage(
-                ParquetCompressionUtils.decompress(id, codec(), stored.data(), header.getUncompressed_page_size()),
+                decompress(stored),
                 header.getDictionary_page_header().getNum_values(),
                 encoding(header.getDictionary_page_header().getEncoding()));
     }

@@ -11,7 +11,7 @@ import io.hudinative.metadata.parquet.ParquetColumn;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.type.HudiField;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
@@ -117,7 +117,7 @@ final class PointScan implements RowBatch.Stream {
                             ColumnPath path =
                                     ColumnPath.get(field.getDescriptor().getPath());
                             ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
-                            try (FileBytes bytes = file.openAgain()) {
+                            try (PrefetchedBytes bytes = new PrefetchedBytes(file.openAgain())) {
                                 long maxPageBytes = ParquetCalls.maxPageBytes(options);
                                 ColumnPages column =
                                         new ColumnPages(file, bytes, chunks.get(path), pages.get(path), maxPageBytes);

@@ -23,12 +23,14 @@ import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
+import io.hudinative.split.prune.SliceLookup;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.TrinoException;
 import io.trino.spi.predicate.Domain;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Pairs the slices before and after each commit of a range, for the file groups that it touched. */
@@ -56,12 +58,15 @@ public final class ChangePlanner {
                 .toList();
         commits.forEach(commit -> checkDescribed(end, commit));
         Set<TimelineInstant> wanted = commits.stream().map(Commit::instant).collect(toImmutableSet());
-        PartitionFolders folders = new PartitionFolders(
-                end, new Prover(end, tools.sampler()), request.settings().synced());
+        Prover prover = new Prover(end, tools.sampler());
+        PartitionFolders folders =
+                new PartitionFolders(end, prover, request.settings().synced());
+        Optional<ChangeKeys> keys = ChangeKeys.of(end, request, prover, tools);
         List<String> partitions = PartitionPruner.create(end, folders, request)
                 .retain(commits.stream()
                         .flatMap(commit -> commit.metadata().partitions().stream())
                         .distinct()
+                        .filter(partition -> keys.stream().allMatch(known -> known.concern(partition)))
                         .sorted()
                         .toList());
         FileGroupSteps groups = (request.uses(Index.FILES_INDEX) ? end : end.listedFromStorage()).steps();
@@ -74,6 +79,11 @@ public final class ChangePlanner {
                 Commit commit = step.commit();
                 SliceChange change =
                         new SliceChange(commit.time(), step.before(), step.after(), captured(commit.metadata()));
+                Optional<SliceLookup> lookup =
+                        keys.map(known -> known.in(change, commit.instant().cursor()));
+                if (lookup.isPresent() && lookup.get().size() == 0) {
+                    continue;
+                }
                 if (!tools.memory().tryAdd(change.retainedBytes())) {
                     throw new TrinoException(
                             EXCEEDED_LOCAL_MEMORY_LIMIT,
@@ -81,7 +91,7 @@ public final class ChangePlanner {
                                     .formatted(end.table().location()));
                 }
                 changes.add(new PlannedChange(
-                        change, folders.constants(change.anySlice().partition())));
+                        change, folders.constants(change.anySlice().partition()), lookup));
             }
         }
         end.table().counters().add(ScanPlanner.SLICES_SELECTED, changes.size());

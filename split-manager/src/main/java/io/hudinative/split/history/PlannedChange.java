@@ -3,7 +3,12 @@ package io.hudinative.split.history;
 
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
+import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
+import java.util.Optional;
 
-/** @param constants the columns whose value its folder gives */
-public record PlannedChange(SliceChange change, List<PartitionValue> constants) {}
+/**
+ * @param constants the columns whose value its folder gives
+ * @param keys if they are known and few
+ */
+public record PlannedChange(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys) {}

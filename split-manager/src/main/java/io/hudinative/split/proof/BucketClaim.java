@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.proof;
 
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
 import com.google.common.base.Strings;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.type.Type;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -53,9 +59,24 @@ public record BucketClaim(
 
     @Override
     public Fit test(FileSlice slice, Page rows, int position) {
-        List<String> values = KeyClaim.texts(columns, rows, position);
+        List<String> values = texts(columns, rows, position);
         return plain(values)
                 ? Fit.of(holders(values).anyMatch(buckets.ofFileId().apply(slice.fileId())::equals))
                 : Fit.SILENT;
+    }
+
+    /** Of text and integer columns. Null stands for SQL's NULL. */
+    private static List<String> texts(List<ColumnReference> columns, Page rows, int position) {
+        String[] texts = new String[columns.size()];
+        for (int channel = 0; channel < texts.length; channel++) {
+            Block block = rows.getBlock(channel);
+            Type type = TrinoTypes.of(columns.get(channel).type());
+            if (!block.isNull(position)) {
+                texts[channel] = type.equals(VARCHAR)
+                        ? type.getSlice(block, position).toStringUtf8()
+                        : Long.toString(type.getLong(block, position));
+            }
+        }
+        return Arrays.asList(texts);
     }
 }

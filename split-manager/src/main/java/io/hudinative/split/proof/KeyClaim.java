@@ -11,12 +11,10 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.type.Type;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** That a row's key columns spell its record key, in one of the ways that Hudi's own generators do. */
 public record KeyClaim(RecordKeys keys, ColumnReference recordKey) implements Claim {
@@ -44,23 +42,13 @@ public record KeyClaim(RecordKeys keys, ColumnReference recordKey) implements Cl
 
     @Override
     public Fit test(FileSlice slice, Page rows, int position) {
-        List<String> values = texts(columns(), rows, position);
-        return Fit.of(
-                keys.encodings(values.subList(0, keys.fields().size())).contains(String.valueOf(values.getLast())));
-    }
-
-    /** Of text and integer columns. Null stands for SQL's NULL. */
-    public static List<String> texts(List<ColumnReference> columns, Page rows, int position) {
-        String[] texts = new String[columns.size()];
-        for (int channel = 0; channel < texts.length; channel++) {
-            Block block = rows.getBlock(channel);
-            Type type = TrinoTypes.of(columns.get(channel).type());
-            if (!block.isNull(position)) {
-                texts[channel] = type.equals(VARCHAR)
-                        ? type.getSlice(block, position).toStringUtf8()
-                        : Long.toString(type.getLong(block, position));
-            }
-        }
-        return Arrays.asList(texts);
+        int count = keys.fields().size();
+        List<Block> values = IntStream.range(0, count)
+                .mapToObj(field -> rows.getBlock(field).getRegion(position, 1))
+                .toList();
+        Block stored = rows.getBlock(count);
+        return Fit.of(!stored.isNull(position)
+                && keys.spellings(values)
+                        .contains(VARCHAR.getSlice(stored, position).toStringUtf8()));
     }
 }

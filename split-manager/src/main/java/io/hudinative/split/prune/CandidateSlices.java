@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import io.hudinative.metadata.index.KeyDoubt;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
@@ -23,6 +24,7 @@ public final class CandidateSlices {
     private final Map<Integer, List<String>> placedKeys = new HashMap<>();
     // The slices that have been searched for the unplaced keys.
     private final BitSet settled = new BitSet();
+    private final BitSet indexedBases = new BitSet();
     private Optional<List<String>> unplacedKeys;
     private boolean missedByIndex;
 
@@ -87,6 +89,22 @@ public final class CandidateSlices {
         }
     }
 
+    /** Says that none of the unplaced keys is in the slice's base file. */
+    public void ruleOutBase(int slice) {
+        indexedBases.set(slice);
+        if (kept.get(slice) && slice(slice).logs().isEmpty()) {
+            settle(slice, List.of());
+        }
+    }
+
+    public KeyDoubt doubt(int slice) {
+        return indexedBases.get(slice) ? KeyDoubt.NEW_IN_LOGS : KeyDoubt.ANYWHERE;
+    }
+
+    public boolean unsettled(int slice) {
+        return !settled.get(slice);
+    }
+
     /** Says which of the unplaced keys one slice may hold. */
     public void settle(int slice, List<String> keys) {
         settled.set(slice);
@@ -108,7 +126,7 @@ public final class CandidateSlices {
         }
         return Optional.of(
                 missedByIndex
-                        ? new SliceLookup(placedKeys.getOrDefault(slice, List.of()), unplaced)
-                        : new SliceLookup(unplaced, List.of()));
+                        ? new SliceLookup(placedKeys.getOrDefault(slice, List.of()), unplaced, doubt(slice))
+                        : SliceLookup.of(unplaced));
     }
 }

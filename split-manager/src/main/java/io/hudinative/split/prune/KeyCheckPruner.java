@@ -26,8 +26,8 @@ public record KeyCheckPruner(KeyProbe probe) implements SlicePruner {
             if (keys.isEmpty() || (long) keys.size() * candidates.count() > MAX_TESTS_PER_PARTITION) {
                 continue;
             }
-            for (int slice : candidates.indexes().toArray()) {
-                probe.cached(candidates.slice(slice))
+            for (int slice : candidates.indexes().filter(candidates::unsettled).toArray()) {
+                probe.cached(candidates.slice(slice), candidates.doubt(slice))
                         .ifPresent(test -> candidates.settle(
                                 slice,
                                 keys.stream()

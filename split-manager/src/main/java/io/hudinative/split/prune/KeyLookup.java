@@ -3,8 +3,10 @@ package io.hudinative.split.prune;
 
 import com.google.common.base.Suppliers;
 import io.hudinative.metadata.Counters;
+import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.split.proof.KeyClaim;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.request.Assumption;
@@ -13,6 +15,7 @@ import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -32,9 +35,14 @@ public final class KeyLookup {
     private final Optional<SlicePruner> bloomFilters;
     private final Supplier<Optional<Found>> found = Suppliers.memoize(this::search);
 
-    private record Found(List<String> keys, Optional<RecordIndexPruner> recordIndex) {
-        List<FileSlice> holders() {
-            return recordIndex.map(RecordIndexPruner::holders).orElse(List.of());
+    /** @param partitions the only ones that can hold the keys, if the record index accounts for all of them */
+    private record Found(
+            WantedKeys keys,
+            Optional<SlicePruner> recordIndex,
+            Optional<List<String>> partitions,
+            List<FileSlice> holders) {
+        static Found unplaced(WantedKeys keys) {
+            return new Found(keys, Optional.empty(), Optional.empty(), List.of());
         }
     }
 
@@ -51,19 +59,24 @@ public final class KeyLookup {
     }
 
     private Optional<Found> search() {
-        return WantedKeys.stated(listed.definition().keys(), request.domains())
-                .flatMap(this::find)
-                .or(this::byKeyColumns)
-                .or(this::bySecondaryIndex);
+        return byKeys(this::find).or(this::bySecondaryIndex);
     }
 
-    private Optional<Found> byKeyColumns() {
-        if (!request.settings().trusts(Assumption.KEY_COLUMNS)) {
-            return Optional.empty();
+    private Optional<Found> byKeys(Function<WantedKeys, Optional<Found>> finder) {
+        RecordKeys keys = listed.definition().keys();
+        Optional<Found> stated = WantedKeys.stated(keys, request.domains()).flatMap(finder);
+        if (stated.isPresent() || !request.settings().trusts(Assumption.KEY_COLUMNS)) {
+            return stated;
         }
-        return WantedKeys.derived(listed.definition().keys(), request.domains())
-                .flatMap(this::find)
+        return WantedKeys.derived(keys, request.domains())
+                .flatMap(finder)
                 .filter(derived -> KeyClaim.of(listed.definition()).holds(listed, prover, derived.holders()));
+    }
+
+    /** For a comparison of slices, which gains from few keys even where no index knows them. */
+    public Optional<WantedKeys> fewKeys() {
+        return byKeys(keys -> Optional.of(Found.unplaced(keys)).filter(_ -> keys.few()))
+                .map(Found::keys);
     }
 
     private Optional<Found> bySecondaryIndex() {
@@ -78,18 +91,42 @@ public final class KeyLookup {
             counters.indexSkipped(Index.RECORD_INDEX.label());
             return Optional.empty();
         }
-        Optional<RecordIndexPruner> recordIndex = RecordIndexPruner.usable(indexed, request)
+        Optional<Found> placed = RecordIndexPruner.usable(indexed.present(), request)
                 ? counters.timeIndex(
-                        Index.RECORD_INDEX.label(), () -> RecordIndexPruner.create(indexed, listed, request, keys))
+                        Index.RECORD_INDEX.label(), () -> indexed.past() ? placeInThePast(keys) : place(keys))
                 : Optional.empty();
-        if (recordIndex.isEmpty() && bloomFilters.isEmpty() && buckets.get().isEmpty()) {
+        return placed.isPresent() || (bloomFilters.isEmpty() && buckets.get().isEmpty())
+                ? placed
+                : Optional.of(Found.unplaced(keys));
+    }
+
+    private Optional<Found> place(WantedKeys keys) {
+        String name = Index.RECORD_INDEX.label();
+        RecordIndex index =
+                new RecordIndex(indexed.currentIndex(RecordIndex.PARTITION).orElseThrow());
+        Optional<Boolean> dear = indexed.tryIndex(name, () -> index.dearerThanScan(keys.all()));
+        if (dear.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new Found(keys.all(), recordIndex));
+        if (dear.get()) {
+            listed.table().counters().indexSkipped(name);
+            // Each worker then finds them in its own files, by the key maps that it keeps.
+            return keys.few() ? Optional.of(Found.unplaced(keys)) : Optional.empty();
+        }
+        return RecordIndexPruner.create(indexed, listed, request, keys)
+                .map(pruner -> new Found(keys, Optional.of(pruner), pruner.partitions(), pruner.holders()));
+    }
+
+    private Optional<Found> placeInThePast(WantedKeys keys) {
+        if (!keys.few()) {
+            return Optional.empty();
+        }
+        PastKeyPruner pruner = PastKeyPruner.create(indexed, request, keys);
+        return Optional.of(new Found(keys, Optional.of(pruner), pruner.partitions(), List.of()));
     }
 
     public Optional<List<String>> keys() {
-        return found.get().map(Found::keys);
+        return found.get().map(known -> known.keys().all());
     }
 
     /** Slices that are known to be read. */
@@ -97,13 +134,13 @@ public final class KeyLookup {
         return found.get().map(Found::holders).orElse(List.of());
     }
 
-    public Optional<RecordIndexPruner> recordIndex() {
+    public Optional<SlicePruner> recordIndex() {
         return found.get().flatMap(Found::recordIndex);
     }
 
     /** The only partitions that can hold the keys, if the record index accounts for all of them. */
     public Optional<List<String>> partitions() {
-        return recordIndex().flatMap(RecordIndexPruner::partitions);
+        return found.get().flatMap(Found::partitions);
     }
 
     public Optional<SlicePruner> buckets() {

@@ -2,6 +2,7 @@
 package io.hudinative.split.prune;
 
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.index.KeyDoubt;
 import io.hudinative.metadata.slice.FileSlice;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -9,5 +10,5 @@ import java.util.function.Predicate;
 /** Tests whether a slice may hold a record key. */
 public interface KeyProbe {
     /** Empty unless this node has read the slice's keys before. */
-    Optional<Predicate<Slice>> cached(FileSlice slice);
+    Optional<Predicate<Slice>> cached(FileSlice slice, KeyDoubt doubt);
 }

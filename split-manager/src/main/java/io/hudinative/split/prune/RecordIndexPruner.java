@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
@@ -10,6 +12,7 @@ import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.Assumption;
@@ -24,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Places the wanted keys in the file groups that the record index names. */
 public final class RecordIndexPruner implements SlicePruner {
@@ -33,11 +37,15 @@ public final class RecordIndexPruner implements SlicePruner {
     private final boolean missesAreAbsent;
     private Optional<Placement> global = Optional.empty();
 
-    /** @param unplaced keys that may be in the table all the same */
+    /**
+     * @param unplaced keys that may be in the table all the same
+     * @param bases present if the index has no trace of any of those
+     */
     private record Placement(
             Map<String, Map<Integer, List<String>>> keysByPartitionAndSlice,
             List<String> unplaced,
-            List<FileSlice> holders) {}
+            List<FileSlice> holders,
+            Optional<IndexedBases> bases) {}
 
     private RecordIndexPruner(Snapshot snapshot, RecordIndex index, WantedKeys keys, boolean missesAreAbsent) {
         this.snapshot = snapshot;
@@ -53,13 +61,18 @@ public final class RecordIndexPruner implements SlicePruner {
                 && snapshot.currentIndex(RecordIndex.PARTITION).isPresent();
     }
 
+    static boolean missesAreAbsent(Snapshot snapshot, ScanRequest request) {
+        return !snapshot.properties().mergeOnRead() || request.settings().trusts(Assumption.RECORD_INDEX_MISSES);
+    }
+
     /** Whether values of these columns, with those that the request has, would be looked up in it. */
     public static boolean couldServe(Snapshot snapshot, ScanRequest request, Set<ColumnReference> columns) {
-        if (!usable(snapshot, request)) {
+        if (!usable(snapshot.present(), request)) {
             return false;
         }
         RecordKeys keys = snapshot.definition().keys();
-        MetadataTable metadata = snapshot.currentIndex(RecordIndex.PARTITION).orElseThrow();
+        MetadataTable metadata =
+                snapshot.present().currentIndex(RecordIndex.PARTITION).orElseThrow();
         return (keys.derivable()
                         && !Collections.disjoint(columns, keys.fields())
                         && Sets.union(columns, request.domains().keySet()).containsAll(keys.fields()))
@@ -71,8 +84,7 @@ public final class RecordIndexPruner implements SlicePruner {
     /** @param listed the snapshot whose slices the scan uses */
     public static Optional<RecordIndexPruner> create(
             Snapshot indexed, Snapshot listed, ScanRequest request, WantedKeys keys) {
-        boolean absent =
-                !indexed.properties().mergeOnRead() || request.settings().trusts(Assumption.RECORD_INDEX_MISSES);
+        boolean absent = missesAreAbsent(indexed, request);
         return indexed.currentIndex(RecordIndex.PARTITION)
                 .flatMap(metadata -> indexed.tryIndex(
                         Index.RECORD_INDEX.label(),
@@ -81,7 +93,16 @@ public final class RecordIndexPruner implements SlicePruner {
 
     private RecordIndexPruner lookUpGlobally() {
         if (!index.partitioned()) {
-            global = Optional.of(place(index.lookup(keys.all())));
+            Supplier<Map<String, RecordIndex.Entry>> entries = Suppliers.memoize(() -> index.entries(keys.all()));
+            // The groups that it names will have to be listed.
+            Optional<MetadataTable> files =
+                    snapshot.index(FilesIndex.PARTITION).filter(metadata -> !metadata.listed(FilesIndex.PARTITION));
+            Supplier<?> listing =
+                    () -> StorageErrors.whenReadable(() -> files.orElseThrow().open(FilesIndex.PARTITION));
+            snapshot.table()
+                    .parallel()
+                    .forEach(files.isPresent() ? List.of(entries, listing) : List.of(entries), Supplier::get);
+            global = Optional.of(place(entries.get()));
         }
         return this;
     }
@@ -110,7 +131,7 @@ public final class RecordIndexPruner implements SlicePruner {
             return;
         }
         snapshot.table().parallel().forEach(partitions, candidates -> {
-            index.lookup(candidates.partition(), keys.all()).ifPresent(hits -> apply(place(hits), candidates));
+            index.entries(candidates.partition(), keys.all()).ifPresent(hits -> apply(place(hits), candidates));
         });
     }
 
@@ -118,9 +139,13 @@ public final class RecordIndexPruner implements SlicePruner {
         candidates.place(
                 placement.keysByPartitionAndSlice().getOrDefault(candidates.partition(), Map.of()),
                 placement.unplaced());
+        placement
+                .bases()
+                .ifPresent(bases -> bases.of(candidates.slices()).stream().forEach(candidates::ruleOutBase));
     }
 
-    private Placement place(Map<String, RecordIndex.FileGroup> hits) {
+    private Placement place(Map<String, RecordIndex.Entry> entries) {
+        Map<String, RecordIndex.FileGroup> hits = Map.copyOf(RecordIndex.groups(entries));
         Map<String, PartitionSlices> partitions = Maps.uniqueIndex(
                 snapshot.slices(hits.values().stream()
                         .map(RecordIndex.FileGroup::partition)
@@ -146,6 +171,10 @@ public final class RecordIndexPruner implements SlicePruner {
         List<FileSlice> holders = slices.keySet().stream()
                 .flatMap(group -> partitions.get(group.partition()).find(group.fileId()).stream())
                 .toList();
-        return new Placement(placed, unplaced, holders);
+        boolean untraced =
+                !unplaced.isEmpty() && !index.partitioned() && unplaced.stream().noneMatch(entries::containsKey);
+        Optional<IndexedBases> bases =
+                untraced ? index.unmergedSince().map(since -> new IndexedBases(snapshot, since)) : Optional.empty();
+        return new Placement(placed, unplaced, holders, bases);
     }
 }

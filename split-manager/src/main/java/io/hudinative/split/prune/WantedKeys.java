@@ -6,13 +6,17 @@ import io.airlift.slice.Slice;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.block.Block;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.ValueSet;
+import io.trino.spi.type.TypeUtils;
+import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The record keys that a predicate confines a query to.
@@ -37,41 +41,63 @@ public record WantedKeys(List<List<String>> spellings) {
         if (!keys.stored() || !keys.derivable()) {
             return Optional.empty();
         }
-        return combinations(keys.fields(), domains)
-                .map(rows -> new WantedKeys(rows.stream().map(keys::encodings).toList()));
+        return product(keys.fields(), field -> values(domains.get(field)))
+                .map(rows -> new WantedKeys(rows.stream().map(keys::spellings).toList()));
     }
 
     /** Every choice of one wanted value for each field, as text, if there are few enough. */
     static Optional<List<List<String>>> combinations(
             List<ColumnReference> fields, Map<ColumnReference, Domain> domains) {
-        List<List<String>> values = new ArrayList<>();
+        return product(fields, field -> Optional.ofNullable(domains.get(field)).flatMap(WantedKeys::texts));
+    }
+
+    private static <T> Optional<List<List<T>>> product(
+            List<ColumnReference> fields, Function<ColumnReference, Optional<List<T>>> choices) {
+        List<List<T>> values = new ArrayList<>();
         long combinations = 1;
         for (ColumnReference field : fields) {
-            Optional<List<String>> texts =
-                    Optional.ofNullable(domains.get(field)).flatMap(WantedKeys::texts);
-            combinations *= texts.map(List::size).orElse(0);
-            if (texts.isEmpty() || combinations > MAX_KEYS) {
+            Optional<List<T>> own = choices.apply(field);
+            combinations *= own.map(List::size).orElse(0);
+            if (own.isEmpty() || combinations > MAX_KEYS) {
                 return Optional.empty();
             }
-            values.add(texts.get());
+            values.add(own.get());
         }
         return Optional.of(Lists.cartesianProduct(values));
     }
 
     /** The values of a text or integer domain as Hudi prints them, if they are few and not null. */
     static Optional<List<String>> texts(Domain domain) {
+        return discrete(domain)
+                .map(all -> all.stream()
+                        .map(value -> value instanceof Slice text ? text.toStringUtf8() : value.toString())
+                        .toList());
+    }
+
+    /** Each as a block of one position. */
+    private static Optional<List<Block>> values(@Nullable Domain domain) {
+        return Optional.ofNullable(domain)
+                .flatMap(WantedKeys::discrete)
+                .map(all -> all.stream()
+                        .<Block>map(value -> TypeUtils.writeNativeValue(domain.getType(), value))
+                        .toList());
+    }
+
+    private static Optional<Collection<?>> discrete(Domain domain) {
         ValueSet values = domain.getValues();
         if (domain.isNullAllowed()) {
             return Optional.empty();
         }
         // The planner turns a list of adjacent integers into a range.
-        return (values.isDiscreteSet()
-                        ? Optional.<Collection<Object>>of(values.getDiscreteSet())
-                        : values.tryExpandRanges(1000))
-                .filter(all -> all.size() <= MAX_KEYS)
-                .map(all -> all.stream()
-                        .map(value -> value instanceof Slice text ? text.toStringUtf8() : value.toString())
-                        .toList());
+        Collection<?> all = values.isDiscreteSet()
+                ? values.getDiscreteSet()
+                : values.tryExpandRanges(1000).orElse(null);
+        return all == null || all.size() > MAX_KEYS ? Optional.empty() : Optional.of(all);
+    }
+
+    /** Whether each split can carry them all. */
+    boolean few() {
+        return spellings.stream().mapToLong(List::size).sum() <= SliceLookup.MAX_UNPLACED_KEYS;
     }
 
     public List<String> all() {

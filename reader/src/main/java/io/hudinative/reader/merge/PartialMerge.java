@@ -6,6 +6,7 @@ import static java.lang.Math.ceilDiv;
 
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;
@@ -13,6 +14,7 @@ import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.lookup.KeyRowMaps;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
+import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.connector.SourcePage;
 import java.util.ArrayList;
@@ -27,13 +29,13 @@ import java.util.function.ObjIntConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * What new log blocks can change of a slice that was resolved without them. A key's fate depends on its own entries
- * alone, so only the keys of the new blocks are resolved again.
+ * A key's fate depends on its own entries alone. So a slice that was resolved without its newest log blocks needs only
+ * their keys resolved again, and a lookup needs only its own.
  *
  * @param records for each earlier block, its entries with those keys
  * @param baseRows at least the base rows with those keys
  */
-record AppendedLogs(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelection baseRows) {
+record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelection baseRows) {
     // Past these, picking entries and rows out costs as much as taking all.
     private static final int EARLIER_ENTRIES_PER_NEW = 2;
     private static final int BASE_ROWS_PER_PICKED = 256;
@@ -52,7 +54,14 @@ record AppendedLogs(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
                 && LogSource.count(blocks) - kept <= Math.min(maxNewEntries, ceilDiv(kept, EARLIER_ENTRIES_PER_NEW));
     }
 
-    static AppendedLogs byPosition(
+    /** The result says nothing of any other key. */
+    static PartialMerge ofKeys(List<RoaringBitmap> records, RoaringBitmap baseRows, int baseRowCount) {
+        ResolvedSlice nothing = new ResolvedSlice.Builder(new DeadRows(baseRowCount), records.size())
+                .build(List.of(), List.of(), false, MergeRules.Fill.NONE);
+        return new PartialMerge(nothing, records, RowSelection.of(baseRows));
+    }
+
+    static PartialMerge byPosition(
             ResolvedSlice earlier, List<LogSource> blocks, Function<LogSource, int[]> positions, int baseRowCount) {
         int known = earlier.blocks().size();
         RoaringBitmap rows = new RoaringBitmap();
@@ -65,10 +74,10 @@ record AppendedLogs(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
                     .filter(record -> record >= 0)
                     .toArray()));
         }
-        return new AppendedLogs(earlier, records, pick(rows, baseRowCount));
+        return new PartialMerge(earlier, records, pick(rows, baseRowCount));
     }
 
-    static AppendedLogs byKey(
+    static PartialMerge byKey(
             ResolvedSlice earlier,
             List<LogSource> blocks,
             ReadContext context,
@@ -92,7 +101,7 @@ record AppendedLogs(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
             });
             records.add(matching);
         }
-        return new AppendedLogs(
+        return new PartialMerge(
                 earlier,
                 records,
                 base.map(file -> pick(KeyRowMaps.ofBase(context, file).candidates(wanted), file.rowCount()))

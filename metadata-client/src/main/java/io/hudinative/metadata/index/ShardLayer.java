@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+
+import com.google.common.collect.Streams;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.hfile.HFile;
+import io.hudinative.metadata.log.LiveBlock;
+import io.hudinative.metadata.log.LogBlock;
+import io.hudinative.metadata.log.LogFile;
+import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.PrefetchedBytes;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.storage.WindowedBytes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+
+/**
+ * The base file or one log block of a file group of the metadata table: records, or else deleted keys.
+ *
+ * @param content of a small one, which was read whole for its index anyway
+ */
+record ShardLayer(
+        StoredFile file,
+        long start,
+        long length,
+        Optional<HFile> records,
+        Optional<Schema> schema,
+        DeletedKeys deleted,
+        Optional<Slice> content)
+        implements Retained {
+    private static final CacheType<ShardKey, List<ShardLayer>> SHARDS = new CacheType<>(
+            "metadataShardLayers",
+            (_, layers) ->
+                    200 + layers.stream().mapToLong(ShardLayer::retainedBytes).sum());
+    private static final CacheType<FileIdentity.Part, ShardLayer> BLOCKS = CacheType.of("metadataLogBlocks");
+    // A log's header is at its start, and an HFile's index at its end.
+    private static final int HEAD_BYTES = 64 << 10;
+    private static final int TAIL_BYTES = 448 << 10;
+    private static final int SMALL_BYTES = 256 << 10;
+
+    private record ShardKey(long timeline, StoredFile firstFile) {}
+
+    /** Oldest first. Each file is opened once, and all at the same time. */
+    static List<ShardLayer> of(TableAccess table, MetadataTimeline state, FileSlice shard) {
+        return table.cache(SHARDS).get(new ShardKey(state.id(), shard.firstFile()), () -> {
+            Supplier<List<ShardLayer>> base =
+                    () -> shard.base().map(file -> ofBase(table, file.stored(shard.partition()))).stream()
+                            .toList();
+            Supplier<List<ShardLayer>> logs = () -> ofLogs(table, shard);
+            return table.parallel()
+                    .flatMap(
+                            shard.base().isPresent() ? List.of(base, logs) : List.of(logs),
+                            layers -> layers.get().stream());
+        });
+    }
+
+    private static ShardLayer ofBase(TableAccess table, StoredFile file) {
+        return table.cache(BLOCKS)
+                .get(
+                        table.identify(file).at(0),
+                        () -> table.parse(file.path(), () -> {
+                            try (FileBytes bytes =
+                                    new WindowedBytes(table.storage().open(file), TAIL_BYTES)) {
+                                HFile records = HFile.open(table.caches(), table.identify(file), 0, bytes);
+                                checkFormat(records.schema().isPresent(), "it records no schema");
+                                return new ShardLayer(
+                                        file,
+                                        0,
+                                        file.length(),
+                                        Optional.of(records),
+                                        records.schema(),
+                                        DeletedKeys.NONE,
+                                        ifSmall(bytes));
+                            }
+                        }));
+    }
+
+    private static List<ShardLayer> ofLogs(TableAccess table, FileSlice shard) {
+        List<Map<LogBlock, ShardLayer>> logs =
+                table.parallel().map(shard.logs(), log -> ofLog(table, shard.partition(), log));
+        List<List<LogBlock>> blocks =
+                logs.stream().map(log -> List.copyOf(log.keySet())).toList();
+        return LiveBlock.choose(blocks, shard.committed()::contains).stream()
+                .map(live -> logs.get(live.file()).get(live.block()))
+                .toList();
+    }
+
+    private static Map<LogBlock, ShardLayer> ofLog(TableAccess table, String partition, LogFile log) {
+        StoredFile file = log.stored(partition);
+        PrefetchedBytes bytes = new PrefetchedBytes(table.storage().open(file));
+        Map<LogBlock, ShardLayer> layers = new LinkedHashMap<>();
+        try (OpenLogFile open = new OpenLogFile(table, partition, log, bytes, HEAD_BYTES + TAIL_BYTES)) {
+            if (!open.scanned() && file.length() > HEAD_BYTES + TAIL_BYTES) {
+                List<Long> starts = List.of(0L, file.length() - TAIL_BYTES);
+                List<Slice> ends = table.parallel()
+                        .map(starts, start -> table.storage().read(file, start, start == 0 ? HEAD_BYTES : TAIL_BYTES));
+                Streams.forEachPair(starts.stream(), ends.stream(), bytes::keep);
+            }
+            for (LogBlock block : open.blocks()) {
+                Supplier<ShardLayer> reader = () -> table.parse(file.path(), () -> ofBlock(table, open, block));
+                layers.put(block, table.cache(BLOCKS).get(table.identify(file).at(block.contentOffset()), reader));
+            }
+        }
+        return layers;
+    }
+
+    private static ShardLayer ofBlock(TableAccess table, OpenLogFile log, LogBlock block) {
+        DeletedKeys deleted = DeletedKeys.NONE;
+        Optional<HFile> records = Optional.empty();
+        Optional<Slice> content = Optional.empty();
+        if (block.type() == LogBlock.Type.DELETE) {
+            deleted = DeletedKeys.read(log.content(block));
+        } else if (block.type() != LogBlock.Type.COMMAND) {
+            checkFormat(
+                    block.type() == LogBlock.Type.HFILE && block.schema().isPresent(),
+                    "it holds a data block that is no HFile");
+            records = Optional.of(
+                    HFile.open(table.caches(), table.identify(log.file()), block.contentOffset(), log.content(block)));
+            content = ifSmall(log.content(block));
+        }
+        return new ShardLayer(
+                log.file(), block.contentOffset(), block.contentLength(), records, block.schema(), deleted, content);
+    }
+
+    private static Optional<Slice> ifSmall(FileBytes bytes) {
+        return bytes.length() <= SMALL_BYTES
+                ? Optional.of(bytes.read(0, (int) bytes.length()).copy())
+                : Optional.empty();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return 300
+                + records.map(HFile::retainedBytes).orElse(0L)
+                + deleted.retainedBytes()
+                + content.map(Slice::length).orElse(0);
+    }
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static java.util.Comparator.comparing;
+
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.slice.ListingSource;
+import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.slice.SliceBuilder;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.ArchivedTimeline;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the file groups of a partition of the metadata table. After a plain commit, that commit names the new files, and nothing is listed. */
+record ShardListing(TableAccess table, MetadataTimeline state, String partition) {
+    private static final CacheType<Key, PartitionSlices> SHARDS =
+            new CacheType<>("metadataShards", (_, shards) -> shards.retainedBytes());
+    private static final CacheType<PartitionKey, Known> LAST = new CacheType<>(
+            "lastMetadataShards",
+            (_, known) -> known.shards().retainedBytes()
+                    + 500L * known.timeline().instants().size());
+
+    private record Key(long timeline, String partition) {}
+
+    private record PartitionKey(String scope, String partition) {}
+
+    private record Known(Timeline timeline, PartitionSlices shards) {}
+
+    boolean cached() {
+        return table.cache(SHARDS).contains(new Key(state.id(), partition));
+    }
+
+    PartitionSlices shards() {
+        return table.cache(SHARDS).get(new Key(state.id(), partition), this::load);
+    }
+
+    private PartitionSlices load() {
+        String folder = MetadataTimeline.FOLDER + "/" + partition;
+        PartitionKey key = new PartitionKey(table.storage().cacheScope(), partition);
+        List<StoredFile> files = table.cache(LAST)
+                .getIfPresent(key)
+                .filter(this::describesChangesSince)
+                .map(known -> known.shards().slices().stream()
+                        .flatMap(shard -> shard.files().stream())
+                        .toList())
+                .orElseGet(() -> table.storage().list(folder));
+        SliceBuilder builder = new SliceBuilder(
+                table.location(),
+                state.properties(),
+                state.timeline(),
+                state.timeline().committed(),
+                commitsSinceCreation(),
+                new ArchivedTimeline(
+                        table,
+                        MetadataTimeline.FOLDER + "/" + state.properties().historyFolder()));
+        PartitionSlices shards = builder.build(partition, folder, files, ListingSource.METADATA_STORAGE);
+        if (shards.slices().isEmpty()) {
+            throw table.missing(folder);
+        }
+        table.cache(LAST).put(key, new Known(state.timeline(), shards));
+        return shards;
+    }
+
+    /** The making of an index or of a file group leaves files that no commit names. */
+    private boolean describesChangesSince(Known known) {
+        Timeline before = known.timeline();
+        Timeline now = state.timeline();
+        return now.continues(before)
+                && now.covers(before)
+                && !before.writes().equals(now.writes())
+                && before.hiddenWrites().stream()
+                        .allMatch(hidden -> now.find(hidden.time()).isPresent())
+                && state.commits().stream()
+                        .filter(commit -> !before.committed().completed().contains(commit.time()))
+                        .allMatch(commit ->
+                                (commit.instant().is(Action.COMMIT) || MetadataTimeline.mirrorsAnAction(commit))
+                                        && commit.metadata().writtenFileIds(partition).stream()
+                                                .allMatch(id -> known.shards().indexOf(id) >= 0));
+    }
+
+    /** An index that was dropped and made again starts afresh, though older commits still name its files. */
+    private List<Commit> commitsSinceCreation() {
+        Optional<TimelineInstant> creation = state.commits().stream()
+                .filter(commit -> commit.time().initial()
+                        && !commit.metadata().writes(partition).isEmpty())
+                .map(Commit::instant)
+                .max(comparing(TimelineInstant::cursor));
+        return state.commits().stream()
+                .filter(commit -> creation.isEmpty()
+                        || !commit.instant().cursor().isBefore(creation.get().cursor()))
+                .toList();
+    }
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.hfile.HFile;
+import io.hudinative.metadata.hfile.KeyMatch;
+import io.hudinative.metadata.storage.EmbeddedBytes;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.PrefetchedBytes;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.avro.Schema;
+
+/** Reads keys from one file group of the metadata table. The blocks that they need are fetched together, and neighbours in one request. */
+final class ShardReader implements AutoCloseable {
+    private static final int FETCH_AHEAD_BYTES = 8 << 20;
+    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    // Passing over this much costs less than another request.
+    private static final int MAX_GAP_BYTES = 512 << 10;
+
+    private final TableAccess table;
+    private final KeyMatch match;
+    private final List<OpenLayer> layers;
+
+    /** @param search empty for deleted keys */
+    private record OpenLayer(ShardLayer layer, PrefetchedBytes bytes, Optional<HFile.Search> search) {}
+
+    private record Request(OpenLayer layer, long start, long end) {}
+
+    ShardReader(TableAccess table, List<ShardLayer> layers, KeyMatch match, HFile.Caching caching) {
+        this.table = table;
+        this.match = match;
+        this.layers = layers.stream()
+                .map(layer -> {
+                    PrefetchedBytes bytes = new PrefetchedBytes(table.storage().open(layer.file()));
+                    layer.content().ifPresent(content -> bytes.keep(layer.start(), content));
+                    FileBytes content = new EmbeddedBytes(bytes, layer.start(), layer.length());
+                    return new OpenLayer(
+                            layer,
+                            bytes,
+                            layer.records().map(file -> file.search(table.caches(), caching, content, match)));
+                })
+                .toList();
+    }
+
+    /** @param found takes each key, with the records that match it by their own keys, if there are any */
+    <T> void read(List<Slice> sorted, MetadataTable.RecordMerger<T> merger, BiConsumer<String, Map<String, T>> found) {
+        for (int next = 0, end = 0; next < sorted.size(); next++) {
+            end = next < end ? end : fetchAhead(sorted, next);
+            Map<String, T> records = read(sorted.get(next), merger);
+            if (!records.isEmpty()) {
+                found.accept(sorted.get(next).toStringUtf8(), records);
+            }
+        }
+    }
+
+    private <T> Map<String, T> read(Slice key, MetadataTable.RecordMerger<T> merger) {
+        Map<String, T> records = new HashMap<>();
+        for (OpenLayer open : layers) {
+            if (open.search().isEmpty()) {
+                open.layer()
+                        .deleted()
+                        .matching(key, match)
+                        .forEach(deleted -> records.compute(deleted.toStringUtf8(), (_, _) -> merger.deleted()));
+                continue;
+            }
+            Schema schema = open.layer().schema().orElseThrow();
+            table.parse(open.layer().file().path(), () -> {
+                open.search()
+                        .get()
+                        .find(
+                                key,
+                                (row, value) -> records.compute(
+                                        row.toStringUtf8(),
+                                        (_, older) -> merger.apply(older, AvroValue.of(schema, value))));
+                return records;
+            });
+        }
+        return records;
+    }
+
+    /** What reading the keys would take from storage if nothing were cached. */
+    long storedBytes(List<Slice> keys) {
+        return layers.stream()
+                .mapToLong(open -> keys.stream()
+                        .flatMap(key -> locate(open, key).stream())
+                        .distinct()
+                        .mapToLong(HFile.Extent::size)
+                        .sum())
+                .sum();
+    }
+
+    /** Returns the first key whose blocks were left for later. */
+    private int fetchAhead(List<Slice> sorted, int from) {
+        Map<OpenLayer, List<Request>> requests = new IdentityHashMap<>();
+        long bytes = 0;
+        int end = from;
+        for (; end < sorted.size() && bytes < FETCH_AHEAD_BYTES; end++) {
+            for (OpenLayer open : layers) {
+                for (HFile.Extent block : locate(open, sorted.get(end))) {
+                    if (!open.search().orElseThrow().atHand(block)) {
+                        bytes += add(requests.computeIfAbsent(open, _ -> new ArrayList<>()), open, block);
+                    }
+                }
+            }
+        }
+        List<Request> all = requests.values().stream().flatMap(List::stream).toList();
+        layers.stream()
+                .filter(open -> open.layer().content().isEmpty())
+                .forEach(open -> open.bytes().forget());
+        List<Slice> fetched = table.parallel().map(all, request -> {
+            StoredFile file = request.layer().layer().file();
+            return table.parse(
+                    file.path(),
+                    () -> table.storage()
+                            .read(file, request.start(), Ints.saturatedCast(request.end() - request.start())));
+        });
+        Streams.forEachPair(
+                all.stream(),
+                fetched.stream(),
+                (request, content) -> request.layer().bytes().keep(request.start(), content));
+        return end;
+    }
+
+    /** Returns how many bytes that adds. */
+    private static long add(List<Request> requests, OpenLayer open, HFile.Extent block) {
+        long start = open.layer().start() + block.offset();
+        long end = start + block.size();
+        Request last = requests.isEmpty() ? null : requests.getLast();
+        if (last != null && start >= last.start() && end <= last.end()) {
+            return 0;
+        }
+        if (last != null
+                && start >= last.end()
+                && start - last.end() <= MAX_GAP_BYTES
+                && end - last.start() <= MAX_REQUEST_BYTES) {
+            requests.set(requests.size() - 1, new Request(open, last.start(), end));
+            return end - last.end();
+        }
+        requests.add(new Request(open, start, end));
+        return block.size();
+    }
+
+    private List<HFile.Extent> locate(OpenLayer open, Slice key) {
+        return open.search().isEmpty() || open.layer().content().isPresent()
+                ? List.of()
+                : table.parse(
+                        open.layer().file().path(), () -> open.search().get().locate(key));
+    }
+
+    @Override
+    public void close() {
+        layers.forEach(open -> open.bytes().close());
+    }
+}
