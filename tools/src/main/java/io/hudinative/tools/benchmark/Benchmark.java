@@ -54,6 +54,8 @@ public final class Benchmark implements Callable<Integer> {
             new TpchWorkload(),
             new LookupWorkload(),
             new LookupFloorWorkload(),
+            new LookupRequestsWorkload(),
+            new KeySetsWorkload(),
             new LookupThroughputWorkload(),
             new RegionsWorkload(),
             new ListColumnsWorkload());
@@ -65,7 +67,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-throughput, regions and list-columns. Default: all.")
+                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-requests, key-sets, lookup-throughput, regions and list-columns. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -191,7 +193,9 @@ public final class Benchmark implements Callable<Integer> {
             for (Contender contender : contenders) {
                 Path file = profileFolder
                         .get()
-                        .resolve((workload.name() + " " + contender.name()).replaceAll("\\W+", "-") + ".jfr");
+                        .resolve(String.join(" ", workload.name(), workload.description(), contender.name())
+                                        .replaceAll("\\W+", "-")
+                                + ".jfr");
                 System.err.printf("%s: recording %s%n", workload.name(), file);
                 FlightRecording recording = FlightRecording.start(arena.server());
                 race.repeat(contender, PROFILE_TIME);

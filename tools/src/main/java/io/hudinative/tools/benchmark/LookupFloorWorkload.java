@@ -34,15 +34,37 @@ final class LookupFloorWorkload implements Workload {
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Lookups lookups = Lookups.of(table);
+        Lookups tenth = Lookups.of(tables(table).getLast());
         return List.of(
                 Lookups.of(tables(table).getFirst()).contender("one-row table", arena.connectNative()),
                 lookups.contender("random key", arena.connectNative()),
+                tenth.contender("a tenth of the table", arena.connectNative()),
                 new JdbcContender(
-                        "absent key",
-                        arena.connectNative(),
-                        round -> lookups.sql(UUID.nameUUIDFromBytes(("absent " + round).getBytes(UTF_8))
-                                .toString()),
-                        _ -> new Rows(List.of())),
-                Lookups.of(tables(table).getLast()).contender("a tenth of the table", arena.connectNative()));
+                        "all caches empty",
+                        arena.connect(Arena.Catalogs.LOCAL.cold()),
+                        List.of(Arena.FLUSH_CACHES),
+                        lookups::sql,
+                        lookups::answer),
+                absent("absent key", arena, lookups),
+                absent("absent, in a tenth", arena, tenth),
+                new JdbcContender(
+                        "a key's history", arena.connectNative(), round -> history(lookups, round), lookups::answer));
+    }
+
+    private static Contender absent(String name, Arena arena, Lookups lookups) throws SQLException {
+        return new JdbcContender(
+                name,
+                arena.connectNative(),
+                round -> lookups.sql(UUID.nameUUIDFromBytes(("absent " + round).getBytes(UTF_8))
+                        .toString()),
+                _ -> new Rows(List.of()));
+    }
+
+    /** Of all its changes, the last leaves the row that it has now. */
+    private static String history(Lookups lookups, int round) {
+        BenchmarkTable table = lookups.table();
+        return """
+        SELECT %s FROM TABLE(system.table_changes('%s', '%s', '0')) WHERE uuid = '%s'
+        ORDER BY _commit_instant DESC, _change_type LIMIT 1""".formatted(table.columnList(), table.schema(), table.name(), lookups.key(round));
     }
 }

@@ -19,7 +19,11 @@ record Lookups(BenchmarkTable table, List<List<String>> sample) {
     }
 
     String sql(int round) {
-        return sql(sample.get(round % sample.size()).getFirst());
+        return sql(key(round));
+    }
+
+    String key(int round) {
+        return sample.get(round % sample.size()).getFirst();
     }
 
     String sql(String key) {

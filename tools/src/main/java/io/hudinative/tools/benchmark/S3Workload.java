@@ -3,19 +3,18 @@ package io.hudinative.tools.benchmark;
 
 import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
-import io.hudinative.tools.region.S3Regions;
 import io.hudinative.tools.server.PropertiesFile;
 import io.hudinative.tools.server.ServerLauncher;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** A scan from an object store, each of whose requests takes a while. */
-record S3Workload() implements Workload {
-    private static final Duration LATENCY = Duration.ofMillis(20);
-    private static final Arena.Catalogs CATALOGS = new Arena.Catalogs("s3_bundled", "s3_cold", "s3_warm");
+final class S3Workload implements Workload {
     private static final BundledConnector BUNDLED = new BundledConnector("s3-metastore", "s3://west/");
+
+    private SlowStore store;
 
     @Override
     public String name() {
@@ -24,7 +23,8 @@ record S3Workload() implements Workload {
 
     @Override
     public String description() {
-        return "%s, on S3 with %d ms added to each request".formatted(Scan.NARROW.description(), LATENCY.toMillis());
+        return "%s, on S3 with %d ms added to each request"
+                .formatted(Scan.NARROW.description(), SlowStore.LATENCY.toMillis());
     }
 
     @Override
@@ -34,20 +34,15 @@ record S3Workload() implements Workload {
 
     @Override
     public void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {
-        S3Regions regions = services.register(new S3Regions(BenchmarkTable.LAKE, BenchmarkTable.LAKE));
-        regions.west().link().setDelay(LATENCY);
-        PropertiesFile ours = regions.westAlone();
-        launcher.withCatalog(CATALOGS.cold(), ours)
-                .withCatalog(CATALOGS.warm(), ours)
-                .withCatalog(
-                        CATALOGS.bundled(),
-                        new PropertiesFile(Maps.filterKeys(ours.entries(), key -> !key.startsWith("hudi.")))
-                                .with(BUNDLED.catalog()));
+        store = SlowStore.start("s3", launcher, services);
+        Map<String, String> storage =
+                Maps.filterKeys(store.regions().westAlone().entries(), key -> !key.startsWith("hudi."));
+        launcher.withCatalog(store.catalogs().bundled(), new PropertiesFile(storage).with(BUNDLED.catalog()));
     }
 
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         BUNDLED.register(table);
-        return ScanWorkload.contenders(arena, CATALOGS, Scan.NARROW, table);
+        return ScanWorkload.contenders(arena, store.catalogs(), Scan.NARROW, table);
     }
 }

@@ -2,6 +2,7 @@
 package io.hudinative.tools.region;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Comparator.comparingLong;
 
 import io.hudinative.tools.server.Ports;
 import java.io.Closeable;
@@ -32,6 +33,7 @@ public final class NetworkLink implements Closeable {
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final int serverPort;
     private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
+    private final List<Exchange> exchanges = Collections.synchronizedList(new ArrayList<>());
     private final AtomicLong dataBytes = new AtomicLong();
     private final AtomicReference<Runnable> trigger = new AtomicReference<>();
     private volatile Duration delay = Duration.ZERO;
@@ -42,6 +44,13 @@ public final class NetworkLink implements Closeable {
         /** Whether it fetches bytes of a base or log file, other than the metadata table's. */
         public boolean readsData() {
             return method.equals("GET") && DATA_PATH.matcher(target).matches() && !target.contains("/.hoodie/");
+        }
+    }
+
+    /** @param endNanos when the last bytes of the response so far passed */
+    private record Exchange(String target, long startNanos, AtomicLong endNanos) {
+        Exchange(String target) {
+            this(target, System.nanoTime(), new AtomicLong(Long.MAX_VALUE));
         }
     }
 
@@ -85,6 +94,22 @@ public final class NetworkLink implements Closeable {
         return List.copyOf(requests).stream().skip(skipped).toList();
     }
 
+    /** The longest chain of those requests of which each began after the one before it had ended. */
+    public int depthAfter(long skipped) {
+        int depth = 0;
+        long free = Long.MIN_VALUE;
+        for (Exchange exchange : List.copyOf(exchanges).stream()
+                .skip(skipped)
+                .sorted(comparingLong(done -> done.endNanos().get()))
+                .toList()) {
+            if (exchange.startNanos() >= free) {
+                depth++;
+                free = exchange.endNanos().get();
+            }
+        }
+        return depth;
+    }
+
     /** Of the responses to requests for base and log files. */
     public long dataBytes() {
         return dataBytes.get();
@@ -106,10 +131,10 @@ public final class NetworkLink implements Closeable {
                 Socket server = new Socket(Ports.LOOPBACK, serverPort)) {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
-            AtomicReference<String> path = new AtomicReference<>("");
+            AtomicReference<Exchange> current = new AtomicReference<>(new Exchange(""));
             // When either direction ends, both sockets are closed, which ends the other.
-            threads.invokeAny(
-                    List.of(() -> forwardRequests(client, server, path), () -> forwardResponses(server, client, path)));
+            threads.invokeAny(List.of(
+                    () -> forwardRequests(client, server, current), () -> forwardResponses(server, client, current)));
         } catch (IOException | ExecutionException | RejectedExecutionException _) {
             // To the client this is a connection that was cut.
         } catch (InterruptedException _) {
@@ -118,7 +143,7 @@ public final class NetworkLink implements Closeable {
     }
 
     /** A client that only reads sends no bodies, and sends a request only when it has the last response. */
-    private Socket forwardRequests(Socket client, Socket server, AtomicReference<String> path)
+    private Socket forwardRequests(Socket client, Socket server, AtomicReference<Exchange> current)
             throws InterruptedException {
         byte[] buffer = new byte[16 << 10];
         try {
@@ -127,7 +152,8 @@ public final class NetworkLink implements Closeable {
                     count = client.getInputStream().read(buffer)) {
                 Matcher request = REQUEST.matcher(new String(buffer, 0, count, ISO_8859_1));
                 if (request.find()) {
-                    path.set(request.group(2));
+                    current.set(new Exchange(request.group(2)));
+                    exchanges.add(current.get());
                     requests.add(new Request(request.group(1), request.group(2)));
                     Thread.sleep(delay);
                 }
@@ -139,18 +165,20 @@ public final class NetworkLink implements Closeable {
         return client;
     }
 
-    private Socket forwardResponses(Socket server, Socket client, AtomicReference<String> path)
+    private Socket forwardResponses(Socket server, Socket client, AtomicReference<Exchange> current)
             throws InterruptedException {
         byte[] buffer = new byte[256 << 10];
         try {
             for (int count = server.getInputStream().read(buffer);
                     count > 0;
                     count = server.getInputStream().read(buffer)) {
-                boolean data = DATA_PATH.matcher(path.get()).matches();
+                current.get().endNanos().set(System.nanoTime());
+                boolean data = DATA_PATH.matcher(current.get().target()).matches();
                 dataBytes.addAndGet(data ? count : 0);
                 // Anything this long is more than a header.
-                Runnable action =
-                        data && count > 2000 && path.get().endsWith(".parquet") ? trigger.getAndSet(null) : null;
+                Runnable action = data && count > 2000 && current.get().target().endsWith(".parquet")
+                        ? trigger.getAndSet(null)
+                        : null;
                 int sent = action == null ? 0 : count / 2;
                 if (action != null) {
                     pass(client, buffer, 0, sent);
