@@ -9,7 +9,8 @@ import io.airlift.bootstrap.LifeCycleManager;
 import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
-import io.hudinative.connector.history.RangeFunction;
+import io.hudinative.connector.function.RangeFunction;
+import io.hudinative.connector.function.ReadTableFunction;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
@@ -51,6 +52,7 @@ public final class HudiConnector implements Connector {
     private final Set<Procedure> procedures;
     private final TypeManager types;
     private final ValidateFunction validate;
+    private final ReadTableFunction readTable;
     private final RowSampling sampling;
     private final FilterPushdown filters;
     private final SummaryPlanning summaries;
@@ -68,7 +70,9 @@ public final class HudiConnector implements Connector {
             FilterPushdown filters,
             SummaryPlanning summaries,
             ValidateFunction validate,
+            ReadTableFunction readTable,
             TypeManager types) {
+        this.readTable = readTable;
         this.validate = validate;
         this.sampling = sampling;
         this.filters = filters;
@@ -140,7 +144,7 @@ public final class HudiConnector implements Connector {
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return Stream.concat(RangeFunction.all(transactions).stream(), Stream.of(validate))
+        return Stream.concat(RangeFunction.all(transactions).stream(), Stream.of(validate, readTable))
                 .map(function -> new ClassLoaderSafeConnectorTableFunction(function, classLoader))
                 .collect(toImmutableSet());
     }

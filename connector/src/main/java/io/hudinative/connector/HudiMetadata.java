@@ -11,10 +11,10 @@ import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.function.FunctionScan;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
-import io.hudinative.connector.history.RangeFunction;
 import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.pushdown.FieldProjections;
 import io.hudinative.connector.pushdown.FilterPushdown;
@@ -110,6 +110,11 @@ final class HudiMetadata implements ConnectorMetadata {
     }
 
     @Override
+    public boolean schemaExists(ConnectorSession session, String schema) {
+        return catalog.schemaExists(session, schema);
+    }
+
+    @Override
     public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema) {
         return List.copyOf(getRelationTypes(session, schema).keySet());
     }
@@ -189,14 +194,14 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
             ConnectorSession session, ConnectorTableFunctionHandle handle) {
-        return handle instanceof RangeFunction.Scan scan
+        return handle instanceof FunctionScan scan
                 ? Optional.of(new TableFunctionApplicationResult<>(scan.table(), List.copyOf(scan.columns())))
                 : Optional.empty();
     }
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
-        return SystemTables.find(session, tables, types, name)
+        return SystemTables.find(session, tables, types, sampling, name)
                 .map(table -> new ClassLoaderSafeSystemTable(table, getClass().getClassLoader()));
     }
 
@@ -211,7 +216,7 @@ final class HudiMetadata implements ConnectorMetadata {
         CatalogTable entry = tables.get(session, table.name()).entry();
         return new ConnectorTableMetadata(
                 table.name(),
-                TableColumns.metadata(session, entry, table.definition()),
+                TableColumns.metadata(session, entry, table.definition(), table.types()),
                 HudiTableProperties.of(table),
                 entry.comment());
     }
@@ -226,7 +231,7 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public ColumnMetadata getColumnMetadata(
             ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-        return ((HudiColumnHandle) column).metadata(Map.of());
+        return ((HudiTableHandle) handle).types().metadata((HudiColumnHandle) column, Map.of());
     }
 
     @Override
@@ -380,8 +385,10 @@ final class HudiMetadata implements ConnectorMetadata {
                     : pinned.snapshot().partitions().size();
             return TableStatistics.builder().setRowCount(Estimate.of(groups)).build();
         }
-        Predicate<ColumnReference> used = column -> table.pushdown().columns().stream()
-                .allMatch(names -> names.contains(column.root().name()));
+        // The engine would read the range of a zoned timestamp in another unit.
+        Predicate<ColumnReference> used = column -> !table.types().changes(HudiColumnHandle.of(column))
+                && table.pushdown().columns().stream()
+                        .allMatch(names -> names.contains(column.root().name()));
         TableStatistics.Builder statistics = TableStatistics.builder();
         StatisticsEstimator.estimate(pinned.snapshot(), pinned.request(session, table), used)
                 .ifPresent(found -> {

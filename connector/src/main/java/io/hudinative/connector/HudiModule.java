@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.inject.Binder;
 import com.google.inject.multibindings.OptionalBinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.Engine;
 import io.hudinative.adapter.FilterEvaluator;
 import io.hudinative.connector.catalog.DirectoryCatalog;
@@ -19,6 +20,7 @@ import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
+import io.hudinative.connector.function.ReadTableFunction;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
@@ -34,11 +36,14 @@ import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.HudiTransactions;
 import io.hudinative.connector.validate.ValidateFunction;
 import io.hudinative.metadata.storage.FileCacheKeys;
+import io.hudinative.metadata.storage.LocalDisk;
 import io.trino.filesystem.cache.CacheKeyProvider;
 import io.trino.plugin.hive.HideDeltaLakeTables;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.weakref.jmx.guice.ExportBinder;
 
@@ -60,6 +65,10 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class)
                 .setBinding()
                 .toInstance(new FileCacheKeys());
+        // Trino binds its own setting only where the local file system is enabled.
+        String localRoot = catalogProperties.getOrDefault("local.location", System.getProperty("java.io.tmpdir"));
+        binder.bind(LocalDisk.class).toInstance(new LocalDisk(Optional.of(Path.of(localRoot.strip()))));
+        install(Decryption.module());
         binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
         Stream.of(
                         HudiConnector.class,
@@ -71,6 +80,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         FilterPushdown.class,
                         FilterEvaluator.class,
                         ValidateFunction.class,
+                        ReadTableFunction.class,
                         HudiPageSourceProvider.class,
                         NodeServices.class,
                         HudiStats.class,

@@ -73,7 +73,7 @@ final class RelationListing {
 
     private Optional<RelationColumnsMetadata> columns(CatalogTable entry) {
         return opener.describe(session, entry.location())
-                .map(table -> forTable(entry.name(), TableColumns.metadata(session, entry, table)));
+                .map(table -> forTable(entry.name(), TableColumns.metadata(session, entry, table, opener.types())));
     }
 
     List<RelationCommentMetadata> comments(UnaryOperator<Set<SchemaTableName>> filter) {

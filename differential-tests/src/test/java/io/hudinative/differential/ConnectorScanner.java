@@ -11,9 +11,9 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.airlift.slice.Slices;
 import io.hudinative.connector.HudiConnectorFactory;
+import io.hudinative.connector.function.FunctionScan;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
-import io.hudinative.connector.history.RangeFunction;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
@@ -141,7 +141,7 @@ final class ConnectorScanner implements AutoCloseable {
                             Optional.<String>empty()),
                     text -> new ScalarArgument(
                             VARCHAR, text.map(Slices::utf8Slice).orElse(null)));
-            HudiTableHandle handle = ((RangeFunction.Scan) Iterables.find(
+            HudiTableHandle handle = ((FunctionScan) Iterables.find(
                                     connector.getTableFunctions(),
                                     function -> function.getName().equals("table_changes"))
                             .analyze(session, transaction, arguments, new AllowAllAccessControl())

@@ -14,7 +14,8 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
     HUDI_REGION_UNAVAILABLE(4, ErrorType.EXTERNAL),
     HUDI_INSTANT_UNAVAILABLE(5, ErrorType.USER_ERROR),
     HUDI_PAYLOAD_ERROR(6, ErrorType.USER_ERROR),
-    HUDI_LIMIT_EXCEEDED(7, ErrorType.USER_ERROR);
+    HUDI_LIMIT_EXCEEDED(7, ErrorType.USER_ERROR),
+    HUDI_DECRYPTION_FAILED(8, ErrorType.USER_ERROR);
 
     // The upper half of the bundled Hudi connector's range, so that both can run in one server.
     private static final int BASE = 0x0507_8000;

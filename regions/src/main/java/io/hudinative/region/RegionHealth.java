@@ -2,8 +2,13 @@
 package io.hudinative.region;
 
 import com.google.common.base.Ticker;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 
-/** What one node has seen of one region: its latency, and a circuit breaker over its failures. */
+/** What one node has seen of one region: its latency, its lag, and a circuit breaker over its failures. */
 public final class RegionHealth {
     private static final int FAILURES_TO_OPEN = 3;
     private static final double LATENCY_SMOOTHING = 0.2;
@@ -13,6 +18,9 @@ public final class RegionHealth {
     private double latencyNanos;
     private int consecutiveFailures;
     private long errors;
+    private long failovers;
+    // By table, as last inspected: when it fell behind, or nothing if it was current.
+    private final Map<String, Optional<Instant>> behindSince = new HashMap<>();
     private long retryAt;
     private String lastError = "";
 
@@ -47,6 +55,32 @@ public final class RegionHealth {
         lastError = reason;
         consecutiveFailures = conclusive ? FAILURES_TO_OPEN : Math.min(FAILURES_TO_OPEN, consecutiveFailures + 1);
         retryAt = ticker.read() + retryNanos;
+    }
+
+    synchronized void stoodIn() {
+        failovers++;
+    }
+
+    synchronized void measuredLag(String table, boolean current, Optional<Instant> since) {
+        if (current || since.isPresent()) {
+            behindSince.put(table, current ? Optional.empty() : since);
+        } else {
+            behindSince.remove(table);
+        }
+    }
+
+    /** That of its table that is furthest behind, or NaN while none is known. */
+    public synchronized double lagSeconds(Instant now) {
+        return behindSince.values().stream()
+                .mapToDouble(since ->
+                        Math.max(0, Duration.between(since.orElse(now), now).toMillis() / 1e3))
+                .max()
+                .orElse(Double.NaN);
+    }
+
+    /** How many snapshots it has given in place of the primary. */
+    public synchronized long failovers() {
+        return failovers;
     }
 
     public synchronized boolean available() {

@@ -24,6 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -33,12 +34,19 @@ public final class RegionMonitor implements AutoCloseable {
     private final long timeoutNanos;
     private final long retryNanos;
     private final Ticker ticker;
+    private final BiConsumer<Region, RegionHealth> firstUse;
     private final Map<Region, RegionHealth> health = new ConcurrentHashMap<>();
     // Unlike a platform thread, a virtual one leaves a socket read when it is interrupted.
     private final ExecutorService executor = Executors.newThreadPerTaskExecutor(
             Thread.ofVirtual().name("hudi-region-request").factory());
 
-    public RegionMonitor(Optional<String> localRegion, Duration timeout, Duration retryInterval, Ticker ticker) {
+    public RegionMonitor(
+            Optional<String> localRegion,
+            Duration timeout,
+            Duration retryInterval,
+            Ticker ticker,
+            BiConsumer<Region, RegionHealth> firstUse) {
+        this.firstUse = firstUse;
         this.localRegion = localRegion;
         this.timeoutNanos = timeout.roundTo(NANOSECONDS);
         this.retryNanos = retryInterval.roundTo(NANOSECONDS);
@@ -46,7 +54,11 @@ public final class RegionMonitor implements AutoCloseable {
     }
 
     public RegionHealth health(Region region) {
-        return health.computeIfAbsent(region, _ -> new RegionHealth(ticker, retryNanos));
+        return health.computeIfAbsent(region, _ -> {
+            RegionHealth created = new RegionHealth(ticker, retryNanos);
+            firstUse.accept(region, created);
+            return created;
+        });
     }
 
     public boolean local(Region region) {

@@ -9,9 +9,20 @@ import java.util.stream.Stream;
 /**
  * Which region a query takes its snapshot from.
  *
- * @param maxStaleness under bounded staleness, how old a snapshot may be; in a failover, how far it may go back
+ * @param maxStaleness under bounded staleness, how old a snapshot may be; in a failover, for how long a replica may have
+ *     lacked a commit that was served
+ * @param failoverMaxAge how long ago a replica must be known to have been current, to stand in
  */
-public record RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, Failover failover) {
+public record RegionPolicy(
+        Kind kind,
+        Duration maxStaleness,
+        Optional<String> pinnedRegion,
+        Failover failover,
+        Optional<Duration> failoverMaxAge) {
+    public RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, Failover failover) {
+        this(kind, maxStaleness, pinnedRegion, failover, Optional.empty());
+    }
+
     public enum Failover {
         OFF,
         /** To the newest snapshot that a replica holds whole, as far as its own files can tell. */

@@ -8,7 +8,7 @@ import java.util.Optional;
 /**
  * One region's copy of a table, as an operator wants to see it.
  *
- * @param lag from its newest whole commit to the newest commit known
+ * @param lag how long ago it first lacked a commit, if that is known
  * @param missingFiles of the primary's snapshot, or else of the newest that the copy shows
  */
 public record ReplicaReport(

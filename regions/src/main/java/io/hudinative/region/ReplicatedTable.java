@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
+import static io.airlift.units.Duration.succinctDuration;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
-import static java.time.ZoneOffset.UTC;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Comparators;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import io.airlift.log.Logger;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -35,6 +38,10 @@ import java.util.stream.Stream;
 
 /** Chooses the region that gives one query its snapshot of one table. */
 public final class ReplicatedTable {
+    public static final String FAILOVERS = "regionFailovers";
+
+    private static final Logger log = Logger.get(ReplicatedTable.class);
+
     private final Route route;
     private final Function<Route, TableAccess> access;
     private final RegionMonitor monitor;
@@ -102,7 +109,14 @@ public final class ReplicatedTable {
 
     private Optional<Routed> latest(RegionPolicy policy) {
         try {
-            return fromPrimary(route);
+            return fromPrimary(route)
+                    .map(found -> policy.failover() == RegionPolicy.Failover.OFF
+                            ? found
+                            : new Routed(
+                                    found.snapshot()
+                                            .withStandIn(Suppliers.memoize(() ->
+                                                    standIn(found.snapshot().timeline()))),
+                                    found.route()));
         } catch (TrinoException outage) {
             HUDI_REGION_UNAVAILABLE.orRethrow(outage);
             if (policy.failover() == RegionPolicy.Failover.OFF) {
@@ -125,6 +139,38 @@ public final class ReplicatedTable {
         return snapshot.map(found -> new Routed(found, primary));
     }
 
+    /** For a query that has its snapshot and then loses the primary: a replica that has the same commits. */
+    private Optional<Snapshot> standIn(Timeline wanted) {
+        return monitor.nearestFirst(route.warehouse().replicas()).stream()
+                .map(region -> inspect(region, Optional.of(wanted), false))
+                .filter(replica -> replica.holds(state -> state.timeline().covers(wanted)))
+                .findFirst()
+                .map(replica -> serveInPlace(
+                                replica,
+                                "Region %s went down during a query"
+                                        .formatted(route.origin().name()))
+                        .snapshot());
+    }
+
+    private Routed serveInPlace(Inspected replica, String outage) {
+        Routed routed = serve(replica);
+        routed.snapshot().table().counters().add(FAILOVERS, 1);
+        monitor.health(replica.region()).stoodIn();
+        if (history.recordFailover(name, replica.region(), replica.newestCompletion())) {
+            String message = "%s. Hudi table %s has failed over: %s. Its lag is %s"
+                    .formatted(
+                            outage,
+                            name,
+                            replica.progress(),
+                            lag(replica, Optional.empty())
+                                    .map(lag -> succinctDuration((double) lag.toMillis(), MILLISECONDS)
+                                            .toString())
+                                    .orElse("unknown"));
+            log.warn("%s", CharMatcher.javaIsoControl().replaceFrom(message, '?'));
+        }
+        return routed;
+    }
+
     private Routed failOver(RegionPolicy policy, TrinoException outage) {
         boolean confirmedOnly = policy.failover() == RegionPolicy.Failover.CONFIRMED;
         Optional<Timeline> known =
@@ -141,18 +187,25 @@ public final class ReplicatedTable {
                 access.apply(route).parallel().map(nearestFirst, region -> inspect(region, known, confirmedOnly));
         Optional<Timeline> served = served();
         // The first of the newest is the nearest.
-        Optional<Inspected> best = replicas.stream()
+        List<Inspected> usable = replicas.stream()
                 .filter(replica -> replica.holds(state -> served.isEmpty() || mayReplace(state, served.get(), policy)))
+                .toList();
+        Optional<Inspected> best = usable.stream()
+                .filter(replica -> policy.failoverMaxAge().stream()
+                        .allMatch(age -> replica.holds(state -> currentWithin(state, age.toMillis()))))
                 .max(comparing(Inspected::newestCompletion));
         if (best.isPresent()) {
-            return serve(best.get());
+            return serveInPlace(best.get(), outage.getMessage());
         }
         String progress = replicas.isEmpty()
                 ? "it has none"
                 : replicas.stream().map(Inspected::progress).collect(joining("; "));
         String advice =
                 " This coordinator has served instant %s; the session property max_staleness allows an older snapshot";
-        String hint = served.flatMap(Timeline::newest).map(advice::formatted).orElse("");
+        String hint = usable.isEmpty()
+                ? served.flatMap(Timeline::newest).map(advice::formatted).orElse("")
+                : " None is known to have had every commit within hudi.region.failover-max-age, which is "
+                        + policy.failoverMaxAge().orElseThrow();
         throw new TrinoException(
                 HUDI_REGION_UNAVAILABLE,
                 "%s. No replica of Hudi table %s can stand in: %s.%s"
@@ -162,28 +215,27 @@ public final class ReplicatedTable {
 
     private boolean mayReplace(SnapshotState state, Timeline served, RegionPolicy policy) {
         long allowed = policy.maxStaleness().toMillis();
+        Staleness staleness = new Staleness(state, clock);
         return state.timeline().covers(served)
-                || (allowed > 0 && lag(state, served).stream().anyMatch(lag -> lag.toMillis() <= allowed));
+                || (allowed > 0
+                        && staleness.behindSince(Optional.of(served)).stream()
+                                .anyMatch(time -> staleness.since(time).toMillis() <= allowed));
     }
 
-    /**
-     * With no request to the primary, a snapshot is known to have been current when its last commit completed, and
-     * whenever the primary has shown the same since.
-     */
+    /** It was current until the first commit that it lacks, and if none is known, as far as can be shown. */
+    private boolean currentWithin(SnapshotState state, long millis) {
+        Staleness staleness = new Staleness(state, clock);
+        return staleness.behindSince(served()).or(() -> staleness.lastKnownCurrent(history.of(name))).stream()
+                .anyMatch(time -> staleness.since(time).toMillis() <= millis);
+    }
+
     private Optional<Routed> recentLocal(RegionPolicy policy) {
-        Instant now = clock.instant();
-        Instant oldest = now.minusMillis(policy.maxStaleness().toMillis());
-        if (oldest.equals(now)) {
-            return Optional.empty();
-        }
-        return fromLocal(state -> {
-            // A time in the future means that the timeline's zone is not the configured one.
-            Optional<Instant> completed = completedAt(state, state.timeline()).filter(now.plusSeconds(60)::isAfter);
-            Optional<Instant> confirmed = history.of(name)
-                    .filter(known -> state.timeline().covers(known.timeline()))
-                    .map(ServedSnapshots.Served::currentAt);
-            return Stream.concat(completed.stream(), confirmed.stream()).anyMatch(oldest::isBefore);
-        });
+        long allowed = policy.maxStaleness().toMillis();
+        Instant oldest = clock.instant().minusMillis(allowed);
+        return allowed == 0
+                ? Optional.empty()
+                : fromLocal(state -> new Staleness(state, clock)
+                        .lastKnownCurrent(history.of(name)).stream().anyMatch(oldest::isBefore));
     }
 
     private Optional<Routed> pinned(RegionPolicy policy) {
@@ -242,14 +294,19 @@ public final class ReplicatedTable {
         return history.of(name).map(ServedSnapshots.Served::timeline);
     }
 
-    private Optional<Instant> completedAt(SnapshotState state, Timeline timeline) {
-        return timeline.newestCompletion().toInstant(state.properties().utcTimeline() ? UTC : clock.getZone());
-    }
-
-    private Optional<Duration> lag(SnapshotState state, Timeline newer) {
-        return completedAt(state, state.timeline())
-                .flatMap(own -> completedAt(state, newer)
-                        .map(other -> Comparators.max(Duration.ZERO, Duration.between(own, other))));
+    /**
+     * How long ago it first lacked a commit. Without the primary's present timeline, no lag can be shown to be zero.
+     * The region's metrics keep what this finds.
+     */
+    private Optional<Duration> lag(Inspected inspected, Optional<Timeline> primary) {
+        Optional<Staleness> staleness = inspected.replica().whole().map(state -> new Staleness(state, clock));
+        Optional<Instant> since = staleness.flatMap(age -> age.behindSince(primary.or(this::served)));
+        boolean current =
+                primary.isPresent() && inspected.holds(state -> state.timeline().covers(primary.get()));
+        monitor.health(inspected.region()).measuredLag(name, current, since);
+        return current
+                ? Optional.of(Duration.ZERO)
+                : since.map(time -> staleness.orElseThrow().since(time));
     }
 
     /** Whether the table exists, as far as the regions that answer can tell. */
@@ -298,8 +355,10 @@ public final class ReplicatedTable {
     }
 
     private ReplicaReport report(Region region, Optional<Snapshot> primary) {
-        Replica replica = inspect(region).replica();
-        Optional<Timeline> newest = primary.map(Snapshot::timeline).or(this::served);
+        Inspected inspected = inspect(region);
+        Replica replica = inspected.replica();
+        Optional<String> standingIn = Optional.of("it stands in for the primary")
+                .filter(_ -> primary.isEmpty() && history.failedOverTo(name, region));
         List<StoredFile> missing = replica.missingFiles();
         if (replica.reachable() && primary.isPresent()) {
             List<StoredFile> files =
@@ -312,9 +371,10 @@ public final class ReplicatedTable {
                 false,
                 replica.reachable(),
                 replica.whole().flatMap(state -> state.timeline().newest()),
-                replica.whole().flatMap(state -> newest.flatMap(timeline -> lag(state, timeline))),
+                lag(inspected, primary.map(Snapshot::timeline)),
                 replica.reachable() ? Optional.of((long) missing.size()) : Optional.empty(),
                 monitor.health(region),
-                replica.obstacle());
+                Stream.concat(standingIn.stream(), replica.obstacle().stream())
+                        .reduce((first, second) -> first + "; " + second));
     }
 }

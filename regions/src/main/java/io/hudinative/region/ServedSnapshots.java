@@ -3,6 +3,7 @@ package io.hudinative.region;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Timeline;
 import java.time.Instant;
 import java.util.Map;
@@ -20,6 +21,7 @@ public final class ServedSnapshots {
             .executor(Runnable::run)
             .maximumSize(MAX_DROPPED)
             .build();
+    private final Map<String, Failover> failovers = new ConcurrentHashMap<>();
     private final Set<String> droppedAfterServing = ConcurrentHashMap.newKeySet();
 
     /**
@@ -27,6 +29,19 @@ public final class ServedSnapshots {
      * @param currentAt when that was, or the epoch if it never showed one
      */
     record Served(Timeline timeline, Optional<Timeline> ofPrimary, Instant currentAt, Instant recordedAt) {}
+
+    private record Failover(Region region, InstantTime newest) {}
+
+    /** Returns whether that is news. */
+    boolean recordFailover(String table, Region region, InstantTime newest) {
+        Failover failover = new Failover(region, newest);
+        return !failover.equals(failovers.put(table, failover));
+    }
+
+    boolean failedOverTo(String table, Region region) {
+        Failover failover = failovers.get(table);
+        return failover != null && failover.region().equals(region);
+    }
 
     Optional<Served> of(String table) {
         return Optional.ofNullable(served.get(table));
@@ -48,6 +63,7 @@ public final class ServedSnapshots {
     void recordPrimary(String table, Timeline timeline, Instant askedAt, Instant now) {
         dropped.invalidate(table);
         droppedAfterServing.remove(table);
+        failovers.remove(table);
         served.merge(
                 table,
                 new Served(timeline, Optional.of(timeline), askedAt, now),

@@ -54,12 +54,21 @@ public final class ParquetCalls {
         return 500L << 20;
     }
 
-    public static ParquetMetadata readFooter(ParquetDataSource source, DataSize maxSize) throws IOException {
+    public static ParquetMetadata readFooter(ParquetDataSource source, DataSize maxSize, Decryption keys)
+            throws IOException {
+        Slice trailer = source.readTail(8);
+        if (trailer.toStringAscii(4, 4).equals("PARE")) {
+            throw Decryption.unsupported(source);
+        }
         // The library would read a footer of any length.
-        if (source.readTail(8).getInt(0) > maxSize.toBytes()) {
+        if (trailer.getInt(0) > maxSize.toBytes()) {
             throw new ParquetCorruptionException(source.getId(), "its footer is too long");
         }
-        return MetadataReader.readFooter(source, Optional.empty());
+        ParquetMetadata metadata = MetadataReader.readFooter(source, Optional.empty());
+        if (metadata.getParquetMetadata().isSetEncryption_algorithm()) {
+            throw Decryption.unsupported(source);
+        }
+        return metadata;
     }
 
     public static ParquetReader newReader(
@@ -70,7 +79,8 @@ public final class ParquetCalls {
             AggregatedMemoryContext memory,
             ParquetReaderOptions options,
             Function<Exception, RuntimeException> failures,
-            Optional<TupleDomainParquetPredicate> predicate)
+            Optional<TupleDomainParquetPredicate> predicate,
+            FileCiphers ciphers)
             throws IOException {
         return new ParquetReader(
                 createdBy, columns, false, groups, source, UTC, memory, options, failures, predicate, Optional.empty());
@@ -101,7 +111,8 @@ public final class ParquetCalls {
             TupleDomain<ColumnDescriptor> domain,
             Optional<ColumnIndexStore> indexes,
             Optional<BloomFilterStore> filters,
-            int maxRanges)
+            int maxRanges,
+            FileCiphers ciphers)
             throws IOException {
         return PredicateUtils.predicateMatches(
                 predicate, chunks, source, descriptors, domain, indexes, filters, UTC, maxRanges);

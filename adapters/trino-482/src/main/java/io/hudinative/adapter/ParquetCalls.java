@@ -52,10 +52,11 @@ public final class ParquetCalls {
         return options.getMaxPageReadSize().toBytes();
     }
 
-    public static ParquetMetadata readFooter(ParquetDataSource source, DataSize maxSize) throws IOException {
+    public static ParquetMetadata readFooter(ParquetDataSource source, DataSize maxSize, Decryption keys)
+            throws IOException {
         ParquetReaderOptions options =
                 ParquetReaderOptions.builder().withMaxFooterReadSize(maxSize).build();
-        return MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
+        return MetadataReader.readFooter(source, options, Optional.empty(), Optional.of(keys.properties()));
     }
 
     public static ParquetReader newReader(
@@ -66,7 +67,8 @@ public final class ParquetCalls {
             AggregatedMemoryContext memory,
             ParquetReaderOptions options,
             Function<Exception, RuntimeException> failures,
-            Optional<TupleDomainParquetPredicate> predicate)
+            Optional<TupleDomainParquetPredicate> predicate,
+            FileCiphers ciphers)
             throws IOException {
         return new ParquetReader(
                 createdBy,
@@ -80,7 +82,7 @@ public final class ParquetCalls {
                 failures,
                 predicate,
                 Optional.empty(),
-                Optional.empty());
+                ciphers.context());
     }
 
     public static PageReader uncompressedPages(ParquetDataSourceId id, List<Page> pages) {
@@ -109,10 +111,11 @@ public final class ParquetCalls {
             TupleDomain<ColumnDescriptor> domain,
             Optional<ColumnIndexStore> indexes,
             Optional<BloomFilterStore> filters,
-            int maxRanges)
+            int maxRanges,
+            FileCiphers ciphers)
             throws IOException {
         return PredicateUtils.predicateMatches(
-                predicate, chunks, source, descriptors, domain, indexes, filters, UTC, maxRanges, Optional.empty());
+                predicate, chunks, source, descriptors, domain, indexes, filters, UTC, maxRanges, ciphers.context());
     }
 
     /** It is libdeflate where that loads. */

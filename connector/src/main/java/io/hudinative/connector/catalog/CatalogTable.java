@@ -30,7 +30,7 @@ public record CatalogTable(
                 .map(InstantTime::of);
     }
 
-    static CatalogTable ofFolder(SchemaTableName name, Location location) {
+    public static CatalogTable ofFolder(SchemaTableName name, Location location) {
         return new CatalogTable(name, location, false, Optional.empty(), Map.of(), Map.of(), SyncedPartitioning.NONE);
     }
 }

@@ -2,34 +2,34 @@
 package io.hudinative.connector.catalog;
 
 import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.collect.Lists;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.table.TableOpener;
-import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
-/** Each {@code <schema>/<table>/.hoodie} below the warehouse is a table. */
+/** Finds tables by their folders below a warehouse, as {@link WarehouseFolders} names them. */
 public final class DirectoryCatalog implements HudiCatalog {
+    private static final Logger log = Logger.get(DirectoryCatalog.class);
+
     private final TableOpener tables;
     private final Location warehouse;
 
@@ -39,110 +39,98 @@ public final class DirectoryCatalog implements HudiCatalog {
         this.warehouse = config.getWarehouse().orElseThrow();
     }
 
+    /** It does not fail on an empty warehouse, as clients list all of a server's catalogs at once. */
     @Override
     public List<String> listSchemas(ConnectorSession session) {
-        Stream<String> names = tables.browse(session, warehouse, (folder, _) -> folders(folder.storage(), ""));
-        return names.map(name -> name.toLowerCase(ENGLISH)).distinct().toList();
+        List<String> schemas = browse(session, WarehouseFolders::schemas);
+        if (schemas.isEmpty()) {
+            browse(session, WarehouseFolders::fault).ifPresent(fault -> log.warn("%s", fault));
+        }
+        return schemas;
+    }
+
+    /** The engine asks this to word its error, and would not say what is wrong with the warehouse. */
+    @Override
+    public boolean schemaExists(ConnectorSession session, String schema) {
+        if (browse(session, folders -> folders.hasSchema(schema))) {
+            return true;
+        }
+        browse(session, WarehouseFolders::fault).ifPresent(fault -> {
+            throw new TrinoException(
+                    StandardErrorCode.SCHEMA_NOT_FOUND, "Schema '%s' does not exist. %s".formatted(schema, fault));
+        });
+        return false;
     }
 
     @Override
     public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema) {
-        return Maps.toMap(
-                Lists.transform(
-                        tablePaths(session, schema, _ -> true),
-                        path -> new SchemaTableName(schema, path.substring(path.indexOf('/') + 1))),
-                _ -> RelationType.TABLE);
+        ListMultimap<SchemaTableName, String> paths = Multimaps.index(
+                tablePaths(session, schema, _ -> true),
+                path -> new SchemaTableName(schema, WarehouseFolders.tableName(path)));
+        paths.asMap().forEach((name, folders) -> {
+            if (folders.size() > 1) {
+                log.warn("%s", ambiguity(name, folders));
+            }
+        });
+        return Maps.toMap(paths.keySet(), _ -> RelationType.TABLE);
     }
 
     @Override
     public <T> Optional<T> open(
             ConnectorSession session, SchemaTableName name, Function<CatalogTable, Optional<T>> opener) {
-        if (!isFolderName(name.getSchemaName()) || !isFolderName(name.getTableName())) {
+        if (!WarehouseFolders.isFolderName(name.getSchemaName())
+                || !WarehouseFolders.isFolderName(name.getTableName())) {
             return Optional.empty();
         }
         Function<String, Optional<T>> openAt =
                 path -> opener.apply(CatalogTable.ofFolder(name, warehouse.appendPath(path)));
+        List<String> usual = WarehouseFolders.usualPaths(name);
+        List<Supplier<Optional<T>>> attempts = new ArrayList<>();
+        usual.forEach(path -> attempts.add(() -> openAt.apply(path)));
         // Trino's names are lower case. Only a folder that is not needs a listing.
-        String exact = name.getSchemaName() + "/" + name.getTableName();
-        Supplier<Optional<T>> otherSpelling = () -> {
+        attempts.add(() -> {
             List<String> others = tablePaths(
                     session,
                     name.getSchemaName(),
-                    path -> !path.equals(exact) && path.toLowerCase(ENGLISH).equals(exact));
+                    path -> !usual.contains(path)
+                            && WarehouseFolders.tableName(path).equals(name.getTableName()));
             if (others.size() > 1) {
-                throw new TrinoException(
-                        StandardErrorCode.AMBIGUOUS_NAME,
-                        "Table %s could be any of the folders %s. Rename all but one".formatted(name, others));
+                throw new TrinoException(StandardErrorCode.AMBIGUOUS_NAME, ambiguity(name, others));
             }
             return others.stream().findFirst().flatMap(openAt);
-        };
-        Optional<T> found;
-        try {
-            found = openAt.apply(exact);
-        } catch (TrinoException e) {
-            // In a failover, a name that no replica has is an error, not an absent table.
-            HUDI_REGION_UNAVAILABLE.orRethrow(e);
-            return Optional.of(unlessDown(otherSpelling).orElseThrow(() -> e));
+        });
+        TrinoException outage = null;
+        for (Supplier<Optional<T>> attempt : attempts) {
+            try {
+                Optional<T> found = attempt.get();
+                if (found.isPresent()) {
+                    return found;
+                }
+            } catch (TrinoException e) {
+                // In a failover, a name that no replica has is an error, not an absent table.
+                outage = requireNonNullElse(outage, HUDI_REGION_UNAVAILABLE.orRethrow(e));
+            }
         }
-        return found.or(otherSpelling);
+        if (outage != null) {
+            throw outage;
+        }
+        return Optional.empty();
     }
 
-    private static <T> Optional<T> unlessDown(Supplier<Optional<T>> lookup) {
-        try {
-            return lookup.get();
-        } catch (TrinoException e) {
-            HUDI_REGION_UNAVAILABLE.orRethrow(e);
-            return Optional.empty();
-        }
+    private static String ambiguity(SchemaTableName name, Collection<String> folders) {
+        return "Table %s could be any of the folders %s. Rename all but one, as Trino's names are in lower case"
+                .formatted(name, folders);
     }
 
     private List<String> tablePaths(ConnectorSession session, String schema, Predicate<String> wanted) {
-        return tables.browse(session, warehouse, (folder, dropped) -> {
-            List<String> paths = tableFolders(folder.storage(), schema)
-                    .filter(wanted)
-                    .filter(path -> !dropped.test(warehouse.appendPath(path)))
-                    .toList();
-            return folder.parallel()
-                    .flatMap(paths, path -> Stream.of(path).filter(_ -> isTable(folder.storage(), path)));
-        });
+        return tables.browse(
+                session,
+                warehouse,
+                (root, dropped) -> new WarehouseFolders(root)
+                        .tablePaths(schema, wanted.and(path -> !dropped.test(warehouse.appendPath(path)))));
     }
 
-    private static Stream<String> tableFolders(TableStorage storage, String schema) {
-        return folders(storage, "")
-                .filter(name -> name.toLowerCase(ENGLISH).equals(schema))
-                .flatMap(folder -> unlessDenied(() -> folders(storage, folder), Stream.<String>empty())
-                        .map(table -> folder + "/" + table));
-    }
-
-    /** A folder that this user may not read must not hide the others. */
-    private static <T> T unlessDenied(Supplier<T> request, T otherwise) {
-        try {
-            return request.get();
-        } catch (TrinoException e) {
-            if (StorageErrors.isDenial(e)) {
-                return otherwise;
-            }
-            throw e;
-        }
-    }
-
-    private static Stream<String> folders(TableStorage storage, String parent) {
-        return storage.listFolderNames(parent).stream().filter(DirectoryCatalog::isFolderName);
-    }
-
-    private static boolean isTable(TableStorage storage, String path) {
-        return unlessDenied(
-                () -> Stream.of("", ".backup")
-                        .anyMatch(suffix -> storage.stat(path + "/" + TableProperties.PATH + suffix)
-                                .isPresent()),
-                false);
-    }
-
-    /** A name is one folder, never a path. */
-    private static boolean isFolderName(String name) {
-        return !name.isEmpty()
-                && name.getBytes(UTF_8).length <= 255
-                && !name.startsWith(".")
-                && CharMatcher.anyOf("/\\").or(CharMatcher.javaIsoControl()).matchesNoneOf(name);
+    private <T> T browse(ConnectorSession session, Function<WarehouseFolders, T> question) {
+        return tables.browse(session, warehouse, (root, _) -> question.apply(new WarehouseFolders(root)));
     }
 }

@@ -23,6 +23,10 @@ public interface HudiCatalog {
 
     List<String> listSchemas(ConnectorSession session);
 
+    default boolean schemaExists(ConnectorSession session, String schema) {
+        return listSchemas(session).contains(schema);
+    }
+
     Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema);
 
     /**

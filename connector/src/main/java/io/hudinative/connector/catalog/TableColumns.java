@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.connector.ColumnMetadata;
@@ -31,12 +32,13 @@ public final class TableColumns {
         return ImmutableList.copyOf(Iterables.concat(table.partitioning().columns(), extra));
     }
 
-    public static List<ColumnMetadata> metadata(ConnectorSession session, CatalogTable entry, TableDefinition table) {
+    public static List<ColumnMetadata> metadata(
+            ConnectorSession session, CatalogTable entry, TableDefinition table, SqlTypes types) {
         List<ColumnReference> partitionColumns = partitionColumns(entry, table);
         List<ColumnReference> extra = entry.partitioning().extraColumns(table.schema());
         return handles(entry, table).stream()
                 .filter(column -> !BundledSessionProperties.hides(session, column.toString()))
-                .map(column -> ColumnMetadata.builderFrom(column.metadata(entry.columnComments()))
+                .map(column -> ColumnMetadata.builderFrom(types.metadata(column, entry.columnComments()))
                         .setExtraInfo(
                                 Optional.of("partition key").filter(_ -> partitionColumns.contains(column.column())))
                         .setHidden(column.hidden().isPresent() || extra.contains(column.column()))

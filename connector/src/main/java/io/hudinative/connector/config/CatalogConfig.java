@@ -10,6 +10,7 @@ import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.AssertTrue;
 import jakarta.validation.constraints.NotNull;
+import java.util.List;
 import java.util.Optional;
 
 public class CatalogConfig {
@@ -22,6 +23,7 @@ public class CatalogConfig {
     private Optional<Location> warehouse = Optional.empty();
     private Optional<String> hiveCatalogName = Optional.empty();
     private boolean registerTableProcedureEnabled;
+    private List<Location> readTableLocations = List.of();
 
     @NotNull
     public Kind getType() {
@@ -71,6 +73,17 @@ public class CatalogConfig {
     @ConfigDescription("Allow register_table and unregister_table")
     public CatalogConfig setRegisterTableProcedureEnabled(boolean registerTableProcedureEnabled) {
         this.registerTableProcedureEnabled = registerTableProcedureEnabled;
+        return this;
+    }
+
+    public List<Location> getReadTableLocations() {
+        return readTableLocations;
+    }
+
+    @Config("hudi.read-table.allowed-locations")
+    @ConfigDescription("The folders below which system.read_table may read tables")
+    public CatalogConfig setReadTableLocations(List<String> locations) {
+        this.readTableLocations = locations.stream().map(Locations::parse).toList();
         return this;
     }
 

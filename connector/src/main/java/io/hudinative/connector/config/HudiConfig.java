@@ -34,6 +34,7 @@ public class HudiConfig {
     private int maxMergeThreads = 2 * Runtime.getRuntime().availableProcessors();
     private DataSize maxSplitSize = DataSize.of(120, MEGABYTE);
     private DataSize maxAggregationReadSize = DataSize.of(2, GIGABYTE);
+    private boolean zonedTimestamps;
     private boolean sizeBasedSplitWeightsEnabled = true;
     private DataSize standardSplitWeightSize = DataSize.of(128, MEGABYTE);
     private double minimumAssignedSplitWeight = 0.05;
@@ -139,6 +140,17 @@ public class HudiConfig {
             "The most that one of several workers reads alone for an aggregation. Beyond it, all of them scan the table")
     public HudiConfig setMaxAggregationReadSize(DataSize maxAggregationReadSize) {
         this.maxAggregationReadSize = maxAggregationReadSize;
+        return this;
+    }
+
+    public boolean isZonedTimestamps() {
+        return zonedTimestamps;
+    }
+
+    @Config("hudi.zoned-timestamps")
+    @ConfigDescription("Show Hudi's instants as timestamp with time zone. Local timestamps stay as they are")
+    public HudiConfig setZonedTimestamps(boolean zonedTimestamps) {
+        this.zonedTimestamps = zonedTimestamps;
         return this;
     }
 

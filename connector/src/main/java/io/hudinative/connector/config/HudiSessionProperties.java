@@ -204,12 +204,13 @@ public final class HudiSessionProperties {
         return session.getProperty(DYNAMIC_FILTERING_WAIT_TIMEOUT, Duration.class);
     }
 
-    public static RegionPolicy regionPolicy(ConnectorSession session, RegionPolicy.Failover failover) {
+    public static RegionPolicy regionPolicy(ConnectorSession session, RegionConfig config) {
         return new RegionPolicy(
                 session.getProperty(REGION_POLICY, RegionPolicy.Kind.class),
                 session.getProperty(MAX_STALENESS, Duration.class),
                 RegionConfig.regionName(session.getProperty(PINNED_REGION, String.class)),
-                failover);
+                config.failover(),
+                config.getFailoverMaxAge());
     }
 
     public static Set<Index> indexes(ConnectorSession session) {

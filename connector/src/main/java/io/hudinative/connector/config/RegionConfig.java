@@ -25,6 +25,7 @@ public class RegionConfig {
     private Optional<String> local = Optional.empty();
     private boolean failoverEnabled;
     private boolean failoverConfirmedOnly;
+    private Optional<Duration> failoverMaxAge = Optional.empty();
     private RegionPolicy.Kind policy = RegionPolicy.Kind.LATEST;
     private Duration maxStaleness = new Duration(0, SECONDS);
     private Optional<String> pinned = Optional.empty();
@@ -84,6 +85,17 @@ public class RegionConfig {
     @ConfigDescription("Fail over only to commits that this coordinator has seen on the primary")
     public RegionConfig setFailoverConfirmedOnly(boolean failoverConfirmedOnly) {
         this.failoverConfirmedOnly = failoverConfirmedOnly;
+        return this;
+    }
+
+    public Optional<Duration> getFailoverMaxAge() {
+        return failoverMaxAge;
+    }
+
+    @Config("hudi.region.failover-max-age")
+    @ConfigDescription("Fail over only to a replica that is known to have had every commit at most this long ago")
+    public RegionConfig setFailoverMaxAge(Duration failoverMaxAge) {
+        this.failoverMaxAge = Optional.ofNullable(failoverMaxAge);
         return this;
     }
 

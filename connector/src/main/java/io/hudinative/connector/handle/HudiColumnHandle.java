@@ -6,9 +6,7 @@ import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.connector.ColumnHandle;
-import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.type.Type;
-import java.util.Map;
 import java.util.Optional;
 
 /** A column of the table or a field inside one, or else a hidden column. */
@@ -22,22 +20,13 @@ public record HudiColumnHandle(ColumnReference column, Optional<HiddenColumn> hi
                 ColumnReference.of(HudiField.of(hidden.columnName(), HudiType.STRING)), Optional.of(hidden));
     }
 
+    /** That of its values as they are read. {@link SqlTypes} has the one that users see. */
     public Type trinoType() {
         return hidden.map(HiddenColumn::type).orElseGet(() -> TrinoTypes.of(column.type()));
     }
 
     public boolean prunable() {
         return hidden.isEmpty() && !column.type().nested();
-    }
-
-    /** @param comments by column name; they win over the table's own */
-    public ColumnMetadata metadata(Map<String, String> comments) {
-        return ColumnMetadata.builder()
-                .setName(column.toString())
-                .setType(trinoType())
-                .setComment(Optional.ofNullable(comments.get(column.toString())).or(column.root()::comment))
-                .setHidden(hidden.isPresent())
-                .build();
     }
 
     @Override

@@ -27,6 +27,7 @@ public record HudiTableHandle(
         String location,
         Optional<Route> route,
         TableDefinition definition,
+        SqlTypes types,
         boolean readOptimized,
         Optional<HistoryRange> period,
         Optional<IncrementalCommits> writers,
@@ -35,7 +36,7 @@ public record HudiTableHandle(
         implements ConnectorTableHandle {
     public HudiTableHandle with(Pushdown other) {
         return new HudiTableHandle(
-                name, location, route, definition, readOptimized, period, writers, other, cachesFlushedAt);
+                name, location, route, definition, types, readOptimized, period, writers, other, cachesFlushedAt);
     }
 
     public Optional<HistoryRange> range(HistoryRange.Kind kind) {
@@ -44,13 +45,14 @@ public record HudiTableHandle(
 
     /** Whether the scan's rows are all those of one snapshot. */
     public boolean wholeSnapshot() {
-        return period.equals(range(HistoryRange.Kind.AS_OF));
+        return period.stream().allMatch(range -> range.kind().snapshot());
     }
 
     /** Whether the scan itself filters on the column: by the path, and row by row where a path does not give the value. */
     public boolean enforces(HudiColumnHandle column) {
         return wholeSnapshot()
                 && column.prunable()
+                && !types.changes(column)
                 && (definition.partitioning().spells(column.column())
                         || definition
                                 .schema()
@@ -75,6 +77,7 @@ public record HudiTableHandle(
         return pushdown.predicate()
                 .intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast))
                 .filter((column, _) -> column.prunable())
+                .transformDomains(SqlTypes::stored)
                 .transformKeys(HudiColumnHandle::column);
     }
 

@@ -5,6 +5,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static java.time.ZoneOffset.UTC;
 
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.history.Cursors;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -36,18 +37,18 @@ public final class TableVersions {
         if (version.getPointerType() == PointerType.TEMPORAL) {
             return travel.atMoment(moment(version, session.getTimeZoneKey().getZoneId()), timelineZone);
         }
-        return travel.atCommit(
-                switch (version.getVersion()) {
-                    case Slice text
-                    when version.getVersionType() instanceof VarcharType ->
-                        text.toStringUtf8().strip();
-                    case Long number when version.getVersionType().equals(BIGINT) -> number.toString();
-                    default ->
-                        throw new TrinoException(
-                                StandardErrorCode.TYPE_MISMATCH,
-                                "The version of a Hudi table is an instant such as '20260131235959000', not a value of type "
-                                        + version.getVersionType().getDisplayName());
-                });
+        String typed = switch (version.getVersion()) {
+            case Slice text
+            when version.getVersionType() instanceof VarcharType ->
+                text.toStringUtf8().strip();
+            case Long number when version.getVersionType().equals(BIGINT) -> number.toString();
+            default ->
+                throw new TrinoException(
+                        StandardErrorCode.TYPE_MISMATCH,
+                        "The version of a Hudi table is an instant such as '20260131235959000', not a value of type "
+                                + version.getVersionType().getDisplayName());
+        };
+        return Cursors.isCursor(typed) ? new Cursors(latest).snapshotAt(typed) : travel.atCommit(typed);
     }
 
     private static Instant moment(ConnectorTableVersion version, ZoneId sessionZone) {

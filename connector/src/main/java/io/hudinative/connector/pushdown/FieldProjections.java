@@ -39,7 +39,7 @@ public final class FieldProjections {
         if (references.values().stream().allMatch(ProjectedColumnRepresentation::isVariable)) {
             List<Assignment> same = assignments.entrySet().stream()
                     .map(column -> new Assignment(
-                            column.getKey(), column.getValue(), ((HudiColumnHandle) column.getValue()).trinoType()))
+                            column.getKey(), column.getValue(), table.types().of((HudiColumnHandle) column.getValue())))
                     .toList();
             return table.equals(whole)
                     ? Optional.empty()

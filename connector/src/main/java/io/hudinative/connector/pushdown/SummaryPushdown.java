@@ -68,7 +68,7 @@ public record SummaryPushdown(
             return new Assignment(
                     aggregate.kind().name().toLowerCase(ENGLISH) + "_" + aggregates.indexOf(aggregate),
                     output,
-                    output.trinoType());
+                    table.types().of(output));
         });
         List<ConnectorExpression> projections = aggregates.stream()
                 .map(outputs::get)

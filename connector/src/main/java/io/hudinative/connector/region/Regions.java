@@ -4,8 +4,16 @@ package io.hudinative.connector.region;
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static java.util.Comparator.comparingInt;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Ticker;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.settings.CentralConfiguration;
@@ -19,6 +27,7 @@ import io.hudinative.region.Route;
 import io.hudinative.region.ServedSnapshots;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
 import jakarta.annotation.PreDestroy;
 import java.time.Clock;
@@ -27,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.weakref.jmx.MBeanExporter;
 
 /** The catalog's replicated warehouses, and what this node knows of their regions. */
 public final class Regions {
@@ -34,9 +44,12 @@ public final class Regions {
     private final CentralConfiguration central;
     private final RegionMonitor monitor;
     private final ServedSnapshots served = new ServedSnapshots();
+    private final Multiset<String> names = ConcurrentHashMultiset.create();
+    private final Cache<Location, Boolean> reported =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
     @Inject
-    public Regions(RegionConfig config, CentralConfiguration central) {
+    public Regions(RegionConfig config, CentralConfiguration central, CatalogName catalog, MBeanExporter exporter) {
         this.config = config;
         this.central = central;
         // With a file, the regions can change while the node runs.
@@ -45,18 +58,51 @@ public final class Regions {
             checkNamed("hudi.region.pinned", config.getPinned());
         }
         this.monitor = new RegionMonitor(
-                config.getLocal(), config.getTimeout(), config.getRetryInterval(), Ticker.systemTicker());
+                config.getLocal(),
+                config.getTimeout(),
+                config.getRetryInterval(),
+                Ticker.systemTicker(),
+                (region, health) -> {
+                    // The file may give one name to regions of several warehouses.
+                    int same = names.add(region.name(), 1);
+                    exporter.exportWithGeneratedName(
+                            new RegionStats(health),
+                            RegionStats.class,
+                            ImmutableMap.of(
+                                    "type",
+                                    "Region",
+                                    "name",
+                                    catalog.toString(),
+                                    "region",
+                                    region.name() + (same == 0 ? "" : "-" + (same + 1))));
+                });
+        config.getLocations().ifPresent(warehouse -> warehouse.regions().forEach(monitor::health));
+    }
+
+    /** A table that lies below no region's location is read without them, and most likely that location has a typing error. */
+    public void reportUnmatched(Location table) {
+        config.getLocations()
+                .ifPresent(warehouse -> reported.get(table, _ -> {
+                    List<String> roots =
+                            Lists.transform(warehouse.regions(), region -> region.name() + "=" + region.root());
+                    String message =
+                            "Hudi table %s lies below none of hudi.region.locations %s, so it has no replica and cannot fail over. Each location must be a folder above the tables"
+                                    .formatted(table, roots);
+                    Logger.get(Regions.class)
+                            .warn("%s", CharMatcher.javaIsoControl().replaceFrom(message, '?'));
+                    return true;
+                }));
     }
 
     private void checkNamed(String property, Optional<String> region) {
-        List<String> names = config.getLocations().stream()
+        List<String> known = config.getLocations().stream()
                 .flatMap(warehouse -> warehouse.regions().stream())
                 .map(Region::name)
                 .toList();
-        if (region.isPresent() && !names.contains(region.get())) {
+        if (region.isPresent() && !known.contains(region.get())) {
             throw new TrinoException(
                     CONFIGURATION_INVALID,
-                    "%s is %s, but hudi.region.locations names %s".formatted(property, region.get(), names));
+                    "%s is %s, but hudi.region.locations names %s".formatted(property, region.get(), known));
         }
     }
 
@@ -79,7 +125,7 @@ public final class Regions {
     }
 
     public RegionPolicy policy(ConnectorSession session) {
-        return HudiSessionProperties.regionPolicy(session, config.failover());
+        return HudiSessionProperties.regionPolicy(session, config);
     }
 
     public ReplicatedTable table(Route route, Location location, Function<Route, TableAccess> access) {

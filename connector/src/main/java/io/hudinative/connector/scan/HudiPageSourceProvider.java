@@ -10,6 +10,7 @@ import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.metadata.partition.PartitionValue;
@@ -23,6 +24,7 @@ import io.hudinative.reader.changes.ChangeReader;
 import io.hudinative.reader.changes.IncrementalReader;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.lookup.SliceKeys;
+import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.split.prune.SliceLookup;
 import io.trino.filesystem.Location;
@@ -92,7 +94,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             default -> throw new IllegalArgumentException("Unknown split: " + connectorSplit);
         };
         return new HudiPageSource(
-                pages.onClose(memory::close),
+                shown(pages, columns, table.types()).onClose(memory::close),
                 access.counters(),
                 tables.tracing().start("read", table.location()),
                 tables.services().mergeExecutor(),
@@ -134,5 +136,14 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         Stream<String> possible =
                 slices.flatMap(slice -> SliceKeys.narrow(context, slice, lookup.doubtful(), lookup.doubt()).stream());
         return Stream.concat(lookup.keys().stream(), possible).distinct().toList();
+    }
+
+    private static PageStream shown(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {
+        return columns.stream().noneMatch(types::changes)
+                ? pages
+                : pages.map(page -> new LazyPage(
+                        page.getPositionCount(),
+                        columns.size(),
+                        channel -> types.show(columns.get(channel), page.getBlock(channel))));
     }
 }

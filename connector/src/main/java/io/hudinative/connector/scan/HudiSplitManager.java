@@ -17,6 +17,7 @@ import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
@@ -29,6 +30,7 @@ import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.region.ReplicatedTable;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.SplitSizer;
@@ -98,12 +100,19 @@ public final class HudiSplitManager extends SplitManager {
         Counters counters = new Counters(services.counters());
         PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table);
         Snapshot snapshot = pinned.snapshot().forScan(counters);
+        if (pinned.snapshot().table().counters().get(ReplicatedTable.FAILOVERS) > 0) {
+            counters.add("failedOverTo." + pinned.route().orElseThrow().origin().name(), 1);
+        }
         PlanningTools tools =
                 sampling.tools(session, snapshot, services.planningMemory().lease());
         Function<TupleDomain<ColumnHandle>, ScanRequest> requests = dynamicFilter -> new ScanRequest(
                 table.predicateWith(dynamicFilter),
                 table.pushdown().expressions(),
-                partitionFilter(session, TableColumns.partitionColumns(pinned.entry(), table.definition()), constraint),
+                partitionFilter(
+                        session,
+                        TableColumns.partitionColumns(pinned.entry(), table.definition()),
+                        table.types(),
+                        constraint),
                 limit(table, dynamicFilter),
                 // Archived commits do not say which groups they touched.
                 table.range(HistoryRange.Kind.INCREMENTAL)
@@ -196,9 +205,11 @@ public final class HudiSplitManager extends SplitManager {
 
     /** Evaluates conditions such as {@code substr(day, 1, 7) = '2026-01'} on a partition's values. */
     private Optional<Predicate<Map<ColumnReference, NullableValue>>> partitionFilter(
-            ConnectorSession session, List<ColumnReference> partitionColumns, Constraint constraint) {
-        Set<ColumnHandle> known =
-                partitionColumns.stream().map(HudiColumnHandle::of).collect(toImmutableSet());
+            ConnectorSession session, List<ColumnReference> partitionColumns, SqlTypes types, Constraint constraint) {
+        Set<ColumnHandle> known = partitionColumns.stream()
+                .map(HudiColumnHandle::of)
+                .filter(column -> !types.changes(column))
+                .collect(toImmutableSet());
         return evaluator
                 .prepare(session, constraint, known::contains)
                 .map(filter -> values -> filter.test(values.entrySet().stream()

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
-import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
@@ -12,10 +11,10 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.trino.spi.connector.ColumnMetadata;
-import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@code "t$files"}: the base and log files that a scan of the table reads. */
@@ -46,14 +45,9 @@ final class FilesTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
-        Domain wanted = constraint.getDomain(0, VARCHAR);
-
-        List<String> paths = table.snapshot().partitions().stream()
-                .filter(path -> wanted.includesNullableValue(utf8Slice(path)))
-                .toList();
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         return table.snapshot()
-                .allSlices(paths)
+                .allSlices(wantedPaths(table.snapshot(), constraint))
                 .flatMap(slice -> readOptimized ? slice.baseOnly().stream() : Stream.of(slice))
                 .flatMap(slice -> Streams.zip(
                         slice.fileNames().stream(),

@@ -15,6 +15,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@code "t$indexes"}: the table's indexes, and whether this session's queries can use each. */
@@ -31,7 +32,7 @@ final class IndexesTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
 
         TableProperties properties = table.snapshot().properties();
         Stream<List<?>> bucket = settings.buckets().get().stream()

@@ -1,43 +1,71 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Lists;
 import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.trino.spi.connector.SchemaTableName;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.split.proof.RowSampler;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TypeUtils;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** {@code "t$partitions"}, as the Hive connector has it: the partition columns, and a row for each partition that has files. */
+/**
+ * {@code "t$partitions"}, as the Hive connector has it: the partition columns, and a row for each partition that has files.
+ * Where a path does not spell a value, as under a timestamp key generator, that of one of the partition's rows stands for it.
+ */
 final class PartitionsTable extends TableReport {
     static final String SUFFIX = "partitions";
 
+    private static final CacheType<Long, Page> SAMPLES =
+            new CacheType<>("partitionSamples", (_, row) -> row.getRetainedSizeInBytes());
+    private static final int PARTITIONS_PER_BATCH = 256;
+
     private final Snapshot snapshot;
     private final PartitionLayout layout;
+    private final SqlTypes types;
+    private final RowSampler sampler;
 
-    private PartitionsTable(SchemaTableName name, Snapshot snapshot, PartitionLayout layout) {
+    /** @param path if the values are only those of some row, and so do not tell it from other partitions */
+    private record Row(List<NullableValue> values, Optional<String> path) {}
+
+    private PartitionsTable(
+            PinnedTables.PinnedTable table, PartitionLayout layout, SqlTypes types, RowSampler sampler) {
         super(
-                name,
+                table.entry().name(),
                 SUFFIX,
                 layout.columns().stream()
-                        .map(column -> HudiColumnHandle.of(column).metadata(Map.of()))
+                        .map(column -> types.metadata(HudiColumnHandle.of(column), Map.of()))
                         .toList());
-        this.snapshot = snapshot;
+        this.snapshot = table.snapshot();
         this.layout = layout;
+        this.types = types;
+        this.sampler = sampler;
     }
 
     /** Empty for a table without partitions. */
-    static Optional<SystemTable> of(PinnedTables.PinnedTable table) {
-        return Optional.of(table.snapshot().definition().partitioning())
-                .filter(layout -> !layout.parts().isEmpty())
-                .map(layout -> new PartitionsTable(table.entry().name(), table.snapshot(), layout));
+    static Optional<SystemTable> of(PinnedTables.PinnedTable table, SqlTypes types, RowSampler sampler) {
+        PartitionLayout layout = table.snapshot().definition().partitioning();
+        return layout.parts().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new PartitionsTable(table, layout, types, sampler));
     }
 
     @Override
@@ -46,25 +74,70 @@ final class PartitionsTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         List<String> paths = snapshot.partitions().stream()
-                .filter(path -> constraint.getDomains().orElse(Map.of()).entrySet().stream()
-                        .allMatch(domain -> domain.getValue()
-                                .includesNullableValue(values(path).get(domain.getKey()))))
+                .filter(path -> mayMatch(layout.values(path), constraint))
                 .toList();
-        return snapshot.allSlices(paths)
-                .map(FileSlice::partition)
+        return Lists.partition(paths, PARTITIONS_PER_BATCH).stream()
+                .map(batch -> snapshot.slices(batch).stream()
+                        .filter(partition -> !partition.slices().isEmpty())
+                        .toList())
+                .flatMap(batch -> snapshot.table().parallel().map(batch, this::row).stream())
                 .distinct()
-                .<List<?>>map(this::values)
-                .distinct();
+                .map(row -> Lists.transform(row.values(), NullableValue::getValue));
     }
 
-    /** A formatted time is no value of its column. */
-    private List<?> values(String path) {
-        return layout.values(path).stream()
-                .map(value -> value.certainty() == PartitionValue.Certainty.TIME_BUCKET
-                        ? null
-                        : value.value().getValue())
+    private boolean mayMatch(List<PartitionValue> values, TupleDomain<Integer> constraint) {
+        return constraint.getDomains().orElse(Map.of()).entrySet().stream().allMatch(domain -> {
+            PartitionValue value = values.get(domain.getKey());
+            return !spelled(value)
+                    || domain.getValue()
+                            .includesNullableValue(
+                                    shown(value.column(), value.value().asBlock())
+                                            .getValue());
+        });
+    }
+
+    private Row row(PartitionSlices partition) {
+        List<PartitionValue> values = layout.values(partition.partition());
+        boolean spelled = values.stream().allMatch(PartitionsTable::spelled);
+        Page sample =
+                spelled ? new Page(0) : snapshot.table().cache(SAMPLES).get(partition.id(), () -> sample(partition));
+        List<NullableValue> row = IntStream.range(0, values.size())
+                .mapToObj(index -> {
+                    PartitionValue value = values.get(index);
+                    return shown(
+                            value.column(),
+                            spelled(value) || sample.getPositionCount() == 0
+                                    ? value.value().asBlock()
+                                    : sample.getBlock(index));
+                })
                 .toList();
+        return new Row(row, spelled ? Optional.empty() : Optional.of(partition.partition()));
+    }
+
+    /** Of a slice without logs if there is one, as a log may have deleted that row. */
+    private Page sample(PartitionSlices partition) {
+        return partition.slices().stream()
+                .sorted(comparing(slice -> !slice.logs().isEmpty()))
+                .map(slice -> sampler.sample(slice, layout.columns(), 1))
+                .filter(rows -> rows.getPositionCount() > 0)
+                .findFirst()
+                .map(rows -> rows.getSingleValuePage(0))
+                .orElse(new Page(0));
+    }
+
+    private static boolean spelled(PartitionValue value) {
+        return switch (value.certainty()) {
+            case EXACT, NULL_OR_EMPTY -> true;
+            case TIME_BUCKET -> false;
+            case UNKNOWN -> !value.value().isNull();
+        };
+    }
+
+    private NullableValue shown(ColumnReference column, Block value) {
+        HudiColumnHandle handle = HudiColumnHandle.of(column);
+        return new NullableValue(
+                types.of(handle), TypeUtils.readNativeValue(types.of(handle), types.show(handle, value), 0));
     }
 }

@@ -5,6 +5,7 @@ import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.properties.TableProperties;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -20,7 +21,7 @@ final class PropertiesTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         return new TreeMap<>(properties.values())
                 .entrySet().stream().map(property -> List.of(property.getKey(), property.getValue()));
     }

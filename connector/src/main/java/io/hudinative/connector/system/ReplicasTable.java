@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@code "t$replicas"}: one row per region. It takes no snapshot, since it matters most when none can be had. */
@@ -66,7 +67,7 @@ final class ReplicasTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         return replicated.map(ReplicatedTable::report).orElse(List.of()).stream()
                 .map(report -> Arrays.asList(
                         report.region().name(),

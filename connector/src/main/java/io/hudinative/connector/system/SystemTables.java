@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
+import io.hudinative.connector.scan.RowSampling;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -13,6 +14,8 @@ import java.util.Set;
 public final class SystemTables {
     private static final Set<String> SUFFIXES = Set.of(
             TimelineTable.SUFFIX,
+            HistoryTable.SUFFIX,
+            SlicesTable.SUFFIX,
             PartitionsTable.SUFFIX,
             FilesTable.SUFFIX,
             PropertiesTable.SUFFIX,
@@ -30,7 +33,11 @@ public final class SystemTables {
     }
 
     public static Optional<SystemTable> find(
-            ConnectorSession session, PinnedTables tables, TypeManager types, SchemaTableName name) {
+            ConnectorSession session,
+            PinnedTables tables,
+            TypeManager types,
+            RowSampling sampling,
+            SchemaTableName name) {
         SchemaTableName base = baseName(name);
         String suffix = name.getTableName().substring(name.getTableName().lastIndexOf('$') + 1);
         if (base.equals(name)
@@ -43,7 +50,11 @@ public final class SystemTables {
         }
         return tables.find(session, base).flatMap(table -> switch (suffix) {
             case TimelineTable.SUFFIX -> Optional.of(new TimelineTable(table));
-            case PartitionsTable.SUFFIX -> PartitionsTable.of(table);
+            case HistoryTable.SUFFIX ->
+                Optional.of(new HistoryTable(table, tables.opener().timelineZone()));
+            case SlicesTable.SUFFIX -> Optional.of(new SlicesTable(table, table.scanSettings(session, false)));
+            case PartitionsTable.SUFFIX ->
+                PartitionsTable.of(table, tables.opener().types(), sampling.of(session, table.snapshot()));
             case FilesTable.SUFFIX -> Optional.of(new FilesTable(table, table.readOptimized(session)));
             case PropertiesTable.SUFFIX -> Optional.of(new PropertiesTable(table));
             default -> Optional.of(new IndexesTable(table, table.scanSettings(session, false)));

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Lists;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.table.TableRights;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -18,7 +20,9 @@ import io.trino.spi.connector.RecordCursor;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
+import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.Type;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,11 +40,23 @@ abstract class TableReport implements SystemTable {
     }
 
     static List<ColumnMetadata> texts(String... names) {
-        return Stream.of(names).map(name -> new ColumnMetadata(name, VARCHAR)).toList();
+        return columns(VARCHAR, names);
     }
 
-    /** Each row holds the columns' native values. Rows outside the constraint may be left out. */
-    abstract Stream<List<?>> rows(TupleDomain<Integer> constraint);
+    static List<ColumnMetadata> columns(Type type, String... names) {
+        return Stream.of(names).map(name -> new ColumnMetadata(name, type)).toList();
+    }
+
+    /** For a table whose first column is the partition's path. */
+    static List<String> wantedPaths(Snapshot snapshot, TupleDomain<Integer> constraint) {
+        Domain wanted = constraint.getDomain(0, VARCHAR);
+        return snapshot.partitions().stream()
+                .filter(path -> wanted.includesNullableValue(utf8Slice(path)))
+                .toList();
+    }
+
+    /** Each row holds the columns' native values. Rows outside the constraint may be left out, and only the required columns must be right. */
+    abstract Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns);
 
     /** The columns of the Hudi table whose values the rows give away, if they show any values. */
     Optional<List<HudiColumnHandle>> revealedColumns() {
@@ -78,7 +94,7 @@ abstract class TableReport implements SystemTable {
                         columns -> TableRights.checkCanRead(
                                 access, table, columns, metadata.getTable().getTableName()),
                         () -> TableRights.checkCanDescribe(access, table));
-        Iterable<List<?>> rows = () -> rows(constraint).iterator();
+        Iterable<List<?>> rows = () -> rows(constraint, requiredColumns).iterator();
         return new InMemoryRecordSet(Lists.transform(metadata.getColumns(), ColumnMetadata::getType), rows).cursor();
     }
 }

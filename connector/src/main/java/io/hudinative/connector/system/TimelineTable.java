@@ -37,7 +37,7 @@ final class TimelineTable extends TableReport {
     }
 
     @Override
-    Stream<List<?>> rows(TupleDomain<Integer> constraint) {
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         Map<InstantTime, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
         Set<TimelineInstant> settled = Set.copyOf(new Cursors(snapshot).settled());
         return snapshot.timeline().instants().stream()

@@ -43,6 +43,10 @@ public record FunctionArguments(Map<String, Argument> values) {
                         INVALID_FUNCTION_ARGUMENT, name.toLowerCase(ENGLISH) + " must not be null or empty"));
     }
 
+    public boolean isTrue(String name) {
+        return Boolean.TRUE.equals(((ScalarArgument) values.get(name)).getValue());
+    }
+
     public Optional<String> optional(String name) {
         return Optional.ofNullable((Slice) ((ScalarArgument) values.get(name)).getValue())
                 .map(text -> text.toStringUtf8().strip());

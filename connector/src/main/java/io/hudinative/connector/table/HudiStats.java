@@ -9,6 +9,7 @@ import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.storage.MeteredBytes;
 import io.hudinative.reader.merge.SliceResolver;
+import io.hudinative.region.ReplicatedTable;
 import io.hudinative.region.RoutedStorage;
 import io.hudinative.split.ScanPlanner;
 import org.weakref.jmx.Managed;
@@ -92,5 +93,10 @@ public final class HudiStats {
     @Managed
     public long getRegionFallbacks() {
         return counters.total(RoutedStorage.FALLBACKS);
+    }
+
+    @Managed
+    public long getRegionFailovers() {
+        return counters.get(ReplicatedTable.FAILOVERS);
     }
 }

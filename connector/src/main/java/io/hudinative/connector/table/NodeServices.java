@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.airlift.units.DataSize;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.Parallel;
@@ -42,7 +44,7 @@ public final class NodeServices {
     @Inject
     public NodeServices(HudiConfig config, CatalogName catalog, MBeanExporter exporter) {
         this.config = config;
-        this.cache = new SharedCache(config.getCacheSize().toBytes(), used -> {
+        this.cache = new SharedCache(cacheBytes(config.getCacheSize(), catalog), used -> {
             String name = used.type().name();
             exporter.exportWithGeneratedName(
                     used, HudiStats.class, ImmutableMap.of("type", "Cache", "name", catalog.toString(), "cache", name));
@@ -51,6 +53,20 @@ public final class NodeServices {
         this.planning = pool(catalog, "planning", config.getMaxPlanningThreads());
         this.storage = pool(catalog, "storage", config.getMaxStorageThreads());
         this.merging = pool(catalog, "merge", config.getMaxMergeThreads());
+    }
+
+    /** Such a catalog starts all the same, as it may be one of a server's many. */
+    private static long cacheBytes(DataSize configured, CatalogName catalog) {
+        long heap = Runtime.getRuntime().maxMemory();
+        if (configured.toBytes() < heap) {
+            return configured.toBytes();
+        }
+        DataSize usual = new HudiConfig().getCacheSize();
+        Logger.get(NodeServices.class)
+                .warn(
+                        "hudi.cache.max-size of catalog %s is %s, but the whole heap is only %s, so %s is used. Set it to less than memory.heap-headroom-per-node, or raise -Xmx",
+                        catalog, configured, DataSize.succinctBytes(heap), usual.succinct());
+        return usual.toBytes();
     }
 
     /** It runs tasks in the order in which they came, and has no thread while it is idle. */

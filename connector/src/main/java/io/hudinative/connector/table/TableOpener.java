@@ -7,14 +7,17 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
 import io.airlift.units.DataSize;
+import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.connector.config.HudiConfig;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.storage.FileSystemStorage;
+import io.hudinative.metadata.storage.LocalDisk;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
@@ -46,6 +49,9 @@ public final class TableOpener {
     private final HudiTracing tracing;
     private final HudiStats stats;
     private final DataSize maxFooterSize;
+    private final Decryption decryption;
+    private final LocalDisk disk;
+    private final SqlTypes types;
     private final List<Location> bootstrapLocations;
 
     /** @param route if the table is replicated */
@@ -64,7 +70,12 @@ public final class TableOpener {
             HudiTracing tracing,
             HudiStats stats,
             HudiConfig config,
-            ParquetReaderConfig parquet) {
+            ParquetReaderConfig parquet,
+            Decryption decryption,
+            LocalDisk disk) {
+        this.decryption = decryption;
+        this.disk = disk;
+        this.types = new SqlTypes(config.isZonedTimestamps());
         this.maxFooterSize = ParquetCalls.maxFooterSize(parquet.toParquetReaderOptions());
         this.tracing = tracing;
         this.stats = stats;
@@ -77,6 +88,10 @@ public final class TableOpener {
 
     public NodeServices services() {
         return services;
+    }
+
+    public SqlTypes types() {
+        return types;
     }
 
     public ZoneId timelineZone() {
@@ -97,11 +112,11 @@ public final class TableOpener {
         String scope = scopes.of(session.getIdentity());
         Counters counters = new Counters(services.counters());
         Function<Location, TableStorage> direct =
-                folder -> new FileSystemStorage(fileSystem, folder, scope, bootstrapLocations);
+                folder -> new FileSystemStorage(fileSystem, folder, scope, bootstrapLocations, disk);
         TableStorage storage = route.isPresent()
                 ? new RoutedStorage(route.get(), location, regions.monitor(), direct, services.cache(), counters)
                 : direct.apply(location);
-        return new TableAccess(storage, services.cache(), services.newParallel(), counters, maxFooterSize);
+        return new TableAccess(storage, services.cache(), services.newParallel(), counters, maxFooterSize, decryption);
     }
 
     /** Empty if there is no Hudi table at the location. */
@@ -124,8 +139,9 @@ public final class TableOpener {
                             : replicated.get().snapshot(policy))
                     .map(routed -> new OpenTable(routed.snapshot(), Optional.of(routed.route())));
         }
-        return SnapshotLoader.latest(access(session, location, Optional.empty()))
-                .map(snapshot -> new OpenTable(snapshot, Optional.empty()));
+        Optional<Snapshot> snapshot = SnapshotLoader.latest(access(session, location, Optional.empty()));
+        snapshot.ifPresent(_ -> regions.reportUnmatched(location));
+        return snapshot.map(found -> new OpenTable(found, Optional.empty()));
     }
 
     public Optional<ReplicatedTable> replicated(ConnectorSession session, Location location) {

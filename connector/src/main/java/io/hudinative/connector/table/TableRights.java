@@ -12,7 +12,6 @@ import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -34,7 +33,10 @@ public final class TableRights {
         Engine.checkCanSelect(
                 access, table, columns.stream().map(HudiColumnHandle::toString).collect(toImmutableSet()));
         List<ColumnSchema> schemas = columns.stream()
-                .map(column -> column.metadata(Map.of()).getColumnSchema())
+                .map(column -> ColumnSchema.builder()
+                        .setName(column.toString())
+                        .setType(column.trinoType())
+                        .build())
                 .toList();
         if (applies(() -> access.getRowFilters(null, table).isEmpty())) {
             throw new AccessDeniedException("%s cannot apply the row filter on table %s".formatted(reader, table));

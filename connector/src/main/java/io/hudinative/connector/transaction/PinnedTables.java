@@ -98,6 +98,12 @@ public final class PinnedTables {
         return byName.computeIfAbsent(name, _ -> catalog.open(session, name, entry -> pin(session, entry)));
     }
 
+    /** It gets a name that no table can have. Names are lower case, so a number tells locations apart. */
+    public synchronized Optional<PinnedTable> find(ConnectorSession session, Location location) {
+        SchemaTableName name = new SchemaTableName("system", "%s (%s)".formatted(location, byName.size()));
+        return byName.computeIfAbsent(name, _ -> pin(session, CatalogTable.ofFolder(name, location)));
+    }
+
     private Optional<PinnedTable> pin(ConnectorSession session, CatalogTable entry) {
         Optional<InstantTime> cap = opener.capsAtReplicated(session) ? entry.replicatedUpTo() : Optional.empty();
         CentralSettings.Table settings = central.current().table(entry.name());
@@ -122,6 +128,7 @@ public final class PinnedTables {
                 latest.entry().location().toString(),
                 latest.route(),
                 snapshot.definition(),
+                opener.types(),
                 readOptimized,
                 period,
                 period.filter(range -> range.kind() == HistoryRange.Kind.INCREMENTAL)

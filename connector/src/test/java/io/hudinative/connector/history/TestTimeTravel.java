@@ -78,7 +78,7 @@ final class TestTimeTravel {
     }
 
     @Test
-    void statisticsPruneThePastButTheRecordIndexDoesNot() {
+    void pastVersionHasAKeyThatTheRecordIndexNoLongerHas() {
         String from = "%s FOR VERSION AS OF '%s'"
                 .formatted(
                         lake.table("v9_cow_trips"),
@@ -88,8 +88,7 @@ final class TestTimeTravel {
                 TestLake.session().build(),
                 "SELECT fare FROM %s WHERE uuid = 'trip-02011'".formatted(from));
         assertThat(deleted.rows()).hasSize(1);
-        assertThat(deleted.count("plan.slicesDropped.column_stats")).isPositive();
-        assertThat(deleted.count("plan.slicesDropped.record_index")).isZero();
+        assertThat(deleted.count("plan.slicesSelected")).isEqualTo(1);
     }
 
     @Test

@@ -29,6 +29,8 @@ final class TestPointLookups {
         Path table = lake.folder("point_lookup");
 
         QueryTrace cold = QueryTrace.of(lake.runner(), TestLake.session().build(), sql);
+        // The second lookup in a file makes its key map.
+        lake.query(sql);
         QueryTrace warm = QueryTrace.of(lake.runner(), TestLake.session().build(), sql);
 
         String base = QueryTrace.belowTable((String)

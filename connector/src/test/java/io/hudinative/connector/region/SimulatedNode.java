@@ -62,7 +62,11 @@ final class SimulatedNode implements AutoCloseable {
             }
         };
         this.monitor = new RegionMonitor(
-                warehouse.replicas().stream().map(Region::name).findFirst(), timeout, RETRY_INTERVAL, ticker);
+                warehouse.replicas().stream().map(Region::name).findFirst(),
+                timeout,
+                RETRY_INTERVAL,
+                ticker,
+                (_, _) -> {});
     }
 
     static RegionPolicy policy(RegionPolicy.Kind kind, String maxStaleness, boolean failover) {

@@ -19,6 +19,7 @@ import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.PendingWrites;
+import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
@@ -39,6 +40,8 @@ import java.util.stream.Stream;
 public final class Cursors {
 
     private static final Pattern INSTANT = Pattern.compile("\\d{14}(?:\\d{3})?");
+
+    private static final Pattern CURSOR = Pattern.compile("\\d+_\\d+");
 
     private final Supplier<Boolean> anyArchived = Suppliers.memoize(this::findArchived);
     private final Snapshot latest;
@@ -80,6 +83,32 @@ public final class Cursors {
                 .min(naturalOrder());
     }
 
+    public static boolean isCursor(String text) {
+        return CURSOR.matcher(text).matches();
+    }
+
+    /** The table as it was when that commit completed, to which the changes after the same cursor add up. */
+    public HistoryRange snapshotAt(String text) {
+        String subject = "as of cursor " + InstantErrors.quoted(text);
+        Cursor cursor = active(text, subject)
+                .filter(found -> found.toString().equals(text))
+                .orElseThrow(
+                        () -> InstantErrors.unavailable(latest, subject, "its active timeline has no such commit"));
+        Optional<Cursor> absent = firstAbsentAfter(Cursor.START).filter(cursor::isAfter);
+        if (absent.isPresent()) {
+            throw InstantErrors.unavailable(
+                    latest,
+                    subject,
+                    "commit %s before it is still pending"
+                            .formatted(absent.get().requested()));
+        }
+        if (archivedAfter(cursor).exist()) {
+            throw InstantErrors.unavailable(
+                    latest, subject, "commits that completed later have been archived", firstAfterArchive());
+        }
+        return new HistoryRange(HistoryRange.Kind.AT_CURSOR, Cursor.START, cursor, HistoryRange.ArchivedCommits.NONE);
+    }
+
     /** Each bound is a commit's instant, its cursor or its completion time. Zero stands for the table's start. */
     public HistoryRange range(HistoryRange.Kind kind, String afterText, Optional<String> untilText) {
         String subject = "after " + InstantErrors.quoted(afterText)
@@ -111,14 +140,39 @@ public final class Cursors {
         // both.
         Cursor reachable = kind == HistoryRange.Kind.CHANGES ? after : until;
         if (archived.exist() && archivedAfter(reachable).exist()) {
-            InstantTime first = timeline.writes().stream()
-                    .filter(write -> !archivedAfter(write.cursor()).exist())
-                    .map(TimelineInstant::time)
-                    .findFirst()
-                    .orElse(InstantTime.BEGINNING);
-            throw InstantErrors.unavailable(latest, subject, "commits that it needs have been archived", first);
+            String reason = "commits that it needs have been archived";
+            throw kind == HistoryRange.Kind.CHANGES
+                    ? unavailable(subject, reason)
+                    : InstantErrors.unavailable(latest, subject, reason, firstAfterArchive());
         }
         return new HistoryRange(kind, after, until, archived);
+    }
+
+    private InstantTime firstAfterArchive() {
+        return timeline.writes().stream()
+                .filter(write -> !archivedAfter(write.cursor()).exist())
+                .map(TimelineInstant::time)
+                .findFirst()
+                .orElse(InstantTime.BEGINNING);
+    }
+
+    /** A range leaves out the commit that it starts after. So where the first active commit can be read, the one before it is named. */
+    private TrinoException unavailable(String subject, String reason) {
+        if (timeline.writes().isEmpty() || !anyArchived.get()) {
+            return InstantErrors.unavailable(latest, subject, reason);
+        }
+        Optional<Cursor> lastArchived = byCompletion
+                ? archivedCursors.get().values().stream().max(naturalOrder())
+                : Optional.of(new Cursor(beforeTimeline(), beforeTimeline()));
+        return lastArchived
+                .filter(_ -> new Retention(latest.table(), timeline).keepsStateBeforeTimeline())
+                .map(last -> InstantErrors.naming(latest, subject, reason, last.requested()))
+                .orElseGet(() -> InstantErrors.unavailable(latest, subject, reason, firstAfterArchive()));
+    }
+
+    /** Before table version 8 the archive is not read, and this stands for its last commit. */
+    private InstantTime beforeTimeline() {
+        return timeline.committed().archivedBefore().previous();
     }
 
     private Optional<Cursor> active(String text, String subject) {
@@ -145,7 +199,8 @@ public final class Cursors {
         }
         return Optional.of(new Cursor(time, time))
                 .filter(found -> INSTANT.matcher(time.text()).matches()
-                        && archivedAfter(found).exist());
+                        && time.isBefore(timeline.committed().archivedBefore())
+                        && anyArchived.get());
     }
 
     private HistoryRange.ArchivedCommits archivedAfter(Cursor cursor) {
@@ -155,7 +210,7 @@ public final class Cursors {
         }
         InstantTime time = cursor.requested();
         InstantTime start = timeline.committed().archivedBefore();
-        return time.isBefore(start) && anyArchived.get()
+        return time.isBefore(start) && !time.equals(beforeTimeline()) && anyArchived.get()
                 ? HistoryRange.ArchivedCommits.between(time, start)
                 : HistoryRange.ArchivedCommits.NONE;
     }
@@ -192,7 +247,6 @@ public final class Cursors {
     }
 
     private TrinoException unknown(String text, String subject) {
-        return InstantErrors.unavailable(
-                latest, subject, "its active timeline has no commit " + InstantErrors.quoted(text));
+        return unavailable(subject, "its active timeline has no commit " + InstantErrors.quoted(text));
     }
 }

@@ -14,14 +14,21 @@ import java.util.Set;
 /**
  * The part of a table's history that a scan is about.
  *
- * @param until of a snapshot, only its requested time counts
+ * @param until under {@link Kind#AS_OF}, only its requested time counts
  * @param archived the range's commits that are not on the active timeline any more
  */
 public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommits archived) {
     public enum Kind {
+        /** The commits that were requested by then. */
         AS_OF,
+        /** The commits that had completed by then. */
+        AT_CURSOR,
         INCREMENTAL,
-        CHANGES
+        CHANGES;
+
+        public boolean snapshot() {
+            return this == AS_OF || this == AT_CURSOR;
+        }
     }
 
     /** These instants, and all that lie strictly between the two bounds. */
@@ -62,8 +69,8 @@ public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommit
 
     @Override
     public String toString() {
-        return kind == Kind.AS_OF
-                ? "as of " + until.requested()
+        return kind.snapshot()
+                ? "as of " + (kind == Kind.AS_OF ? until.requested() : until)
                 : "%s after %s until %s".formatted(kind.name().toLowerCase(ENGLISH), after, until);
     }
 }

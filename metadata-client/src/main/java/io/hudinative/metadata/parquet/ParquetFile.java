@@ -3,12 +3,16 @@ package io.hudinative.metadata.parquet;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import io.airlift.slice.Slice;
+import io.hudinative.adapter.Decryption;
+import io.hudinative.adapter.FileCiphers;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.encoding.BloomFilter;
@@ -49,6 +53,7 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /** A Parquet file, or a Parquet block of a log, for one thread. */
 public final class ParquetFile implements AutoCloseable {
@@ -67,6 +72,7 @@ public final class ParquetFile implements AutoCloseable {
     private final int tailBytes;
     private PrefetchedBytes bytes;
     private ParquetFooter footer;
+    private FileCiphers ciphers;
 
     /** Code that Trino's Parquet reader runs. */
     public interface Read<T> {
@@ -136,11 +142,28 @@ public final class ParquetFile implements AutoCloseable {
         if (footer == null) {
             footer = table.cache(FOOTERS).get(identity().at(start), () -> {
                 ParquetMetadata metadata = findMetadata();
-                return guard(() -> ParquetFooter.of(bytes.length(), metadata));
+                ciphers = guard(() -> FileCiphers.of(metadata));
+                return guard(() -> ParquetFooter.of(bytes.length(), metadata, ciphers));
             });
             reopen(footer.fileLength());
         }
         return footer;
+    }
+
+    /** Ciphers are for one thread, so they are not cached with the footer. */
+    public FileCiphers ciphers() {
+        if (footer().encrypted() && ciphers == null) {
+            ciphers = guard(() -> FileCiphers.of(readMetadata()));
+        }
+        return requireNonNullElse(ciphers, FileCiphers.NONE);
+    }
+
+    public void checkReadable(ColumnDescriptor column) {
+        ColumnPath path = ColumnPath.get(column.getPath());
+        if (ciphers().locks(path)) {
+            String subject = "column %s in %s".formatted(path.toDotString(), file.path());
+            throw StorageErrors.undecryptable(table.location(), subject, "its key is not at hand", null);
+        }
     }
 
     /** A writer that flushes a file several times may record another length than its last. A footer at the real end proves the file whole. */
@@ -187,7 +210,7 @@ public final class ParquetFile implements AutoCloseable {
         }
 
         try {
-            return ParquetCalls.readFooter(dataSource(DEFAULTS), table.maxFooterSize());
+            return ParquetCalls.readFooter(dataSource(DEFAULTS), table.maxFooterSize(), table.decryption());
         } catch (ParquetCorruptionException e) {
             int declared = bytes.length() < TRAILER_BYTES
                     ? 0
@@ -220,6 +243,10 @@ public final class ParquetFile implements AutoCloseable {
     }
 
     public TrinoException failure(Exception cause) {
+        if (!HUDI_DECRYPTION_FAILED.matches(cause)
+                && Throwables.getCausalChain(cause).stream().anyMatch(Decryption::failed)) {
+            return StorageErrors.undecryptable(table.location(), file.path(), cause.getMessage(), cause);
+        }
         return Throwables.getCausalChain(cause).stream()
                 .filter(TrinoException.class::isInstance)
                 .map(TrinoException.class::cast)
@@ -284,7 +311,7 @@ public final class ParquetFile implements AutoCloseable {
             Optional<TupleDomainParquetPredicate> predicate)
             throws IOException {
         return ParquetCalls.newReader(
-                footer().createdBy(), columns, groups, source, memory, options, this::failure, predicate);
+                footer().createdBy(), columns, groups, source, memory, options, this::failure, predicate, ciphers());
     }
 
     @Override

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import io.hudinative.adapter.FileCiphers;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.metadata.type.EpochUnits;
 import io.hudinative.metadata.type.HudiType;
@@ -29,22 +30,32 @@ public record ParquetFooter(
         ParquetColumn root,
         List<BlockMetadata> rowGroups,
         Optional<String> createdBy,
-        Map<String, String> properties)
+        Map<String, String> properties,
+        boolean encrypted)
         implements Retained {
     private static final int MAX_PROPERTY_LENGTH = 256;
 
-    static ParquetFooter of(long fileLength, ParquetMetadata metadata) throws IOException {
+    static ParquetFooter of(long fileLength, ParquetMetadata metadata, FileCiphers ciphers) throws IOException {
+        // Of a column whose key is not at hand, nothing is known but its name.
+        List<BlockMetadata> groups = metadata.getBlocks().stream()
+                .filter(group -> group.rowCount() > 0)
+                .map(group -> new BlockMetadata(
+                        group.fileRowCountOffset(),
+                        group.rowCount(),
+                        group.columns().stream()
+                                .filter(chunk -> !ciphers.locks(chunk.getPath()))
+                                .toList()))
+                .toList();
         FileMetadata file = metadata.getFileMetaData();
         return new ParquetFooter(
                 fileLength,
                 file.getSchema(),
-                ParquetColumn.ofRoot(file.getSchema(), beyondMillis(metadata.getBlocks())),
-                metadata.getBlocks().stream()
-                        .filter(group -> group.rowCount() > 0)
-                        .toList(),
+                ParquetColumn.ofRoot(file.getSchema(), beyondMillis(groups)),
+                groups,
                 Optional.ofNullable(file.getCreatedBy()),
                 ImmutableMap.copyOf(Maps.filterValues(
-                        file.getKeyValueMetaData(), value -> value != null && value.length() <= MAX_PROPERTY_LENGTH)));
+                        file.getKeyValueMetaData(), value -> value != null && value.length() <= MAX_PROPERTY_LENGTH)),
+                ciphers.encrypted());
     }
 
     private static Set<List<String>> beyondMillis(List<BlockMetadata> groups) {
@@ -61,13 +72,14 @@ public record ParquetFooter(
         return root.type();
     }
 
-    /** Whether an index gives each page's place, and all pages are of format version 1. */
+    /** Whether an index gives each page's place, and all pages are of format version 1 and not encrypted. */
     public boolean pagesAddressable() {
-        return rowGroups.stream()
-                .flatMap(group -> group.columns().stream())
-                .allMatch(chunk -> chunk.getOffsetIndexReference() != null
-                        && chunk.getEncodingStats() != null
-                        && !chunk.getEncodingStats().usesV2Pages());
+        return !encrypted
+                && rowGroups.stream()
+                        .flatMap(group -> group.columns().stream())
+                        .allMatch(chunk -> chunk.getOffsetIndexReference() != null
+                                && chunk.getEncodingStats() != null
+                                && !chunk.getEncodingStats().usesV2Pages());
     }
 
     public long rowCount() {

@@ -10,7 +10,11 @@ import java.util.List;
 public final class ChangeColumns {
     public static final ColumnReference TYPE = ColumnReference.of(HudiField.of("_change_type", HudiType.STRING));
     public static final ColumnReference INSTANT = ColumnReference.of(HudiField.of("_commit_instant", HudiType.STRING));
-    public static final List<ColumnReference> ALL = List.of(TYPE, INSTANT);
+    /** Only where it is asked for, so a table may have a column of this name, from which the id tells it. */
+    public static final ColumnReference CURSOR =
+            ColumnReference.of(HudiField.of("_commit_cursor", HudiType.STRING).withId(-2));
+
+    public static final List<ColumnReference> ALL = List.of(TYPE, INSTANT, CURSOR);
 
     private ChangeColumns() {}
 }

@@ -2,6 +2,7 @@
 package io.hudinative.metadata.slice;
 
 import io.hudinative.metadata.log.LogFile;
+import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +15,11 @@ import java.util.stream.Stream;
  * @param captured the change data capture files that the commit wrote for it
  */
 public record SliceChange(
-        InstantTime instant, Optional<FileSlice> before, Optional<FileSlice> after, List<LogFile> captured) {
+        Cursor commit, Optional<FileSlice> before, Optional<FileSlice> after, List<LogFile> captured) {
+    public InstantTime instant() {
+        return commit.requested();
+    }
+
     /** The state after the commit, unless there is none. */
     public FileSlice anySlice() {
         return after.or(() -> before).orElseThrow();

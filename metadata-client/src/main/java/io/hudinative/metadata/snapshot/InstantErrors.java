@@ -8,7 +8,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Retention;
-import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 
 /** Refusals of a part of a table's history. Each names the earliest instant that can be read. */
@@ -29,14 +28,21 @@ public final class InstantErrors {
 
     /** @param notBefore an instant that is known to be the earliest usable one at best */
     public static TrinoException unavailable(Snapshot snapshot, String subject, String reason, InstantTime notBefore) {
-        String advice = new Retention(snapshot.table(), snapshot.timeline())
+        return new Retention(snapshot.table(), snapshot.timeline())
                 .earliestCommit()
-                .map(earliest -> "The earliest usable instant is " + Comparators.max(earliest, notBefore))
-                .orElse("It has no commit yet");
-        Location table = snapshot.table().location();
+                .map(earliest -> naming(snapshot, subject, reason, Comparators.max(earliest, notBefore)))
+                .orElseGet(() -> refusal(snapshot, subject, reason, "It has no commit yet"));
+    }
+
+    public static TrinoException naming(Snapshot snapshot, String subject, String reason, InstantTime earliest) {
+        return refusal(snapshot, subject, reason, "The earliest usable instant is " + earliest);
+    }
+
+    private static TrinoException refusal(Snapshot snapshot, String subject, String reason, String advice) {
         return new TrinoException(
                 HUDI_INSTANT_UNAVAILABLE,
-                "Cannot read Hudi table %s %s: %s. %s".formatted(table, subject, reason, advice));
+                "Cannot read Hudi table %s %s: %s. %s"
+                        .formatted(snapshot.table().location(), subject, reason, advice));
     }
 
     public static String quoted(String typed) {

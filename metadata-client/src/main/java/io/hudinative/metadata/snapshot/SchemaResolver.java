@@ -143,7 +143,8 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
             if (!names.add(field.name().toLowerCase(ENGLISH))) {
                 throw TableProperties.unsupported(
                         table.location(),
-                        "two fields named %s, which differ only in letter case".formatted(field.name()));
+                        "two fields named %s, which differ only in letter case, as Trino's names cannot. Rename one of them with the writer"
+                                .formatted(field.name()));
             }
             checkDistinctNames(field.type());
         }

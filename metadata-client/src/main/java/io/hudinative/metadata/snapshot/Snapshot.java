@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import io.hudinative.metadata.Counters;
@@ -21,6 +23,7 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,14 +37,17 @@ public final class Snapshot {
     private final SnapshotState state;
     private final SnapshotListing listing;
     private final SnapshotState present;
+    private final Supplier<Optional<Snapshot>> standIn;
 
     private record PastKey(long epoch, HashCode writes, HashCode visible) {}
 
     public Snapshot(TableAccess table, SnapshotState state) {
-        this(table, state, state);
+        this(table, state, state, Optional::empty);
     }
 
-    private Snapshot(TableAccess table, SnapshotState state, SnapshotState present) {
+    private Snapshot(
+            TableAccess table, SnapshotState state, SnapshotState present, Supplier<Optional<Snapshot>> standIn) {
+        this.standIn = standIn;
         this.present = present;
         this.table = table;
         this.state = state;
@@ -54,11 +60,16 @@ public final class Snapshot {
         state.metadataFault()
                 .or(() -> IndexFaults.of(table, FilesIndex.PARTITION))
                 .ifPresent(fault -> counters.indexFallback(FilesIndex.PARTITION, fault));
-        return new Snapshot(table.countedBy(counters), state, present);
+        return new Snapshot(table.countedBy(counters), state, present, standIn);
+    }
+
+    /** @param replica a snapshot in another region that has at least these commits, for when this one's is lost */
+    public Snapshot withStandIn(Supplier<Optional<Snapshot>> replica) {
+        return new Snapshot(table, state, present, replica);
     }
 
     public Snapshot withCache(SharedCache cache) {
-        return new Snapshot(table.withCaches(cache), state, present);
+        return new Snapshot(table.withCaches(cache), state, present, standIn);
     }
 
     /** The same snapshot, as if the table had no metadata table, unless nothing else can list it. */
@@ -77,7 +88,9 @@ public final class Snapshot {
                         Optional.empty(),
                         state.versions().mirrored(),
                         state.knownFiles(),
-                        state.later()));
+                        state.later()),
+                present,
+                standIn);
     }
 
     /** The table as it was with just these of its commits, and with the schema that they left. */
@@ -89,7 +102,10 @@ public final class Snapshot {
         PastKey key = new PastKey(epoch(), timeline().fingerprint(), restricted.fingerprint());
         SchemaResolver schema = new SchemaResolver(table, properties(), restricted);
         return new Snapshot(
-                table, table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define())), present);
+                table,
+                table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define())),
+                present,
+                standIn);
     }
 
     /** Snapshots with the same epoch are of one table, and each continues the one before. */
@@ -104,7 +120,7 @@ public final class Snapshot {
 
     /** The snapshot that this one was {@link #restrictTo restricted} from, if any. */
     public Snapshot present() {
-        return past() ? new Snapshot(table, present) : this;
+        return past() ? new Snapshot(table, present, present, standIn) : this;
     }
 
     public TableAccess table() {
@@ -151,6 +167,10 @@ public final class Snapshot {
         try {
             return Optional.of(lookup.get());
         } catch (TrinoException e) {
+            if (HUDI_REGION_UNAVAILABLE.matches(e) && standIn.get().isPresent()) {
+                table.counters().indexSkipped(index);
+                return Optional.empty();
+            }
             StorageErrors.fileFault(e);
             table.counters().indexFallback(index, e.getMessage());
             IndexFaults.record(table, index, e.getMessage());
@@ -160,7 +180,7 @@ public final class Snapshot {
 
     /** In order. It may name partitions that hold no rows any more. */
     public List<String> partitions() {
-        return listing.partitions();
+        return list(SnapshotListing::partitions);
     }
 
     public FileGroupSteps steps() {
@@ -180,7 +200,18 @@ public final class Snapshot {
 
     /** One result per partition. Those that are not cached are listed together. */
     public List<PartitionSlices> slices(List<String> partitions) {
-        return listing.slices(partitions);
+        return list(source -> source.slices(partitions));
+    }
+
+    private <T> T list(Function<SnapshotListing, T> request) {
+        try {
+            return request.apply(listing);
+        } catch (TrinoException outage) {
+            HUDI_REGION_UNAVAILABLE.orRethrow(outage);
+            Snapshot replica = standIn.get().orElseThrow(() -> outage);
+            return request.apply(
+                    replica.restrictTo(write -> timeline().committed().contains(write.time())).listing);
+        }
     }
 
     public Optional<ColumnStatsIndex> statistics(String partition) {

@@ -30,6 +30,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A table on one of Trino's file systems. */
 public final class FileSystemStorage implements TableStorage {
@@ -42,9 +43,20 @@ public final class FileSystemStorage implements TableStorage {
     private final String credentialScope;
     private final String cacheScope;
     private final List<Location> bootstrapRoots;
+    private final LocalDisk disk;
 
     public FileSystemStorage(
             TrinoFileSystem fileSystem, Location location, String credentialScope, List<Location> bootstrapRoots) {
+        this(fileSystem, location, credentialScope, bootstrapRoots, LocalDisk.NONE);
+    }
+
+    public FileSystemStorage(
+            TrinoFileSystem fileSystem,
+            Location location,
+            String credentialScope,
+            List<Location> bootstrapRoots,
+            LocalDisk disk) {
+        this.disk = disk;
         this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
         this.location = requireNonNull(location, "location is null");
         this.credentialScope = credentialScope;
@@ -82,6 +94,12 @@ public final class FileSystemStorage implements TableStorage {
                 files.add(toStoredFile(entries.next()));
                 progress.run();
             }
+            if (files.isEmpty()) {
+                disk.filesBehind(resolve(folder))
+                        .orElse(List.of())
+                        .forEach(file -> files.add(new StoredFile(
+                                StoredFile.join(folder, file.path()), file.length(), file.modifiedMillis())));
+            }
             return files;
         });
     }
@@ -115,9 +133,12 @@ public final class FileSystemStorage implements TableStorage {
     public List<String> listFolderNames(String folder) {
         return call(
                 folder,
-                () -> fileSystem.listDirectories(resolve(folder)).stream()
-                        .map(child -> CharMatcher.is('/').trimTrailingFrom(child.path()))
-                        .map(path -> path.substring(path.lastIndexOf('/') + 1))
+                () -> Stream.concat(
+                                fileSystem.listDirectories(resolve(folder)).stream()
+                                        .map(child -> CharMatcher.is('/').trimTrailingFrom(child.path()))
+                                        .map(path -> path.substring(path.lastIndexOf('/') + 1)),
+                                disk.folderNames(resolve(folder)).stream())
+                        .distinct()
                         .sorted()
                         .toList());
     }
@@ -139,6 +160,9 @@ public final class FileSystemStorage implements TableStorage {
                     throw StorageErrors.tooLarge(location, path, MAX_CURRENT_FILE_BYTES);
                 }
                 return wrappedBuffer(content);
+            } catch (FileNotFoundException e) {
+                // A local file system says that of a file that it may not read, too.
+                throw disk.denies(resolve(path)) ? new AccessDeniedException(path, null, "Permission denied") : e;
             }
         });
     }
@@ -158,7 +182,7 @@ public final class FileSystemStorage implements TableStorage {
                     "Hudi table %s is bootstrapped from %s. To allow that location, add it to hudi.bootstrap.allowed-locations"
                             .formatted(location, source));
         }
-        return new FileSystemStorage(fileSystem, source, credentialScope, ImmutableList.of());
+        return new FileSystemStorage(fileSystem, source, credentialScope, ImmutableList.of(), disk);
     }
 
     private Location resolve(String path) {
@@ -208,7 +232,18 @@ public final class FileSystemStorage implements TableStorage {
             throw e;
         } catch (IOException | RuntimeException e) {
             // Cloud clients throw unchecked exceptions from the middle of a listing.
-            throw StorageErrors.failed(location, path, e);
+            throw e instanceof IllegalArgumentException && !served()
+                    ? StorageErrors.noFileSystem(location, e)
+                    : StorageErrors.failed(location, path, e);
+        }
+    }
+
+    /** Naming a file makes no request. */
+    private boolean served() {
+        try {
+            return fileSystem.newInputFile(location.appendPath(".hoodie")) != null;
+        } catch (IllegalArgumentException _) {
+            return false;
         }
     }
 

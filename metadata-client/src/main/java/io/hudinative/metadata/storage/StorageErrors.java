@@ -2,6 +2,7 @@
 package io.hudinative.metadata.storage;
 
 import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_LIMIT_EXCEEDED;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
@@ -58,8 +59,39 @@ public final class StorageErrors {
         }
         return new TrinoException(
                 HUDI_FILESYSTEM_ERROR,
-                "Cannot read %s of Hudi table %s: %s. Check the storage service and the catalog's credentials"
-                        .formatted(path.isEmpty() ? "the folder" : path, table, cause.getMessage()),
+                "Cannot read %s of Hudi table %s: %s. %s"
+                        .formatted(
+                                path.isEmpty() ? "the folder" : path,
+                                table,
+                                cause.getMessage(),
+                                isDenial(cause)
+                                        ? "Access was denied: give the catalog's credentials the right to list and read that location"
+                                        : "Check the storage service and the catalog's credentials"),
+                cause);
+    }
+
+    static TrinoException noFileSystem(Location location, Exception cause) {
+        String name = switch (location.scheme().orElse("")) {
+            case "s3", "s3a", "s3n" -> "s3";
+            case "gs" -> "gcs";
+            case "abfs", "abfss", "wasb", "wasbs" -> "azure";
+            case "local" -> "local";
+            default -> "hadoop";
+        };
+        return new TrinoException(
+                HUDI_FILESYSTEM_ERROR,
+                "No file system of this catalog takes the location %s (%s). Set fs.%s.enabled=true in its properties"
+                        .formatted(location, cause.getMessage(), name),
+                cause);
+    }
+
+    /** A wrong key looks the same as a changed byte. */
+    public static TrinoException undecryptable(
+            Location table, String subject, String reason, @Nullable Throwable cause) {
+        return new TrinoException(
+                HUDI_DECRYPTION_FAILED,
+                "Cannot decrypt %s of Hudi table %s: %s. Give every node its key, with pme.environment-key-retriever.enabled"
+                        .formatted(subject, table, reason),
                 cause);
     }
 

@@ -3,6 +3,7 @@ package io.hudinative.metadata.storage;
 
 import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
+import io.hudinative.adapter.Decryption;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.cache.CacheType;
@@ -20,7 +21,18 @@ import java.util.function.Supplier;
  * @param maxFooterSize of a Parquet file
  */
 public record TableAccess(
-        TableStorage storage, SharedCache caches, Parallel parallel, Counters counters, DataSize maxFooterSize) {
+        TableStorage storage,
+        SharedCache caches,
+        Parallel parallel,
+        Counters counters,
+        DataSize maxFooterSize,
+        Decryption decryption) {
+    /** Without keys. */
+    public TableAccess(
+            TableStorage storage, SharedCache caches, Parallel parallel, Counters counters, DataSize maxFooterSize) {
+        this(storage, caches, parallel, counters, maxFooterSize, Decryption.NONE);
+    }
+
     public Location location() {
         return storage.location();
     }
@@ -42,15 +54,15 @@ public record TableAccess(
     }
 
     public TableAccess withStorage(TableStorage other) {
-        return new TableAccess(other, caches, parallel, counters, maxFooterSize);
+        return new TableAccess(other, caches, parallel, counters, maxFooterSize, decryption);
     }
 
     public TableAccess withCaches(SharedCache other) {
-        return new TableAccess(storage, other, parallel, counters, maxFooterSize);
+        return new TableAccess(storage, other, parallel, counters, maxFooterSize, decryption);
     }
 
     public TableAccess countedBy(Counters other) {
-        return new TableAccess(storage.countedBy(other), caches, parallel, other, maxFooterSize);
+        return new TableAccess(storage.countedBy(other), caches, parallel, other, maxFooterSize, decryption);
     }
 
     public <T> T parse(StoredFile file, int maxBytes, Function<Slice, T> parser) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.base.Strings;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -64,6 +65,14 @@ public record InstantTime(@JsonValue String text) implements Comparable<InstantT
     /** Some releases pad an old time, which has no milliseconds, with 999 when they write it again. */
     public InstantTime withoutPadding() {
         return text.length() == DIGITS && text.endsWith("999") ? of(text.substring(0, DIGITS_WITHOUT_MILLIS)) : this;
+    }
+
+    /** The text of the same length that sorts just before it, which need not be a date. */
+    public InstantTime previous() {
+        BigInteger number = text.isEmpty() ? BigInteger.ZERO : new BigInteger(text);
+        return number.signum() == 0
+                ? BEGINNING
+                : of(Strings.padStart(number.subtract(BigInteger.ONE).toString(), text.length(), '0'));
     }
 
     public boolean isBefore(InstantTime other) {

@@ -42,7 +42,9 @@ public final class CommitMetadataParser {
             String baseFile,
             long numWrites,
             long numInserts,
+            long numUpdateWrites,
             long numDeletes,
+            long totalWriteBytes,
             long fileSizeInBytes,
             long logOffset,
             Map<String, Long> cdcStats) {}
@@ -78,7 +80,9 @@ public final class CommitMetadataParser {
                 stat.field("baseFile").asString(""),
                 stat.field("numWrites").asLong(0),
                 stat.field("numInserts").asLong(0),
+                stat.field("numUpdateWrites").asLong(0),
                 stat.field("numDeletes").asLong(0),
+                stat.field("totalWriteBytes").asLong(0),
                 stat.field("fileSizeInBytes").asLong(0),
                 stat.field("logOffset").asLong(0),
                 map(stat.field("cdcStats"), size -> size.asLong(0)));
@@ -117,7 +121,9 @@ public final class CommitMetadataParser {
                 text(stat.baseFile()).map(CommitMetadataParser::fileName),
                 stat.numWrites(),
                 stat.numInserts(),
+                stat.numUpdateWrites(),
                 stat.numDeletes(),
+                stat.totalWriteBytes(),
                 stat.fileSizeInBytes(),
                 stat.logOffset(),
                 ImmutableMap.copyOf(changeFiles));

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import io.hudinative.metadata.storage.PartitionPaths;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.InstantTime;
 import java.util.Optional;
@@ -16,6 +19,25 @@ public record PendingWrites(TableAccess table, Timeline timeline) {
                         || (instant.is(Action.REPLACECOMMIT) && !clusters(instant)))
                 .map(TimelineInstant::time)
                 .findFirst();
+    }
+
+    /** The file ids, by partition, that a compaction is planned or running for. */
+    public SetMultimap<String, String> compactedGroups() {
+        SetMultimap<String, String> groups = HashMultimap.create();
+        for (TimelineInstant instant : timeline.instants()) {
+            if (instant.is(Action.COMPACTION) && !instant.completed()) {
+                instant.readBody(table, plan -> {
+                    plan.field("operations")
+                            .items()
+                            .forEach(operation -> groups.put(
+                                    PartitionPaths.folder(
+                                            operation.field("partitionPath").asString("")),
+                                    operation.field("fileId").asString("")));
+                    return groups;
+                });
+            }
+        }
+        return groups;
     }
 
     /** Before table version 8, only its plan tells a clustering from an overwrite. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
+import static java.util.Comparator.naturalOrder;
+
 import com.google.common.collect.Comparators;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheType;
@@ -29,12 +31,22 @@ public final class Retention {
 
     /** The oldest commit from which on every snapshot is kept. Savepoints keep single older ones. */
     public Optional<InstantTime> earliestCommit() {
-        InstantTime bound = Comparators.max(timeline.committed().archivedBefore(), earliestRetained());
+        // The cleaner also keeps the files that its earliest commit was written upon.
+        InstantTime retained = earliestRetained();
+        InstantTime whole = timeline.writeTimes()
+                .filter(retained::isAfter)
+                .max(naturalOrder())
+                .orElse(retained);
+        InstantTime bound = Comparators.max(timeline.committed().archivedBefore(), whole);
         return timeline.writeTimes()
-                .filter(time -> !time.isBefore(bound)
-                        || (time.initial() && earliestRetained().equals(InstantTime.BEGINNING)))
+                .filter(time -> !time.isBefore(bound) || (time.initial() && retained.equals(InstantTime.BEGINNING)))
                 .findFirst()
                 .or(timeline::newest);
+    }
+
+    /** Whether the files are left that the first active commit was written upon. */
+    public boolean keepsStateBeforeTimeline() {
+        return !earliestRetained().isAfter(timeline.committed().archivedBefore());
     }
 
     /** Whether a cleaner that stops before any pending commit has gone past this instant. */

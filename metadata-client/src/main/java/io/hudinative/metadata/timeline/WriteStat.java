@@ -20,12 +20,14 @@ public record WriteStat(
         Optional<String> baseFileName,
         long rows,
         long inserts,
+        long updates,
         long deletes,
+        long bytes,
         long fileSize,
         long logOffset,
         Map<String, Long> changeFiles) {
     long retainedBytes() {
-        return 300L
+        return 320L
                 + fileId.length()
                 + fileName.length()
                 + baseFileName.map(String::length).orElse(0)

@@ -38,6 +38,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The SQL type of each Hudi type, and its values as Trino holds them. */
 public final class TrinoTypes {
@@ -66,12 +67,20 @@ public final class TrinoTypes {
             case TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MICROS -> TimestampType.TIMESTAMP_MICROS;
             case VARIANT -> VariantValues.type();
             case VECTOR -> new ArrayType(type.child(0).kind() == HudiType.Kind.INT ? TINYINT : of(type.child(0)));
-            case LIST -> new ArrayType(of(type.child(0)));
-            case MAP -> new MapType(of(type.child(0)), of(type.child(1)), OPERATORS);
+            case LIST, MAP, STRUCT -> of(type, TrinoTypes::of);
+        };
+    }
+
+    /** @param leaves gives the type of whatever is no list, map or struct */
+    public static Type of(HudiType type, Function<HudiType, Type> leaves) {
+        return switch (type.kind()) {
+            case LIST -> new ArrayType(of(type.child(0), leaves));
+            case MAP -> new MapType(of(type.child(0), leaves), of(type.child(1), leaves), OPERATORS);
             case STRUCT ->
                 RowType.from(type.fields().stream()
-                        .map(field -> RowType.field(field.name().toLowerCase(ENGLISH), of(field.type())))
+                        .map(field -> RowType.field(field.name().toLowerCase(ENGLISH), of(field.type(), leaves)))
                         .toList());
+            default -> leaves.apply(type);
         };
     }
 

@@ -15,6 +15,7 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeUtils;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads what one commit changed in one file group. */
@@ -37,15 +38,19 @@ public final class ChangeReader {
                 .toList();
         ChangeImages images = new ChangeImages(
                 context, change, stored, predicate.filter((column, _) -> stored.contains(column)), keys);
-        Block instant =
-                TypeUtils.writeNativeValue(VARCHAR, utf8Slice(change.instant().text()));
+        Map<ColumnReference, String> constants = Map.of(
+                ChangeColumns.INSTANT,
+                change.instant().text(),
+                ChangeColumns.CURSOR,
+                change.commit().toString());
         return PageStream.lazy(() -> read(images))
                 .withConstants(
                         columns.stream()
                                 .mapToInt(column -> stored.contains(column) ? stored.indexOf(column) : stored.size())
                                 .toArray(),
                         columns.stream()
-                                .map(column -> Optional.of(instant).filter(_ -> column.equals(ChangeColumns.INSTANT)))
+                                .map(column -> Optional.ofNullable(constants.get(column))
+                                        .<Block>map(text -> TypeUtils.writeNativeValue(VARCHAR, utf8Slice(text))))
                                 .toList());
     }
 

@@ -14,10 +14,7 @@ import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.page.Blocks;
-import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.ColumnarArray;
-import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.predicate.NullableValue;
@@ -28,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -108,8 +104,9 @@ public record ColumnBinder(
         Type type = TrinoTypes.of(wanted);
         return new Plan(
                 read,
-                Optional.of(block ->
-                        list ? convertList(block, children.getFirst()) : convertMap(block, (MapType) type, children)));
+                Optional.of(block -> list
+                        ? Blocks.withElements(block, children.getFirst()::apply)
+                        : Blocks.withEntries(block, (MapType) type, children.get(0)::apply, children.get(1)::apply)));
     }
 
     private Plan scalar(HudiType wanted, HudiType stored, String name) {
@@ -200,30 +197,6 @@ public record ColumnBinder(
                 ids.length,
                 TypeUtils.writeNativeValue(value.getType(), value.getValue()).copyWithAppendedNull(),
                 ids);
-    }
-
-    private static Block convertList(Block block, Plan element) {
-        ColumnarArray list = ColumnarArray.toColumnarArray(block);
-        int[] offsets = offsets(block, list::getLength);
-        Block elements = element.apply(list.getElementsBlock());
-        return Blocks.withNullsOf(
-                block, ArrayBlock.fromElementBlock(block.getPositionCount(), Optional.empty(), offsets, elements));
-    }
-
-    private static Block convertMap(Block block, MapType type, List<Plan> entry) {
-        ColumnarMap map = ColumnarMap.toColumnarMap(block);
-        int[] offsets = offsets(block, map::getEntryCount);
-        Block keys = entry.get(0).apply(map.getKeysBlock());
-        Block values = entry.get(1).apply(map.getValuesBlock());
-        return Blocks.withNullsOf(block, type.createBlockFromKeyValue(Optional.empty(), offsets, keys, values));
-    }
-
-    private static int[] offsets(Block block, IntUnaryOperator length) {
-        int[] offsets = new int[block.getPositionCount() + 1];
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            offsets[position + 1] = offsets[position] + length.applyAsInt(position);
-        }
-        return offsets;
     }
 
     /** The type with variants and vectors as they are stored. */

@@ -9,17 +9,24 @@ import com.google.common.base.Throwables;
 import io.hudinative.internals.BlockClasses;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.TrinoTypes;
+import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.ColumnarArray;
+import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.ValueBlock;
 import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 
 public final class Blocks {
     private Blocks() {}
@@ -89,5 +96,33 @@ public final class Blocks {
 
     public static List<Type> types(List<ColumnReference> columns) {
         return columns.stream().map(column -> TrinoTypes.of(column.type())).toList();
+    }
+
+    /** The same lists, of other elements. */
+    public static Block withElements(Block lists, UnaryOperator<Block> elements) {
+        ColumnarArray list = ColumnarArray.toColumnarArray(lists);
+        int[] offsets = offsets(lists, list::getLength);
+        return withNullsOf(
+                lists,
+                ArrayBlock.fromElementBlock(
+                        lists.getPositionCount(), Optional.empty(), offsets, elements.apply(list.getElementsBlock())));
+    }
+
+    /** The same maps, of other keys and values. */
+    public static Block withEntries(Block maps, MapType type, UnaryOperator<Block> keys, UnaryOperator<Block> values) {
+        ColumnarMap map = ColumnarMap.toColumnarMap(maps);
+        int[] offsets = offsets(maps, map::getEntryCount);
+        return withNullsOf(
+                maps,
+                type.createBlockFromKeyValue(
+                        Optional.empty(), offsets, keys.apply(map.getKeysBlock()), values.apply(map.getValuesBlock())));
+    }
+
+    private static int[] offsets(Block block, IntUnaryOperator length) {
+        int[] offsets = new int[block.getPositionCount() + 1];
+        for (int position = 0; position < block.getPositionCount(); position++) {
+            offsets[position + 1] = offsets[position] + length.applyAsInt(position);
+        }
+        return offsets;
     }
 }

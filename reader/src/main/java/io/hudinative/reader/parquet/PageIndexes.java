@@ -44,10 +44,11 @@ final class PageIndexes implements ColumnIndexStore {
         this.stored = ParquetCalls.pageIndexes(source, group, all, filtered);
     }
 
-    /** Empty for files from before Parquet 1.11. */
+    /** Empty for files from before Parquet 1.11, and for encrypted ones, whose pages Trino's reader cannot skip. */
     static Optional<ColumnIndexStore> of(
             ParquetFile file, ParquetDataSource source, BlockMetadata group, Set<ColumnPath> filtered) {
-        return group.columns().stream().allMatch(column -> column.getOffsetIndexReference() != null)
+        return !file.footer().encrypted()
+                        && group.columns().stream().allMatch(column -> column.getOffsetIndexReference() != null)
                 ? Optional.of(new PageIndexes(file, source, group, filtered))
                 : Optional.empty();
     }

@@ -92,6 +92,7 @@ public final class ParquetScan implements RowBatch.Stream {
                 leafDomains.merge(leaf.getDescriptor(), domain, Domain::intersect);
             }
         }
+        fields.leaves().forEach(leaf -> file.checkReadable(leaf.getDescriptor()));
         this.pruner = new RowGroupPruner(file, file.dataSource(options), options, fields.leaves(), leafDomains);
         this.groups = mayMatch ? footer.rowGroups().iterator() : Collections.emptyIterator();
         this.start = selection.partStart(footer, selection.part().index());

@@ -93,9 +93,16 @@ final class RowGroupPruner {
                         descriptors,
                         domain,
                         indexes,
-                        ParquetCalls.bloomFilters(source, group, domain, options),
-                        MAX_DOMAIN_RANGES)) {
+                        file.footer().encrypted()
+                                ? Optional.empty()
+                                : ParquetCalls.bloomFilters(source, group, domain, options),
+                        MAX_DOMAIN_RANGES,
+                        file.ciphers())) {
             return Optional.empty();
+        }
+        if (file.footer().encrypted()) {
+            // Its pages' headers cannot be read here, and the cipher checks them.
+            return Optional.of(new Plan(new RowGroupInfo(chunks, first, indexes), source, Optional.empty()));
         }
         // Under a filter, only its own columns are sure to be read through.
         CheckedChunks inflated = new CheckedChunks(

@@ -8,7 +8,6 @@ import io.hudinative.metadata.index.KeyDoubt;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.time.Cursor;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.KeyHistory;
@@ -34,12 +33,12 @@ record ChangeKeys(List<String> keys, Optional<KeyHistory> history, KeyProbe prob
     }
 
     /** What is to be looked up on both sides of the change, which may be nothing. */
-    SliceLookup in(SliceChange change, Cursor commit) {
+    SliceLookup in(SliceChange change) {
         FileSlice any = change.anySlice();
         if (history.isPresent() && history.get().holdsNow(any.partition(), any.fileId())) {
             return SliceLookup.of(keys);
         }
-        if (history.isPresent() && !history.get().mayHaveHeld(any.partition(), any.fileId(), commit)) {
+        if (history.isPresent() && !history.get().mayHaveHeld(any.partition(), any.fileId(), change.commit())) {
             return SliceLookup.of(List.of());
         }
         List<Optional<Predicate<Slice>>> tests = change.slices()

@@ -49,12 +49,15 @@ public final class ChangePlanner {
             return List.of();
         }
         Domain instants = request.predicate().getDomain(ChangeColumns.INSTANT, VARCHAR);
+        Domain cursors = request.predicate().getDomain(ChangeColumns.CURSOR, VARCHAR);
         List<Commit> commits = range.commitsOf(end).stream()
                 // A clustering only moves rows. A compaction is looked at, as its group's rows may change.
                 .filter(commit ->
                         !(commit.metadata().tableService() && commit.instant().is(Action.REPLACECOMMIT)))
                 .filter(commit ->
-                        instants.includesNullableValue(utf8Slice(commit.time().text())))
+                        instants.includesNullableValue(utf8Slice(commit.time().text()))
+                                && cursors.includesNullableValue(
+                                        utf8Slice(commit.instant().cursor().toString())))
                 .toList();
         commits.forEach(commit -> checkDescribed(end, commit));
         Set<TimelineInstant> wanted = commits.stream().map(Commit::instant).collect(toImmutableSet());
@@ -77,10 +80,9 @@ public final class ChangePlanner {
                     continue;
                 }
                 Commit commit = step.commit();
-                SliceChange change =
-                        new SliceChange(commit.time(), step.before(), step.after(), captured(commit.metadata()));
-                Optional<SliceLookup> lookup =
-                        keys.map(known -> known.in(change, commit.instant().cursor()));
+                SliceChange change = new SliceChange(
+                        commit.instant().cursor(), step.before(), step.after(), captured(commit.metadata()));
+                Optional<SliceLookup> lookup = keys.map(known -> known.in(change));
                 if (lookup.isPresent() && lookup.get().size() == 0) {
                     continue;
                 }

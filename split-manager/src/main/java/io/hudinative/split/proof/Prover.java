@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.proof;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -8,6 +9,7 @@ import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.Iterator;
@@ -49,6 +51,18 @@ public final class Prover {
     public boolean everyRowFits(Record subject, Claim claim, int enough, Iterable<FileSlice> slices) {
         return prove(subject, () -> examine(claim, slices, enough, true));
     }
+
+    /** Statistics are never encrypted. So before they answer for columns, one file shows that their keys are at hand. */
+    public void checkKeys(List<ColumnReference> columns) {
+        snapshot.table().cache(VERDICTS).get(new Key(snapshot.epoch(), new Decryptable(columns)), () -> {
+            spreadOver(snapshot.partitions(), 1)
+                    .filter(slice -> slice.base().isPresent())
+                    .forEach(slice -> StorageErrors.whenReadable(() -> sampler.sample(slice, columns, 0)));
+            return Verdict.HOLDS;
+        });
+    }
+
+    private record Decryptable(List<ColumnReference> columns) {}
 
     /** A slice of each of up to so many of the partitions, which are listed as they are needed. */
     public Stream<FileSlice> spreadOver(List<String> partitions, int count) {
@@ -106,7 +120,9 @@ public final class Prover {
         try {
             return StorageErrors.whenReadable(read);
         } catch (TrinoException e) {
-            if (HUDI_INSTANT_UNAVAILABLE.matches(e) || e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
+            if (HUDI_INSTANT_UNAVAILABLE.matches(e)
+                    || HUDI_DECRYPTION_FAILED.matches(e)
+                    || e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
                 return Optional.empty();
             }
             throw e;

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.connector.history;
+package io.hudinative.connector.function;
 
 import io.hudinative.adapter.TableFunction;
-import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.table.FunctionArguments;
@@ -19,11 +18,12 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.ArgumentSpecification;
 import io.trino.spi.function.table.ConnectorTableFunction;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
+import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
+import io.trino.spi.type.BooleanType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,21 +35,28 @@ public final class RangeFunction extends TableFunction {
     private static final String AFTER = "AFTER_INSTANT";
     private static final String UNTIL = "UNTIL_INSTANT";
 
+    private static final String INCLUDE_CURSOR = "INCLUDE_CURSOR";
+
     private final HistoryRange.Kind kind;
     private final HudiTransactions transactions;
 
-    public record Scan(HudiTableHandle table, List<HudiColumnHandle> columns) implements ConnectorTableFunctionHandle {}
-
     private RangeFunction(String name, String description, HistoryRange.Kind kind, HudiTransactions transactions) {
-        super(
-                name,
-                FunctionArguments.specifications(
-                        FunctionArguments.text(AFTER),
-                        FunctionArguments.text(UNTIL).defaultValue(null)),
-                ReturnTypeSpecification.GenericTable.GENERIC_TABLE,
-                description);
+        super(name, arguments(kind), ReturnTypeSpecification.GenericTable.GENERIC_TABLE, description);
         this.kind = kind;
         this.transactions = transactions;
+    }
+
+    private static List<ArgumentSpecification> arguments(HistoryRange.Kind kind) {
+        List<ArgumentSpecification> arguments = new ArrayList<>(FunctionArguments.specifications(
+                FunctionArguments.text(AFTER), FunctionArguments.text(UNTIL).defaultValue(null)));
+        if (kind == HistoryRange.Kind.CHANGES) {
+            arguments.add(ScalarArgumentSpecification.builder()
+                    .name(INCLUDE_CURSOR)
+                    .type(BooleanType.BOOLEAN)
+                    .defaultValue(false)
+                    .build());
+        }
+        return arguments;
     }
 
     public static List<ConnectorTableFunction> all(HudiTransactions transactions) {
@@ -80,13 +87,12 @@ public final class RangeFunction extends TableFunction {
         }
         HistoryRange range = new Cursors(latest.snapshot()).range(kind, texts.required(AFTER), texts.optional(UNTIL));
         HudiTableHandle table = tables.handle(latest, Optional.of(range), false);
-        List<HudiColumnHandle> columns = new ArrayList<>(table.definition().columns().stream()
-                .filter(column -> !BundledSessionProperties.hides(session, column.toString()))
-                .map(HudiColumnHandle::of)
-                .toList());
+        List<HudiColumnHandle> columns = new ArrayList<>(FunctionScan.visibleColumns(session, table));
         TableRights.checkCanRead(access, name, columns, "system." + getName());
         if (kind == HistoryRange.Kind.CHANGES) {
-            for (ColumnReference added : ChangeColumns.ALL) {
+            for (ColumnReference added : texts.isTrue(INCLUDE_CURSOR)
+                    ? ChangeColumns.ALL
+                    : List.of(ChangeColumns.TYPE, ChangeColumns.INSTANT)) {
                 if (table.definition().schema().field(added.toString()).isPresent()) {
                     throw TableProperties.unsupported(
                             latest.entry().location(),
@@ -95,11 +101,6 @@ public final class RangeFunction extends TableFunction {
                 columns.add(HudiColumnHandle.of(added));
             }
         }
-        return TableFunctionAnalysis.builder()
-                .returnedType(new Descriptor(columns.stream()
-                        .map(column -> new Descriptor.Field(column.toString(), Optional.of(column.trinoType())))
-                        .toList()))
-                .handle(new Scan(table, List.copyOf(columns)))
-                .build();
+        return new FunctionScan(table, List.copyOf(columns)).analysis();
     }
 }

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.adapter;
+
+import com.google.inject.Inject;
+import com.google.inject.Module;
+import io.trino.parquet.crypto.DecryptionKeyRetriever;
+import io.trino.parquet.crypto.FileDecryptionProperties;
+import io.trino.parquet.crypto.ParquetCryptoException;
+import io.trino.plugin.hive.crypto.ParquetEncryptionModule;
+import java.security.GeneralSecurityException;
+import java.util.Optional;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+
+/** A catalog's keys for Parquet's modular encryption, as the Hive connector's properties give them. */
+public final class Decryption {
+    public static final Decryption NONE = new Decryption(Optional.empty());
+
+    private static final DecryptionKeyRetriever NO_KEYS = new DecryptionKeyRetriever() {
+        @Override
+        public Optional<byte[]> getColumnKey(ColumnPath column, Optional<byte[]> keyMetadata) {
+            return Optional.empty();
+        }
+
+        @Override
+        public Optional<byte[]> getFooterKey(Optional<byte[]> keyMetadata) {
+            return Optional.empty();
+        }
+    };
+
+    private final Optional<FileDecryptionProperties> configured;
+
+    @Inject
+    public Decryption(Optional<FileDecryptionProperties> configured) {
+        this.configured = configured;
+    }
+
+    public static Module module() {
+        return new ParquetEncryptionModule();
+    }
+
+    /** One catalog has tables of both kinds. Without any key, a plain footer still gives its plain columns. */
+    FileDecryptionProperties properties() {
+        FileDecryptionProperties.Builder properties = FileDecryptionProperties.builder()
+                .withKeyRetriever(configured
+                        .map(FileDecryptionProperties::getKeyRetriever)
+                        .orElse(NO_KEYS))
+                .withCheckFooterIntegrity(configured
+                        .map(FileDecryptionProperties::isCheckFooterIntegrity)
+                        .orElse(false))
+                .withPlaintextFilesAllowed();
+        configured.flatMap(FileDecryptionProperties::getAadPrefix).ifPresent(properties::withAadPrefix);
+        return properties.build();
+    }
+
+    public static boolean failed(Throwable cause) {
+        return cause instanceof ParquetCryptoException || cause instanceof GeneralSecurityException;
+    }
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.base.CharMatcher;
+import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.TableAccess;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The folders of a warehouse as schemas and tables. A schema is a folder of its name, with or without Hive's {@code .db},
+ * and the tables directly below the warehouse are in {@code default}.
+ */
+record WarehouseFolders(TableAccess root) {
+    static final String DEFAULT_SCHEMA = "default";
+
+    private static final String HIVE_SUFFIX = ".db";
+
+    /** Where a table would lie if its folders were in lower case, most likely first. */
+    static List<String> usualPaths(SchemaTableName name) {
+        String schema = name.getSchemaName();
+        List<String> paths = new ArrayList<>(List.of(schema + "/" + name.getTableName()));
+        if (isFolderName(schema + HIVE_SUFFIX)) {
+            paths.add(schema + HIVE_SUFFIX + "/" + name.getTableName());
+        }
+        if (schema.equals(DEFAULT_SCHEMA)) {
+            paths.add(name.getTableName());
+        }
+        return paths;
+    }
+
+    static String tableName(String path) {
+        return path.substring(path.indexOf('/') + 1).toLowerCase(ENGLISH);
+    }
+
+    List<String> schemas() {
+        return root.parallel().map(folders(""), folder -> isTable(folder) ? DEFAULT_SCHEMA : schemaOf(folder)).stream()
+                .distinct()
+                .toList();
+    }
+
+    /** A folder's whole name, with its suffix, also names its schema. */
+    boolean hasSchema(String schema) {
+        return !schemaFolders(schema).isEmpty()
+                || (schema.equals(DEFAULT_SCHEMA) && schemas().contains(schema));
+    }
+
+    List<String> tablePaths(String schema, Predicate<String> wanted) {
+        Stream<String> inSchema = schemaFolders(schema).stream()
+                .flatMap(folder -> unlessDenied(() -> folders(folder), List.<String>of()).stream()
+                        .map(table -> folder + "/" + table));
+        Stream<String> loose = schema.equals(DEFAULT_SCHEMA) ? folders("").stream() : Stream.empty();
+        return root.parallel()
+                .flatMap(
+                        Stream.concat(inSchema, loose).filter(wanted).toList(),
+                        path -> Stream.of(path).filter(this::isTable));
+    }
+
+    /** Why it offers no table, and what to do, if it offers none. */
+    Optional<String> fault() {
+        String start = "The warehouse " + root.location();
+        if (root.storage().stat(TableProperties.PATH).isPresent()) {
+            return Optional.of(start + " is itself a Hudi table. Set hudi.catalog.warehouse to the folder above it");
+        }
+        if (!root.storage().exists()) {
+            return Optional.of(
+                    start
+                            + " does not exist. Correct hudi.catalog.warehouse, which for local:// is relative to local.location");
+        }
+        return schemas().stream()
+                        .anyMatch(schema -> !tablePaths(schema, _ -> true).isEmpty())
+                ? Optional.empty()
+                : Optional.of(
+                        start
+                                + " holds no Hudi table. Set hudi.catalog.warehouse to the folder that has <schema>/<table>/.hoodie, or <table>/.hoodie, below it");
+    }
+
+    private List<String> schemaFolders(String schema) {
+        return folders("").stream()
+                .filter(folder -> schemaOf(folder).equals(schema)
+                        || folder.toLowerCase(ENGLISH).equals(schema))
+                .toList();
+    }
+
+    private static String schemaOf(String folder) {
+        String name = folder.toLowerCase(ENGLISH);
+        return name.endsWith(HIVE_SUFFIX) ? name.substring(0, name.length() - HIVE_SUFFIX.length()) : name;
+    }
+
+    private List<String> folders(String parent) {
+        return root.storage().listFolderNames(parent).stream()
+                .filter(WarehouseFolders::isFolderName)
+                .toList();
+    }
+
+    private boolean isTable(String path) {
+        return unlessDenied(
+                () -> Stream.of("", ".backup")
+                        .anyMatch(suffix -> root.storage()
+                                .stat(path + "/" + TableProperties.PATH + suffix)
+                                .isPresent()),
+                false);
+    }
+
+    /** A folder that this user may not read must not hide the others. */
+    private static <T> T unlessDenied(Supplier<T> request, T otherwise) {
+        try {
+            return request.get();
+        } catch (TrinoException e) {
+            if (StorageErrors.isDenial(e)) {
+                return otherwise;
+            }
+            throw e;
+        }
+    }
+
+    /** A name is one folder, never a path. */
+    static boolean isFolderName(String name) {
+        return !name.isEmpty()
+                && name.getBytes(UTF_8).length <= 255
+                && !name.startsWith(".")
+                && CharMatcher.anyOf("/\\").or(CharMatcher.javaIsoControl()).matchesNoneOf(name);
+    }
+}

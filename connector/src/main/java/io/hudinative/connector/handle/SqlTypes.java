@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.handle;
+
+import static java.lang.Math.floorDiv;
+import static java.lang.Math.floorMod;
+
+import io.hudinative.metadata.type.HudiType;
+import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.reader.page.Blocks;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.RowBlock;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.ValueSet;
+import io.trino.spi.type.DateTimeEncoding;
+import io.trino.spi.type.LongTimestampWithTimeZone;
+import io.trino.spi.type.MapType;
+import io.trino.spi.type.TimeZoneKey;
+import io.trino.spi.type.TimestampType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
+import io.trino.spi.type.Timestamps;
+import io.trino.spi.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The types that a catalog shows. All below the connector holds every timestamp without a zone, in UTC, so values and
+ * domains change their type here.
+ *
+ * @param zoned whether instants are {@code timestamp with time zone}
+ */
+public record SqlTypes(boolean zoned) {
+    public Type of(HudiColumnHandle column) {
+        return changes(column) ? zonedType(column.column().type()) : column.trinoType();
+    }
+
+    public boolean changes(HudiColumnHandle column) {
+        return zoned && holdsInstants(column.column().type());
+    }
+
+    /** @param comments by column name; they win over the table's own */
+    public ColumnMetadata metadata(HudiColumnHandle column, Map<String, String> comments) {
+        return ColumnMetadata.builder()
+                .setName(column.toString())
+                .setType(of(column))
+                .setComment(Optional.ofNullable(comments.get(column.toString()))
+                        .or(column.column().root()::comment))
+                .setHidden(column.hidden().isPresent())
+                .build();
+    }
+
+    /** Values as they were read, in the type that the catalog shows. */
+    public Block show(HudiColumnHandle column, Block values) {
+        return changes(column) ? zonedValues(column.column().type(), values) : values;
+    }
+
+    /** A domain of the type that the catalog shows, as one of the values that are read. */
+    static Domain stored(HudiColumnHandle column, Domain domain) {
+        if (!(domain.getType() instanceof TimestampWithTimeZoneType)) {
+            return domain;
+        }
+        Type type = column.trinoType();
+        List<Range> ranges = new ArrayList<>();
+        for (Range range : domain.getValues().getRanges().getOrderedRanges()) {
+            long low = range.getLowValue()
+                    .map(value -> micros(new NullableValue(domain.getType(), value)))
+                    .orElse(Long.MIN_VALUE);
+            long high = range.getHighValue()
+                    .map(value -> micros(new NullableValue(domain.getType(), value)))
+                    .orElse(Long.MAX_VALUE);
+            Range from = low == Long.MIN_VALUE
+                    ? Range.all(type)
+                    : range.isLowInclusive() ? Range.greaterThanOrEqual(type, low) : Range.greaterThan(type, low);
+            Range to = high == Long.MAX_VALUE
+                    ? Range.all(type)
+                    : range.isHighInclusive() ? Range.lessThanOrEqual(type, high) : Range.lessThan(type, high);
+            from.intersect(to).ifPresent(ranges::add);
+        }
+        return Domain.create(
+                ranges.isEmpty() ? ValueSet.none(type) : ValueSet.ofRanges(ranges), domain.isNullAllowed());
+    }
+
+    private static long micros(NullableValue instant) {
+        return instant.getValue() instanceof LongTimestampWithTimeZone precise
+                ? 1000 * precise.getEpochMillis() + precise.getPicosOfMilli() / Timestamps.PICOSECONDS_PER_MICROSECOND
+                : 1000 * DateTimeEncoding.unpackMillisUtc((long) instant.getValue());
+    }
+
+    private static boolean holdsInstants(HudiType type) {
+        return switch (type.kind()) {
+            case TIMESTAMP_MILLIS, TIMESTAMP_MICROS -> true;
+            case STRUCT, LIST, MAP -> type.fields().stream().anyMatch(field -> holdsInstants(field.type()));
+            default -> false;
+        };
+    }
+
+    private static Type zonedType(HudiType type) {
+        return TrinoTypes.of(type, leaf -> switch (leaf.kind()) {
+            case TIMESTAMP_MILLIS -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+            case TIMESTAMP_MICROS -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
+            default -> TrinoTypes.of(leaf);
+        });
+    }
+
+    private static Block zonedValues(HudiType type, Block values) {
+        if (!holdsInstants(type)) {
+            return values;
+        }
+        return switch (type.kind()) {
+            case LIST -> Blocks.withElements(values, elements -> zonedValues(type.child(0), elements));
+            case MAP ->
+                Blocks.withEntries(
+                        values,
+                        (MapType) zonedType(type),
+                        keys -> zonedValues(type.child(0), keys),
+                        entries -> zonedValues(type.child(1), entries));
+            case STRUCT -> {
+                List<Block> fields = RowBlock.getRowFieldsFromBlock(values);
+                Block[] zonedFields = IntStream.range(0, fields.size())
+                        .mapToObj(field -> zonedValues(type.child(field), fields.get(field)))
+                        .toArray(Block[]::new);
+                yield Blocks.withNullsOf(values, RowBlock.fromFieldBlocks(values.getPositionCount(), zonedFields));
+            }
+            default -> zonedInstants((TimestampWithTimeZoneType) zonedType(type), values);
+        };
+    }
+
+    private static Block zonedInstants(TimestampWithTimeZoneType type, Block values) {
+        BlockBuilder out = type.createBlockBuilder(null, values.getPositionCount());
+        for (int position = 0; position < values.getPositionCount(); position++) {
+            if (values.isNull(position)) {
+                out.appendNull();
+                continue;
+            }
+            long micros = TimestampType.TIMESTAMP_MICROS.getLong(values, position);
+            long millis = floorDiv(micros, 1000);
+            if (type.isShort()) {
+                type.writeLong(out, DateTimeEncoding.packDateTimeWithZone(millis, TimeZoneKey.UTC_KEY));
+            } else {
+                int picos = floorMod(micros, 1000) * Timestamps.PICOSECONDS_PER_MICROSECOND;
+                type.writeObject(
+                        out, LongTimestampWithTimeZone.fromEpochMillisAndFraction(millis, picos, TimeZoneKey.UTC_KEY));
+            }
+        }
+        return out.build();
+    }
+}

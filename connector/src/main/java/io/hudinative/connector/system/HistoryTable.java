@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.system;
+
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static java.time.ZoneOffset.UTC;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.metadata.history.Cursors;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.CommitMetadata;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.metadata.timeline.WriteStat;
+import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.DateTimeEncoding;
+import io.trino.spi.type.TimeZoneKey;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** {@code "t$history"}: every action of the active timeline, with its times and what it wrote. */
+final class HistoryTable extends TableReport {
+    static final String SUFFIX = "history";
+
+    private final Snapshot snapshot;
+    private final ZoneId zone;
+
+    /** @param localZone that of the writers, unless the timeline is in UTC */
+    HistoryTable(PinnedTables.PinnedTable table, ZoneId localZone) {
+        super(
+                table.entry().name(),
+                SUFFIX,
+                Stream.of(
+                                texts("instant", "action", "state", "operation"),
+                                columns(TIMESTAMP_TZ_MILLIS, "requested_at", "completed_at"),
+                                columns(
+                                        BIGINT,
+                                        "rows_inserted",
+                                        "rows_updated",
+                                        "rows_deleted",
+                                        "bytes_written",
+                                        "files_written",
+                                        "partitions_written"),
+                                texts("cursor"))
+                        .flatMap(List::stream)
+                        .toList());
+        this.snapshot = table.snapshot();
+        this.zone = snapshot.properties().utcTimeline() ? UTC : localZone;
+    }
+
+    @Override
+    Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
+        Map<InstantTime, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
+        Set<TimelineInstant> settled = Set.copyOf(new Cursors(snapshot).settled());
+        return snapshot.timeline().instants().stream()
+                .filter(instant -> !instant.write() || !instant.completed() || commits.containsKey(instant.time()))
+                .map(instant -> row(
+                        instant,
+                        Optional.ofNullable(commits.get(instant.time()))
+                                .filter(_ -> instant.write())
+                                .map(Commit::metadata),
+                        settled.contains(instant)));
+    }
+
+    private List<?> row(TimelineInstant instant, Optional<CommitMetadata> body, boolean settled) {
+        Function<ToLongFunction<WriteStat>, Long> total = count ->
+                body.map(commit -> commit.allWrites().mapToLong(count).sum()).orElse(null);
+        return Arrays.asList(
+                instant.time().text(),
+                instant.action().label(),
+                instant.state().name(),
+                body.map(CommitMetadata::operation).map(Strings::emptyToNull).orElse(null),
+                instant.time().toInstant(zone).map(HistoryTable::packed).orElse(null),
+                instant.completedAt(zone).map(HistoryTable::packed).orElse(null),
+                total.apply(WriteStat::inserts),
+                total.apply(WriteStat::updates),
+                total.apply(WriteStat::deletes),
+                total.apply(WriteStat::bytes),
+                total.apply(_ -> 1),
+                body.map(commit -> (long) commit.partitions().size()).orElse(null),
+                settled ? instant.cursor().toString() : null);
+    }
+
+    private static long packed(Instant time) {
+        return DateTimeEncoding.packDateTimeWithZone(time.toEpochMilli(), TimeZoneKey.UTC_KEY);
+    }
+}
