@@ -94,5 +94,9 @@
             <groupId>io.airlift</groupId>
             <artifactId>aircompressor-v3</artifactId>
         </dependency>
+        <dependency>
+            <groupId>io.airlift</groupId>
+            <artifactId>configuration</artifactId>
+        </dependency>
     </dependencies>
 </project>

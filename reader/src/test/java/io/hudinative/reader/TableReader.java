@@ -82,7 +82,7 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         List<FileSlice> earlier = UnpackedTables.slices(before);
         return UnpackedTables.slices(snapshot).stream()
                 .map(slice -> new SliceChange(
-                        snapshot.timeline().newest().orElseThrow(),
+                        snapshot.timeline().writes().getLast().cursor(),
                         earlier.stream()
                                 .filter(old -> old.partition().equals(slice.partition())
                                         && old.fileId().equals(slice.fileId()))

@@ -3,6 +3,8 @@ package io.hudinative.adapter;
 
 import com.google.inject.Inject;
 import com.google.inject.Module;
+import com.google.inject.Scopes;
+import io.airlift.configuration.ConfigurationAwareModule;
 import io.trino.parquet.crypto.DecryptionKeyRetriever;
 import io.trino.parquet.crypto.FileDecryptionProperties;
 import io.trino.parquet.crypto.ParquetCryptoException;
@@ -35,7 +37,9 @@ public final class Decryption {
     }
 
     public static Module module() {
-        return new ParquetEncryptionModule();
+        return ConfigurationAwareModule.combine(
+                new ParquetEncryptionModule(),
+                binder -> binder.bind(Decryption.class).in(Scopes.SINGLETON));
     }
 
     /** One catalog has tables of both kinds. Without any key, a plain footer still gives its plain columns. */

@@ -150,6 +150,8 @@ final class TestSliceBuilder {
                         1,
                         0,
                         0,
+                        0,
+                        LENGTH,
                         LENGTH,
                         0,
                         Map.of()))

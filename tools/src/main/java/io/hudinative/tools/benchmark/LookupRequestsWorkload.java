@@ -67,7 +67,7 @@ final class LookupRequestsWorkload implements Workload {
                 .limit(JOINED_KEYS)
                 .toList();
         String keys = own.stream().map(List::getFirst).collect(joining(","));
-        String join = "SELECT %s FROM %s JOIN UNNEST(split('%s', ',')) wanted(text) ON uuid = text"
+        String join = "SELECT %s FROM %s JOIN (SELECT text FROM UNNEST(split('%s', ',')) wanted(text)) ON uuid = text"
                 .formatted(table.columnList(), table.sqlName(), keys);
         Connection cold = arena.connect(store.catalogs().cold());
         return Stream.of(

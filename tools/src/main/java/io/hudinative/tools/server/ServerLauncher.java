@@ -133,8 +133,9 @@ public final class ServerLauncher {
         classPath.add(Project.ROOT.resolve("tools/target/classes"));
 
         // Ctrl-C in the CLI reaches every process of the terminal. It is meant for the query, not for the server.
+        // Dash would drop variables with a dot in the name, as those of encryption keys have.
         List<String> command =
-                new ArrayList<>(List.of("sh", "-c", "trap '' INT; exec \"$@\"", "sh", Project.jdkTool("java")));
+                new ArrayList<>(List.of("bash", "-c", "trap '' INT; exec \"$@\"", "bash", Project.jdkTool("java")));
         Files.readAllLines(Project.ROOT.resolve("etc/jvm.config")).stream()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
