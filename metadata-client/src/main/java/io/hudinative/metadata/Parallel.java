@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -71,6 +72,11 @@ public final class Parallel {
             action.accept(item);
             return item;
         });
+    }
+
+    /** For suppliers that remember their value. */
+    public void prefetch(List<Supplier<?>> values) {
+        map(values, Supplier::get);
     }
 
     private final class Step<T, R> {

@@ -9,6 +9,7 @@ import io.trino.spi.expression.StandardFunctions;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.util.List;
@@ -37,8 +38,7 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
         }
         ConnectorExpression subject = arguments.getFirst();
         Type type = subject.getType();
-        // A row that holds a null has no place in the order.
-        if (!type.isOrderable() || !type.getTypeParameters().isEmpty()) {
+        if (!isTotallyOrdered(type)) {
             return Optional.empty();
         }
         if (operator.equals("$in")) {
@@ -101,5 +101,10 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                                 && expression.getType().equals(type))
                 ? Optional.of(expressions.stream().map(Constant.class::cast).toList())
                 : Optional.empty();
+    }
+
+    /** A row or an array that holds a null has no place in the order. */
+    static boolean isTotallyOrdered(Type type) {
+        return type.isOrderable() && !(type instanceof RowType || type instanceof ArrayType);
     }
 }

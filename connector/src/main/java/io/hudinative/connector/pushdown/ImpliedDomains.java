@@ -79,7 +79,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
     }
 
     private static List<FieldDereference> fields(ConnectorExpression row) {
-        List<Type> types = row.getType().getTypeParameters();
+        List<Type> types = Lists.transform(((RowType) row.getType()).getFields(), RowType.Field::getType);
         return IntStream.range(0, types.size())
                 .mapToObj(field -> new FieldDereference(types.get(field), row, field))
                 .toList();
@@ -91,7 +91,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
         for (int index = 0; index < fields.size(); index++) {
             int field = index;
             Type type = fields.get(field).getType();
-            if (type.isOrderable() && type.getTypeParameters().isEmpty()) {
+            if (Comparison.isTotallyOrdered(type)) {
                 List<Constant> values = rows.stream()
                         .flatMap(row -> Stream.ofNullable((SqlRow) row.getValue()))
                         .map(row -> new Constant(

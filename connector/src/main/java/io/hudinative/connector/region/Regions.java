@@ -81,17 +81,15 @@ public final class Regions {
 
     /** A table that lies below no region's location is read without them, and most likely that location has a typing error. */
     public void reportUnmatched(Location table) {
-        config.getLocations()
-                .ifPresent(warehouse -> reported.get(table, _ -> {
-                    List<String> roots =
-                            Lists.transform(warehouse.regions(), region -> region.name() + "=" + region.root());
-                    String message =
-                            "Hudi table %s lies below none of hudi.region.locations %s, so it has no replica and cannot fail over. Each location must be a folder above the tables"
-                                    .formatted(table, roots);
-                    Logger.get(Regions.class)
-                            .warn("%s", CharMatcher.javaIsoControl().replaceFrom(message, '?'));
-                    return true;
-                }));
+        if (config.getLocations().isEmpty() || reported.asMap().putIfAbsent(table, true) != null) {
+            return;
+        }
+        List<String> roots = Lists.transform(
+                config.getLocations().orElseThrow().regions(), region -> region.name() + "=" + region.root());
+        String message =
+                "Hudi table %s lies below none of hudi.region.locations %s, so it has no replica and cannot fail over. Each location must be a folder above the tables"
+                        .formatted(table, roots);
+        Logger.get(Regions.class).warn("%s", CharMatcher.javaIsoControl().replaceFrom(message, '?'));
     }
 
     private void checkNamed(String property, Optional<String> region) {

@@ -47,7 +47,7 @@ public record MetadataTimeline(
         // Its timeline nearly always lies as the data table's does, and so need not wait for its properties.
         String usual = dataProperties.timelineFolder();
         Supplier<Timeline> listed = Suppliers.memoize(() -> Timeline.list(table.storage(), FOLDER + "/" + usual));
-        table.parallel().forEach(List.of(properties, indexes, listed), Supplier::get);
+        table.parallel().prefetch(List.of(properties, indexes, listed));
         String folder = properties.get().timelineFolder();
         Timeline timeline = folder.equals(usual) ? listed.get() : Timeline.list(table.storage(), FOLDER + "/" + folder);
         List<Commit> commits = Commit.loadAll(table, timeline.writes());

@@ -102,7 +102,7 @@ final class ShardReader implements AutoCloseable {
 
     /** Returns the first key whose blocks were left for later. */
     private int fetchAhead(List<Slice> sorted, int from) {
-        Map<OpenLayer, List<Request>> requests = new IdentityHashMap<>();
+        IdentityHashMap<OpenLayer, List<Request>> requests = new IdentityHashMap<>();
         long bytes = 0;
         int end = from;
         for (; end < sorted.size() && bytes < FETCH_AHEAD_BYTES; end++) {

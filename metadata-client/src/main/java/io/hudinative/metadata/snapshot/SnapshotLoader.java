@@ -166,7 +166,7 @@ public final class SnapshotLoader {
         Supplier<TableDefinition> definition =
                 Suppliers.memoize(new SchemaResolver(table, properties, timeline)::define);
         Supplier<Metadata> metadata = Suppliers.memoize(() -> readMetadata(timeline));
-        table.parallel().forEach(List.of(commits, definition, metadata), Supplier::get);
+        table.parallel().prefetch(List.of(commits, definition, metadata));
         new LostCommits(table, timeline).checkTimeline(properties, commits.get());
         return new Unconfirmed(commits.get(), definition.get(), metadata.get());
     }

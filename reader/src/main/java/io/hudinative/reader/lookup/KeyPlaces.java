@@ -37,7 +37,7 @@ public record KeyPlaces(RoaringBitmap baseRows, List<RoaringBitmap> records) {
                 .flatMap(open -> open.blocks().stream())
                 .map(block -> search(context, block, table))
                 .toList());
-        parallel.forEach(logs.isPresent() ? List.of(rows, records) : List.of(rows), Supplier::get);
+        parallel.prefetch(logs.isPresent() ? List.of(rows, records) : List.of(rows));
         return new KeyPlaces(rows.get(), records.get());
     }
 

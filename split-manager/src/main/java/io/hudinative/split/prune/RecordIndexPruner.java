@@ -99,9 +99,7 @@ public final class RecordIndexPruner implements SlicePruner {
                     snapshot.index(FilesIndex.PARTITION).filter(metadata -> !metadata.listed(FilesIndex.PARTITION));
             Supplier<?> listing =
                     () -> StorageErrors.whenReadable(() -> files.orElseThrow().open(FilesIndex.PARTITION));
-            snapshot.table()
-                    .parallel()
-                    .forEach(files.isPresent() ? List.of(entries, listing) : List.of(entries), Supplier::get);
+            snapshot.table().parallel().prefetch(files.isPresent() ? List.of(entries, listing) : List.of(entries));
             global = Optional.of(place(entries.get()));
         }
         return this;
