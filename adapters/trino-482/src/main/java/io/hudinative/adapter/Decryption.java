@@ -42,7 +42,7 @@ public final class Decryption {
                 binder -> binder.bind(Decryption.class).in(Scopes.SINGLETON));
     }
 
-    /** One catalog has tables of both kinds. Without any key, a plain footer still gives its plain columns. */
+    /** Without any key, a plain footer still gives its plain columns. */
     FileDecryptionProperties properties() {
         FileDecryptionProperties.Builder properties = FileDecryptionProperties.builder()
                 .withKeyRetriever(configured
@@ -50,8 +50,7 @@ public final class Decryption {
                         .orElse(NO_KEYS))
                 .withCheckFooterIntegrity(configured
                         .map(FileDecryptionProperties::isCheckFooterIntegrity)
-                        .orElse(false))
-                .withPlaintextFilesAllowed();
+                        .orElse(false));
         configured.flatMap(FileDecryptionProperties::getAadPrefix).ifPresent(properties::withAadPrefix);
         return properties.build();
     }

@@ -17,6 +17,7 @@ import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.ParquetEncoding;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.crypto.FileDecryptionProperties;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.parquet.metadata.PrunedBlockMetadata;
@@ -42,6 +43,9 @@ import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 
 /** Calls into Trino's Parquet library. */
 public final class ParquetCalls {
+    // PARE, where a plain footer ends with PAR1.
+    private static final byte LAST_BYTE_IF_ENCRYPTED = 'E';
+
     private ParquetCalls() {}
 
     public static DataSize maxFooterSize(ParquetReaderOptions options) {
@@ -56,7 +60,20 @@ public final class ParquetCalls {
             throws IOException {
         ParquetReaderOptions options =
                 ParquetReaderOptions.builder().withMaxFooterReadSize(maxSize).build();
-        return MetadataReader.readFooter(source, options, Optional.empty(), Optional.of(keys.properties()));
+        Slice footer = MetadataReader.readFooterBytes(source, options);
+        // One catalog has files of both kinds, and 483 refuses a plain file if it is given keys.
+        if (footer.getByte(footer.length() - 1) != LAST_BYTE_IF_ENCRYPTED) {
+            ParquetMetadata plain = parseFooter(source, footer, Optional.empty());
+            if (!plain.getParquetMetadata().isSetEncryption_algorithm()) {
+                return plain;
+            }
+        }
+        return parseFooter(source, footer, Optional.of(keys.properties()));
+    }
+
+    private static ParquetMetadata parseFooter(
+            ParquetDataSource source, Slice footer, Optional<FileDecryptionProperties> keys) throws IOException {
+        return MetadataReader.parseFooter(source.getId(), source.getEstimatedSize(), footer, Optional.empty(), keys);
     }
 
     public static ParquetReader newReader(
