@@ -44,6 +44,10 @@
                 </exclusion>
                 <!-- Hadoop's file system decompresses nothing. -->
                 <exclusion>
+                    <groupId>org.lz4</groupId>
+                    <artifactId>lz4-java</artifactId>
+                </exclusion>
+                <exclusion>
                     <groupId>org.xerial.snappy</groupId>
                     <artifactId>snappy-java</artifactId>
                 </exclusion>

@@ -45,6 +45,7 @@ import io.trino.spi.metrics.Count;
 import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.transaction.IsolationLevel;
+import io.trino.spi.type.BooleanType;
 import io.trino.testing.TestingConnectorContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -129,18 +130,12 @@ final class ConnectorScanner implements AutoCloseable {
         ConnectorSession session = reading.session(connector);
         ConnectorTransactionHandle transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
         try {
-            Map<String, Argument> arguments = Maps.transformValues(
-                    Map.of(
-                            "SCHEMA_NAME",
-                            Optional.of(SCHEMA),
-                            "TABLE_NAME",
-                            Optional.of(table),
-                            "AFTER_INSTANT",
-                            Optional.of(cursor),
-                            "UNTIL_INSTANT",
-                            Optional.<String>empty()),
-                    text -> new ScalarArgument(
-                            VARCHAR, text.map(Slices::utf8Slice).orElse(null)));
+            Map<String, Argument> arguments = Map.of(
+                    "SCHEMA_NAME", new ScalarArgument(VARCHAR, Slices.utf8Slice(SCHEMA)),
+                    "TABLE_NAME", new ScalarArgument(VARCHAR, Slices.utf8Slice(table)),
+                    "AFTER_INSTANT", new ScalarArgument(VARCHAR, Slices.utf8Slice(cursor)),
+                    "UNTIL_INSTANT", new ScalarArgument(VARCHAR, null),
+                    "INCLUDE_CURSOR", new ScalarArgument(BooleanType.BOOLEAN, false));
             HudiTableHandle handle = ((FunctionScan) Iterables.find(
                                     connector.getTableFunctions(),
                                     function -> function.getName().equals("table_changes"))

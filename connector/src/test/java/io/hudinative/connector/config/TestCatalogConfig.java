@@ -7,6 +7,7 @@ import static io.airlift.configuration.testing.ConfigAssertions.recordDefaults;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.airlift.configuration.ConfigurationFactory;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ final class TestCatalogConfig {
                 .setType(CatalogConfig.Kind.METASTORE)
                 .setWarehouse(null)
                 .setHiveCatalogName(null)
+                .setReadTableLocations(List.of())
                 .setRegisterTableProcedureEnabled(false));
     }
 
@@ -32,12 +34,15 @@ final class TestCatalogConfig {
                         " local:///lake/ ",
                         "hudi.hive-catalog-name",
                         " Hive ",
+                        "hudi.read-table.allowed-locations",
+                        "s3://a/x/, s3://b",
                         "hudi.register-table-procedure.enabled",
                         "true"),
                 new CatalogConfig()
                         .setType(CatalogConfig.Kind.DIRECTORY)
                         .setWarehouse("local:///lake")
                         .setHiveCatalogName("hive")
+                        .setReadTableLocations(List.of("s3://a/x", "s3://b"))
                         .setRegisterTableProcedureEnabled(true));
     }
 

@@ -60,6 +60,7 @@ final class TestColdLookups {
         }
     }
 
+    /** A bulk insert wrote the rows up to 39 with the timestamp as text, and an upsert those from 30 with it as a number. */
     @ParameterizedTest
     @ValueSource(strings = {"v9_mor_typed_keys", "v6_cow_typed_keys"})
     void keyOfADateATimestampADecimalAndABooleanUsesTheRecordIndex(String table) {
@@ -68,18 +69,22 @@ final class TestColdLookups {
                 FROM @ WHERE id IN (0, 7, 8, 35, 59)""".replace("@", lake.table(table)))) {
             QueryTrace trace = IndexedQueries.traceWith(
                     "SELECT id FROM %s WHERE %s".formatted(table, row.getField(1)), Index.RECORD_INDEX);
-            assertThat(trace.rows()).extracting(found -> found.getField(0)).containsExactly(row.getField(0));
+            assertThat(trace.rows())
+                    .extracting(found -> found.getField(0))
+                    .containsOnly(row.getField(0))
+                    .hasSize(row.getField(0).equals(35) ? 2 : 1);
             assertThat(trace.count("plan.slicesSelected")).isEqualTo(1);
         }
     }
 
     @Test
-    void keyThatTheIndexNeverHadIsNotLookedForInBaseFilesThatItHasWhole() {
-        lake.copy("v9_mor_typed_keys", "never_indexed");
+    void keyThatTheIndexNeverHadIsNotLookedForInBaseFilesThatItHasWhole() throws IOException {
+        WithheldCommit.newestOf(lake.copy("v9_mor_typed_keys", "never_indexed"));
         QueryTrace trace = QueryTrace.of(
                 lake.runner(), DEFAULT, "SELECT id FROM never_indexed WHERE _hoodie_record_key = 'id:absent'");
         assertThat(trace.rows()).isEmpty();
-        assertThat(trace.count("plan.slicesSelected")).isLessThan(trace.count("plan.slicesConsidered"));
+        assertThat(trace.count("plan.slicesConsidered")).isEqualTo(3);
+        assertThat(trace.count("plan.slicesSelected")).isZero();
     }
 
     @Test
@@ -138,10 +143,10 @@ final class TestColdLookups {
     }
 
     @Test
-    void historyOfAKeyThatNeverMovedOpensOneFileGroup() {
+    void historyOfAKeyThatNeverMovedComparesOneFileGroup() {
         lake.copy("v9_mor_typed_keys", "unmoved");
         String key = (String)
-                lake.query("SELECT _hoodie_record_key FROM %s WHERE id = 35".formatted(lake.table("v9_mor_typed_keys")))
+                lake.query("SELECT _hoodie_record_key FROM %s WHERE id = 8".formatted(lake.table("v9_mor_typed_keys")))
                         .getOnlyValue();
         QueryTrace trace = QueryTrace.of(
                 lake.runner(),
@@ -150,8 +155,8 @@ final class TestColdLookups {
                         .formatted(key));
         assertThat(trace.rows())
                 .extracting(row -> row.getField(0))
-                .containsExactlyInAnyOrder("insert", "update_preimage", "update_postimage");
-        assertThat(trace.dataFiles()).allMatch(path -> path.startsWith("west/"));
+                .containsExactly("insert"); // The insert, and the upsert that wrote its file anew.
+        assertThat(trace.count("plan.slicesSelected")).isEqualTo(2);
     }
 
     @Test

@@ -9,6 +9,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableMap;
 import io.airlift.configuration.ConfigurationFactory;
 import io.airlift.units.Duration;
 import io.hudinative.connector.config.RegionConfig;
@@ -29,6 +30,7 @@ final class TestRegionConfig {
                 .setLocal(null)
                 .setFailoverEnabled(false)
                 .setFailoverConfirmedOnly(false)
+                .setFailoverMaxAge(null)
                 .setPolicy(RegionPolicy.Kind.LATEST)
                 .setMaxStaleness(Duration.ZERO)
                 .setPinned(null)
@@ -40,32 +42,25 @@ final class TestRegionConfig {
     @Test
     void everyProperty() {
         assertFullMapping(
-                Map.of(
-                        "hudi.region.locations",
-                        "east=hdfs://nn:8020/lake,west=s3://lake",
-                        "hudi.region.local",
-                        "west",
-                        "hudi.region.failover-enabled",
-                        "true",
-                        "hudi.region.failover-confirmed-only",
-                        "true",
-                        "hudi.region.policy",
-                        "pinned",
-                        "hudi.region.max-staleness",
-                        "5m",
-                        "hudi.region.pinned",
-                        "east",
-                        "hudi.region.timeout",
-                        "3s",
-                        "hudi.region.retry-interval",
-                        "1m",
-                        "hudi.timeline-time-zone",
-                        "Asia/Tokyo"),
+                ImmutableMap.<String, String>builder()
+                        .put("hudi.region.locations", "east=hdfs://nn:8020/lake,west=s3://lake")
+                        .put("hudi.region.local", "west")
+                        .put("hudi.region.failover-enabled", "true")
+                        .put("hudi.region.failover-confirmed-only", "true")
+                        .put("hudi.region.failover-max-age", "7m")
+                        .put("hudi.region.policy", "pinned")
+                        .put("hudi.region.max-staleness", "5m")
+                        .put("hudi.region.pinned", "east")
+                        .put("hudi.region.timeout", "3s")
+                        .put("hudi.region.retry-interval", "1m")
+                        .put("hudi.timeline-time-zone", "Asia/Tokyo")
+                        .buildOrThrow(),
                 new RegionConfig()
                         .setLocations(List.of("east=hdfs://nn:8020/lake", "west=s3://lake"))
                         .setLocal("west")
                         .setFailoverEnabled(true)
                         .setFailoverConfirmedOnly(true)
+                        .setFailoverMaxAge(new Duration(7, MINUTES))
                         .setPolicy(RegionPolicy.Kind.PINNED)
                         .setMaxStaleness(new Duration(5, MINUTES))
                         .setPinned("east")

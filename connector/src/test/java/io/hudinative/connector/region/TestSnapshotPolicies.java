@@ -143,8 +143,11 @@ final class TestSnapshotPolicies {
         east.goDown();
         assertRefused(
                 FAILOVER, "Region east is down", "west is whole up to " + time(4), "has served instant " + time(5));
+        node.setClock(completion(5).plusSeconds(3));
         assertRefused(policy(LATEST, "1s", true), "max_staleness");
         assertThat(node.rows(policy(LATEST, "5s", true))).isEqualTo(rowsAfter(4));
+        node.setClock(completion(5).plusSeconds(6));
+        assertRefused(policy(LATEST, "5s", true), "max_staleness");
         assertRefused(FAILOVER, "has served instant " + time(5));
     }
 

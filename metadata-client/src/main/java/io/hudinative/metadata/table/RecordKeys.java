@@ -19,6 +19,7 @@ import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.time.zone.ZoneRules;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,9 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
     private static final Set<HudiType.Kind> SPELLED =
             Sets.union(PLAIN, EnumSet.of(HudiType.Kind.BOOLEAN, HudiType.Kind.DECIMAL, HudiType.Kind.DATE));
 
+    // Each has about 40 spellings.
+    private static final int MAX_TIMESTAMPS = 2;
+
     public static RecordKeys of(TableProperties properties, HudiType schema) {
         List<String> names = properties.list("hoodie.table.recordkey.fields");
         List<ColumnReference> fields = names.stream()
@@ -55,7 +59,11 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
                 && !fields.isEmpty()
                 && fields.stream()
                         .map(field -> field.type().kind())
-                        .allMatch(kind -> kind.timestamp() || SPELLED.contains(kind));
+                        .allMatch(kind -> kind.timestamp() || SPELLED.contains(kind))
+                && fields.stream()
+                                .filter(field -> field.type().kind().timestamp())
+                                .count()
+                        <= MAX_TIMESTAMPS;
     }
 
     /** Whether equal column values always give equal key text, in every writer. */
@@ -66,8 +74,19 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
 
     /** Every key under which some writer may have stored a row with these values, each a block of one position. */
     public List<String> spellings(List<Block> values) {
-        List<List<Optional<String>>> texts =
-                Streams.zip(fields.stream(), values.stream(), RecordKeys::texts).toList();
+        return spellings(values, TimestampTexts.EVERY_ZONE);
+    }
+
+    /** Whether the key is among the {@link #spellings}. Most writers run in UTC, which is quick to try. */
+    public boolean spells(List<Block> values, String key) {
+        return spellings(values, TimestampTexts.UTC_ALONE).contains(key)
+                || spellings(values).contains(key);
+    }
+
+    private List<String> spellings(List<Block> values, List<ZoneRules> zones) {
+        List<List<Optional<String>>> texts = Streams.zip(
+                        fields.stream(), values.stream(), (field, value) -> texts(field, value, zones))
+                .toList();
         return Lists.cartesianProduct(texts).stream()
                 .flatMap(row ->
                         encodings(row.stream().map(text -> text.orElse(null)).toList()).stream())
@@ -75,8 +94,7 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
                 .toList();
     }
 
-    /** A timestamp that a writer printed as text is in a zone that no file records, and so is left out. */
-    private static List<Optional<String>> texts(ColumnReference field, Block value) {
+    private static List<Optional<String>> texts(ColumnReference field, Block value, List<ZoneRules> zones) {
         if (value.isNull(0)) {
             return List.of(Optional.empty());
         }
@@ -96,7 +114,12 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
                 Stream.of(Long.toString(type.getLong(value, 0) / 1000), Long.toString(type.getLong(value, 0)));
             default -> Stream.of(Long.toString(type.getLong(value, 0)));
         };
-        return texts.distinct().map(Optional::of).toList();
+        // One table can have both forms, as a bulk insert prints an instant and an upsert does not.
+        Stream<String> printed = switch (field.type().kind()) {
+            case TIMESTAMP_MILLIS, TIMESTAMP_MICROS -> TimestampTexts.of(type.getLong(value, 0), zones);
+            default -> Stream.empty();
+        };
+        return Stream.concat(texts, printed).distinct().map(Optional::of).toList();
     }
 
     /** The key of a row with these values as text, where null stands for SQL's NULL. */

@@ -48,7 +48,6 @@ public record KeyClaim(RecordKeys keys, ColumnReference recordKey) implements Cl
                 .toList();
         Block stored = rows.getBlock(count);
         return Fit.of(!stored.isNull(position)
-                && keys.spellings(values)
-                        .contains(VARCHAR.getSlice(stored, position).toStringUtf8()));
+                && keys.spells(values, VARCHAR.getSlice(stored, position).toStringUtf8()));
     }
 }

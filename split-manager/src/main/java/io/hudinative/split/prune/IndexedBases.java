@@ -10,7 +10,6 @@ import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.WriteStat;
 import java.util.BitSet;
@@ -27,6 +26,8 @@ import java.util.stream.Stream;
 final class IndexedBases {
     private static final CacheType<Key, BitSet> BASES =
             new CacheType<>("indexedBaseFiles", (_, slices) -> 100 + slices.size() / Byte.SIZE);
+
+    private static final Set<String> INSERTING = Set.of("INSERT", "BULK_INSERT", "UPSERT");
 
     private final Snapshot snapshot;
     private final InstantTime since;
@@ -61,10 +62,9 @@ final class IndexedBases {
     private Set<String> insertedFiles(InstantTime instant, String partition) {
         return Stream.ofNullable(commits.get().get(instant))
                 .filter(commit -> instant.isAfter(since)
-                        && commit.instant().is(Action.DELTACOMMIT)
-                        && !commit.metadata().tableService())
+                        && INSERTING.contains(commit.metadata().operation()))
                 .flatMap(commit -> commit.metadata().writes(partition).stream())
-                .filter(write -> write.previousInstant().isEmpty() && write.inserts() == write.rows())
+                .filter(WriteStat::beginsGroup)
                 .map(WriteStat::fileName)
                 .collect(toImmutableSet());
     }

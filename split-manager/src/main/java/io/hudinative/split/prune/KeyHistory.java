@@ -11,7 +11,6 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
@@ -38,17 +37,15 @@ public final class KeyHistory {
 
     private KeyHistory(Snapshot present, Set<RecordIndex.FileGroup> holders, Optional<InstantTime> settledBy) {
         this.holders = holders;
-        MergeRules rules = present.definition().merge();
-        // Such deletes are written, and counted, as rows.
-        boolean anyWriteMayDelete = present.properties().mergeOnRead()
-                && (rules.computesValues() || !rules.deleteMarkers().isEmpty());
+        // A log's deletes can be written, and counted, as rows.
+        boolean anyWriteMayDelete = present.properties().mergeOnRead();
         for (Commit commit : present.commits()) {
             if (settledBy.stream().anyMatch(commit.time()::isAfter)) {
                 continue;
             }
             for (String partition : commit.metadata().partitions()) {
                 Stream<String> written = commit.metadata().writes(partition).stream()
-                        .filter(write -> anyWriteMayDelete || write.deletes() > 0)
+                        .filter(write -> (anyWriteMayDelete && !write.beginsGroup()) || write.deletes() > 0)
                         .map(WriteStat::fileId);
                 Stream.concat(written, commit.metadata().replacedFileIds(partition).stream())
                         .map(fileId -> new RecordIndex.FileGroup(partition, fileId))

@@ -23,8 +23,6 @@ import java.util.function.Supplier;
  * such an index: without one it is a filter like any other.
  */
 public final class KeyLookup {
-    // A key in two spellings, with its places in the lists and maps of a lookup.
-    private static final int BYTES_PER_KEY = 500;
 
     private final Snapshot indexed;
     private final Snapshot listed;
@@ -87,7 +85,7 @@ public final class KeyLookup {
 
     private Optional<Found> find(WantedKeys keys) {
         Counters counters = listed.table().counters();
-        if (!memory.tryAdd((long) BYTES_PER_KEY * keys.spellings().size())) {
+        if (!memory.tryAdd(keys.lookupBytes())) {
             counters.indexSkipped(Index.RECORD_INDEX.label());
             return Optional.empty();
         }

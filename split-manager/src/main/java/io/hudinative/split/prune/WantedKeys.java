@@ -27,6 +27,10 @@ public record WantedKeys(List<List<String>> spellings) {
     /** Past this many, a scan is as fast. */
     public static final int MAX_KEYS = 100_000;
 
+    private static final int MAX_SPELLINGS = 4 * MAX_KEYS;
+    private static final int BYTES_PER_KEY = 300;
+    private static final int BYTES_PER_SPELLING = 100;
+
     /** Those that the predicate names itself. */
     public static Optional<WantedKeys> stated(RecordKeys keys, Map<ColumnReference, Domain> domains) {
         return domains.entrySet().stream()
@@ -42,6 +46,8 @@ public record WantedKeys(List<List<String>> spellings) {
             return Optional.empty();
         }
         return product(keys.fields(), field -> values(domains.get(field)))
+                .filter(rows -> rows.isEmpty()
+                        || (long) rows.size() * keys.spellings(rows.getFirst()).size() <= MAX_SPELLINGS)
                 .map(rows -> new WantedKeys(rows.stream().map(keys::spellings).toList()));
     }
 
@@ -97,7 +103,16 @@ public record WantedKeys(List<List<String>> spellings) {
 
     /** Whether each split can carry them all. */
     boolean few() {
-        return spellings.stream().mapToLong(List::size).sum() <= SliceLookup.MAX_UNPLACED_KEYS;
+        return spellingCount() <= SliceLookup.MAX_UNPLACED_KEYS;
+    }
+
+    /** With their places in the lists and maps of a lookup. */
+    long lookupBytes() {
+        return (long) BYTES_PER_KEY * spellings.size() + BYTES_PER_SPELLING * spellingCount();
+    }
+
+    private long spellingCount() {
+        return spellings.stream().mapToLong(List::size).sum();
     }
 
     public List<String> all() {

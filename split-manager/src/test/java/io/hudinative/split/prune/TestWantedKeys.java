@@ -15,6 +15,11 @@ import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.TimestampType;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,6 +71,23 @@ final class TestWantedKeys {
         assertComplete(
                 new RecordKeys(KeyGenerator.COMPLEX, List.of(TEXT, NUMBER), true),
                 row -> row.namedText() + "," + row.namedNumber());
+    }
+
+    @Test
+    void listsAnInstantAsANumberAndAsTheJdkPrintsItInAnyZone() {
+        ColumnReference seen = ColumnReference.of(HudiField.of("seen", HudiType.of(HudiType.Kind.TIMESTAMP_MICROS)));
+        RecordKeys keys = new RecordKeys(KeyGenerator.SIMPLE, List.of(seen), true);
+        for (long micros : List.of(1_767_225_614_000_014L, 1_783_000_000_120_999L, -86_400_001_500L)) {
+            List<String> wanted = WantedKeys.derived(
+                            keys, Map.of(seen, Domain.singleValue(TimestampType.TIMESTAMP_MICROS, micros)))
+                    .orElseThrow()
+                    .all();
+            assertThat(wanted).contains(Long.toString(micros));
+            for (String zone : List.of("UTC", "America/St_Johns", "Asia/Kathmandu", "Pacific/Kiritimati")) {
+                LocalDateTime local = LocalDateTime.ofInstant(Instant.ofEpochMilli(micros / 1000), ZoneId.of(zone));
+                assertThat(wanted).contains(Timestamp.valueOf(local).toString());
+            }
+        }
     }
 
     private static void assertComplete(RecordKeys keys, Function<Row, String> keyOf) {
