@@ -46,8 +46,8 @@ record ShardLayer(
                     200 + layers.stream().mapToLong(ShardLayer::retainedBytes).sum());
     private static final CacheType<FileIdentity.Part, ShardLayer> BLOCKS = CacheType.of("metadataLogBlocks");
     // A log's header is at its start, and an HFile's index at its end.
-    private static final int HEAD_BYTES = 64 << 10;
-    private static final int TAIL_BYTES = 448 << 10;
+    private static final int HEAD_BYTES = 128 << 10;
+    private static final int TAIL_BYTES = 384 << 10;
     private static final int SMALL_BYTES = 256 << 10;
 
     private record ShardKey(long timeline, StoredFile firstFile) {}

@@ -18,7 +18,6 @@ import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.spi.TrinoException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -36,6 +35,7 @@ public final class SnapshotLoader {
                     + 2000
                     + 500L * definition.schema().fields().size());
     private static final int MAX_ATTEMPTS = 20;
+    private static final String USUAL_TIMELINE = ".hoodie/timeline";
 
     private final TableAccess table;
     private final TableProperties properties;
@@ -56,22 +56,21 @@ public final class SnapshotLoader {
         this.scope = table.storage().cacheScope();
     }
 
-    /** Empty if there is no table. A known table's two requests overlap, so a distant primary costs one round trip. */
+    /** Empty if there is no table. Its two requests overlap if the timeline lies where expected, so a distant primary costs one round trip. */
     public static Optional<Snapshot> latest(TableAccess table) {
-        Optional<String> knownFolder = table.cache(LATEST)
+        String expectedFolder = table.cache(LATEST)
                 .getIfPresent(table.storage().cacheScope())
-                .map(state -> state.properties().timelineFolder());
+                .map(state -> state.properties().timelineFolder())
+                .orElse(USUAL_TIMELINE);
         AtomicReference<Optional<TableProperties>> properties = new AtomicReference<>();
         AtomicReference<Timeline> timeline = new AtomicReference<>();
-        List<Runnable> requests = new ArrayList<>();
-        knownFolder.ifPresent(folder -> requests.add(() -> timeline.set(Timeline.list(table.storage(), folder))));
-        requests.add(() -> properties.set(TableProperties.read(table.storage())));
+        List<Runnable> requests = List.of(
+                () -> properties.set(TableProperties.read(table.storage())),
+                () -> timeline.set(Timeline.list(table.storage(), expectedFolder)));
         table.parallel().forEach(requests, Runnable::run);
         return properties.get().map(found -> {
             SnapshotLoader loader = new SnapshotLoader(table, found);
-            return knownFolder.equals(Optional.of(found.timelineFolder()))
-                    ? loader.at(timeline.get())
-                    : loader.latest();
+            return expectedFolder.equals(found.timelineFolder()) ? loader.at(timeline.get()) : loader.latest();
         });
     }
 

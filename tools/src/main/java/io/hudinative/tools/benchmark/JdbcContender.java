@@ -38,7 +38,10 @@ record JdbcContender(
     static void execute(Connection connection, List<String> statements) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             for (String sql : statements) {
-                statement.execute(sql);
+                // Closing a result that has not been read cancels its query.
+                if (statement.execute(sql)) {
+                    Rows.of(statement.getResultSet());
+                }
             }
         }
     }
