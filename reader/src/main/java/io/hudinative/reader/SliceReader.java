@@ -13,6 +13,7 @@ import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.lookup.KeyPlaces;
 import io.hudinative.reader.lookup.KeyRowMaps;
+import io.hudinative.reader.lookup.ValueScan;
 import io.hudinative.reader.merge.LogRows;
 import io.hudinative.reader.merge.ResolvedSlice;
 import io.hudinative.reader.merge.ResolvedSlices;
@@ -32,6 +33,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a slice's merged rows: it resolves the logs, scans the base file without its dead rows, and adds the logs' live ones. */
 public final class SliceReader {
+    // Merging this much takes less time than handing it to another thread.
+    private static final int QUICKLY_MERGED_BYTES = 1 << 20;
+
     private final ReadContext context;
     private final SliceRequest request;
     private final List<ColumnReference> columns;
@@ -86,9 +90,10 @@ public final class SliceReader {
         }
     }
 
-    /** Whether its first page has to wait for a merge of its logs. */
+    /** Whether its first page has to wait long for a merge of its logs. */
     public static boolean needsMerge(ReadContext context, FileSlice slice) {
         return !slice.logs().isEmpty()
+                && slice.baseBytes() + slice.logBytes() > QUICKLY_MERGED_BYTES
                 && new ResolvedSlices(context, slice).cached().isEmpty();
     }
 
@@ -178,10 +183,16 @@ public final class SliceReader {
     }
 
     private PageStream scanBase(Optional<RoaringBitmap> rows, DeadRows dead) {
+        if (base.isEmpty()) {
+            return PageStream.EMPTY;
+        }
         TupleDomain<ColumnReference> predicate = rows.isPresent() ? TupleDomain.all() : request.predicate();
-        return base.map(file -> file.scan(columns, predicate, new RowSelection(request.part(), rows, dead))
-                        .pages())
-                .orElse(PageStream.EMPTY);
+        RowSelection selection = new RowSelection(request.part(), rows, dead);
+        return request.search()
+                .flatMap(search ->
+                        new ValueScan(context, request.slice(), base.get(), search).open(columns, predicate, selection))
+                .orElseGet(() -> base.get().scan(columns, predicate, selection))
+                .pages();
     }
 
     private void close() {

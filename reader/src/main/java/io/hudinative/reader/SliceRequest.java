@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
+import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.type.ColumnReference;
@@ -17,7 +18,17 @@ public record SliceRequest(
         SlicePart part,
         List<ColumnReference> columns,
         TupleDomain<ColumnReference> predicate,
-        Optional<List<String>> keys) {
+        Optional<List<String>> keys,
+        Optional<ValueSearch> search) {
+    public SliceRequest(
+            FileSlice slice,
+            SlicePart part,
+            List<ColumnReference> columns,
+            TupleDomain<ColumnReference> predicate,
+            Optional<List<String>> keys) {
+        this(slice, part, columns, predicate, keys, Optional.empty());
+    }
+
     public static SliceRequest whole(FileSlice slice, List<ColumnReference> columns) {
         return new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), Optional.empty());
     }

@@ -17,6 +17,7 @@ import io.hudinative.split.prune.PartitionPruner;
 import io.hudinative.split.prune.PartitionStatsPruner;
 import io.hudinative.split.prune.PlannedSlice;
 import io.hudinative.split.prune.SlicePruner;
+import io.hudinative.split.prune.ValueSearches;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     private final Prover prover;
     private final PartitionFolders folders;
     private final Optional<RowLimit> limit;
+    private final ValueSearches searches;
     private final List<SlicePruner> pruners = new ArrayList<>();
     private Optional<List<String>> keys = Optional.empty();
     private List<String> partitions = List.of();
@@ -69,6 +71,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         this.limit = request.limit().stream()
                 .mapToObj(rows -> new RowLimit(tools.certainRows(), request.predicate(), rows))
                 .findFirst();
+        this.searches = new ValueSearches(indexed, request);
         this.waveSize = limit.isPresent() ? 1 : FIRST_WAVE;
     }
 
@@ -162,6 +165,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
                         limit.isEmpty() && pruners.stream().anyMatch(ColumnStatsPruner.class::isInstance)))
                 .stream()
                 .flatMap(candidates -> candidates.planned(constants(candidates.partition())))
+                .map(searches::apply)
                 .toList();
         List<PlannedSlice> planned = limit.map(rows -> rows.cut(kept)).orElse(kept);
         counters.add(SLICES_SELECTED, planned.size());

@@ -33,7 +33,8 @@ final class TestSplitSizer {
                 PlannedSlice planned = new PlannedSlice(
                         slice(baseBytes, randomSize(random)),
                         List.of(),
-                        random.nextInt(5) == 0 ? Optional.of(SliceLookup.of(List.of("key"))) : Optional.empty());
+                        random.nextInt(5) == 0 ? Optional.of(SliceLookup.of(List.of("key"))) : Optional.empty(),
+                        Optional.empty());
                 List<SplitSizer.Split> splits = sizer.split(planned);
 
                 assertThat(Lists.transform(splits, SplitSizer.Split::part))

@@ -6,6 +6,7 @@ import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.hudinative.adapter.Split;
+import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
@@ -22,11 +23,17 @@ import java.util.Optional;
  * @param constants the columns whose value its folder gives
  */
 public record HudiSplit(
-        FileSlice slice, List<PartitionValue> constants, SlicePart part, Optional<SliceLookup> keys, double weight)
+        FileSlice slice,
+        List<PartitionValue> constants,
+        SlicePart part,
+        Optional<SliceLookup> keys,
+        Optional<ValueSearch> search,
+        double weight)
         implements Split {
     public static HudiSplit of(SplitSizer.Split split) {
         PlannedSlice planned = split.slice();
-        return new HudiSplit(planned.slice(), planned.constants(), split.part(), planned.keys(), split.weight());
+        return new HudiSplit(
+                planned.slice(), planned.constants(), split.part(), planned.keys(), planned.search(), split.weight());
     }
 
     @Override
@@ -37,7 +44,9 @@ public record HudiSplit(
     /** A worker that has merged or indexed a file group before has the result cached. */
     @Override
     public Optional<String> getAffinityKey() {
-        return slice.logs().isEmpty() && keys.isEmpty() ? Optional.empty() : Optional.of(affinityKey(slice));
+        return slice.logs().isEmpty() && keys.isEmpty() && search.isEmpty()
+                ? Optional.empty()
+                : Optional.of(affinityKey(slice));
     }
 
     public static String affinityKey(FileSlice slice) {

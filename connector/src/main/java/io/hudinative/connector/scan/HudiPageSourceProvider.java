@@ -121,7 +121,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             List<ColumnReference> columns,
             TupleDomain<ColumnReference> predicate) {
         Optional<List<String>> keys = split.keys().map(lookup -> keysIn(context, Stream.of(split.slice()), lookup));
-        SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys);
+        SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys, split.search());
         PageStream pages = table.writers()
                 .map(writers -> IncrementalReader.open(context, request, writers))
                 .orElseGet(() -> SliceReader.open(context, request));

@@ -154,7 +154,8 @@ final class TestBoundedWork {
         FileSlice slice = UnpackedTables.slices(UnpackedTables.latest("v9_mor_many_pages"))
                 .getFirst();
         assertThat(IntStream.range(0, 3)
-                        .mapToObj(part -> new HudiSplit(slice, List.of(), new SlicePart(part, 3), Optional.empty(), 1)
+                        .mapToObj(part -> new HudiSplit(
+                                        slice, List.of(), new SlicePart(part, 3), Optional.empty(), Optional.empty(), 1)
                                 .getAffinityKey()
                                 .orElseThrow())
                         .distinct())

@@ -131,7 +131,7 @@ final class TestHudiPageSource {
                 .createPageSource(
                         transaction,
                         session,
-                        new HudiSplit(slice(table), List.of(), SlicePart.WHOLE, Optional.empty(), 1),
+                        new HudiSplit(slice(table), List.of(), SlicePart.WHOLE, Optional.empty(), Optional.empty(), 1),
                         handle,
                         Optional.empty(),
                         List.copyOf(metadata.getColumnHandles(session, handle).values()),

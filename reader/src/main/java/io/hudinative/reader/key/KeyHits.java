@@ -26,6 +26,11 @@ public final class KeyHits {
         return RoaringBitmap.bitmapOf(rows.toIntArray());
     }
 
+    /** The key of one of the rows. */
+    public int keyOf(int row) {
+        return keys.getInt(Arrays.binarySearch(rows.elements(), 0, rows.size(), row));
+    }
+
     /** For each key its first row, or else a negative number. */
     public int[] firstRows(int keyCount) {
         int[] first = new int[keyCount];

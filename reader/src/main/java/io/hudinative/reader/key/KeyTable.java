@@ -4,6 +4,7 @@ package io.hudinative.reader.key;
 import static io.airlift.slice.SizeOf.sizeOf;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import com.google.common.base.Suppliers;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
@@ -15,6 +16,7 @@ import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Numbers distinct keys from zero, with no object per key. */
@@ -27,6 +29,7 @@ public final class KeyTable {
     private final IntArrayList ends = IntArrayList.of(0);
     // The high half of a key's hash, then its number plus one, so that most misses touch no key.
     private long[] slots;
+    private final Supplier<Domain> domain = Suppliers.memoize(this::findDomain);
     // A bit for each key's length and last bytes. It turns most other keys away before they are hashed, and stays in
     // the CPU's cache.
     private final long[] sieve;
@@ -126,8 +129,12 @@ public final class KeyTable {
         slots = grown;
     }
 
-    /** A domain that holds them all: the keys themselves if they are few, and otherwise their range. */
+    /** A domain that holds them all: the keys themselves if they are few, and otherwise their range. No key may be added later. */
     public Domain domain() {
+        return domain.get();
+    }
+
+    private Domain findDomain() {
         List<Slice> keys = IntStream.range(0, size()).mapToObj(this::key).toList();
         return keys.size() <= MAX_LISTED_KEYS
                 ? Domain.create(ValueSet.copyOf(VARCHAR, keys), false)

@@ -13,7 +13,7 @@ import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Finds the rows of a base file or log block that may hold a key, in five bytes a row. It keeps a fingerprint and not
+ * Finds the rows of a base file or log block that may hold a key, in six bytes a row. It keeps a fingerprint and not
  * the key, so it never misses a row, but now and then names one too many.
  */
 public final class KeyRowMap implements Retained {
@@ -22,15 +22,19 @@ public final class KeyRowMap implements Retained {
     private final int[] slots;
     // An entry is a fingerprint in its high bits, and the row number plus one in the rest.
     private final int rowMask;
+    // By row, more of its fingerprint. Without it, every file would seem to hold some of a large join's keys.
+    private final byte[] checks;
     // The further rows of keys that repeat a lot, by hash. In the slots, each would have to walk past all the others.
     private final Long2ObjectMap<RoaringBitmap> repeats = new Long2ObjectOpenHashMap<>(0);
 
     KeyRowMap(int rowCount) {
         this.slots = new int[toIntExact(rowCount + rowCount / 4L + 1)];
+        this.checks = new byte[rowCount];
         this.rowMask = -1 >>> Integer.numberOfLeadingZeros(Math.max(1, rowCount));
     }
 
     void add(long hash, int row) {
+        checks[row] = (byte) hash;
         int slot = home(hash);
         int alike = 0;
         while (slots[slot] != 0) {
@@ -44,7 +48,7 @@ public final class KeyRowMap implements Retained {
     }
 
     private boolean matches(int slot, long hash) {
-        return ((slots[slot] ^ (int) hash) & ~rowMask) == 0;
+        return ((slots[slot] ^ (int) hash) & ~rowMask) == 0 && checks[(slots[slot] & rowMask) - 1] == (byte) hash;
     }
 
     private int home(long hash) {
@@ -52,9 +56,12 @@ public final class KeyRowMap implements Retained {
     }
 
     public RoaringBitmap candidates(List<Slice> keys) {
+        return candidates(keys.stream().mapToLong(XxHash64::hash).toArray());
+    }
+
+    RoaringBitmap candidates(long[] hashes) {
         RoaringBitmap rows = new RoaringBitmap();
-        for (Slice key : keys) {
-            long hash = XxHash64.hash(key);
+        for (long hash : hashes) {
             for (int slot = home(hash); slots[slot] != 0; slot = slot + 1 == slots.length ? 0 : slot + 1) {
                 if (matches(slot, hash)) {
                     rows.add((slots[slot] & rowMask) - 1);
@@ -70,6 +77,7 @@ public final class KeyRowMap implements Retained {
     @Override
     public long retainedBytes() {
         return sizeOf(slots)
+                + sizeOf(checks)
                 + repeats.values().stream()
                         .mapToLong(rows -> 200 + rows.getLongSizeInBytes())
                         .sum();

@@ -5,23 +5,36 @@ import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.WeighedCache;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.metadata.type.HudiField;
+import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
-import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.block.Block;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Makes and caches the key maps of base files and log blocks. */
 public final class KeyRowMaps {
-    private static final CacheType<FileIdentity.Part, KeyRowMap> MAPS = CacheType.of("keyMaps");
+    private static final CacheType<Key, KeyRowMap> MAPS =
+            new CacheType<>("keyMaps", (key, map) -> 500 + key.part().retainedBytes() + map.retainedBytes());
     private static final CacheType<FileIdentity, Boolean> SEARCHED =
             new CacheType<>("searchedFiles", (file, _) -> file.retainedBytes());
+
+    /** @param written the column under its name at the time, which tells a column from a dropped one of the same name */
+    private record Key(FileIdentity.Part part, ColumnReference column, HudiField written) {
+        static Key of(ReadContext context, FileIdentity.Part part, InstantTime instant, ColumnReference column) {
+            return new Key(part, column, context.definition().history().asWritten(column.root(), instant));
+        }
+    }
 
     private KeyRowMaps() {}
 
@@ -37,36 +50,44 @@ public final class KeyRowMaps {
     }
 
     public static KeyRowMap ofBase(ReadContext context, BaseFileReader base) {
-        return context.mergeCache(MAPS).get(base.identity().at(0), () -> {
-            KeyRowMap map = new KeyRowMap(base.rowCount());
-            fill(context, map, base.scan(List.of(RecordKeyColumn.STORED), TupleDomain.all(), RowSelection.ALL));
-            return map;
-        });
+        return ofBase(context, base, RecordKeyColumn.STORED);
+    }
+
+    static KeyRowMap ofBase(ReadContext context, BaseFileReader base, ColumnReference column) {
+        return context.mergeCache(MAPS)
+                .get(
+                        Key.of(context, base.identity().at(0), base.instant(), column),
+                        () -> build(
+                                context,
+                                column,
+                                base.rowCount(),
+                                base.scan(List.of(column), TupleDomain.all(), RowSelection.ALL)));
     }
 
     public static KeyRowMap ofLog(ReadContext context, LogSource block) {
-        return context.mergeCache(MAPS).get(block.part(), () -> {
-            KeyRowMap map = new KeyRowMap(block.count());
-            RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, block.count());
-            fill(context, map, RowBatch.numbered(block.read(List.of(RecordKeyColumn.STORED), all)));
-            return map;
-        });
+        ColumnReference column = RecordKeyColumn.STORED;
+        return context.mergeCache(MAPS)
+                .get(Key.of(context, block.part(), block.block().instant(), column), () -> {
+                    RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, block.count());
+                    return build(context, column, block.count(), RowBatch.numbered(block.read(List.of(column), all)));
+                });
     }
 
-    private static void fill(ReadContext context, KeyRowMap map, RowBatch.Stream batches) {
-        RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
-
+    private static KeyRowMap build(ReadContext context, ColumnReference column, int rowCount, RowBatch.Stream batches) {
         try (batches;
                 Reservation memory = context.reserve(KeyRowMap.class)) {
+            KeyRowMap map = new KeyRowMap(rowCount);
             memory.setBytes(map.retainedBytes());
             for (RowBatch batch = batches.nextBatch(); batch != null; batch = batches.nextBatch()) {
-                VariableWidthBlock keys = column.keys(batch.page());
-                for (int position = 0; position < keys.getPositionCount(); position++) {
+                Block keys = batch.page().getBlock(0);
+                long[] hashes = Blocks.hashes(TrinoTypes.of(column.type()), keys);
+                for (int position = 0; position < hashes.length; position++) {
                     if (!keys.isNull(position)) {
-                        map.add(RecordKeyColumn.hash(keys, position), batch.row(position));
+                        map.add(hashes[position], batch.row(position));
                     }
                 }
             }
+            return map;
         }
     }
 }

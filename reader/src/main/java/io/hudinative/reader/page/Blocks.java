@@ -2,6 +2,7 @@
 package io.hudinative.reader.page;
 
 import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION;
+import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL;
 import static io.trino.spi.function.InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL;
 import static io.trino.spi.function.InvocationConvention.simpleConvention;
 
@@ -124,5 +125,21 @@ public final class Blocks {
             offsets[position + 1] = offsets[position] + length.applyAsInt(position);
         }
         return offsets;
+    }
+
+    /** Of each position that is not null. For text it is the {@link XxHash64} of its bytes. */
+    public static long[] hashes(Type type, Block values) {
+        MethodHandle hash = TrinoTypes.operators()
+                .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL));
+        long[] hashes = new long[values.getPositionCount()];
+        try {
+            for (int position = 0; position < hashes.length; position++) {
+                hashes[position] = values.isNull(position) ? 0 : (long) hash.invokeExact(values, position);
+            }
+            return hashes;
+        } catch (Throwable e) {
+            Throwables.throwIfUnchecked(e);
+            throw new IllegalStateException(e);
+        }
     }
 }

@@ -30,6 +30,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A slice's base file, in the table's columns. After a bootstrap that is two files, row for row. */
 public final class BaseFileReader implements AutoCloseable {
@@ -73,18 +74,13 @@ public final class BaseFileReader implements AutoCloseable {
 
     /** Those of the candidates that have one of the keys. */
     public KeyHits find(KeyTable keys, RowSelection candidates, Parallel parallel) {
-        KeyHits hits = new KeyHits();
-        if (context.definition().keys().stored() && candidates.equals(RowSelection.ALL)) {
-            try (Reservation memory = context.reserve(KeySearch.class)) {
-                Optional<KeySearch> search =
-                        KeySearch.create(file, keys, context.options().parquet());
-                Optional<List<KeyHits>> found = search.flatMap(pages -> file.guard(() -> pages.run(parallel, memory)));
-                if (found.isPresent()) {
-                    found.get().forEach(hits::addAll);
-                    return hits;
-                }
-            }
+        Optional<KeyHits> found = context.definition().keys().stored() && candidates.equals(RowSelection.ALL)
+                ? search(RecordKeyColumn.STORED, keys, Optional.empty(), parallel)
+                : Optional.empty();
+        if (found.isPresent()) {
+            return found.get();
         }
+        KeyHits hits = new KeyHits();
         RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
         TupleDomain<ColumnReference> wanted =
                 TupleDomain.withColumnDomains(Map.of(RecordKeyColumn.STORED, keys.domain()));
@@ -97,6 +93,25 @@ public final class BaseFileReader implements AutoCloseable {
             }
         }
         return hits;
+    }
+
+    /**
+     * The rows that have one of the texts in a column. Empty unless its pages hold the table's values as plain bytes.
+     *
+     * @param candidates if given, no other row has one
+     */
+    public Optional<KeyHits> search(
+            ColumnReference column, KeyTable texts, Optional<RoaringBitmap> candidates, Parallel parallel) {
+        try (Reservation memory = context.reserve(KeySearch.class)) {
+            return file.guard(() -> {
+                ColumnBinding binding = binder(file).bind(List.of(column)).getFirst();
+                Optional<KeySearch> search = binding.stored()
+                        .filter(_ -> binding.conversion().isEmpty() && (source.isEmpty() || inSkeleton(column)))
+                        .flatMap(stored -> KeySearch.create(
+                                file, stored.name(), texts, context.options().parquet()));
+                return search.isEmpty() ? Optional.empty() : search.get().run(candidates, parallel, memory);
+            });
+        }
     }
 
     /** Rows that fail the predicate may be left out. */
@@ -132,23 +147,26 @@ public final class BaseFileReader implements AutoCloseable {
             TupleDomain<ColumnReference> predicate,
             RowSelection rows) {
         return parquet.guard(() -> {
-            ParquetFooter footer = parquet.footer();
-            ColumnBinder binder = new ColumnBinder(
-                    context.definition(),
-                    slice.partition(),
-                    instant(),
-                    footer.type(),
-                    LegacyCalendar.of(footer.properties()));
             Map<Integer, Domain> domains = predicate
                     .filter((column, _) -> columns.contains(column))
                     .transformKeys(columns::indexOf)
                     .getDomains()
                     .orElse(Map.of());
-            List<ColumnBinding> bindings = binder.bind(columns);
+            List<ColumnBinding> bindings = binder(parquet).bind(columns);
             ParquetReaderOptions options = context.options().parquet();
             return PointScan.create(parquet, bindings, rows, options)
                     .orElseGet(() -> new ParquetScan(parquet, bindings, domains, rows, options, context.memory()));
         });
+    }
+
+    private ColumnBinder binder(ParquetFile parquet) {
+        ParquetFooter footer = parquet.footer();
+        return new ColumnBinder(
+                context.definition(),
+                slice.partition(),
+                instant(),
+                footer.type(),
+                LegacyCalendar.of(footer.properties()));
     }
 
     @Override

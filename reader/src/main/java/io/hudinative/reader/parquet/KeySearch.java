@@ -7,14 +7,12 @@ import static java.lang.Math.ceilDiv;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.parquet.ParquetColumn;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
-import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.context.Reservation;
@@ -34,8 +32,9 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.roaringbitmap.RoaringBitmap;
 
-/** Finds record keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
+/** Finds keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
 final class KeySearch {
     private static final int MAX_REQUESTS = 8;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
@@ -66,10 +65,10 @@ final class KeySearch {
     }
 
     /** Empty where the general scan is needed. */
-    static Optional<KeySearch> create(ParquetFile file, KeyTable keys, ParquetReaderOptions options) {
+    static Optional<KeySearch> create(ParquetFile file, String name, KeyTable keys, ParquetReaderOptions options) {
         ParquetFooter footer = file.footer();
         return footer.root()
-                .child(MetaColumns.RECORD_KEY)
+                .child(name)
                 .filter(column -> column.type().equals(HudiType.STRING)
                         && footer.pagesAddressable()
                         && options.isUseColumnIndex())
@@ -86,8 +85,13 @@ final class KeySearch {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
     }
 
-    /** Empty if some page turns out to hold a null. */
-    Optional<List<KeyHits>> run(Parallel parallel, Reservation memory) throws IOException {
+    /**
+     * Empty if some page turns out to hold a null.
+     *
+     * @param candidates if given, no other row has one of the keys
+     */
+    Optional<KeyHits> run(Optional<RoaringBitmap> candidates, Parallel parallel, Reservation memory)
+            throws IOException {
         List<Run> runs = new ArrayList<>();
         RowGroupPruner pruner = new RowGroupPruner(
                 file,
@@ -96,14 +100,14 @@ final class KeySearch {
                 List.of(new PrimitiveField(VARCHAR, column.getMaxDefinitionLevel() == 0, column, 0)),
                 Map.of(column, keys.domain()));
         for (BlockMetadata group : file.footer().rowGroups()) {
-            pruner.plan(group, 0, Integer.MAX_VALUE, Optional.empty()).ifPresent(plan -> addRuns(group, plan, runs));
+            pruner.plan(group, 0, Integer.MAX_VALUE, candidates).ifPresent(plan -> addRuns(group, plan, runs));
         }
         memory.setBytes((long) BYTES_PER_THREAD
                 * Math.min(runs.size(), parallel.atMost(MAX_REQUESTS).width()));
         List<Optional<KeyHits>> hits = parallel.atMost(MAX_REQUESTS).map(runs, run -> file.guard(() -> search(run)));
-        return hits.contains(Optional.empty())
-                ? Optional.empty()
-                : Optional.of(Lists.transform(hits, Optional::orElseThrow));
+        KeyHits all = new KeyHits();
+        hits.forEach(some -> some.ifPresent(all::addAll));
+        return hits.contains(Optional.empty()) ? Optional.empty() : Optional.of(all);
     }
 
     private void addRuns(BlockMetadata group, RowGroupPruner.Plan plan, List<Run> runs) {

@@ -173,12 +173,16 @@ public final class ParquetScan implements RowBatch.Stream {
         int[] rows = new int[size];
         int count = 0;
         RoaringBitmap only = selection.only().orElse(null);
+        long wanted = only == null ? 0 : only.nextValue(first);
         for (int position = 0; position < size; position++) {
             if (nextRow == rangeEnd) {
                 nextRange();
             }
             int row = nextRow++;
-            if (row >= start && row < end && !dead.contains(row) && (only == null || only.contains(row))) {
+            if (only != null && wanted >= 0 && wanted < row) {
+                wanted = only.nextValue(row);
+            }
+            if ((only == null || wanted == row) && row >= start && row < end && !dead.contains(row)) {
                 positions[count] = position;
                 rows[count++] = row;
             }

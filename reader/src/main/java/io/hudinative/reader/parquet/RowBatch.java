@@ -4,6 +4,7 @@ package io.hudinative.reader.parquet;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.connector.SourcePage;
 import jakarta.annotation.Nullable;
+import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 
 /** Some rows of a file, with their row numbers in it. */
@@ -15,6 +16,23 @@ public record RowBatch(SourcePage page, IntUnaryOperator rowNumbers) {
 
         @Override
         void close();
+
+        /** The same rows, with other columns. */
+        default Stream map(Function<RowBatch, SourcePage> columns) {
+            Stream source = this;
+            return new Stream() {
+                @Override
+                public RowBatch nextBatch() {
+                    RowBatch batch = source.nextBatch();
+                    return batch == null ? null : new RowBatch(columns.apply(batch), batch.rowNumbers());
+                }
+
+                @Override
+                public void close() {
+                    source.close();
+                }
+            };
+        }
 
         default PageStream pages() {
             return PageStream.of(

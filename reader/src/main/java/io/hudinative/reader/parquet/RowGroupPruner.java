@@ -106,7 +106,9 @@ final class RowGroupPruner {
         }
         // Under a filter, only its own columns are sure to be read through.
         CheckedChunks inflated = new CheckedChunks(
-                group, path -> only.isEmpty() && (domain.isAll() || filtered.contains(path)), options);
+                group,
+                path -> (only.isEmpty() || indexes.isPresent()) && (domain.isAll() || filtered.contains(path)),
+                options);
         RowGroupInfo info = new RowGroupInfo(
                 PrunedBlockMetadata.createPrunedColumnsMetadata(inflated.group(), source.getId(), descriptors),
                 first,

@@ -18,6 +18,10 @@ public record RowSelection(SlicePart part, Optional<RoaringBitmap> only, DeadRow
         return new RowSelection(SlicePart.WHOLE, Optional.of(rows), DeadRows.NONE);
     }
 
+    public RowSelection among(RoaringBitmap rows) {
+        return new RowSelection(part, Optional.of(rows), dead);
+    }
+
     /** The first row of a part. It moves to the start of a row group where one is near. */
     int partStart(ParquetFooter footer, int index) {
         long even = footer.rowCount() * index / part.count();

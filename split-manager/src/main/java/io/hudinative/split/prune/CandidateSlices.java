@@ -115,7 +115,7 @@ public final class CandidateSlices {
     }
 
     public Stream<PlannedSlice> planned(List<PartitionValue> constants) {
-        return indexes().mapToObj(index -> new PlannedSlice(slice(index), constants, keysOf(index)));
+        return indexes().mapToObj(index -> new PlannedSlice(slice(index), constants, keysOf(index), Optional.empty()));
     }
 
     /** All slices share one list of the unplaced keys. */

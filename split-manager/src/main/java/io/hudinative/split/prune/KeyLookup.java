@@ -108,8 +108,7 @@ public final class KeyLookup {
         }
         if (dear.get()) {
             listed.table().counters().indexSkipped(name);
-            // Each worker then finds them in its own files, by the key maps that it keeps.
-            return keys.few() ? Optional.of(Found.unplaced(keys)) : Optional.empty();
+            return Optional.empty();
         }
         return RecordIndexPruner.create(indexed, listed, request, keys)
                 .map(pruner -> new Found(keys, Optional.of(pruner), pruner.partitions(), pruner.holders()));

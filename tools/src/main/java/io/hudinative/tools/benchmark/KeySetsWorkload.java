@@ -24,12 +24,12 @@ final class KeySetsWorkload implements Workload {
     /** Evenly spread over the first of so many equal parts of the table. */
     private record KeySet(int keys, int parts) {
         /** It makes the keys as trips.sql does. */
-        String sql(BenchmarkTable table) {
+        String sql(BenchmarkTable table, BenchmarkTable joined) {
             long rows = table.rows() / parts;
             return """
                     SELECT count(*), sum(passengers) FROM %s JOIN TABLE(sequence(0, %s, %s))
                     ON uuid = regexp_replace(lower(to_hex(md5(to_utf8(CAST(sequential_number AS varchar))))),
-                        '(.{8})(.{4})(.{4})(.{4})(.{12})', '$1-$2-$3-$4-$5')""".formatted(table.sqlName(), rows - 1, Math.max(1, rows / keys));
+                        '(.{8})(.{4})(.{4})(.{4})(.{12})', '$1-$2-$3-$4-$5')""".formatted(joined.sqlName(), rows - 1, Math.max(1, rows / keys));
         }
 
         String description() {
@@ -54,6 +54,11 @@ final class KeySetsWorkload implements Workload {
     }
 
     @Override
+    public List<BenchmarkTable> tables(BenchmarkTable table) {
+        return List.of(table, BenchmarkTable.trips(1));
+    }
+
+    @Override
     public int questions() {
         return SETS.size();
     }
@@ -61,17 +66,28 @@ final class KeySetsWorkload implements Workload {
     @Override
     public void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {
         store = SlowStore.start("key_sets", launcher, services);
+        // By default, Trino passes on only the range of more than 50,000 keys.
+        for (String join : List.of("dynamic-filtering.", "dynamic-filtering.partitioned.")) {
+            launcher.withConfig(join + "max-distinct-values-per-driver", "1000000")
+                    .withConfig(join + "range-row-limit-per-driver", "2000000")
+                    .withConfig(join + "max-size-per-driver", "50MB")
+                    .withConfig(join + "max-size-per-operator", "50MB");
+        }
+        launcher.withConfig("dynamic-filtering.max-size-per-filter", "50MB");
     }
 
     @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws SQLException {
-        IntFunction<String> sql = round -> SETS.get(round % SETS.size()).sql(table);
+        IntFunction<String> sql = round -> SETS.get(round % SETS.size()).sql(table, table);
         Connection plain = withoutIndexes(arena, Arena.Catalogs.LOCAL.warm());
         List<Rows> answers = new ArrayList<>();
         for (KeySet set : SETS) {
-            answers.add(Rows.query(plain, set.sql(table)));
+            answers.add(Rows.query(plain, set.sql(table, table)));
         }
         JdbcContender.Answer answer = round -> answers.get(round % SETS.size());
+        // What Trino takes to make the keys and their filter.
+        IntFunction<String> floor =
+                round -> SETS.get(round % SETS.size()).sql(table, tables(table).getLast());
         Arena.Catalogs catalogs = store.catalogs();
         return List.of(
                 new JdbcContender("indexes off, warm", withoutIndexes(arena, catalogs.warm()), sql, answer),
@@ -82,7 +98,12 @@ final class KeySetsWorkload implements Workload {
                         List.of(Arena.FLUSH_CACHES),
                         sql,
                         answer),
-                new JdbcContender("cold", arena.connect(catalogs.cold()), List.of(Arena.FLUSH_CACHES), sql, answer));
+                new JdbcContender("cold", arena.connect(catalogs.cold()), List.of(Arena.FLUSH_CACHES), sql, answer),
+                new JdbcContender(
+                        "one-row table",
+                        withoutIndexes(arena, catalogs.warm()),
+                        floor,
+                        round -> Rows.query(plain, floor.apply(round))));
     }
 
     private static Connection withoutIndexes(Arena arena, String catalog) throws SQLException {

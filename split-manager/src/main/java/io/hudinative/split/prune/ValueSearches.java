@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.prune;
+
+import static java.util.Comparator.comparingInt;
+
+import io.hudinative.metadata.index.ValueSearch;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.split.request.ScanRequest;
+import io.trino.spi.predicate.Domain;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Hands the keys that the record index has not placed to the workers, which have them in the filter already. It serves one scan. */
+public final class ValueSearches {
+    // A row seldom takes less than eight times its share of a map.
+    private static final int FILE_BYTES_PER_MAP_BYTE = 8;
+
+    private final Optional<ColumnReference> column;
+    // Maps of more files would only push each other out of the cache.
+    private long mapBytesLeft;
+
+    public ValueSearches(Snapshot snapshot, ScanRequest request) {
+        this.column = keyColumn(snapshot.definition().keys(), request.domains())
+                .filter(_ -> RecordIndexPruner.usable(snapshot.present(), request));
+        this.mapBytesLeft = snapshot.table().caches().maxBytes() / 2;
+    }
+
+    /** Of a key with several parts, the one with the most values. */
+    private static Optional<ColumnReference> keyColumn(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+        Predicate<ColumnReference> listed =
+                column -> domains.containsKey(column) && ValueSearch.lists(domains.get(column));
+        Stream<ColumnReference> stored = domains.keySet().stream()
+                .filter(column -> column.dottedName().equals(MetaColumns.RECORD_KEY))
+                .filter(listed);
+        Stream<ColumnReference> parts =
+                keys.fields().stream().allMatch(listed) ? keys.fields().stream() : Stream.empty();
+        return Stream.concat(stored, parts)
+                .max(comparingInt(
+                        column -> domains.get(column).getValues().getRanges().getRangeCount()));
+    }
+
+    public PlannedSlice apply(PlannedSlice planned) {
+        if (column.isEmpty() || planned.keys().isPresent()) {
+            return planned;
+        }
+        mapBytesLeft -= planned.slice().baseBytes() / FILE_BYTES_PER_MAP_BYTE;
+        return new PlannedSlice(
+                planned.slice(),
+                planned.constants(),
+                planned.keys(),
+                Optional.of(new ValueSearch(column.get(), mapBytesLeft >= 0)));
+    }
+}
