@@ -4,10 +4,13 @@ package io.hudinative.reader.avro;
 import io.hudinative.metadata.avro.AvroBinary;
 import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.schema.AvroTypes;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.avro.Schema;
 
-/** Steps over a run of a record's fields. Most of a narrow scan's decoding is this, so the usual cases are one tight loop. */
+/** Steps over a run of records' fields. Most of a narrow scan's decoding is this, so the usual cases are one tight loop. */
 final class FieldSkipper {
     // Widths that are not a number of bytes.
     private static final int SIZED = -1;
@@ -15,8 +18,10 @@ final class FieldSkipper {
     private static final int OTHER = -3;
     private static final int NO_TAG = -1;
     private static final int MAX_WIDTH = 64;
-    // A union's tag, and the longest number.
-    private static final int LOOKAHEAD = 11;
+    // A union's tag, and a word.
+    private static final int LOOKAHEAD = 1 + Long.BYTES;
+    private static final VarHandle LITTLE_LONG =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Schema[] schemas;
     private final int[] widths;
@@ -46,30 +51,36 @@ final class FieldSkipper {
         }
     }
 
-    void skip(ByteCursor in) {
-        byte[] bytes = in.bytes();
-        int at = in.position();
+    void skip(RecordBatch records) {
         for (int field = 0; field < widths.length; field++) {
-            int end = at >= 0 && at < bytes.length - LOOKAHEAD ? end(bytes, at, field) : OTHER;
-            if (end < 0) {
-                in.take(at - in.position());
+            skip(records, field);
+        }
+    }
+
+    private void skip(RecordBatch records, int field) {
+        byte[] bytes = records.bytes;
+        int[] positions = records.positions;
+        int[] limits = records.limits;
+        int tag = valueTags[field];
+        int width = widths[field];
+        for (int record = 0; record < records.size; record++) {
+            int at = positions[record];
+            int end = at < bytes.length - LOOKAHEAD ? end(bytes, at, tag, width) : OTHER;
+            if (end < 0 || end > limits[record]) {
+                ByteCursor in = records.rest(record);
                 AvroBinary.skip(schemas[field], in);
                 end = in.position();
             }
-            at = end;
+            positions[record] = end;
         }
-        // This is what holds the run against the record's end.
-        in.take(at - in.position());
     }
 
     /** Where the field at this offset ends, or a negative number if it is not a usual case. */
-    private int end(byte[] bytes, int start, int field) {
+    private static int end(byte[] bytes, int start, int tag, int width) {
         int at = start;
-        int tag = valueTags[field];
         if (tag != NO_TAG && bytes[at++] != tag) {
             return bytes[start] == (tag ^ 2) ? at : OTHER;
         }
-        int width = widths[field];
         if (width == SIZED) {
             int length = bytes[at++];
             if (length < 0) {
@@ -78,10 +89,9 @@ final class FieldSkipper {
             return length < 0 || (length & 1) != 0 ? OTHER : at + (length >> 1);
         }
         if (width == VARINT) {
-            while (at < start + LOOKAHEAD - 1 && bytes[at] < 0) {
-                at++;
-            }
-            return at < start + LOOKAHEAD - 1 ? at + 1 : OTHER;
+            // Without a branch on each byte. A number of more than eight is no usual case.
+            long lastBytes = ~(long) LITTLE_LONG.get(bytes, at) & 0x8080808080808080L;
+            return lastBytes == 0 ? OTHER : at + (Long.numberOfTrailingZeros(lastBytes) >>> 3) + 1;
         }
         return width < 0 ? OTHER : at + width;
     }

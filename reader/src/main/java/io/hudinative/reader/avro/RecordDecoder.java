@@ -25,6 +25,8 @@ public final class RecordDecoder {
     private final List<ColumnBinding> bindings;
     private final Step[] steps;
     private final BlockBuilder[] builders;
+    private final RecordBatch batch = new RecordBatch();
+    private final int[] fieldStarts = new int[batch.positions.length];
     private int count;
 
     /** @param gap the fields before this one. Null if it is the last step's field again, as two parts of a struct are */
@@ -57,18 +59,25 @@ public final class RecordDecoder {
         this.steps = plan.toArray(Step[]::new);
     }
 
-    public void decode(ByteCursor in) {
-        int fieldStart = 0;
-        for (Step step : steps) {
-            if (step.gap() == null) {
-                in.reset(in.bytes(), fieldStart, in.limit());
-            } else {
-                step.gap().skip(in);
-                fieldStart = in.position();
-            }
-            step.value().decode(in, builders[step.channel()]);
+    /** The record's bytes must stay as they are until the next flush. */
+    public void decode(ByteCursor record) {
+        while (!batch.tryAdd(record)) {
+            decodeBatch();
         }
         count++;
+    }
+
+    private void decodeBatch() {
+        for (Step step : steps) {
+            if (step.gap() == null) {
+                System.arraycopy(fieldStarts, 0, batch.positions, 0, batch.size);
+            } else {
+                step.gap().skip(batch);
+                System.arraycopy(batch.positions, 0, fieldStarts, 0, batch.size);
+            }
+            step.value().decode(batch, builders[step.channel()]);
+        }
+        batch.size = 0;
     }
 
     public int count() {
@@ -77,6 +86,7 @@ public final class RecordDecoder {
 
     /** The records decoded since the last call, in the table's types. */
     public Page flush() {
+        decodeBatch();
         Block[] blocks = new Block[builders.length];
         for (int channel = 0; channel < blocks.length; channel++) {
             ColumnBinding binding = bindings.get(channel);

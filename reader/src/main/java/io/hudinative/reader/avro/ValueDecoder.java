@@ -123,7 +123,15 @@ final class ValueDecoder {
         }
     }
 
-    void decode(ByteCursor in, BlockBuilder out) {
+    void decode(RecordBatch records, BlockBuilder out) {
+        for (int record = 0; record < records.size; record++) {
+            ByteCursor in = records.rest(record);
+            decode(in, out);
+            records.positions[record] = in.position();
+        }
+    }
+
+    private void decode(ByteCursor in, BlockBuilder out) {
         if (readNull(in)) {
             out.appendNull();
             return;

@@ -21,6 +21,7 @@ import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.DictionaryBlock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,7 +143,7 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
                     }));
         }
         for (int channel = 0; page.isPresent() && channel < missing.size(); channel++) {
-            Block values = page.get().getBlock(channel);
+            Block values = TextDictionary.encodeIfFew(page.get().getBlock(channel));
             keep(missing.get(channel), values);
             origin.context().mergeCache(COLUMNS).put(key(missing.get(channel)), values);
         }
@@ -196,8 +197,14 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
                     columns.size(),
                     channel -> run
                             ? all.getBlock(channel).getRegion(positions[0], taken)
-                            : all.getBlock(channel).copyPositions(positions, 0, taken));
+                            : copy(all.getBlock(channel), positions, taken));
         };
+    }
+
+    private static Block copy(Block values, int[] positions, int count) {
+        return values instanceof DictionaryBlock
+                ? Blocks.select(values, positions, 0, count)
+                : values.copyPositions(positions, 0, count);
     }
 
     /** Reads no further than these records. */

@@ -40,10 +40,13 @@ final class TestFieldSkipper {
                     .write(record, EncoderFactory.get().directBinaryEncoder(out, null));
             byte[] bytes = Arrays.copyOf(out.toByteArray(), out.size() + random.nextInt(20));
 
-            ByteCursor whole = new ByteCursor(bytes, 0, out.size());
+            RecordBatch whole = new RecordBatch();
+            whole.tryAdd(new ByteCursor(bytes, 0, out.size()));
             skipper.skip(whole);
-            assertThat(whole.remaining()).isZero();
-            ByteCursor cut = new ByteCursor(bytes, 0, random.nextInt(out.size()));
+            assertThat(whole.rest(0).remaining()).isZero();
+
+            RecordBatch cut = new RecordBatch();
+            cut.tryAdd(new ByteCursor(bytes, 0, random.nextInt(out.size())));
             assertThatThrownBy(() -> skipper.skip(cut)).isInstanceOf(MalformedException.class);
         }
     }
