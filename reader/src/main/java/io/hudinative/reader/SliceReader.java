@@ -106,7 +106,7 @@ public final class SliceReader {
         if (!slice.logs().isEmpty()) {
             checkMergeable();
         }
-        if (keys.isPresent() && !KeyRowMaps.askedAgain(context, slice)) {
+        if (keys.isPresent() && !KeyRowMaps.askedAgain(context, slice, request.part())) {
             return readFirstLookup(keys.get());
         }
         Supplier<Optional<RoaringBitmap>> rows = () -> keys.flatMap(

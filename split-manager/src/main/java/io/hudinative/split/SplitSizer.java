@@ -37,9 +37,7 @@ public final class SplitSizer {
         }
         FileSlice slice = planned.slice();
         long target = Math.max(1, options.maxSplitBytes() / (slicesSeen++ < FINELY_CUT_SLICES ? FINE_CUTS : 1));
-        // A search has threads of its own.
-        int parts =
-                planned.search().isPresent() ? 1 : Math.clamp(ceilDiv(slice.baseBytes(), target), 1, Short.MAX_VALUE);
+        int parts = Math.clamp(ceilDiv(slice.baseBytes(), target), 1, Short.MAX_VALUE);
         return IntStream.range(0, parts)
                 .mapToObj(index -> new Split(
                         planned,

@@ -4,6 +4,7 @@ package io.hudinative.reader.lookup;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.WeighedCache;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.type.ColumnReference;
@@ -26,7 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class KeyRowMaps {
     private static final CacheType<Key, KeyRowMap> MAPS =
             new CacheType<>("keyMaps", (key, map) -> 500 + key.part().retainedBytes() + map.retainedBytes());
-    private static final CacheType<FileIdentity, Boolean> SEARCHED =
+    private static final CacheType<FileIdentity.Part, Boolean> SEARCHED =
             new CacheType<>("searchedFiles", (file, _) -> file.retainedBytes());
 
     /** @param written the column under its name at the time, which tells a column from a dropped one of the same name */
@@ -38,10 +39,10 @@ public final class KeyRowMaps {
 
     private KeyRowMaps() {}
 
-    /** Whether this node has looked for a key in the slice's file before. Only such a file is worth its maps. */
-    public static boolean askedAgain(ReadContext context, FileSlice slice) {
-        WeighedCache<FileIdentity, Boolean> searched = context.mergeCache(SEARCHED);
-        FileIdentity file = context.table().identify(slice.firstFile());
+    /** Whether this node has looked for a key in that part of the slice's file before. Only such a file is worth its maps. */
+    public static boolean askedAgain(ReadContext context, FileSlice slice, SlicePart part) {
+        WeighedCache<FileIdentity.Part, Boolean> searched = context.mergeCache(SEARCHED);
+        FileIdentity.Part file = context.table().identify(slice.firstFile()).at(part.index());
         boolean before = searched.getIfPresent(file).isPresent();
         if (!before) {
             searched.put(file, true);

@@ -22,29 +22,26 @@ import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Reads the rows of a base file that may have one of a filter's listed values, and of the other rows no more than that column. */
 public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader base, ValueSearch search) {
+    private static final int MAX_VALUES = 1_000_000;
     public static final String FILES_SEARCHED = "filesSearchedForValues";
 
     /** Empty where an ordinary scan is as good. A join's filter may not have reached this worker yet. */
     public Optional<RowBatch.Stream> open(
             List<ColumnReference> columns, TupleDomain<ColumnReference> predicate, RowSelection rows) {
         Domain domain = predicate.getDomains().orElseThrow().get(search.column());
-        if (domain == null
-                || !columns.contains(search.column())
-                || !domain.getType().equals(TrinoTypes.of(search.column().type()))
-                || !ValueSearch.lists(domain)) {
+        if (domain == null || !columns.contains(search.column()) || !listsValues(domain)) {
             return Optional.empty();
         }
         ListedValues values = ListedValues.of(domain.getValues());
         try (Reservation memory = context.reserve(ListedValues.class)) {
             memory.setBytes(values.retainedBytes());
-            Optional<RoaringBitmap> candidates = search.mapped() && KeyRowMaps.askedAgain(context, slice)
-                    ? Optional.of(
+            RowSelection candidates = search.mapped() && KeyRowMaps.askedAgain(context, slice, rows.part())
+                    ? rows.among(
                             KeyRowMaps.ofBase(context, base, search.column()).candidates(values.hashes()))
-                    : Optional.empty();
+                    : rows;
             Optional<RowBatch.Stream> scan = values.texts()
                     .flatMap(texts -> base.search(
                                     search.column(),
@@ -52,10 +49,17 @@ public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader bas
                                     candidates,
                                     context.table().parallel())
                             .map(hits -> scanHits(columns, hits, texts, rows)))
-                    .or(() -> candidates.map(only -> base.scan(columns, TupleDomain.all(), rows.among(only))));
+                    .or(() -> candidates.only().map(_ -> base.scan(columns, TupleDomain.all(), candidates)));
             scan.ifPresent(_ -> context.table().counters().add(FILES_SEARCHED, 1));
             return scan;
         }
+    }
+
+    private boolean listsValues(Domain domain) {
+        return !domain.isNullAllowed()
+                && domain.getType().equals(TrinoTypes.of(search.column().type()))
+                && domain.getValues().getRanges().getRangeCount() <= MAX_VALUES
+                && domain.getValues().isDiscreteSet();
     }
 
     /** The search has seen the column's values, so it is not read again. */

@@ -30,7 +30,6 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.roaringbitmap.RoaringBitmap;
 
 /** A slice's base file, in the table's columns. After a bootstrap that is two files, row for row. */
 public final class BaseFileReader implements AutoCloseable {
@@ -75,7 +74,7 @@ public final class BaseFileReader implements AutoCloseable {
     /** Those of the candidates that have one of the keys. */
     public KeyHits find(KeyTable keys, RowSelection candidates, Parallel parallel) {
         Optional<KeyHits> found = context.definition().keys().stored() && candidates.equals(RowSelection.ALL)
-                ? search(RecordKeyColumn.STORED, keys, Optional.empty(), parallel)
+                ? search(RecordKeyColumn.STORED, keys, candidates, parallel)
                 : Optional.empty();
         if (found.isPresent()) {
             return found.get();
@@ -98,10 +97,10 @@ public final class BaseFileReader implements AutoCloseable {
     /**
      * The rows that have one of the texts in a column. Empty unless its pages hold the table's values as plain bytes.
      *
-     * @param candidates if given, no other row has one
+     * @param candidates only the pages of these rows are searched
      */
     public Optional<KeyHits> search(
-            ColumnReference column, KeyTable texts, Optional<RoaringBitmap> candidates, Parallel parallel) {
+            ColumnReference column, KeyTable texts, RowSelection candidates, Parallel parallel) {
         try (Reservation memory = context.reserve(KeySearch.class)) {
             return file.guard(() -> {
                 ColumnBinding binding = binder(file).bind(List.of(column)).getFirst();

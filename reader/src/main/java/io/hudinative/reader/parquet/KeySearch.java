@@ -32,7 +32,6 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Finds keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
 final class KeySearch {
@@ -85,13 +84,8 @@ final class KeySearch {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
     }
 
-    /**
-     * Empty if some page turns out to hold a null.
-     *
-     * @param candidates if given, no other row has one of the keys
-     */
-    Optional<KeyHits> run(Optional<RoaringBitmap> candidates, Parallel parallel, Reservation memory)
-            throws IOException {
+    /** It searches whole pages. Empty if one turns out to hold a null. */
+    Optional<KeyHits> run(RowSelection candidates, Parallel parallel, Reservation memory) throws IOException {
         List<Run> runs = new ArrayList<>();
         RowGroupPruner pruner = new RowGroupPruner(
                 file,
@@ -99,8 +93,10 @@ final class KeySearch {
                 options,
                 List.of(new PrimitiveField(VARCHAR, column.getMaxDefinitionLevel() == 0, column, 0)),
                 Map.of(column, keys.domain()));
+        int start = candidates.partStart(file.footer(), candidates.part().index());
+        int end = candidates.partStart(file.footer(), candidates.part().index() + 1);
         for (BlockMetadata group : file.footer().rowGroups()) {
-            pruner.plan(group, 0, Integer.MAX_VALUE, candidates).ifPresent(plan -> addRuns(group, plan, runs));
+            pruner.plan(group, start, end, candidates.only()).ifPresent(plan -> addRuns(group, plan, runs));
         }
         memory.setBytes((long) BYTES_PER_THREAD
                 * Math.min(runs.size(), parallel.atMost(MAX_REQUESTS).width()));

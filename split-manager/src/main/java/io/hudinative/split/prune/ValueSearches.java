@@ -12,7 +12,6 @@ import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.predicate.Domain;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Hands the keys that the record index has not placed to the workers, which have them in the filter already. It serves one scan. */
@@ -30,16 +29,14 @@ public final class ValueSearches {
         this.mapBytesLeft = snapshot.table().caches().maxBytes() / 2;
     }
 
-    /** Of a key with several parts, the one with the most values. */
+    /** Of a key with several parts, the one with the most values. A range will do, as a worker's filter can list more than Trino tells the coordinator. */
     private static Optional<ColumnReference> keyColumn(RecordKeys keys, Map<ColumnReference, Domain> domains) {
-        Predicate<ColumnReference> listed =
-                column -> domains.containsKey(column) && ValueSearch.lists(domains.get(column));
-        Stream<ColumnReference> stored = domains.keySet().stream()
-                .filter(column -> column.dottedName().equals(MetaColumns.RECORD_KEY))
-                .filter(listed);
+        Stream<ColumnReference> stored =
+                domains.keySet().stream().filter(column -> column.dottedName().equals(MetaColumns.RECORD_KEY));
         Stream<ColumnReference> parts =
-                keys.fields().stream().allMatch(listed) ? keys.fields().stream() : Stream.empty();
+                domains.keySet().containsAll(keys.fields()) ? keys.fields().stream() : Stream.empty();
         return Stream.concat(stored, parts)
+                .filter(column -> domains.get(column).getType().isOrderable())
                 .max(comparingInt(
                         column -> domains.get(column).getValues().getRanges().getRangeCount()));
     }

@@ -73,7 +73,6 @@ final class KeySetsWorkload implements Workload {
                     .withConfig(join + "max-size-per-driver", "50MB")
                     .withConfig(join + "max-size-per-operator", "50MB");
         }
-        launcher.withConfig("dynamic-filtering.max-size-per-filter", "50MB");
     }
 
     @Override
