@@ -134,9 +134,14 @@ public final class SliceReader {
     /** Most files of a large table are asked once, so nothing is built for later, and only these keys are merged. */
     private PageStream readFirstLookup(List<Slice> wanted) {
         if (!request.slice().logs().isEmpty()) {
-            logs = Optional.of(SliceLogs.open(context, request.slice(), SliceLogs.Access.ALL_RECORDS));
+            // Only logs that are written once name their records' base rows.
+            boolean headersMayDo = base.isPresent() && !context.definition().appendableLogs();
+            logs = Optional.of(SliceLogs.open(
+                    context,
+                    request.slice(),
+                    headersMayDo ? SliceLogs.Access.FEW_RECORDS : SliceLogs.Access.ALL_RECORDS));
         }
-        KeyPlaces places = KeyPlaces.search(context, base, logs, wanted);
+        KeyPlaces places = KeyPlaces.search(context, base, logs, wanted, memory);
         if (!places.inLogs()) {
             return scanBase(Optional.of(places.baseRows()), DeadRows.NONE);
         }

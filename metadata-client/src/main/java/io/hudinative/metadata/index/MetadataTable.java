@@ -120,22 +120,13 @@ public final class MetadataTable {
         return records;
     }
 
-    /** What {@link #lookup} would take from storage if nothing were cached. */
+    /** About what {@link #lookup} would take from storage if nothing were cached. A hash spreads the keys, so one shard stands for all. */
     public long lookupBytes(List<FileSlice> shards, Collection<String> keys) {
-        return table
-                .parallel()
-                .map(byShard(shards, keys), share -> {
-                    try (ShardReader reader = new ShardReader(
-                            table,
-                            ShardLayer.of(table, state, share.shard()),
-                            KeyMatch.EXACT,
-                            HFile.Caching.KEEP_BLOCKS)) {
-                        return reader.storedBytes(share.keys());
-                    }
-                })
-                .stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        List<Share> shares = byShard(shards, keys);
+        List<ShardLayer> layers = ShardLayer.of(table, state, shares.getFirst().shard());
+        try (ShardReader reader = new ShardReader(table, layers, KeyMatch.EXACT, HFile.Caching.KEEP_BLOCKS)) {
+            return reader.storedBytes(shares.getFirst().keys()) * shares.size();
+        }
     }
 
     /** Finds the records whose keys start with any of the prefixes, in every shard. */

@@ -3,7 +3,6 @@ package io.hudinative.metadata.index;
 
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 
-import com.google.common.collect.Streams;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.Retained;
@@ -15,7 +14,6 @@ import io.hudinative.metadata.log.OpenLogFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.storage.WindowedBytes;
@@ -99,15 +97,9 @@ record ShardLayer(
 
     private static Map<LogBlock, ShardLayer> ofLog(TableAccess table, String partition, LogFile log) {
         StoredFile file = log.stored(partition);
-        PrefetchedBytes bytes = new PrefetchedBytes(table.storage().open(file));
         Map<LogBlock, ShardLayer> layers = new LinkedHashMap<>();
-        try (OpenLogFile open = new OpenLogFile(table, partition, log, bytes, HEAD_BYTES + TAIL_BYTES)) {
-            if (!open.scanned() && file.length() > HEAD_BYTES + TAIL_BYTES) {
-                List<Long> starts = List.of(0L, file.length() - TAIL_BYTES);
-                List<Slice> ends = table.parallel()
-                        .map(starts, start -> table.storage().read(file, start, start == 0 ? HEAD_BYTES : TAIL_BYTES));
-                Streams.forEachPair(starts.stream(), ends.stream(), bytes::keep);
-            }
+        try (OpenLogFile open = new OpenLogFile(table, partition, log, HEAD_BYTES + TAIL_BYTES)) {
+            open.fetchEnds(HEAD_BYTES, TAIL_BYTES);
             for (LogBlock block : open.blocks()) {
                 Supplier<ShardLayer> reader = () -> table.parse(file.path(), () -> ofBlock(table, open, block));
                 layers.put(block, table.cache(BLOCKS).get(table.identify(file).at(block.contentOffset()), reader));

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.log;
 
+import static java.lang.Math.toIntExact;
+
+import com.google.common.collect.Streams;
+import io.airlift.slice.Slice;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.storage.EmbeddedBytes;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
@@ -24,7 +29,8 @@ public final class OpenLogFile implements AutoCloseable {
     private final TableAccess table;
     private final LogFile log;
     private final StoredFile file;
-    private final WindowedBytes bytes;
+    private final WindowedBytes window;
+    private final PrefetchedBytes bytes;
     private List<LogBlock> blocks;
 
     private static long weigh(List<LogBlock> blocks) {
@@ -37,16 +43,40 @@ public final class OpenLogFile implements AutoCloseable {
 
     /** @param wholeFileBytes a file up to this size is read with one request, and held until it is closed */
     public OpenLogFile(TableAccess table, String partition, LogFile log, int wholeFileBytes) {
-        this(table, partition, log, table.storage().open(log.stored(partition)), wholeFileBytes);
-    }
-
-    public OpenLogFile(TableAccess table, String partition, LogFile log, FileBytes content, int wholeFileBytes) {
         this.table = table;
         this.log = log;
         this.file = log.stored(partition);
-        this.bytes = new WindowedBytes(
-                new MeteredBytes(content, table.counters()),
-                Math.max(HEADER_WINDOW_BYTES, file.length() <= wholeFileBytes ? wholeFileBytes : 0));
+        this.window = new WindowedBytes(
+                open(), Math.max(HEADER_WINDOW_BYTES, file.length() <= wholeFileBytes ? wholeFileBytes : 0));
+        this.bytes = new PrefetchedBytes(window);
+    }
+
+    private FileBytes open() {
+        return new MeteredBytes(table.storage().open(file), table.counters());
+    }
+
+    /** Finding a log's one block takes both of its ends, so unless that is cached they are fetched at the same time. */
+    public void fetchEnds(int headBytes, int tailBytes) {
+        if (scanned()) {
+            return;
+        }
+        if (file.length() <= headBytes + tailBytes) {
+            fetchWhole();
+            return;
+        }
+        List<Long> starts = List.of(0L, file.length() - tailBytes);
+        List<Slice> ends = table.parallel().map(starts, start -> {
+            try (FileBytes end = open()) {
+                return end.read(start, start == 0 ? headBytes : tailBytes);
+            }
+        });
+        Streams.forEachPair(starts.stream(), ends.stream(), bytes::keep);
+    }
+
+    public void fetchWhole() {
+        Slice whole = table.parse(file.path(), () -> bytes.read(0, toIntExact(file.length())));
+        bytes.forget();
+        bytes.keep(0, whole);
     }
 
     /** Before table version 8 a log can grow after its size was recorded, and the record can be too high. */
@@ -88,7 +118,7 @@ public final class OpenLogFile implements AutoCloseable {
     }
 
     public long retainedBytes() {
-        return bytes.retainedBytes();
+        return Math.max(window.retainedBytes(), bytes.retainedBytes());
     }
 
     @Override

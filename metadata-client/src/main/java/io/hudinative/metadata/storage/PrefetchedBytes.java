@@ -24,6 +24,17 @@ public final class PrefetchedBytes implements FileBytes {
         keep(position, read(position, length));
     }
 
+    /** Another way to the same file, with the ranges that have been fetched so far. */
+    public PrefetchedBytes through(FileBytes other) {
+        PrefetchedBytes copy = new PrefetchedBytes(other);
+        copy.ranges.putAll(ranges);
+        return copy;
+    }
+
+    public long retainedBytes() {
+        return ranges.values().stream().mapToLong(Slice::length).sum();
+    }
+
     public void forget() {
         ranges.clear();
     }

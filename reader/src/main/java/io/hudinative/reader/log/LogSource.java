@@ -22,6 +22,7 @@ import io.hudinative.reader.page.PageStream;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +118,21 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
             origin.logs().hold(sizeOf(rows));
         }
         return rows;
+    }
+
+    /** Whether its header has {@link #positions}, which may yet prove invalid. */
+    public boolean claimsPositions(InstantTime baseInstant) {
+        return block().positions()
+                .filter(recorded -> recorded.baseInstant().equals(baseInstant))
+                .isPresent();
+    }
+
+    /** The entries that have these base rows among a block's {@link #positions}. */
+    public static RoaringBitmap recordsAt(int[] positions, RoaringBitmap rows) {
+        return RoaringBitmap.bitmapOf(rows.stream()
+                .map(row -> Arrays.binarySearch(positions, row))
+                .filter(record -> record >= 0)
+                .toArray());
     }
 
     public static long count(List<LogSource> blocks) {

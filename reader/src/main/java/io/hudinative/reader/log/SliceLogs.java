@@ -17,6 +17,8 @@ import java.util.List;
 
 /** The blocks of a slice's logs that count. Logs that fit the merge budget are decoded whole; larger ones are streamed. */
 public final class SliceLogs implements AutoCloseable {
+    // Enough for the positions of 50,000 records.
+    private static final int END_BYTES = 128 << 10;
     // Their bytes, their decoded columns and the fold are all held at once.
     private static final int HELD_BYTES_PER_LOG_BYTE = 2;
 
@@ -24,6 +26,7 @@ public final class SliceLogs implements AutoCloseable {
     private final FileSlice slice;
     private final List<LogFile> logs;
     private final List<OpenLogFile> files;
+    private final Access access;
     private boolean fitsMemory;
     private final Reservation memory;
     private long heldBytes;
@@ -45,6 +48,7 @@ public final class SliceLogs implements AutoCloseable {
         this.context = context;
         this.slice = slice;
         this.logs = logs;
+        this.access = access;
         long budget = context.options().mergeMemoryBytes();
         this.fitsMemory = logs.stream().mapToLong(LogFile::length).sum() * HELD_BYTES_PER_LOG_BYTE <= budget;
         int wholeFileBytes = fitsMemory && access == Access.ALL_RECORDS ? Ints.saturatedCast(budget) : 0;
@@ -72,7 +76,12 @@ public final class SliceLogs implements AutoCloseable {
             // Only files that are not cached are read, and those are worth overlapping.
             List<OpenLogFile> unread =
                     files.stream().filter(file -> !file.scanned()).toList();
-            context.table().parallel().forEach(unread, OpenLogFile::blocks);
+            context.table().parallel().forEach(unread, file -> {
+                if (access == Access.FEW_RECORDS) {
+                    file.fetchEnds(END_BYTES, END_BYTES);
+                }
+                file.blocks();
+            });
             List<LiveBlock> live =
                     LiveBlock.choose(files.stream().map(OpenLogFile::blocks).toList(), slice.committed()::contains);
             blocks = live.stream()
@@ -82,6 +91,21 @@ public final class SliceLogs implements AutoCloseable {
             logs.forEach(this::checkWhole);
         }
         return blocks;
+    }
+
+    /** Fetches the files of these blocks at the same time, each with one request, if the logs fit the budget. */
+    public void fetch(List<LogSource> wanted) {
+        if (fitsMemory()) {
+            context.table()
+                    .parallel()
+                    .forEach(
+                            wanted.stream()
+                                    .map(block -> block.origin.file())
+                                    .distinct()
+                                    .toList(),
+                            OpenLogFile::fetchWhole);
+            hold(0);
+        }
     }
 
     /** A log that is shorter than recorded is whole if it holds as many entries as its commits wrote. */

@@ -25,6 +25,8 @@ import java.util.Optional;
 
 /** Reads the rows of a base file that may have one of a filter's listed values, and of the other rows no more than that column. */
 public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader base, ValueSearch search) {
+    // Other splits run beside this one, so more would only mean more requests.
+    private static final int THREADS = 2;
     private static final int MAX_VALUES = 1_000_000;
     public static final String FILES_SEARCHED = "filesSearchedForValues";
 
@@ -47,7 +49,7 @@ public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader bas
                                     search.column(),
                                     texts,
                                     candidates,
-                                    context.table().parallel())
+                                    context.table().parallel().atMost(THREADS))
                             .map(hits -> scanHits(columns, hits, texts, rows)))
                     .or(() -> candidates.only().map(_ -> base.scan(columns, TupleDomain.all(), candidates)));
             scan.ifPresent(_ -> context.table().counters().add(FILES_SEARCHED, 1));

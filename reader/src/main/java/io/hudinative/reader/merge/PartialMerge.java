@@ -18,7 +18,6 @@ import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.connector.SourcePage;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -66,14 +65,9 @@ record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
         int known = earlier.blocks().size();
         RoaringBitmap rows = new RoaringBitmap();
         blocks.subList(known, blocks.size()).forEach(block -> rows.add(positions.apply(block)));
-        List<RoaringBitmap> records = new ArrayList<>();
-        for (LogSource block : blocks.subList(0, known)) {
-            int[] sorted = positions.apply(block);
-            records.add(RoaringBitmap.bitmapOf(rows.stream()
-                    .map(row -> Arrays.binarySearch(sorted, row))
-                    .filter(record -> record >= 0)
-                    .toArray()));
-        }
+        List<RoaringBitmap> records = blocks.subList(0, known).stream()
+                .map(block -> LogSource.recordsAt(positions.apply(block), rows))
+                .toList();
         return new PartialMerge(earlier, records, pick(rows, baseRowCount));
     }
 

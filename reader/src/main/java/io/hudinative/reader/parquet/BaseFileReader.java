@@ -71,6 +71,11 @@ public final class BaseFileReader implements AutoCloseable {
         return file.readBloomFilter();
     }
 
+    /** For a caller that is about to {@link #find} keys in all of the file. */
+    public void fetchKeysAhead(Reservation memory) {
+        KeyColumnSpan.fetchWithFooter(file, memory);
+    }
+
     /** Those of the candidates that have one of the keys. */
     public KeyHits find(KeyTable keys, RowSelection candidates, Parallel parallel) {
         Optional<KeyHits> found = context.definition().keys().stored() && candidates.equals(RowSelection.ALL)

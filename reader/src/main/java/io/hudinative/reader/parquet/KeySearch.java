@@ -7,12 +7,14 @@ import static java.lang.Math.ceilDiv;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.parquet.ParquetColumn;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
+import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.context.Reservation;
@@ -35,8 +37,8 @@ import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 
 /** Finds keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
 final class KeySearch {
-    private static final int MAX_REQUESTS = 8;
-    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    static final int MAX_REQUESTS = 8;
+    static final int MAX_REQUEST_BYTES = 4 << 20;
     // With its inflated pages, one at a time.
     private static final int BYTES_PER_THREAD = MAX_REQUEST_BYTES + (2 << 20);
 
@@ -96,7 +98,14 @@ final class KeySearch {
         int start = candidates.partStart(file.footer(), candidates.part().index());
         int end = candidates.partStart(file.footer(), candidates.part().index() + 1);
         for (BlockMetadata group : file.footer().rowGroups()) {
-            pruner.plan(group, start, end, candidates.only()).ifPresent(plan -> addRuns(group, plan, runs));
+            pruner.plan(group, start, end, candidates.only())
+                    .ifPresent(plan -> addRuns(group, plan, Math.min(MAX_REQUESTS, parallel.width()), runs));
+        }
+        if (candidates.equals(RowSelection.ALL) && column.getPath()[0].equals(MetaColumns.RECORD_KEY)) {
+            KeyColumnSpan.note(
+                    file,
+                    Lists.transform(file.footer().rowGroups(), group -> chunk(group, column)),
+                    runs.stream().mapToLong(run -> run.end() - run.start()).sum());
         }
         memory.setBytes((long) BYTES_PER_THREAD
                 * Math.min(runs.size(), parallel.atMost(MAX_REQUESTS).width()));
@@ -106,11 +115,11 @@ final class KeySearch {
         return hits.contains(Optional.empty()) ? Optional.empty() : Optional.of(all);
     }
 
-    private void addRuns(BlockMetadata group, RowGroupPruner.Plan plan, List<Run> runs) {
+    private void addRuns(BlockMetadata group, RowGroupPruner.Plan plan, int requests, List<Run> runs) {
         ColumnChunkMetadata chunk = chunk(group, column);
         OffsetIndex offsets = plan.group().columnIndexStore().orElseThrow().getOffsetIndex(chunk.getPath());
         int pagesPerRun =
-                ceilDiv(offsets.getPageCount() * file.footer().rowGroups().size(), MAX_REQUESTS);
+                ceilDiv(offsets.getPageCount() * file.footer().rowGroups().size(), requests);
         Run run = null;
         for (int page = 0; page < offsets.getPageCount(); page++) {
             long firstRow = offsets.getFirstRowIndex(page);
@@ -131,7 +140,7 @@ final class KeySearch {
 
     private Optional<KeyHits> search(Run run) throws IOException {
         KeyHits hits = new KeyHits();
-        try (PrefetchedBytes bytes = new PrefetchedBytes(file.openAgain())) {
+        try (PrefetchedBytes bytes = file.openAgain()) {
             bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
             ColumnPages pages =
                     new ColumnPages(file, bytes, run.chunk(), run.offsets(), ParquetCalls.maxPageBytes(options));

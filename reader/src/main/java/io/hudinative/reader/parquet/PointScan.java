@@ -117,7 +117,7 @@ final class PointScan implements RowBatch.Stream {
                             ColumnPath path =
                                     ColumnPath.get(field.getDescriptor().getPath());
                             ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
-                            try (PrefetchedBytes bytes = new PrefetchedBytes(file.openAgain())) {
+                            try (PrefetchedBytes bytes = file.openAgain()) {
                                 long maxPageBytes = ParquetCalls.maxPageBytes(options);
                                 ColumnPages column =
                                         new ColumnPages(file, bytes, chunks.get(path), pages.get(path), maxPageBytes);
