@@ -17,7 +17,6 @@ import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.ParquetEncoding;
 import io.trino.parquet.ParquetReaderOptions;
-import io.trino.parquet.crypto.FileDecryptionProperties;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.parquet.metadata.PrunedBlockMetadata;
@@ -38,8 +37,12 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
+import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
 /** Calls into Trino's Parquet library. */
 public final class ParquetCalls {
@@ -63,17 +66,25 @@ public final class ParquetCalls {
         Slice footer = MetadataReader.readFooterBytes(source, options);
         // One catalog has files of both kinds, and 483 refuses a plain file if it is given keys.
         if (footer.getByte(footer.length() - 1) != LAST_BYTE_IF_ENCRYPTED) {
-            ParquetMetadata plain = parseFooter(source, footer, Optional.empty());
-            if (!plain.getParquetMetadata().isSetEncryption_algorithm()) {
-                return plain;
+            FileMetaData plain = parsePlain(footer);
+            if (!plain.isSetEncryption_algorithm()) {
+                return new ParquetMetadata(plain, source.getId(), Optional.empty());
             }
         }
-        return parseFooter(source, footer, Optional.of(keys.properties()));
+        return MetadataReader.parseFooter(
+                source.getId(), source.getEstimatedSize(), footer, Optional.empty(), Optional.of(keys.properties()));
     }
 
-    private static ParquetMetadata parseFooter(
-            ParquetDataSource source, Slice footer, Optional<FileDecryptionProperties> keys) throws IOException {
-        return MetadataReader.parseFooter(source.getId(), source.getEstimatedSize(), footer, Optional.empty(), keys);
+    /** Parquet's own parser interns every string, and with Hudi's bloom filter of a megabyte that is most of its time. */
+    private static FileMetaData parsePlain(Slice footer) throws IOException {
+        try {
+            FileMetaData metadata = new FileMetaData();
+            metadata.read(
+                    new TCompactProtocol(new TIOStreamTransport(footer.getInput()), footer.length(), footer.length()));
+            return metadata;
+        } catch (TException e) {
+            throw new IOException("its footer does not parse: " + e.getMessage(), e);
+        }
     }
 
     public static ParquetReader newReader(

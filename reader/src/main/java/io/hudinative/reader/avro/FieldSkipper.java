@@ -4,9 +4,6 @@ package io.hudinative.reader.avro;
 import io.hudinative.metadata.avro.AvroBinary;
 import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.schema.AvroTypes;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.avro.Schema;
 
@@ -18,10 +15,6 @@ final class FieldSkipper {
     private static final int OTHER = -3;
     private static final int NO_TAG = -1;
     private static final int MAX_WIDTH = 64;
-    // A union's tag, and a word.
-    private static final int LOOKAHEAD = 1 + Long.BYTES;
-    private static final VarHandle LITTLE_LONG =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Schema[] schemas;
     private final int[] widths;
@@ -65,7 +58,7 @@ final class FieldSkipper {
         int width = widths[field];
         for (int record = 0; record < records.size; record++) {
             int at = positions[record];
-            int end = at < bytes.length - LOOKAHEAD ? end(bytes, at, tag, width) : OTHER;
+            int end = at < bytes.length - Words.LOOKAHEAD ? end(bytes, at, tag, width) : OTHER;
             if (end < 0 || end > limits[record]) {
                 ByteCursor in = records.rest(record);
                 AvroBinary.skip(schemas[field], in);
@@ -89,9 +82,8 @@ final class FieldSkipper {
             return length < 0 || (length & 1) != 0 ? OTHER : at + (length >> 1);
         }
         if (width == VARINT) {
-            // Without a branch on each byte. A number of more than eight is no usual case.
-            long lastBytes = ~(long) LITTLE_LONG.get(bytes, at) & 0x8080808080808080L;
-            return lastBytes == 0 ? OTHER : at + (Long.numberOfTrailingZeros(lastBytes) >>> 3) + 1;
+            int size = Words.numberBytes(Words.at(bytes, at));
+            return size > Long.BYTES ? OTHER : at + size;
         }
         return width < 0 ? OTHER : at + width;
     }

@@ -36,9 +36,11 @@ public final class Blocks {
     public static Block select(Block block, int[] positions, int offset, int count) {
         // Its own getPositions would count the distinct ids twice.
         if (block instanceof DictionaryBlock encoded) {
+            int[] all = encoded.getRawIds();
+            int first = encoded.getRawIdsOffset();
             int[] ids = new int[count];
             for (int position = 0; position < count; position++) {
-                ids[position] = encoded.getId(positions[offset + position]);
+                ids[position] = all[first + positions[offset + position]];
             }
             return DictionaryBlock.createProjectedDictionaryBlock(
                     count, encoded.getDictionary(), ids, encoded.getDictionarySourceId());

@@ -45,13 +45,12 @@ public final class DeadRows {
         int live = 0;
         for (int offset = 0; offset < size; ) {
             int row = first + offset;
-            long alive = ~words[row >>> 6] >>> row;
-            // No branch on the bit: dead rows are scattered, and would defeat the predictor.
-            for (int end = Math.min(size, offset + Long.SIZE - (row & 63)); offset < end; offset++) {
-                offsets[live] = offset;
-                live += (int) (alive & 1);
-                alive >>>= 1;
+            int count = Math.min(size - offset, Long.SIZE - (row & 63));
+            // No branch on a bit: dead rows are scattered, and would defeat the predictor.
+            for (long alive = ~words[row >>> 6] >>> row & -1L >>> -count; alive != 0; alive &= alive - 1) {
+                offsets[live++] = offset + Long.numberOfTrailingZeros(alive);
             }
+            offset += count;
         }
         return live;
     }

@@ -138,7 +138,9 @@ public final class Benchmark implements Callable<Integer> {
             Files.createDirectories(profileFolder.get());
             launcher.withJvmOptions(FlightRecording.jvmOptions());
         }
-        launcher.withTrinoVersion(trinoVersion)
+        // As Trino's own jvm.config does, so that no reader pays for the pages of a heap that another let shrink.
+        launcher.withJvmOptions("-Xms4G", "-XX:+AlwaysPreTouch")
+                .withTrinoVersion(trinoVersion)
                 .withPlugin(Plugin.zip(pluginZip.isPresent() ? pluginZip.get() : Project.buildPlugin(trinoVersion)));
         if (trinoVersion.equals(Project.TRINO_VERSION)) {
             launcher.withPlugin(BundledPlugins.HUDI)
