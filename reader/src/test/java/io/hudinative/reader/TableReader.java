@@ -2,8 +2,12 @@
 package io.hudinative.reader;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
+import io.airlift.slice.Slices;
+import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
@@ -20,12 +24,15 @@ import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads a snapshot's slices into rows of text, and checks that each read gives its memory back. */
@@ -71,6 +78,24 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         return rows(SlicePart.WHOLE, predicate.transformKeys(snapshot.definition()::column), Optional.empty());
     }
 
+    /** Each slice in so many parts, which look for the texts in that column. */
+    List<List<String>> search(String name, List<String> texts, int parts) {
+        ColumnReference column = snapshot.definition().column(name);
+        Domain domain = Domain.multipleValues(VARCHAR, Lists.transform(texts, Slices::utf8Slice));
+        List<ColumnReference> columns = columns();
+        return UnpackedTables.slices(snapshot).stream()
+                .flatMap(slice -> IntStream.range(0, parts)
+                        .mapToObj(part -> new SliceRequest(
+                                slice,
+                                new SlicePart(part, parts),
+                                columns,
+                                TupleDomain.withColumnDomains(Map.of(column, domain)),
+                                Optional.empty(),
+                                Optional.of(new ValueSearch(column, true)))))
+                .flatMap(request -> read(columns, context -> SliceReader.open(context, request)).stream())
+                .toList();
+    }
+
     List<List<String>> lookUp(List<String> keys) {
         return rows(SlicePart.WHOLE, TupleDomain.all(), Optional.of(keys));
     }
@@ -114,7 +139,7 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         ReadContext context = new ReadContext(
                 snapshot.table(),
                 snapshot.definition(),
-                new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache),
+                new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache, false),
                 memory,
                 PayloadClasses.NONE);
         List<Type> types = Blocks.types(columns);

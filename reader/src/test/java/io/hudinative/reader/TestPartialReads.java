@@ -4,6 +4,7 @@ package io.hudinative.reader;
 import static io.trino.spi.type.IntegerType.INTEGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.reader.lookup.ValueScan;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
@@ -69,6 +70,32 @@ final class TestPartialReads {
 
         assertOnlyLiveRows(spark, rows);
         spark.where(key, keys::contains).assertSameAs(spark.matching(rows, key, keys::contains));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "v9_mor_many_pages, id, 401, 1",
+        "v9_mor_many_pages, id, 3, 1",
+        "v9_mor_many_pages, id, 17, 7",
+        "v9_mor_many_pages, label, 1500, 2",
+        "v6_mor_trips, uuid, 7, 1",
+        "v9_mor_trips_no_positions, uuid, 5, 2"
+    })
+    void searchesForAFiltersValuesAndThenMapsThem(String table, String column, int step, int parts) {
+        SparkAnswer spark = SparkAnswer.of(table);
+        List<String> values = IntStream.range(0, spark.rows().size())
+                .filter(row -> row % step == 0)
+                .mapToObj(row -> spark.rows().get(row).get(spark.columns().indexOf(column)))
+                .toList();
+        TableReader reader = TableReader.of(table).withMergeCache();
+        for (int run = 0; run < 3; run++) {
+            List<List<String>> rows = reader.search(column, values, parts);
+
+            assertOnlyLiveRows(spark, rows);
+            spark.where(column, values::contains).assertSameAs(spark.matching(rows, column, values::contains));
+            assertThat(rows).hasSizeLessThan(spark.rows().size());
+        }
+        assertThat(reader.count(ValueScan.FILES_SEARCHED)).isPositive();
     }
 
     @Test

@@ -78,6 +78,7 @@ public final class HudiSessionProperties {
                 flag(Assumption.KEY_COLUMNS, config.isTrustKeyColumns()),
                 flag(Assumption.TIME_FOLDERS, config.isTrustTimeFolders()),
                 flag(Assumption.UUID_TEXT, true),
+                flag(Assumption.UNIQUE_KEYS, false),
                 flag(
                         MERGE_CACHE_ENABLED,
                         "Share decoded logs, merge results, summaries and key maps between queries",
@@ -223,7 +224,8 @@ public final class HudiSessionProperties {
         return new ReadOptions(
                 BundledSessionProperties.parquetOptions(session, parquet),
                 Math.min(session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(), mostMergeMemory()),
-                mergeCache(session));
+                mergeCache(session),
+                session.getProperty(switchOf(Assumption.UNIQUE_KEYS), Boolean.class));
     }
 
     /** A session may raise the catalog's setting only as far as all merges together fit half the heap. */

@@ -51,6 +51,6 @@ public final class RowSampling {
                         sessionProperties.readOptions(session).parquet())
                 .withMaxBufferSize(BUFFER_SIZE)
                 .build();
-        return new ReadOptions(parquet, BUFFER_SIZE.toBytes(), true);
+        return new ReadOptions(parquet, BUFFER_SIZE.toBytes(), true, false);
     }
 }

@@ -41,8 +41,10 @@ import java.util.stream.Stream;
 
 /** A snapshot's merged rows as sorted text, without the meta columns. */
 public final class SnapshotRows {
-    private static final ReadOptions UNCACHED = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
-    private static final ReadOptions CACHED = new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true);
+    private static final ReadOptions UNCACHED =
+            new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, false);
+    private static final ReadOptions CACHED =
+            new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true, false);
 
     private SnapshotRows() {}
 

@@ -46,6 +46,7 @@ public final class SliceBuilder {
     private final List<Commit> commits;
     private final Map<InstantTime, Commit> commitsByTime;
     private final ArchivedTimeline history;
+    private final boolean createdSinceVersion8;
 
     /** @param commits the committed writes, or those of them that wrote to the files in question, by requested time */
     public SliceBuilder(
@@ -62,6 +63,7 @@ public final class SliceBuilder {
         this.commits = commits;
         this.commitsByTime = Maps.uniqueIndex(commits, Commit::time);
         this.history = history;
+        this.createdSinceVersion8 = properties.initialVersion() >= 8;
     }
 
     private static final class Candidate {
@@ -88,7 +90,7 @@ public final class SliceBuilder {
      * @param folder where the partition lies, relative to the table
      */
     public PartitionSlices build(String partition, String folder, List<StoredFile> listing, ListingSource source) {
-        Map<String, Candidate> files = new HashMap<>();
+        Map<String, Candidate> files = HashMap.newHashMap(listing.size());
         for (StoredFile file : listing) {
             candidate(files, FileName.of(folder, file.path())).ifPresent(candidate -> {
                 candidate.listed = true;
@@ -116,7 +118,7 @@ public final class SliceBuilder {
                         .add(file);
             }
         }
-        boolean wholeLogs = source == ListingSource.FILES_INDEX && properties.initialVersion() >= 8;
+        boolean wholeLogs = source == ListingSource.FILES_INDEX && createdSinceVersion8;
         List<FileSlice> slices = new ArrayList<>(groups.size());
         for (List<Candidate> group : groups.values()) {
             if (source != ListingSource.METADATA_STORAGE && undescribed.isEmpty()) {
@@ -153,8 +155,7 @@ public final class SliceBuilder {
     /** A retried task can leave a file under the instant of a commit that does not name it. */
     private void dropStrays(List<Candidate> group) {
         // Before table version 8 a log has its slice's instant, so only a whole group can be told to be stray.
-        boolean logsTell =
-                properties.initialVersion() >= 8 || Iterables.all(group, file -> file.parsed.log() && disowned(file));
+        boolean logsTell = createdSinceVersion8 || Iterables.all(group, file -> file.parsed.log() && disowned(file));
         group.removeIf(file -> (logsTell || !file.parsed.log()) && disowned(file));
     }
 
@@ -235,7 +236,7 @@ public final class SliceBuilder {
                 throw StorageErrors.missing(table, StoredFile.join(folder, log.requiredBase.get()), null);
             }
         }
-        if (properties.initialVersion() < 8) {
+        if (!createdSinceVersion8) {
             writers.addAll(commitsUpToLastReport(logs));
         }
         List<LogFile> logFiles =
@@ -259,7 +260,7 @@ public final class SliceBuilder {
         InstantTime instant = log.parsed.instant();
         // A log of version 6 is named for its slice, which may be that of a compaction that is not visible.
         boolean sliceNamed = !properties.hasCompletionTimes()
-                || (properties.initialVersion() < 8 && !log.writers.isEmpty() && !log.writers.contains(instant));
+                || (!createdSinceVersion8 && !log.writers.isEmpty() && !log.writers.contains(instant));
         if (sliceNamed) {
             return !instant.isBefore(baseInstant)
                     && (!log.writers.isEmpty()

@@ -22,6 +22,10 @@ public final class KeyHits {
         keys.addAll(later.keys);
     }
 
+    public int size() {
+        return rows.size();
+    }
+
     public RoaringBitmap rows() {
         return RoaringBitmap.bitmapOf(rows.toIntArray());
     }

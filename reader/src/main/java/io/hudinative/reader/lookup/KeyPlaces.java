@@ -3,7 +3,6 @@ package io.hudinative.reader.lookup;
 
 import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.Parallel;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyTable;
@@ -12,7 +11,6 @@ import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
 import java.util.ArrayList;
@@ -39,12 +37,8 @@ public record KeyPlaces(RoaringBitmap baseRows, List<RoaringBitmap> records) {
             List<Slice> keys,
             Reservation memory) {
         KeyTable table = KeyTable.of(keys);
-        Parallel parallel = context.table().parallel();
-        Supplier<RoaringBitmap> rows = Suppliers.memoize(() -> base.map(file -> {
-                    file.fetchKeysAhead(memory);
-                    return file.find(table, RowSelection.ALL, parallel).rows();
-                })
-                .orElseGet(RoaringBitmap::new));
+        Supplier<RoaringBitmap> rows = Suppliers.memoize(
+                () -> base.map(file -> file.lookUp(table, memory)).orElseGet(RoaringBitmap::new));
         if (logs.isEmpty()) {
             return new KeyPlaces(rows.get(), List.of());
         }
@@ -55,7 +49,7 @@ public record KeyPlaces(RoaringBitmap baseRows, List<RoaringBitmap> records) {
                                         block.claimsPositions(base.get().instant()))
                 ? List.of()
                 : searched.get();
-        parallel.prefetch(List.of(rows, unlessPositioned));
+        context.table().parallel().prefetch(List.of(rows, unlessPositioned));
         return new KeyPlaces(
                 rows.get(),
                 base.flatMap(file -> byPosition(logs.get(), file, rows.get())).orElseGet(searched));

@@ -3,7 +3,6 @@ package io.hudinative.reader.merge;
 
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 
-import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.key.KeyPass;
 import io.hudinative.reader.key.KeyTable;
@@ -47,8 +46,7 @@ final class KeyMatcher implements RowMatcher {
     /** Where a base file repeats a key, Hudi gives the log entry to the first such row. */
     @Override
     public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
-        // The other splits keep the other cores busy.
-        return base.find(table, candidates, Parallel.SERIAL).firstRows(keyCount);
+        return base.find(table, candidates).firstRows(keyCount);
     }
 
     @Override

@@ -30,6 +30,8 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A slice's base file, in the table's columns. After a bootstrap that is two files, row for row. */
 public final class BaseFileReader implements AutoCloseable {
@@ -71,19 +73,31 @@ public final class BaseFileReader implements AutoCloseable {
         return file.readBloomFilter();
     }
 
-    /** For a caller that is about to {@link #find} keys in all of the file. */
-    public void fetchKeysAhead(Reservation memory) {
+    /**
+     * The rows that have one of a lookup's keys.
+     *
+     * @param memory for what this holds until it is closed
+     */
+    public RoaringBitmap lookUp(KeyTable keys, Reservation memory) {
         KeyColumnSpan.fetchWithFooter(file, memory);
+        Parallel parallel = context.table().parallel();
+        UnaryOperator<KeySearch> extent =
+                context.options().uniqueKeys() ? KeySearch::untilAllFound : UnaryOperator.identity();
+        return search(RecordKeyColumn.STORED, keys, RowSelection.ALL, parallel, extent)
+                .orElseGet(() -> scanFor(keys, RowSelection.ALL))
+                .rows();
     }
 
     /** Those of the candidates that have one of the keys. */
-    public KeyHits find(KeyTable keys, RowSelection candidates, Parallel parallel) {
+    public KeyHits find(KeyTable keys, RowSelection candidates) {
+        // The other splits keep the other cores busy.
         Optional<KeyHits> found = context.definition().keys().stored() && candidates.equals(RowSelection.ALL)
-                ? search(RecordKeyColumn.STORED, keys, candidates, parallel)
+                ? search(RecordKeyColumn.STORED, keys, candidates, Parallel.SERIAL)
                 : Optional.empty();
-        if (found.isPresent()) {
-            return found.get();
-        }
+        return found.orElseGet(() -> scanFor(keys, candidates));
+    }
+
+    private KeyHits scanFor(KeyTable keys, RowSelection candidates) {
         KeyHits hits = new KeyHits();
         RecordKeyColumn column = new RecordKeyColumn(context.definition().keys());
         TupleDomain<ColumnReference> wanted =
@@ -106,13 +120,23 @@ public final class BaseFileReader implements AutoCloseable {
      */
     public Optional<KeyHits> search(
             ColumnReference column, KeyTable texts, RowSelection candidates, Parallel parallel) {
+        return search(column, texts, candidates, parallel, UnaryOperator.identity());
+    }
+
+    private Optional<KeyHits> search(
+            ColumnReference column,
+            KeyTable texts,
+            RowSelection candidates,
+            Parallel parallel,
+            UnaryOperator<KeySearch> extent) {
         try (Reservation memory = context.reserve(KeySearch.class)) {
             return file.guard(() -> {
                 ColumnBinding binding = binder(file).bind(List.of(column)).getFirst();
                 Optional<KeySearch> search = binding.stored()
                         .filter(_ -> binding.conversion().isEmpty() && (source.isEmpty() || inSkeleton(column)))
                         .flatMap(stored -> KeySearch.create(
-                                file, stored.name(), texts, context.options().parquet()));
+                                file, stored.name(), texts, context.options().parquet()))
+                        .map(extent);
                 return search.isEmpty() ? Optional.empty() : search.get().run(candidates, parallel, memory);
             });
         }

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -46,6 +47,7 @@ final class KeySearch {
     private final ColumnDescriptor column;
     private final KeyTable keys;
     private final ParquetReaderOptions options;
+    private final AtomicLong hitsWanted = new AtomicLong(Long.MAX_VALUE);
 
     /** Pages that lie side by side. */
     private record Run(BlockMetadata group, ColumnChunkMetadata chunk, OffsetIndex offsets, List<Integer> pages) {
@@ -84,6 +86,12 @@ final class KeySearch {
 
     private static ColumnChunkMetadata chunk(BlockMetadata group, ColumnDescriptor column) {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
+    }
+
+    /** Has it leave the remaining pages once it has as many rows as there are keys. */
+    KeySearch untilAllFound() {
+        hitsWanted.set(keys.size());
+        return this;
     }
 
     /** It searches whole pages. Empty if one turns out to hold a null. */
@@ -141,10 +149,16 @@ final class KeySearch {
     private Optional<KeyHits> search(Run run) throws IOException {
         KeyHits hits = new KeyHits();
         try (PrefetchedBytes bytes = file.openAgain()) {
-            bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
+
             ColumnPages pages =
                     new ColumnPages(file, bytes, run.chunk(), run.offsets(), ParquetCalls.maxPageBytes(options));
             for (int page : run.pages()) {
+                if (hitsWanted.get() <= 0) {
+                    break;
+                }
+                // Only the first time makes a request.
+                bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
+                int known = hits.size();
                 long first = run.offsets().getFirstRowIndex(page);
                 int rows = toIntExact(
                         run.offsets().getLastRowIndex(page, run.group().rowCount()) - first + 1);
@@ -153,6 +167,7 @@ final class KeySearch {
                         || search(values.get(), toIntExact(run.group().fileRowCountOffset() + first), hits) != rows) {
                     return Optional.empty();
                 }
+                hitsWanted.addAndGet(known - hits.size());
             }
         }
         return Optional.of(hits);

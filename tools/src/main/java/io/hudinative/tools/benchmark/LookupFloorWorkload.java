@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hudinative.tools.result.Rows;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
@@ -35,16 +36,21 @@ final class LookupFloorWorkload implements Workload {
     public List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException {
         Lookups lookups = Lookups.of(table);
         Lookups tenth = Lookups.of(tables(table).getLast());
+        String cold = Arena.Catalogs.LOCAL.cold();
+        Connection trusting = arena.connect(cold);
+        JdbcContender.execute(trusting, List.of("SET SESSION %s.trust_unique_keys = true".formatted(cold)));
         return List.of(
                 Lookups.of(tables(table).getFirst()).contender("one-row table", arena.connectNative()),
                 lookups.contender("random key", arena.connectNative()),
                 tenth.contender("a tenth of the table", arena.connectNative()),
                 new JdbcContender(
                         "all caches empty",
-                        arena.connect(Arena.Catalogs.LOCAL.cold()),
+                        arena.connect(cold),
                         List.of(Arena.FLUSH_CACHES),
                         lookups::sql,
                         lookups::answer),
+                new JdbcContender(
+                        "empty, unique keys", trusting, List.of(Arena.FLUSH_CACHES), lookups::sql, lookups::answer),
                 absent("absent key", arena, lookups),
                 absent("absent, in a tenth", arena, tenth),
                 new JdbcContender(

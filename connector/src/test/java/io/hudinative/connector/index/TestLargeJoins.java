@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.index;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.connector.testing.QueryTrace;
+import io.hudinative.connector.testing.TestLake;
+import io.hudinative.reader.lookup.ValueScan;
+import io.trino.Session;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.MaterializedRow;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Joins whose keys the record index does not place, so that the workers find them from their filter. */
+final class TestLargeJoins {
+    private static final String SEARCHED = "read." + ValueScan.FILES_SEARCHED;
+    // Untrusted key columns keep the index out of it, as too many keys would.
+    private static final Session UNPLACED = join().setCatalogSessionProperty("hudi", "trust_key_columns", "false")
+            .build();
+    private static final Session UNFILTERED =
+            join().setSystemProperty("enable_dynamic_filtering", "false").build();
+
+    private final TestLake lake = TestLake.shared();
+
+    private static Session.SessionBuilder join() {
+        return TestLake.session()
+                .setSystemProperty("join_reordering_strategy", "NONE")
+                .setSystemProperty("join_distribution_type", "BROADCAST");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            v9_mor_trips              | uuid
+            v9_mor_trips_no_positions | uuid
+            v9_cow_trips              | uuid
+            v9_mor_many_pages         | id
+            v9_mor_event_time         | id
+            v9_mor_partial_merge      | id
+            v9_mor_schema_on_read     | id
+            v9_mor_own_keygen         | id
+            v8_cow_both_key_encodings | id
+            v9_mor_composite_key      | a, b
+            v9_mor_typed_keys         | day, seen, price, open
+            """)
+    void giveTheRowsOfAScanBeforeAndAfterTheFilesAreMapped(String table, String key) {
+        String copy = "joined_" + table;
+        lake.copy(table, copy);
+        String sql = """
+                SELECT * FROM %1$s JOIN (SELECT %2$s FROM (SELECT *, row_number() OVER (ORDER BY %2$s) AS place FROM %1$s) WHERE place %% 3 = 1)
+                USING (%2$s)""".formatted(copy, key);
+        MaterializedResult expected = lake.query(UNFILTERED, sql);
+        assertThat(expected).isNotEmpty();
+
+        assertThat(lake.query(UNPLACED, sql)).containsExactlyInAnyOrderElementsOf(expected);
+        QueryTrace again = QueryTrace.of(lake.runner(), UNPLACED, sql);
+
+        assertThat(again.rows()).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(again.count(SEARCHED)).isPositive();
+    }
+
+    @Test
+    void openNoMappedFileThatLacksTheKeys() {
+        lake.copy("v9_mor_many_pages", "joined_absent");
+        // More absent keys than a split carries, which lie between those of both files.
+        String sql = """
+                SELECT id, seq FROM joined_absent
+                JOIN (SELECT if(sequential_number = 0, 'k00007', format('k%05d-%d', sequential_number % 4000, sequential_number)) AS wanted
+                      FROM TABLE(sequence(0, 20000))) ON id = wanted""";
+        Session session = join().build();
+        QueryTrace first = QueryTrace.of(lake.runner(), session, sql);
+        lake.query(session, sql);
+
+        QueryTrace mapped = QueryTrace.of(lake.runner(), session, sql);
+
+        assertThat(first.dataFiles())
+                .filteredOn(file -> file.endsWith(".parquet"))
+                .hasSizeGreaterThan(1);
+        assertThat(mapped.dataFiles()).hasSize(1);
+        assertThat(mapped.rows())
+                .isEqualTo(first.rows())
+                .extracting(MaterializedRow::getFields)
+                .containsExactly(List.of("k00007", 7L));
+    }
+}

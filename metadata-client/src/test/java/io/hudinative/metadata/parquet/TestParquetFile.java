@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.parquet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.testing.UnpackedTables;
+import org.junit.jupiter.api.Test;
+
+final class TestParquetFile {
+    private final Snapshot snapshot = UnpackedTables.latest("v9_mor_many_pages");
+    private final StoredFile stored = UnpackedTables.slices(snapshot).getFirst().firstFile();
+    private final TableAccess table = snapshot.table();
+
+    @Test
+    void rangeThatCameWithTheFooterNeedsNoRequestOnAnyThread() {
+        Slice expected = table.storage().read(stored, 1100, 3901);
+        try (ParquetFile file = ParquetFile.open(table, stored, 1)) {
+            file.fetchFooterAnd(1000, 4001, 3);
+            long fetched = table.counters().get(MeteredBytes.BYTES_READ);
+
+            try (FileBytes other = file.openAgain()) {
+                assertThat(other.read(1100, 3901)).isEqualTo(expected);
+            }
+            assertThat(table.counters().get(MeteredBytes.BYTES_READ)).isEqualTo(fetched);
+        }
+    }
+
+    @Test
+    void rangePastTheRealEndIsDropped() {
+        try (ParquetFile file = ParquetFile.open(table, stored.withLength(stored.length() + 5000))) {
+            file.fetchFooterAnd(stored.length() - 100, 4000, 2);
+
+            assertThat(file.footer().fileLength()).isEqualTo(stored.length());
+            assertThat(file.bytes().read(stored.length() - 4, 4).toStringUtf8()).isEqualTo("PAR1");
+        }
+    }
+}
