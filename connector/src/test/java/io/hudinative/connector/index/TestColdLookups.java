@@ -81,14 +81,14 @@ final class TestColdLookups {
     @Test
     void trustInUniqueKeysEndsTheSearchAtTheHit() {
 
-        lake.addCatalog("one_thread", Map.of("hudi.storage-parallelism", "1"));
+        // Without bounds, every page has to be searched.
+        lake.addCatalog("one_thread", Map.of("hudi.storage-parallelism", "1", "parquet.ignore-statistics", "true"));
         String sql = "SELECT seq FROM one_thread.lake.%s WHERE _hoodie_record_key = 'k00007'"
                 .formatted(lake.table("v9_mor_many_pages"));
         Function<Boolean, QueryTrace> lookUp = unique -> QueryTrace.of(
                 lake.runner(),
                 TestLake.session()
                         .setCatalogSessionProperty("one_thread", "merge_cache_enabled", "false")
-                        .setCatalogSessionProperty("one_thread", "parquet_ignore_statistics", "true")
                         .setCatalogSessionProperty("one_thread", "trust_unique_keys", unique.toString())
                         .build(),
                 sql);

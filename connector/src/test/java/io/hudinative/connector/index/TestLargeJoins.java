@@ -8,8 +8,6 @@ import io.hudinative.connector.testing.TestLake;
 import io.hudinative.reader.lookup.ValueScan;
 import io.trino.Session;
 import io.trino.testing.MaterializedResult;
-import io.trino.testing.MaterializedRow;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,12 +61,14 @@ final class TestLargeJoins {
 
     @Test
     void openNoMappedFileThatLacksTheKeys() {
-        lake.copy("v9_mor_many_pages", "joined_absent");
-        // More absent keys than a split carries, which lie between those of both files.
+        lake.copy("v9_mor_trips", "joined_absent");
+        String key = (String)
+                lake.query("SELECT min(uuid) FROM joined_absent WHERE ts = 100").getOnlyValue();
+        // More absent keys than a split carries, which lie between those of every file.
         String sql = """
-                SELECT id, seq FROM joined_absent
-                JOIN (SELECT if(sequential_number = 0, 'k00007', format('k%05d-%d', sequential_number % 4000, sequential_number)) AS wanted
-                      FROM TABLE(sequence(0, 20000))) ON id = wanted""";
+            SELECT uuid, rider FROM joined_absent JOIN (
+                SELECT if(sequential_number = 0, '%s', format('trip-%%05d-%%d', sequential_number %% 2000, sequential_number)) AS wanted
+                FROM TABLE(sequence(0, 20000))) ON uuid = wanted""".formatted(key);
         Session session = join().build();
         QueryTrace first = QueryTrace.of(lake.runner(), session, sql);
         lake.query(session, sql);
@@ -77,11 +77,11 @@ final class TestLargeJoins {
 
         assertThat(first.dataFiles())
                 .filteredOn(file -> file.endsWith(".parquet"))
-                .hasSizeGreaterThan(1);
+                .hasSize(15);
         assertThat(mapped.dataFiles()).hasSize(1);
         assertThat(mapped.rows())
                 .isEqualTo(first.rows())
-                .extracting(MaterializedRow::getFields)
-                .containsExactly(List.of("k00007", 7L));
+                .extracting(row -> row.getField(0))
+                .containsExactly(key);
     }
 }

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -47,6 +48,8 @@ final class KeySearch {
     private final ColumnDescriptor column;
     private final KeyTable keys;
     private final ParquetReaderOptions options;
+    // Requests overlap, but more pages at once than cores would all be half done when one has the hit.
+    private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
     private final AtomicLong hitsWanted = new AtomicLong(Long.MAX_VALUE);
 
     /** Pages that lie side by side. */
@@ -147,28 +150,38 @@ final class KeySearch {
     }
 
     private Optional<KeyHits> search(Run run) throws IOException {
-        KeyHits hits = new KeyHits();
+        if (hitsWanted.get() <= 0) {
+            return Optional.of(new KeyHits());
+        }
         try (PrefetchedBytes bytes = file.openAgain()) {
-
-            ColumnPages pages =
-                    new ColumnPages(file, bytes, run.chunk(), run.offsets(), ParquetCalls.maxPageBytes(options));
-            for (int page : run.pages()) {
-                if (hitsWanted.get() <= 0) {
-                    break;
-                }
-                // Only the first time makes a request.
-                bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
-                int known = hits.size();
-                long first = run.offsets().getFirstRowIndex(page);
-                int rows = toIntExact(
-                        run.offsets().getLastRowIndex(page, run.group().rowCount()) - first + 1);
-                Optional<Slice> values = pages.plainValues(column, page);
-                if (values.isEmpty()
-                        || search(values.get(), toIntExact(run.group().fileRowCountOffset() + first), hits) != rows) {
-                    return Optional.empty();
-                }
-                hitsWanted.addAndGet(known - hits.size());
+            bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
+            cores.acquireUninterruptibly();
+            try {
+                return search(
+                        run,
+                        new ColumnPages(file, bytes, run.chunk(), run.offsets(), ParquetCalls.maxPageBytes(options)));
+            } finally {
+                cores.release();
             }
+        }
+    }
+
+    private Optional<KeyHits> search(Run run, ColumnPages pages) throws IOException {
+        KeyHits hits = new KeyHits();
+        for (int page : run.pages()) {
+            if (hitsWanted.get() <= 0) {
+                break;
+            }
+            long first = run.offsets().getFirstRowIndex(page);
+            int rows =
+                    toIntExact(run.offsets().getLastRowIndex(page, run.group().rowCount()) - first + 1);
+            int known = hits.size();
+            Optional<Slice> values = pages.plainValues(column, page);
+            if (values.isEmpty()
+                    || search(values.get(), toIntExact(run.group().fileRowCountOffset() + first), hits) != rows) {
+                return Optional.empty();
+            }
+            hitsWanted.addAndGet(known - hits.size());
         }
         return Optional.of(hits);
     }
