@@ -96,7 +96,9 @@ public final class Parallel {
 
         List<R> run() {
             do {
-                while (helpers < Math.min(width, items.size() - next.get()) - 1 && freeHelpers.tryAcquire()) {
+                while (helpers < Math.min(width, items.size()) - 1
+                        && next.get() < items.size() - 1
+                        && freeHelpers.tryAcquire()) {
                     helpers++;
                     executor.execute(this::help);
                 }

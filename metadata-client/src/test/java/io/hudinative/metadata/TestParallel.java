@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,13 +10,16 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -124,5 +128,28 @@ final class TestParallel {
                     }
                 }));
         assertThat(helped).containsExactly("first", "second", "first", "second", "first", "second");
+    }
+
+    /** A helper that starts at once has taken its item before the next one is asked for. */
+    @Test
+    void startsEveryItemAtOnceHoweverQuickTheHelpersAre() {
+        int count = 6;
+        Semaphore started = new Semaphore(0);
+        CountDownLatch all = new CountDownLatch(count);
+        Executor quick = task -> {
+            started.drainPermits();
+            new Thread(task).start();
+            if (all.getCount() > 0) {
+                started.acquireUninterruptibly();
+            }
+        };
+
+        List<Boolean> together = new Parallel(quick, 16).map(Collections.nCopies(count, 0), _ -> {
+            all.countDown();
+            started.release();
+            return Uninterruptibles.awaitUninterruptibly(all, 5, SECONDS);
+        });
+
+        assertThat(together).containsOnly(true);
     }
 }
