@@ -83,8 +83,8 @@ final class TestColdLookups {
 
         // Without bounds, every page has to be searched.
         lake.addCatalog("one_thread", Map.of("hudi.storage-parallelism", "1", "parquet.ignore-statistics", "true"));
-        String sql = "SELECT seq FROM one_thread.lake.%s WHERE _hoodie_record_key = 'k00007'"
-                .formatted(lake.table("v9_mor_many_pages"));
+        String sql =
+                "SELECT seq FROM one_thread.lake.%s WHERE id = 'k00007'".formatted(lake.table("v9_mor_many_pages"));
         Function<Boolean, QueryTrace> lookUp = unique -> QueryTrace.of(
                 lake.runner(),
                 TestLake.session()

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.parquet;
 
+import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.encoding.MalformedException;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.FileBytes;
 import io.hudinative.metadata.storage.MeteredBytes;
@@ -38,6 +41,15 @@ final class TestParquetFile {
 
             assertThat(file.footer().fileLength()).isEqualTo(stored.length());
             assertThat(file.bytes().read(stored.length() - 4, 4).toStringUtf8()).isEqualTo("PAR1");
+        }
+    }
+
+    @Test
+    void ownFaultIsNotCalledDamage() {
+        try (ParquetFile file = ParquetFile.open(table, stored)) {
+            assertThat(file.failure(new IllegalStateException()).getErrorCode())
+                    .isEqualTo(GENERIC_INTERNAL_ERROR.toErrorCode());
+            assertThat(file.failure(new MalformedException("a page is cut"))).matches(HUDI_BAD_DATA::matches);
         }
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 
 /** The blocks of a slice's logs that count. Logs that fit the merge budget are decoded whole; larger ones are streamed. */
 public final class SliceLogs implements AutoCloseable {
+    private static final int MAX_FETCHED_BYTES = 1 << 30;
     // Enough for the positions of 50,000 records.
     private static final int END_BYTES = 128 << 10;
     // Their bytes, their decoded columns and the fold are all held at once.
@@ -95,7 +96,7 @@ public final class SliceLogs implements AutoCloseable {
 
     /** Fetches the files of these blocks at the same time, each with one request, if the logs fit the budget. */
     public void fetch(List<LogSource> wanted) {
-        if (fitsMemory()) {
+        if (fitsMemory() && logs.stream().allMatch(log -> log.length() <= MAX_FETCHED_BYTES)) {
             context.table()
                     .parallel()
                     .forEach(

@@ -25,10 +25,11 @@ import java.util.Optional;
 
 /** Reads the rows of a base file that may have one of a filter's listed values, and of the other rows no more than that column. */
 public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader base, ValueSearch search) {
+    public static final String FILES_SEARCHED = "filesSearchedForValues";
+
+    private static final int MAX_VALUES = 1_000_000;
     // Other splits run beside this one, so more would only mean more requests.
     private static final int THREADS = 2;
-    private static final int MAX_VALUES = 1_000_000;
-    public static final String FILES_SEARCHED = "filesSearchedForValues";
 
     /** Empty where an ordinary scan is as good. A join's filter may not have reached this worker yet. */
     public Optional<RowBatch.Stream> open(
@@ -37,6 +38,7 @@ public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader bas
         if (domain == null || !columns.contains(search.column()) || !listsValues(domain)) {
             return Optional.empty();
         }
+        TupleDomain<ColumnReference> rest = predicate.filter((column, _) -> !column.equals(search.column()));
         ListedValues values = ListedValues.of(domain.getValues());
         try (Reservation memory = context.reserve(ListedValues.class)) {
             memory.setBytes(values.retainedBytes());
@@ -50,8 +52,8 @@ public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader bas
                                     texts,
                                     candidates,
                                     context.table().parallel().atMost(THREADS))
-                            .map(hits -> scanHits(columns, hits, texts, rows)))
-                    .or(() -> candidates.only().map(_ -> base.scan(columns, TupleDomain.all(), candidates)));
+                            .map(hits -> scanHits(columns, rest, rows, hits, texts)))
+                    .or(() -> candidates.only().map(_ -> base.scan(columns, rest, candidates)));
             scan.ifPresent(_ -> context.table().counters().add(FILES_SEARCHED, 1));
             return scan;
         }
@@ -65,11 +67,16 @@ public record ValueScan(ReadContext context, FileSlice slice, BaseFileReader bas
     }
 
     /** The search has seen the column's values, so it is not read again. */
-    private RowBatch.Stream scanHits(List<ColumnReference> columns, KeyHits hits, KeyTable texts, RowSelection rows) {
+    private RowBatch.Stream scanHits(
+            List<ColumnReference> columns,
+            TupleDomain<ColumnReference> predicate,
+            RowSelection rows,
+            KeyHits hits,
+            KeyTable texts) {
         List<ColumnReference> others =
                 columns.stream().filter(not(search.column()::equals)).toList();
         int[] channels = columns.stream().mapToInt(others::indexOf).toArray();
-        return base.scan(others, TupleDomain.all(), rows.among(hits.rows()))
+        return base.scan(others, predicate, rows.among(hits.rows()))
                 .map(batch -> new LazyPage(
                         batch.page().getPositionCount(),
                         channels.length,

@@ -81,9 +81,9 @@ public final class BaseFileReader implements AutoCloseable {
     public RoaringBitmap lookUp(KeyTable keys, Reservation memory) {
         KeyColumnSpan.fetchWithFooter(file, memory);
         Parallel parallel = context.table().parallel();
-        UnaryOperator<KeySearch> extent =
-                context.options().uniqueKeys() ? KeySearch::untilAllFound : UnaryOperator.identity();
-        return search(RecordKeyColumn.STORED, keys, RowSelection.ALL, parallel, extent)
+        UnaryOperator<KeySearch> purpose =
+                search -> search.forLookup(context.options().uniqueKeys());
+        return search(RecordKeyColumn.STORED, keys, RowSelection.ALL, parallel, purpose)
                 .orElseGet(() -> scanFor(keys, RowSelection.ALL))
                 .rows();
     }
@@ -128,7 +128,7 @@ public final class BaseFileReader implements AutoCloseable {
             KeyTable texts,
             RowSelection candidates,
             Parallel parallel,
-            UnaryOperator<KeySearch> extent) {
+            UnaryOperator<KeySearch> purpose) {
         try (Reservation memory = context.reserve(KeySearch.class)) {
             return file.guard(() -> {
                 ColumnBinding binding = binder(file).bind(List.of(column)).getFirst();
@@ -136,7 +136,7 @@ public final class BaseFileReader implements AutoCloseable {
                         .filter(_ -> binding.conversion().isEmpty() && (source.isEmpty() || inSkeleton(column)))
                         .flatMap(stored -> KeySearch.create(
                                 file, stored.name(), texts, context.options().parquet()))
-                        .map(extent);
+                        .map(purpose);
                 return search.isEmpty() ? Optional.empty() : search.get().run(candidates, parallel, memory);
             });
         }

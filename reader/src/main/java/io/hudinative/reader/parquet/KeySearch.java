@@ -14,7 +14,6 @@ import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.parquet.ParquetColumn;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
-import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.storage.PrefetchedBytes;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.context.Reservation;
@@ -51,6 +50,7 @@ final class KeySearch {
     // Requests overlap, but more pages at once than cores would all be half done when one has the hit.
     private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
     private final AtomicLong hitsWanted = new AtomicLong(Long.MAX_VALUE);
+    private boolean lookup;
 
     /** Pages that lie side by side. */
     private record Run(BlockMetadata group, ColumnChunkMetadata chunk, OffsetIndex offsets, List<Integer> pages) {
@@ -91,9 +91,10 @@ final class KeySearch {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
     }
 
-    /** Has it leave the remaining pages once it has as many rows as there are keys. */
-    KeySearch untilAllFound() {
-        hitsWanted.set(keys.size());
+    /** Such a search tells the next file's lookup what to fetch. If keys are unique, it ends once it has a row for each. */
+    KeySearch forLookup(boolean uniqueKeys) {
+        lookup = true;
+        hitsWanted.set(uniqueKeys ? keys.size() : Long.MAX_VALUE);
         return this;
     }
 
@@ -112,7 +113,7 @@ final class KeySearch {
             pruner.plan(group, start, end, candidates.only())
                     .ifPresent(plan -> addRuns(group, plan, Math.min(MAX_REQUESTS, parallel.width()), runs));
         }
-        if (candidates.equals(RowSelection.ALL) && column.getPath()[0].equals(MetaColumns.RECORD_KEY)) {
+        if (lookup) {
             KeyColumnSpan.note(
                     file,
                     Lists.transform(file.footer().rowGroups(), group -> chunk(group, column)),

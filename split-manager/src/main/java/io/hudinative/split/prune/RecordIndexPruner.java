@@ -35,6 +35,7 @@ public final class RecordIndexPruner implements SlicePruner {
     private final RecordIndex index;
     private final WantedKeys keys;
     private final boolean missesAreAbsent;
+    private final boolean uniqueKeys;
     private Optional<Placement> global = Optional.empty();
 
     /**
@@ -47,11 +48,12 @@ public final class RecordIndexPruner implements SlicePruner {
             List<FileSlice> holders,
             Optional<IndexedBases> bases) {}
 
-    private RecordIndexPruner(Snapshot snapshot, RecordIndex index, WantedKeys keys, boolean missesAreAbsent) {
+    private RecordIndexPruner(Snapshot snapshot, RecordIndex index, WantedKeys keys, ScanRequest request) {
         this.snapshot = snapshot;
         this.index = index;
         this.keys = keys;
-        this.missesAreAbsent = missesAreAbsent;
+        this.missesAreAbsent = missesAreAbsent(snapshot, request);
+        this.uniqueKeys = request.settings().trusts(Assumption.UNIQUE_KEYS);
     }
 
     public static boolean usable(Snapshot snapshot, ScanRequest request) {
@@ -84,11 +86,12 @@ public final class RecordIndexPruner implements SlicePruner {
     /** @param listed the snapshot whose slices the scan uses */
     public static Optional<RecordIndexPruner> create(
             Snapshot indexed, Snapshot listed, ScanRequest request, WantedKeys keys) {
-        boolean absent = missesAreAbsent(indexed, request);
+
         return indexed.currentIndex(RecordIndex.PARTITION)
                 .flatMap(metadata -> indexed.tryIndex(
                         Index.RECORD_INDEX.label(),
-                        () -> new RecordIndexPruner(listed, new RecordIndex(metadata), keys, absent).lookUpGlobally()));
+                        () -> new RecordIndexPruner(listed, new RecordIndex(metadata), keys, request)
+                                .lookUpGlobally()));
     }
 
     private RecordIndexPruner lookUpGlobally() {
@@ -162,9 +165,12 @@ public final class RecordIndexPruner implements SlicePruner {
                 unplaced.addAll(spellings);
                 continue;
             }
+            // A search ends early only if it can find all that it looks for.
+            List<String> sought =
+                    uniqueKeys ? spellings.stream().filter(hits::containsKey).toList() : spellings;
             groups.forEach(group -> placed.computeIfAbsent(group.partition(), _ -> new HashMap<>())
                     .computeIfAbsent(slices.get(group), _ -> new ArrayList<>())
-                    .addAll(spellings));
+                    .addAll(sought));
         }
         List<FileSlice> holders = slices.keySet().stream()
                 .flatMap(group -> partitions.get(group.partition()).find(group.fileId()).stream())
