@@ -4,6 +4,7 @@ package io.hudinative.reader.lookup;
 import static io.airlift.slice.SizeOf.sizeOf;
 import static java.lang.Math.toIntExact;
 
+import com.google.common.primitives.ImmutableLongArray;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
 import io.hudinative.metadata.cache.Retained;
@@ -56,12 +57,13 @@ public final class KeyRowMap implements Retained {
     }
 
     public RoaringBitmap candidates(List<Slice> keys) {
-        return candidates(keys.stream().mapToLong(XxHash64::hash).toArray());
+        return candidates(ImmutableLongArray.copyOf(keys.stream().mapToLong(XxHash64::hash)));
     }
 
-    RoaringBitmap candidates(long[] hashes) {
+    RoaringBitmap candidates(ImmutableLongArray hashes) {
         RoaringBitmap rows = new RoaringBitmap();
-        for (long hash : hashes) {
+        for (int index = 0; index < hashes.length(); index++) {
+            long hash = hashes.get(index);
             for (int slot = home(hash); slots[slot] != 0; slot = slot + 1 == slots.length ? 0 : slot + 1) {
                 if (matches(slot, hash)) {
                     rows.add((slots[slot] & rowMask) - 1);

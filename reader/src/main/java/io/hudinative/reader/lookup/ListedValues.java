@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.lookup;
 
-import static io.airlift.slice.SizeOf.sizeOf;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
+import com.google.common.primitives.ImmutableLongArray;
 import io.hudinative.metadata.cache.Retained;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.page.Blocks;
@@ -25,7 +24,7 @@ import java.util.Optional;
  * @param hashes sorted as a key map's slots are
  * @param texts if they are text
  */
-record ListedValues(long[] hashes, Optional<KeyTable> texts) implements Retained {
+record ListedValues(ImmutableLongArray hashes, Optional<KeyTable> texts) implements Retained {
     // A task's splits have the same instance of a set. Nothing else can use these, so they stay out of the shared
     // cache.
     private static final Cache<ValueSet, ListedValues> SHARED = Caffeine.newBuilder()
@@ -53,11 +52,12 @@ record ListedValues(long[] hashes, Optional<KeyTable> texts) implements Retained
             }
         }
         LongArrays.radixSort(hashes);
-        return new ListedValues(hashes, texts);
+        return new ListedValues(ImmutableLongArray.copyOf(hashes), texts);
     }
 
     @Override
     public long retainedBytes() {
-        return sizeOf(hashes) + texts.map(KeyTable::retainedBytes).orElse(0L);
+        return (long) Long.BYTES * hashes.length()
+                + texts.map(KeyTable::retainedBytes).orElse(0L);
     }
 }
