@@ -20,6 +20,7 @@ import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
+import io.hudinative.connector.config.TrustConfig;
 import io.hudinative.connector.function.ReadTableFunction;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.region.Regions;
@@ -57,6 +58,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
     @Override
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
+        configBinder(binder).bindConfig(TrustConfig.class);
         configBinder(binder).bindConfig(RegionConfig.class);
         configBinder(binder).bindConfig(BundledConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);

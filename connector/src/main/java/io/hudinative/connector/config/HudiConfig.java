@@ -38,9 +38,6 @@ public class HudiConfig {
     private boolean sizeBasedSplitWeightsEnabled = true;
     private DataSize standardSplitWeightSize = DataSize.of(128, MEGABYTE);
     private double minimumAssignedSplitWeight = 0.05;
-    private boolean trustRecordIndexMisses;
-    private boolean trustKeyColumns = true;
-    private boolean trustTimeFolders = true;
     private Optional<Path> payloadJarDirectory = Optional.empty();
     private List<Location> bootstrapLocations = List.of();
     private Optional<Path> configFile = Optional.empty();
@@ -187,41 +184,6 @@ public class HudiConfig {
     @ConfigDescription("Weight of the smallest splits")
     public HudiConfig setMinimumAssignedSplitWeight(double minimumAssignedSplitWeight) {
         this.minimumAssignedSplitWeight = minimumAssignedSplitWeight;
-        return this;
-    }
-
-    public boolean isTrustRecordIndexMisses() {
-        return trustRecordIndexMisses;
-    }
-
-    @Config("hudi.record-index.trust-misses")
-    @ConfigDescription(
-            "Take a key that the record index lacks to be absent from a merge-on-read table. This can lose rows")
-    public HudiConfig setTrustRecordIndexMisses(boolean trustRecordIndexMisses) {
-        this.trustRecordIndexMisses = trustRecordIndexMisses;
-        return this;
-    }
-
-    public boolean isTrustKeyColumns() {
-        return trustKeyColumns;
-    }
-
-    @Config("hudi.trust-key-columns")
-    @ConfigDescription("Use key indexes for filters on key columns, which assumes that no update has changed one")
-    public HudiConfig setTrustKeyColumns(boolean trustKeyColumns) {
-        this.trustKeyColumns = trustKeyColumns;
-        return this;
-    }
-
-    public boolean isTrustTimeFolders() {
-        return trustTimeFolders;
-    }
-
-    @Config("hudi.trust-time-folders")
-    @ConfigDescription(
-            "Skip folders of other times where there are no statistics, which assumes that no row was kept in its old folder")
-    public HudiConfig setTrustTimeFolders(boolean trustTimeFolders) {
-        this.trustTimeFolders = trustTimeFolders;
         return this;
     }
 

@@ -51,6 +51,7 @@ public final class HudiSessionProperties {
     private static final String HIVE_CATALOG_NAME = "hive_catalog_name";
 
     private final HudiConfig config;
+    private final TrustConfig trustConfig;
     private final BundledConfig bundledConfig;
     private final CatalogConfig catalogConfig;
     private final RegionConfig regionConfig;
@@ -59,10 +60,12 @@ public final class HudiSessionProperties {
     @Inject
     public HudiSessionProperties(
             HudiConfig config,
+            TrustConfig trustConfig,
             RegionConfig regionConfig,
             BundledConfig bundledConfig,
             CatalogConfig catalogConfig,
             ParquetReaderConfig parquetConfig) {
+        this.trustConfig = trustConfig;
         this.bundledConfig = bundledConfig;
         this.catalogConfig = catalogConfig;
         this.regionConfig = regionConfig;
@@ -74,9 +77,9 @@ public final class HudiSessionProperties {
         ImmutableList.Builder<PropertyMetadata<?>> properties = ImmutableList.builder();
         properties.add(
                 flag(READ_OPTIMIZED, "Read base files only, without the changes in logs", false),
-                flag(Assumption.RECORD_INDEX_MISSES, config.isTrustRecordIndexMisses()),
-                flag(Assumption.KEY_COLUMNS, config.isTrustKeyColumns()),
-                flag(Assumption.TIME_FOLDERS, config.isTrustTimeFolders()),
+                flag(Assumption.RECORD_INDEX_MISSES, trustConfig.isRecordIndexMisses()),
+                flag(Assumption.KEY_COLUMNS, trustConfig.isKeyColumns()),
+                flag(Assumption.TIME_FOLDERS, trustConfig.isTimeFolders()),
                 flag(Assumption.UUID_TEXT, true),
                 flag(Assumption.UNIQUE_KEYS, false),
                 flag(

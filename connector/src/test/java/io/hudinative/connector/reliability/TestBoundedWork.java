@@ -19,6 +19,7 @@ import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
+import io.hudinative.connector.config.TrustConfig;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
@@ -166,6 +167,7 @@ final class TestBoundedWork {
     void sessionCannotRaiseMergeMemoryPastTheHeap() {
         HudiSessionProperties properties = new HudiSessionProperties(
                 new HudiConfig(),
+                new TrustConfig(),
                 new RegionConfig(),
                 new BundledConfig(),
                 new CatalogConfig(),
