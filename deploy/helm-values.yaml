@@ -12,6 +12,5 @@ catalogs:
     connector.name=hudi_native
     hudi.catalog.type=directory
     hudi.catalog.warehouse=s3://my-bucket/warehouse
-    hudi.zoned-timestamps=true
     fs.s3.enabled=true
     s3.region=us-east-1

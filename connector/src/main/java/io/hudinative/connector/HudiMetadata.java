@@ -385,16 +385,16 @@ final class HudiMetadata implements ConnectorMetadata {
                     : pinned.snapshot().partitions().size();
             return TableStatistics.builder().setRowCount(Estimate.of(groups)).build();
         }
-        // The engine would read the range of a zoned timestamp in another unit.
-        Predicate<ColumnReference> used = column -> !table.types().changes(HudiColumnHandle.of(column))
-                && table.pushdown().columns().stream()
-                        .allMatch(names -> names.contains(column.root().name()));
+        Predicate<ColumnReference> used = column -> table.pushdown().columns().stream()
+                .allMatch(names -> names.contains(column.root().name()));
         TableStatistics.Builder statistics = TableStatistics.builder();
         StatisticsEstimator.estimate(pinned.snapshot(), pinned.request(session, table), used)
                 .ifPresent(found -> {
                     statistics.setRowCount(Estimate.of(found.rows()));
-                    found.columns()
-                            .forEach((column, of) -> statistics.setColumnStatistics(HudiColumnHandle.of(column), of));
+                    found.columns().forEach((column, of) -> {
+                        HudiColumnHandle handle = HudiColumnHandle.of(column);
+                        statistics.setColumnStatistics(handle, table.types().show(handle, of));
+                    });
                 });
         return statistics.build();
     }

@@ -14,6 +14,7 @@ import io.hudinative.connector.HudiConnectorFactory;
 import io.hudinative.connector.function.FunctionScan;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
@@ -207,7 +208,7 @@ final class ConnectorScanner implements AutoCloseable {
             ColumnReference whole = ((HudiColumnHandle) byName.get(column.fieldName())).column();
             HudiColumnHandle handle = HudiColumnHandle.of(
                     column.nested() ? whole.child(whole.type().fields().getFirst()) : whole);
-            assertThat(handle.trinoType())
+            assertThat(new SqlTypes(true).of(handle))
                     .as("the type of %s", column)
                     .isEqualTo(columns.type(column).trinoType());
             return handle;

@@ -15,7 +15,10 @@ import io.trino.spi.block.Block;
 import io.trino.spi.type.DateType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.DoubleType;
-import io.trino.spi.type.TimestampType;
+import io.trino.spi.type.LongTimestampWithTimeZone;
+import io.trino.spi.type.TimeZoneKey;
+import io.trino.spi.type.TimestampWithTimeZoneType;
+import io.trino.spi.type.Timestamps;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.math.BigDecimal;
@@ -91,7 +94,7 @@ public enum ValueType {
             case DECIMAL -> DecimalType.createDecimalType(10, 2);
             case STRING -> VARCHAR;
             case DATE -> DateType.DATE;
-            case TIMESTAMP -> TimestampType.TIMESTAMP_MICROS;
+            case TIMESTAMP -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
         };
     }
 
@@ -103,7 +106,11 @@ public enum ValueType {
             case FLOAT -> Long.valueOf(Float.floatToIntBits(number));
             case DOUBLE -> Double.valueOf(number);
             case STRING -> utf8Slice(text(rank));
-            case TIMESTAMP -> Long.valueOf(number * MICROS_PER_RANK);
+            case TIMESTAMP ->
+                LongTimestampWithTimeZone.fromEpochMillisAndFraction(
+                        Math.floorDiv(number * MICROS_PER_RANK, 1000),
+                        Math.floorMod(number * MICROS_PER_RANK, 1000) * Timestamps.PICOSECONDS_PER_MICROSECOND,
+                        TimeZoneKey.UTC_KEY);
         };
     }
 

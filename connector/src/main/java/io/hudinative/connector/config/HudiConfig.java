@@ -34,7 +34,7 @@ public class HudiConfig {
     private int maxMergeThreads = 2 * Runtime.getRuntime().availableProcessors();
     private DataSize maxSplitSize = DataSize.of(120, MEGABYTE);
     private DataSize maxAggregationReadSize = DataSize.of(2, GIGABYTE);
-    private boolean zonedTimestamps;
+    private boolean zonedTimestamps = true;
     private boolean sizeBasedSplitWeightsEnabled = true;
     private DataSize standardSplitWeightSize = DataSize.of(128, MEGABYTE);
     private double minimumAssignedSplitWeight = 0.05;

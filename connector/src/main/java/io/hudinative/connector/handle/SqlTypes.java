@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.handle;
 
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
+import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
 
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.page.Blocks;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.Fixed12BlockBuilder;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.ValueSet;
+import io.trino.spi.statistics.ColumnStatistics;
+import io.trino.spi.statistics.DoubleRange;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.MapType;
@@ -60,6 +67,20 @@ public record SqlTypes(boolean zoned) {
         return changes(column) ? zonedValues(column.column().type(), values) : values;
     }
 
+    /** The optimizer counts a timestamp in microseconds, but one with a time zone in milliseconds. */
+    public ColumnStatistics show(HudiColumnHandle column, ColumnStatistics statistics) {
+        return changes(column)
+                ? new ColumnStatistics(
+                        statistics.getNullsFraction(),
+                        statistics.getDistinctValuesCount(),
+                        statistics.getDataSize(),
+                        statistics
+                                .getRange()
+                                .map(micros -> new DoubleRange(
+                                        Math.floor(micros.getMin() / 1000), Math.floor(micros.getMax() / 1000))))
+                : statistics;
+    }
+
     /** A domain of the type that the catalog shows, as one of the values that are read. */
     static Domain stored(HudiColumnHandle column, Domain domain) {
         if (!(domain.getType() instanceof TimestampWithTimeZoneType)) {
@@ -86,7 +107,8 @@ public record SqlTypes(boolean zoned) {
                 ranges.isEmpty() ? ValueSet.none(type) : ValueSet.ofRanges(ranges), domain.isNullAllowed());
     }
 
-    private static long micros(NullableValue instant) {
+    /** A value of a timestamp with time zone, as whole microseconds since 1970. */
+    public static long micros(NullableValue instant) {
         return instant.getValue() instanceof LongTimestampWithTimeZone precise
                 ? 1000 * precise.getEpochMillis() + precise.getPicosOfMilli() / Timestamps.PICOSECONDS_PER_MICROSECOND
                 : 1000 * DateTimeEncoding.unpackMillisUtc((long) instant.getValue());
@@ -139,15 +161,23 @@ public record SqlTypes(boolean zoned) {
                 continue;
             }
             long micros = TimestampType.TIMESTAMP_MICROS.getLong(values, position);
-            long millis = floorDiv(micros, 1000);
-            if (type.isShort()) {
-                type.writeLong(out, DateTimeEncoding.packDateTimeWithZone(millis, TimeZoneKey.UTC_KEY));
+            long packed = inUtc(floorDiv(micros, 1000));
+            if (out instanceof Fixed12BlockBuilder precise) {
+                precise.writeFixed12(packed, floorMod(micros, 1000) * Timestamps.PICOSECONDS_PER_MICROSECOND);
             } else {
-                int picos = floorMod(micros, 1000) * Timestamps.PICOSECONDS_PER_MICROSECOND;
-                type.writeObject(
-                        out, LongTimestampWithTimeZone.fromEpochMillisAndFraction(millis, picos, TimeZoneKey.UTC_KEY));
+                type.writeLong(out, packed);
             }
         }
         return out.build();
+    }
+
+    private static long inUtc(long millis) {
+        try {
+            return DateTimeEncoding.packDateTimeWithZone(millis, TimeZoneKey.UTC_KEY);
+        } catch (IllegalArgumentException _) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "The table holds a timestamp more than 71,000 years from 1970, which a timestamp with time zone cannot hold. A catalog with hudi.zoned-timestamps=false reads it");
+        }
     }
 }

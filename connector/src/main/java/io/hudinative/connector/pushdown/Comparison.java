@@ -9,6 +9,8 @@ import io.trino.spi.expression.StandardFunctions;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.RealType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
@@ -19,8 +21,12 @@ import java.util.stream.IntStream;
 
 /** A condition that holds only where some expression has one of these values. */
 record Comparison(ConnectorExpression subject, ValueSet values) {
-    private static final Map<String, String> MIRRORED =
-            Map.of("$equal", "$equal", "$less_than", "$greater_than", "$less_than_or_equal", "$greater_than_or_equal");
+    private static final Map<String, String> MIRRORED = Map.of(
+            "$equal", "$equal",
+            "$identical", "$identical",
+            "$not_equal", "$not_equal",
+            "$less_than", "$greater_than",
+            "$less_than_or_equal", "$greater_than_or_equal");
 
     static Optional<Comparison> of(ConnectorExpression condition) {
         if (!(condition instanceof Call call)
@@ -48,8 +54,8 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
         String name = operator;
         return constants(arguments.subList(1, arguments.size()), type)
                 .filter(operands -> values(operands).size() == operands.size())
-                .flatMap(operands -> range(name, type, operands))
-                .map(range -> new Comparison(subject, ValueSet.ofRanges(range)));
+                .flatMap(operands -> allowed(name, type, operands))
+                .map(values -> new Comparison(subject, values));
     }
 
     /** Of an array that is a constant, or is made of them. */
@@ -76,11 +82,19 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                 .toList();
     }
 
+    private static Optional<ValueSet> allowed(String operator, Type type, List<Constant> operands) {
+        // NaN differs from every number, but lies in no range.
+        if (operator.equals("$not_equal") && !type.equals(DoubleType.DOUBLE) && !type.equals(RealType.REAL)) {
+            return Optional.of(ValueSet.of(type, operands.getFirst().getValue()).complement());
+        }
+        return range(operator, type, operands).map(ValueSet::ofRanges);
+    }
+
     private static Optional<Range> range(String operator, Type type, List<Constant> operands) {
         Constant first = operands.getFirst();
         return Optional.ofNullable(
                 switch (operator) {
-                    case "$equal" -> Range.equal(type, first.getValue());
+                    case "$equal", "$identical" -> Range.equal(type, first.getValue());
                     case "$less_than" -> Range.lessThan(type, first.getValue());
                     case "$less_than_or_equal" -> Range.lessThanOrEqual(type, first.getValue());
                     case "$greater_than" -> Range.greaterThan(type, first.getValue());

@@ -113,7 +113,8 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
                 || call.getArguments().isEmpty()) {
             return TupleDomain.all();
         }
-        ConnectorExpression source = call.getArguments().getFirst();
+        ConnectorExpression source =
+                CalendarFunctions.instantOf(call).orElse(call.getArguments().getFirst());
         return sourceValues(call, source, values)
                 .map(allowed -> where(source, allowed))
                 .orElse(TupleDomain.all());
@@ -149,12 +150,15 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
             }
             return to.equals(UuidType.UUID) && trustsUuidText ? Spellings.ofUuids(results) : Optional.empty();
         }
+        if (CalendarFunctions.instantOf(call).isPresent()) {
+            return zone(source).flatMap(zone -> CalendarFunctions.instants(call, zone, results));
+        }
         if (!Set.of("$cast", "at_timezone", "with_timezone").contains(function)
                 || !TimeSpans.supports(from)
                 || !TimeSpans.supports(to)) {
             return Optional.empty();
         }
-        TimeSpans spans = TimeSpans.of(results);
+        TimeSpans spans = TimeSpans.of(results).beforeCast(from, to);
         boolean fromInstant = from instanceof TimestampWithTimeZoneType;
         if (fromInstant == to instanceof TimestampWithTimeZoneType) {
             return Optional.of(spans.as(from));
@@ -170,6 +174,9 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
             return column(expression).map(_ -> UTC);
         }
         String function = call.getFunctionName().getName();
+        if (function.equals("date_trunc")) {
+            return CalendarFunctions.instantOf(call).flatMap(this::zone);
+        }
         if (function.equals("$cast")) {
             ConnectorExpression source = call.getArguments().getFirst();
             return switch (source.getType()) {

@@ -3,7 +3,11 @@ package io.hudinative.connector.pushdown;
 
 import static java.lang.Math.ceilDiv;
 import static java.lang.Math.floorDiv;
+import static java.util.Locale.ENGLISH;
 
+import com.google.common.base.Enums;
+import com.google.common.math.LongMath;
+import io.hudinative.connector.handle.SqlTypes;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.ValueSet;
@@ -13,34 +17,47 @@ import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.TimeZoneKey;
 import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
+import io.trino.spi.type.Timestamps;
 import io.trino.spi.type.Type;
+import java.time.DayOfWeek;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Dates or timestamps as closed ranges of milliseconds since 1970. Each step only widens them. */
+/**
+ * A set of dates or timestamps, as ranges of microseconds since 1970. It carries a condition on a function's result
+ * back to the function's argument. A step may widen the set, which costs pruning, but never narrows it.
+ */
 record TimeSpans(List<Span> spans) {
     // Far enough for any real time, and near enough for no step to overflow any type.
-    private static final long FAR = 100_000_000_000_000L;
-    // A cast may round to the second.
-    private static final long ROUNDING_MILLIS = 1000;
-    // Libraries disagree on zones' offsets before then.
-    private static final long FIRST_AGREED_MILLIS = 0;
-    private static final long MILLIS_PER_DAY = 86_400_000;
+    private static final long FAR = 100_000_000_000_000_000L;
+    private static final int FAR_YEAR = 6000;
+    private static final long SECOND = 1_000_000;
+    private static final long DAY = 86_400 * SECOND;
+    // Java and Trino's time library disagree on the offsets of zones before 1970.
+    private static final long FIRST_AGREED_TIME = 0;
+    private static final LocalDateTime EPOCH = LocalDate.EPOCH.atStartOfDay();
 
-    /** An end at or past {@link #FAR} is open. */
+    /** The times from {@code low} up to, but not including, {@code high}. An end at {@link #FAR} is open. */
     record Span(long low, long high) {
         Span {
             low = Math.clamp(low, -FAR, FAR - 1);
             high = Math.clamp(high, -FAR + 1, FAR);
         }
 
-        Span plus(long atLow, long atHigh) {
-            return new Span(low == -FAR ? low : low + atLow, high == FAR ? high : high + atHigh);
+        Span move(LongUnaryOperator newLow, LongUnaryOperator newHigh) {
+            return new Span(
+                    low == -FAR ? low : newLow.applyAsLong(low), high == FAR ? high : newHigh.applyAsLong(high));
         }
     }
 
@@ -50,33 +67,104 @@ record TimeSpans(List<Span> spans) {
                 || type instanceof TimestampWithTimeZoneType;
     }
 
+    /** A date stands for all times of its day. */
     static TimeSpans of(ValueSet values) {
-        Type type = values.getType();
-        long length = type.equals(DateType.DATE) ? MILLIS_PER_DAY : 0;
-        return new TimeSpans(values.getRanges().getOrderedRanges().stream()
-                .map(range -> new Span(
-                                range.getLowValue()
-                                        .map(low -> millis(new NullableValue(type, low))
-                                                + (range.isLowInclusive() ? 0 : length))
-                                        .orElse(-FAR),
-                                range.getHighValue()
-                                        .map(high -> millis(new NullableValue(type, high))
-                                                + (range.isHighInclusive() ? length : 0))
-                                        .orElse(FAR))
-                        .plus(-ROUNDING_MILLIS, ROUNDING_MILLIS))
-                .toList());
+        return of(values, TimeSpans::startOf, values.getType().equals(DateType.DATE) ? DAY : 1);
     }
 
-    private static long millis(NullableValue time) {
-        if (time.getValue() instanceof LongTimestampWithTimeZone instant) {
-            return instant.getEpochMillis();
+    /** The times for which {@code year} gives one of these numbers. */
+    static TimeSpans ofYears(ValueSet years) {
+        LongUnaryOperator newYear = year ->
+                micros(LocalDate.of(Math.clamp(year, -FAR_YEAR, FAR_YEAR), 1, 1).atStartOfDay());
+        return of(years, year -> (long) year.getValue(), 1).move(newYear, newYear);
+    }
+
+    private static TimeSpans of(ValueSet values, ToLongFunction<NullableValue> start, long length) {
+        List<Span> spans = new ArrayList<>();
+        for (Range range : values.getRanges().getOrderedRanges()) {
+            long low = -FAR;
+            if (!range.isLowUnbounded()) {
+                low = start.applyAsLong(new NullableValue(range.getType(), range.getLowBoundedValue()));
+                low = LongMath.saturatedAdd(low, range.isLowInclusive() ? 0 : length);
+            }
+            long high = FAR;
+            if (!range.isHighUnbounded()) {
+                NullableValue bound = new NullableValue(range.getType(), range.getHighBoundedValue());
+                boolean withinAMicrosecond = bound.getValue() instanceof LongTimestampWithTimeZone instant
+                        && instant.getPicosOfMilli() % Timestamps.PICOSECONDS_PER_MICROSECOND != 0;
+                high = LongMath.saturatedAdd(
+                        start.applyAsLong(bound), range.isHighInclusive() || withinAMicrosecond ? length : 0);
+            }
+            spans.add(new Span(low, high));
         }
-        long value = (long) time.getValue();
+        return new TimeSpans(spans);
+    }
+
+    private static long startOf(NullableValue time) {
         return switch (time.getType()) {
-            case TimestampWithTimeZoneType _ -> DateTimeEncoding.unpackMillisUtc(value);
-            case TimestampType _ -> floorDiv(value, 1000);
-            default -> value * MILLIS_PER_DAY;
+            case TimestampWithTimeZoneType _ -> SqlTypes.micros(time);
+            case TimestampType _ -> (long) time.getValue();
+            default -> LongMath.saturatedMultiply((long) time.getValue(), DAY);
         };
+    }
+
+    /** The times that a cast to this type turns into one of these. A cast to a lower precision rounds, and one to a date does not. */
+    TimeSpans beforeCast(Type from, Type to) {
+        boolean rounds = !to.equals(DateType.DATE) && precision(to) < precision(from);
+        return rounds ? move(low -> low - SECOND, high -> high + SECOND) : this;
+    }
+
+    private static int precision(Type type) {
+        return switch (type) {
+            case TimestampWithTimeZoneType zoned -> zoned.getPrecision();
+            case TimestampType local -> local.getPrecision();
+            default -> 0;
+        };
+    }
+
+    /** The local times that {@code date_trunc} turns into one of these. Empty for a unit that is not known here. */
+    Optional<TimeSpans> beforeTruncation(String unit) {
+        return Enums.getIfPresent(Unit.class, unit.toUpperCase(ENGLISH))
+                .toJavaUtil()
+                .map(known -> move(known::roundUp, known::roundUp));
+    }
+
+    private enum Unit {
+        MILLISECOND,
+        SECOND,
+        MINUTE,
+        HOUR,
+        DAY,
+        WEEK,
+        MONTH,
+        QUARTER,
+        YEAR;
+
+        /** The first start of a unit that is not before the time. */
+        long roundUp(long micros) {
+            LocalDateTime before = EPOCH.plus(micros - 1, ChronoUnit.MICROS);
+            LocalDateTime day = before.truncatedTo(ChronoUnit.DAYS);
+            return micros(
+                    switch (this) {
+                        case MILLISECOND ->
+                            before.truncatedTo(ChronoUnit.MILLIS).plus(1, ChronoUnit.MILLIS);
+                        case SECOND -> before.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1);
+                        case MINUTE -> before.truncatedTo(ChronoUnit.MINUTES).plusMinutes(1);
+                        case HOUR -> before.truncatedTo(ChronoUnit.HOURS).plusHours(1);
+                        case DAY -> day.plusDays(1);
+                        case WEEK -> day.with(DayOfWeek.MONDAY).plusWeeks(1);
+                        case MONTH -> day.withDayOfMonth(1).plusMonths(1);
+                        case QUARTER ->
+                            day.withDayOfMonth(1)
+                                    .with(day.getMonth().firstMonthOfQuarter())
+                                    .plusMonths(3);
+                        case YEAR -> day.withDayOfYear(1).plusYears(1);
+                    });
+        }
+    }
+
+    private static long micros(LocalDateTime time) {
+        return ChronoUnit.MICROS.between(EPOCH, time);
     }
 
     TimeSpans toLocalTimes(ZoneId zone) {
@@ -88,46 +176,48 @@ record TimeSpans(List<Span> spans) {
     }
 
     private TimeSpans shift(ZoneId zone, int sign) {
-        return new TimeSpans(spans.stream()
-                .map(span -> span.plus(
-                        offsets(zone, span.low(), sign).getMin(),
-                        offsets(zone, span.high(), sign).getMax()))
-                .toList());
+        return move(
+                low -> low + offsets(zone, low, sign).getMin(),
+                high -> high + offsets(zone, high, sign).getMax());
     }
 
-    /** All that the zone has around that time. */
-    private static LongSummaryStatistics offsets(ZoneId zone, long millis, int sign) {
-        Stream<ZoneOffset> offsets = millis < FIRST_AGREED_MILLIS
-                        && !zone.getRules().isFixedOffset()
-                ? Stream.of(ZoneOffset.MIN, ZoneOffset.MAX)
-                : Stream.of(-2, 0, 2)
-                        .map(days -> zone.getRules().getOffset(Instant.ofEpochMilli(millis + days * MILLIS_PER_DAY)));
-        return offsets.mapToLong(offset -> 1000L * sign * offset.getTotalSeconds())
+    private TimeSpans move(LongUnaryOperator newLow, LongUnaryOperator newHigh) {
+        return new TimeSpans(
+                spans.stream().map(span -> span.move(newLow, newHigh)).toList());
+    }
+
+    /** Every offset that the zone has within two days of the time. */
+    private static LongSummaryStatistics offsets(ZoneId zone, long micros, int sign) {
+        Stream<ZoneOffset> offsets =
+                micros < FIRST_AGREED_TIME && !zone.getRules().isFixedOffset()
+                        ? Stream.of(ZoneOffset.MIN, ZoneOffset.MAX)
+                        : Stream.of(-2, 0, 2)
+                                .map(days -> zone.getRules()
+                                        .getOffset(Instant.EPOCH.plus(micros + days * DAY, ChronoUnit.MICROS)));
+        return offsets.mapToLong(offset -> SECOND * sign * offset.getTotalSeconds())
                 .summaryStatistics();
     }
 
+    /** The ends are widened to whole seconds, which fit every precision, or for dates to whole days. */
     ValueSet as(Type type) {
-        List<Range> ranges = spans.stream()
-                .map(span -> (span.low() == -FAR
-                                ? Range.all(type)
-                                : Range.greaterThanOrEqual(
-                                        type,
-                                        value(type, floorDiv(span.low(), 1000)).getValue()))
-                        .intersect(
-                                span.high() == FAR
-                                        ? Range.all(type)
-                                        : Range.lessThanOrEqual(
-                                                type,
-                                                value(type, ceilDiv(span.high(), 1000))
-                                                        .getValue())))
-                .flatMap(Optional::stream)
-                .toList();
+        long step = type.equals(DateType.DATE) ? DAY : SECOND;
+        List<Range> ranges = new ArrayList<>();
+        for (Span span : spans) {
+            Range from = span.low() == -FAR
+                    ? Range.all(type)
+                    : Range.greaterThanOrEqual(
+                            type, value(type, floorDiv(span.low(), step) * step).getValue());
+            Range to = span.high() == FAR
+                    ? Range.all(type)
+                    : Range.lessThan(
+                            type, value(type, ceilDiv(span.high(), step) * step).getValue());
+            from.intersect(to).ifPresent(ranges::add);
+        }
         return ranges.isEmpty() ? ValueSet.none(type) : ValueSet.ofRanges(ranges);
     }
 
-    /** Whole seconds fit every precision. */
-    private static NullableValue value(Type type, long seconds) {
-        long millis = 1000 * seconds;
+    private static NullableValue value(Type type, long micros) {
+        long millis = micros / 1000;
         return switch (type) {
             case TimestampWithTimeZoneType zoned
             when zoned.isShort() ->
@@ -135,8 +225,8 @@ record TimeSpans(List<Span> spans) {
             case TimestampWithTimeZoneType _ ->
                 NullableValue.of(
                         type, LongTimestampWithTimeZone.fromEpochMillisAndFraction(millis, 0, TimeZoneKey.UTC_KEY));
-            case TimestampType _ -> NullableValue.of(type, 1000 * millis);
-            default -> NullableValue.of(type, floorDiv(millis, MILLIS_PER_DAY));
+            case TimestampType _ -> NullableValue.of(type, micros);
+            default -> NullableValue.of(type, micros / DAY);
         };
     }
 }

@@ -38,7 +38,7 @@ final class TestImpliedDomains {
             CAST(seen AS date) IN (DATE '2026-01-02', DATE '2026-01-04')               | 1
             seen AT TIME ZONE 'Asia/Tokyo' >= TIMESTAMP '2026-01-23 00:00:00 UTC'      | 1
             date(seen AT TIME ZONE 'America/New_York') = DATE '2026-01-15'             | 1
-            with_timezone(seen, 'Europe/Paris') < TIMESTAMP '2026-01-03 00:00:00 UTC'  | 1
+            with_timezone(CAST(seen AS timestamp(6)), 'Europe/Paris') < TIMESTAMP '2026-01-03 00:00:00 UTC'  | 1
             depth < REAL '-550'                                                        | 1
             reading > 9000                                                             | 1
             reading BETWEEN 300 AND 310                                                | 2

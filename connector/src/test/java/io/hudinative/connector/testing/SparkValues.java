@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.testing;
 
+import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
 
@@ -17,6 +18,7 @@ import io.trino.spi.type.RealType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.TimeType;
 import io.trino.spi.type.TimestampType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarbinaryType;
 import io.trino.spi.type.VarcharType;
@@ -26,6 +28,7 @@ import io.trino.util.variant.VariantUtil;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZonedDateTime;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +55,7 @@ final class SparkValues {
                         .map(field -> field.getName().orElseThrow() + ":" + typeName(field.getType()))
                         .collect(joining(",", "struct<", ">"));
             case DecimalType decimal -> "decimal(%s,%s)".formatted(decimal.getPrecision(), decimal.getScale());
+            case TimestampWithTimeZoneType _ -> "timestamp";
             case IntegerType _ -> "int";
             case RealType _ -> "float";
             case VarcharType _ -> "string";
@@ -66,6 +70,8 @@ final class SparkValues {
             case null -> JSON.nullNode();
             case byte[] bytes -> JSON.textNode(Base64.getEncoder().encodeToString(bytes));
             case Variant variant -> JSON.textNode(VariantUtil.asJson(variant).toStringUtf8());
+            case ZonedDateTime instant ->
+                JSON.textNode(LocalDateTime.ofInstant(instant.toInstant(), UTC).toString());
             case MaterializedRow row -> toJson(row.getFields());
             case List<?> elements ->
                 JSON.arrayNode()
@@ -101,7 +107,7 @@ final class SparkValues {
             case RealType _ -> String.valueOf(Float.parseFloat(value.asText()));
             case DoubleType _ -> String.valueOf(Double.parseDouble(value.asText()));
             case DecimalType _ -> new BigDecimal(value.asText()).toPlainString();
-            case TimestampType _ ->
+            case TimestampType _, TimestampWithTimeZoneType _ ->
                 LocalDateTime.parse(value.asText().replace(' ', 'T')).toString();
             case TimeType _ -> LocalTime.parse(value.asText()).toString();
             case VarcharType _ -> value.toString();

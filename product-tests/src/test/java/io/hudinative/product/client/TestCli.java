@@ -26,7 +26,7 @@ final class TestCli {
                         "adjusted\t104",
                         "completed\t1777",
                         "refunded\t79",
-                        "trip-0042\t21.06\t4.21\t2025-03-03 05:30:00.000000",
+                        "trip-0042\t21.06\t4.21\t2025-03-03 05:30:00.000000 UTC",
                         "{kind=van, seats=7}");
     }
 

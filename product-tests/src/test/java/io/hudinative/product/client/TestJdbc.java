@@ -15,7 +15,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -87,7 +86,7 @@ final class TestJdbc {
             try (ResultSet row = lookup.executeQuery()) {
                 assertThat(row.next()).isTrue();
                 assertThat(row.getBigDecimal("tip")).isEqualTo(new BigDecimal("4.21"));
-                assertThat(row.getTimestamp("updated_at")).isEqualTo(Timestamp.valueOf("2025-03-03 05:30:00"));
+                assertThat(row.getTimestamp("updated_at").toInstant()).isEqualTo("2025-03-03T05:30:00Z");
                 assertThat(row.getInt("driver_id")).isEqualTo(29);
                 assertThat(row.next()).isFalse();
             }
@@ -150,14 +149,14 @@ final class TestJdbc {
                         "_hoodie_partition_path varchar",
                         "_hoodie_file_name varchar",
                         "trip_id varchar",
-                        "started_at timestamp(6)",
+                        "started_at timestamp(6) with time zone",
                         "rider varchar",
                         "driver_id integer",
                         "distance_km double",
                         "fare decimal(8,2)",
                         "tip decimal(8,2)",
                         "status varchar",
-                        "updated_at timestamp(6)",
+                        "updated_at timestamp(6) with time zone",
                         "city varchar");
     }
 

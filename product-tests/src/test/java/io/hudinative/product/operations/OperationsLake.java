@@ -66,10 +66,10 @@ record OperationsLake(Path root, TrinoServer server, S3Server store, NetworkLink
                     .withEnvironment(KEYS + "footer-keys", key("footer"))
                     .withEnvironment(KEYS + "column-keys", key("salary"))
                     .withCatalog("hudi", main)
+                    .withCatalog("zoneless", main.with("hudi.zoned-timestamps", "false"))
                     .withCatalog(
                             "options",
-                            main.with("hudi.zoned-timestamps", "true")
-                                    .with("hudi.read-table.allowed-locations", " local:///elsewhere/ ")
+                            main.with("hudi.read-table.allowed-locations", " local:///elsewhere/ ")
                                     .with(KEYS + "enabled", "true"))
                     .withCatalog(
                             "absent",

@@ -96,23 +96,22 @@ final class TestCursorsAndZones {
     @Test
     void instantsHaveAZoneAtAnyDepthAndLocalTimestampsHaveNone(OperationsLake lake) throws Exception {
         assertThat(lake.query(
-                                "options",
+                                "hudi",
                                 "SELECT typeof(tstz), typeof(ntz) FROM %s LIMIT 1"
                                         .formatted(lake.table("v9_mor_types")))
                         .getFirst())
                 .containsExactly("timestamp(6) with time zone", "timestamp(6)");
         assertThat(lake.value(
-                        "options",
-                        "SELECT typeof(utc_millis) FROM %s LIMIT 1".formatted(lake.table("v9_mor_time_types"))))
+                        "hudi", "SELECT typeof(utc_millis) FROM %s LIMIT 1".formatted(lake.table("v9_mor_time_types"))))
                 .isEqualTo("timestamp(3) with time zone");
         String nested =
                 "SELECT concat_ws(' ', k, CAST(CAST(v.at AS timestamp(6)) AS varchar)) FROM %s, UNNEST(map_entries(deep)) entry(k, v)"
                         .formatted(lake.table("v9_mor_nested"));
-        assertThat(lake.value("options", "SELECT typeof(deep) FROM v9_mor_nested LIMIT 1"))
+        assertThat(lake.value("hudi", "SELECT typeof(deep) FROM v9_mor_nested LIMIT 1"))
                 .contains("with time zone");
-        assertThat(lake.column("options", nested))
+        assertThat(lake.column("hudi", nested))
                 .isNotEmpty()
-                .containsExactlyInAnyOrderElementsOf(lake.column("hudi", nested));
+                .containsExactlyInAnyOrderElementsOf(lake.column("zoneless", nested));
     }
 
     @ParameterizedTest
@@ -122,17 +121,16 @@ final class TestCursorsAndZones {
         String sql =
                 "SELECT count(*), CAST(max(seen) AS varchar) FROM %s WHERE seen > TIMESTAMP '2026-01-22 09:00:00 Asia/Tokyo'"
                         .formatted(lake.table("v9_cow_row_group_stats"));
-        assertThat(lake.query("options", setZone, sql).getFirst())
-                .containsExactly("95", "2026-01-25 23:00:00.000000 UTC");
-        assertThat(lake.value("options", setZone, "EXPLAIN ANALYZE VERBOSE " + sql))
+        assertThat(lake.query("hudi", setZone, sql).getFirst()).containsExactly("95", "2026-01-25 23:00:00.000000 UTC");
+        assertThat(lake.value("hudi", setZone, "EXPLAIN ANALYZE VERBOSE " + sql))
                 .containsPattern("plan.slicesSelected'? = \\D*1\\D");
-        assertThat(lake.value("options", setZone, "SELECT CAST(max(seen) AS varchar) FROM v9_cow_row_group_stats"))
+        assertThat(lake.value("hudi", setZone, "SELECT CAST(max(seen) AS varchar) FROM v9_cow_row_group_stats"))
                 .isEqualTo("2026-01-25 23:00:00.000000 UTC");
-        assertThat(lake.value("options", setZone, "SELECT id FROM v9_cow_row_group_stats ORDER BY seen DESC LIMIT 1"))
+        assertThat(lake.value("hudi", setZone, "SELECT id FROM v9_cow_row_group_stats ORDER BY seen DESC LIMIT 1"))
                 .isEqualTo("599");
         assertThat(
                         lake.value(
-                                "options",
+                                "hudi",
                                 setZone,
                                 "SELECT count(*) FROM v9_cow_row_group_stats a JOIN v9_cow_row_group_stats b USING (seen) WHERE b.id < 3"))
                 .isEqualTo("3");

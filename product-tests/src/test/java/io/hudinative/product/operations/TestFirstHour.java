@@ -94,7 +94,7 @@ final class TestFirstHour {
     void partitionsUnderATimestampKeyGeneratorHaveValuesThatFindRows(String name, OperationsLake lake)
             throws Exception {
         String table = lake.table(name);
-        for (String catalog : List.of("hudi", "options")) {
+        for (String catalog : List.of("hudi", "zoneless")) {
             assertThat(lake.column(catalog, "SELECT created FROM \"%s$partitions\"".formatted(table)))
                     .isSubsetOf(lake.column(catalog, "SELECT created FROM " + table))
                     .doesNotHaveDuplicates()

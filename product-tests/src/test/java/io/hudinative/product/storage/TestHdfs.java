@@ -70,7 +70,6 @@ final class TestHdfs {
         replica.start();
         replicaLink = new NetworkLink(replica.port());
         PropertiesFile onHdfs = PropertiesFile.fromEtc("examples/hdfs_directory.properties")
-                .with("hudi.zoned-timestamps", "false")
                 .with("hudi.catalog.warehouse", hdfs.uri() + warehouse);
         server = new ServerLauncher()
                 .withQuickStart()

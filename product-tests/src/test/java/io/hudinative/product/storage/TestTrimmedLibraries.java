@@ -62,7 +62,6 @@ final class TestTrimmedLibraries {
                 .withCatalog(
                         "hadoop",
                         PropertiesFile.fromEtc("examples/hdfs_directory.properties")
-                                .with("hudi.zoned-timestamps", "false")
                                 .with("hudi.catalog.warehouse", "file://" + Project.SAMPLE_LAKE))
                 .withCatalog(
                         "files",

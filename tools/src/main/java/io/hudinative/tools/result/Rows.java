@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +42,10 @@ public record Rows(List<List<String>> values) {
         while (result.next()) {
             List<String> row = new ArrayList<>(columns);
             for (int column = 1; column <= columns; column++) {
-                row.add(Objects.requireNonNullElse(result.getString(column), NULL));
+                String value = Objects.requireNonNullElse(result.getString(column), NULL);
+                // Spark prints an instant in UTC, and does not name the zone.
+                boolean instant = result.getMetaData().getColumnType(column) == Types.TIMESTAMP_WITH_TIMEZONE;
+                row.add(instant ? value.replace(" UTC", "") : value);
             }
             rows.add(row);
         }
