@@ -17,11 +17,14 @@ public final class RegionHealth {
     private final long retryNanos;
     private double latencyNanos;
     private int consecutiveFailures;
+    private boolean down;
     private long errors;
     private long failovers;
     // By table, as last inspected: when it fell behind, or nothing if it was current.
     private final Map<String, Optional<Instant>> behindSince = new HashMap<>();
     private long retryAt;
+    // The tables that hang while the region answers, with when each is tried again.
+    private final Map<String, Long> hangingTables = new HashMap<>();
     private String lastError = "";
 
     RegionHealth(Ticker ticker, long retryNanos) {
@@ -41,7 +44,22 @@ public final class RegionHealth {
         return true;
     }
 
+    /** Whether it is down, and not yet due to be tried again. */
+    synchronized boolean resting() {
+        return !available() && ticker.read() - retryAt < 0;
+    }
+
+    synchronized boolean hangs(String table) {
+        hangingTables.values().removeIf(due -> ticker.read() - due >= 0);
+        return hangingTables.containsKey(table);
+    }
+
+    synchronized void hung(String table) {
+        hangingTables.put(table, ticker.read() + retryNanos);
+    }
+
     synchronized void answered() {
+        down = false;
         consecutiveFailures = 0;
     }
 
@@ -49,11 +67,19 @@ public final class RegionHealth {
         latencyNanos = latencyNanos == 0 ? nanos : latencyNanos + LATENCY_SMOOTHING * (nanos - latencyNanos);
     }
 
-    /** @param conclusive opens the breaker at once: waiting for two more time-outs would stall more queries */
-    synchronized void failed(String reason, boolean conclusive) {
+    /**
+     * Returns whether the region is now in doubt. One time-out is enough, as waiting for two more would stall more queries.
+     */
+    synchronized boolean failed(String reason, boolean timedOut) {
         errors++;
         lastError = reason;
-        consecutiveFailures = conclusive ? FAILURES_TO_OPEN : Math.min(FAILURES_TO_OPEN, consecutiveFailures + 1);
+        consecutiveFailures = Math.min(FAILURES_TO_OPEN, consecutiveFailures + 1);
+        retryAt = ticker.read() + retryNanos;
+        return !down && (timedOut || consecutiveFailures == FAILURES_TO_OPEN);
+    }
+
+    synchronized void wentDown() {
+        down = true;
         retryAt = ticker.read() + retryNanos;
     }
 
@@ -84,7 +110,7 @@ public final class RegionHealth {
     }
 
     public synchronized boolean available() {
-        return consecutiveFailures < FAILURES_TO_OPEN;
+        return !down;
     }
 
     /** Of small requests; zero before the first. */

@@ -30,6 +30,10 @@ import java.util.function.Supplier;
 
 /** Sends one node's requests to regions, under a time limit, and keeps each region's health. */
 public final class RegionMonitor implements AutoCloseable {
+    // The shares of the time-out that a region's root gets to answer: after a failure, and while the region is down.
+    private static final double CONFIRMATION_EFFORT = 0.5;
+    private static final double RECHECK_EFFORT = 0.1;
+
     private final Optional<String> localRegion;
     private final long timeoutNanos;
     private final long retryNanos;
@@ -39,6 +43,14 @@ public final class RegionMonitor implements AutoCloseable {
     // Unlike a platform thread, a virtual one leaves a socket read when it is interrupted.
     private final ExecutorService executor = Executors.newThreadPerTaskExecutor(
             Thread.ofVirtual().name("hudi-region-request").factory());
+
+    /**
+     * A table's copy in one region.
+     *
+     * @param authoritative whether it is the primary's copy of a query that takes its snapshot from there
+     * @param rootExists a request that depends on no table, and so shows whether the region itself answers
+     */
+    record Target(Region region, String table, boolean authoritative, BooleanSupplier rootExists) {}
 
     public RegionMonitor(
             Optional<String> localRegion,
@@ -77,16 +89,15 @@ public final class RegionMonitor implements AutoCloseable {
      *
      * @param effort how many time-outs the request may take; 1 for a small one, whose latency then counts
      */
-    <T> T send(Region region, double effort, Supplier<T> request) {
-        return send(region, effort, () -> false, request);
+    <T> T send(Target target, double effort, Supplier<T> request) {
+        return send(target, effort, () -> false, request);
     }
 
     /** @param advanced whether the request has got further since it was last asked, and so earns its time anew */
-    <T> T send(Region region, double effort, BooleanSupplier advanced, Supplier<T> request) {
+    <T> T send(Target target, double effort, BooleanSupplier advanced, Supplier<T> request) {
+        Region region = target.region();
         RegionHealth state = health(region);
-        if (!state.admit()) {
-            throw unavailable(region, state.lastError(), null);
-        }
+        admit(target);
         long start = System.nanoTime();
         Future<T> future = executor.submit(Context.current().wrap(request::get));
         try {
@@ -97,17 +108,15 @@ public final class RegionMonitor implements AutoCloseable {
             }
             return result;
         } catch (TimeoutException e) {
-            throw outage(region, "no answer within " + Duration.succinctNanos((long) (timeoutNanos * effort)), true, e);
+            throw outage(target, "no answer within " + Duration.succinctNanos((long) (timeoutNanos * effort)), true, e);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TrinoException(
-                    HUDI_FILESYSTEM_ERROR, "Interrupted while reading from region " + region.name(), e);
+            throw interrupted(region, e);
         } catch (ExecutionException e) {
             if (HUDI_FILESYSTEM_ERROR.matches(e.getCause()) && !StorageErrors.isDenial(e.getCause())) {
-                throw outage(region, String.valueOf(Throwables.getRootCause(e).getMessage()), false, e.getCause());
+                throw outage(target, String.valueOf(Throwables.getRootCause(e).getMessage()), false, e.getCause());
             }
             if (e.getCause() instanceof RootAbsentException) {
-                throw outage(region, "its root %s is absent".formatted(region.root()), false, null);
+                throw outage(target, "its root %s is absent".formatted(region.root()), false, null);
             }
             state.answered();
             Throwables.throwIfUnchecked(e.getCause());
@@ -115,6 +124,47 @@ public final class RegionMonitor implements AutoCloseable {
         } finally {
             future.cancel(true);
         }
+    }
+
+    /** What a replica does not give, another region does. The primary has no such substitute, so it is always asked. */
+    private void admit(Target target) {
+        RegionHealth state = health(target.region());
+        if (!state.admit() && !(target.authoritative() && rootAnswers(target, RECHECK_EFFORT))) {
+            throw unavailable(target.region(), state.lastError(), null);
+        }
+        if (!target.authoritative() && state.available() && state.hangs(target.table())) {
+            throw tableUnavailable(target, "a request has just timed out", null);
+        }
+    }
+
+    private boolean rootAnswers(Target target, double effort) {
+        RegionHealth state = health(target.region());
+        // A distant region gets a few of its usual round trips.
+        long patience =
+                Math.max((long) (timeoutNanos * effort), Math.min(timeoutNanos, (long) (4e6 * state.latencyMillis())));
+        Future<Boolean> probe = executor.submit(Context.current().wrap(target.rootExists()::getAsBoolean));
+        boolean answers;
+        try {
+            answers = probe.get(patience, NANOSECONDS);
+        } catch (ExecutionException e) {
+            answers = StorageErrors.isDenial(e.getCause());
+        } catch (TimeoutException _) {
+            answers = false;
+        } catch (InterruptedException e) {
+            throw interrupted(target.region(), e);
+        } finally {
+            probe.cancel(true);
+        }
+        if (answers) {
+            state.answered();
+        }
+        return answers;
+    }
+
+    private static TrinoException interrupted(Region region, InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new TrinoException(
+                HUDI_FILESYSTEM_ERROR, "Interrupted while reading from region " + region.name(), cause);
     }
 
     private static <T> T await(Future<T> future, long nanos, BooleanSupplier advanced)
@@ -141,9 +191,27 @@ public final class RegionMonitor implements AutoCloseable {
         });
     }
 
-    private TrinoException outage(Region region, String reason, boolean conclusive, @Nullable Throwable cause) {
-        health(region).failed(reason, conclusive);
-        return unavailable(region, reason, cause);
+    /** One table can hang or fail alone, so a region counts as down only if its root does not answer either. */
+    private TrinoException outage(Target target, String reason, boolean timedOut, @Nullable Throwable cause) {
+        RegionHealth state = health(target.region());
+        if (state.failed(reason, timedOut)) {
+            if (rootAnswers(target, CONFIRMATION_EFFORT)) {
+                if (timedOut) {
+                    state.hung(target.table());
+                }
+                return tableUnavailable(target, reason, cause);
+            }
+            state.wentDown();
+        }
+        return unavailable(target.region(), reason, cause);
+    }
+
+    private static TrinoException tableUnavailable(Target target, String reason, @Nullable Throwable cause) {
+        return new TrinoException(
+                HUDI_REGION_UNAVAILABLE,
+                "Region %s answers, but not for %s: %s"
+                        .formatted(target.region().name(), target.region().locate(target.table()), reason),
+                cause);
     }
 
     private static TrinoException unavailable(Region region, String reason, @Nullable Throwable cause) {

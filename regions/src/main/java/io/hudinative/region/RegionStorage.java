@@ -20,20 +20,18 @@ final class RegionStorage {
     private static final int SMALL_READ_BYTES = 1 << 20;
     private static final double BYTES_PER_TIMEOUT = 32 << 20;
 
-    private final Region region;
+    private final RegionMonitor.Target target;
     private final RegionMonitor monitor;
     private final TableStorage table;
     private final TableStorage root;
 
-    RegionStorage(Region region, String path, RegionMonitor monitor, Function<Location, TableStorage> storages) {
-        this.region = region;
+    RegionStorage(Region region, Route route, RegionMonitor monitor, Function<Location, TableStorage> storages) {
         this.monitor = monitor;
-        this.table = storages.apply(region.locate(path));
+        this.table = storages.apply(region.locate(route.path()));
         this.root = storages.apply(region.locate(""));
-    }
-
-    Region region() {
-        return region;
+        boolean authoritative =
+                region.equals(route.origin()) && region.equals(route.warehouse().primary());
+        this.target = new RegionMonitor.Target(region, route.path(), authoritative, root::exists);
     }
 
     TableStorage unguarded() {
@@ -48,7 +46,7 @@ final class RegionStorage {
             progress.run();
         };
         Supplier<List<StoredFile>> request = () -> unlessLost(table.list(folder, both), List::isEmpty);
-        return monitor.send(region, LISTING_EFFORT, () -> advanced.getAndSet(false), request);
+        return monitor.send(target, LISTING_EFFORT, () -> advanced.getAndSet(false), request);
     }
 
     List<StoredFile> listInstants(String folder) {
@@ -64,7 +62,7 @@ final class RegionStorage {
     }
 
     Optional<StoredFile> stat(String path) {
-        return monitor.send(region, 1, () -> table.stat(path));
+        return monitor.send(target, 1, () -> table.stat(path));
     }
 
     boolean exists() {
@@ -72,7 +70,7 @@ final class RegionStorage {
     }
 
     private <T> T send(Supplier<T> request, Predicate<T> nothing) {
-        return monitor.send(region, 1, () -> unlessLost(request.get(), nothing));
+        return monitor.send(target, 1, () -> unlessLost(request.get(), nothing));
     }
 
     /** A lost region answers "nothing here" on many file systems, which must not pass for an empty table. */
@@ -97,7 +95,7 @@ final class RegionStorage {
             @Override
             public void readFully(long position, byte[] buffer, int offset, int length) {
                 failed = true;
-                monitor.send(region, length <= SMALL_READ_BYTES ? 1 : 1 + length / BYTES_PER_TIMEOUT, () -> {
+                monitor.send(target, length <= SMALL_READ_BYTES ? 1 : 1 + length / BYTES_PER_TIMEOUT, () -> {
                     bytes.readFully(position, buffer, offset, length);
                     return buffer;
                 });

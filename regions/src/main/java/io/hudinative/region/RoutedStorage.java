@@ -16,6 +16,7 @@ import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -152,9 +153,18 @@ public final class RoutedStorage implements TableStorage {
     }
 
     private List<Region> sources() {
-        return route.pinned()
-                ? List.of(route.origin())
-                : monitor.nearestFirst(route.warehouse().regions());
+        if (route.pinned()) {
+            return List.of(route.origin());
+        }
+        List<Region> sources =
+                new ArrayList<>(monitor.nearestFirst(route.warehouse().regions()));
+        // Each request to a primary that is down waits to see whether it is back, so the replicas are asked first.
+        Region primary = route.warehouse().primary();
+        if (primary.equals(route.origin()) && monitor.health(primary).resting()) {
+            sources.remove(primary);
+            sources.add(primary);
+        }
+        return sources;
     }
 
     private RegionStorage origin() {
@@ -162,7 +172,7 @@ public final class RoutedStorage implements TableStorage {
     }
 
     private RegionStorage storage(Region region) {
-        return regions.computeIfAbsent(region, _ -> new RegionStorage(region, route.path(), monitor, storages));
+        return regions.computeIfAbsent(region, _ -> new RegionStorage(region, route, monitor, storages));
     }
 
     /** A yes is remembered. A no is asked again, as the copy may land at any moment. */

@@ -133,7 +133,9 @@ final class TestFileRouting {
         for (int attempt = 0; attempt < 10; attempt++) {
             read(node);
         }
-        assertThat(west.takeRequests()).hasSize(3);
+        assertThat(west.takeRequests())
+                .as("three reads, and a look at the root")
+                .hasSize(4);
         assertThat(node.health(west).available()).isFalse();
 
         node.advance(SimulatedNode.RETRY_INTERVAL);
@@ -163,12 +165,44 @@ final class TestFileRouting {
         try (SimulatedNode impatient = new SimulatedNode(new Duration(1, SECONDS), east, west)) {
             read(impatient);
             read(impatient);
-            assertThat(west.takeRequests()).hasSize(1);
+            assertThat(west.takeRequests()).as("a read, and a look at the root").hasSize(2);
             assertThat(impatient.health(west).available()).isFalse();
             assertThat(abandoned.await(1, MINUTES))
                     .as("the request is cancelled")
                     .isTrue();
         }
+    }
+
+    @Test
+    void aTableThatHangsIsLeftAloneAndItsRegionStaysUp() {
+        west.fail(request -> {
+            if (!request.path().isEmpty()) {
+                new CountDownLatch(1).await();
+            }
+        });
+        try (SimulatedNode impatient = new SimulatedNode(new Duration(1, SECONDS), east, west)) {
+            read(impatient);
+            assertThat(impatient.health(west).available()).isTrue();
+            west.recover();
+            west.takeRequests();
+            read(impatient);
+            assertThat(west.takeRequests()).isEmpty();
+            impatient.advance(SimulatedNode.RETRY_INTERVAL);
+            read(impatient);
+            assertThat(west.takeDataReads()).containsExactly(PATH);
+        }
+    }
+
+    @Test
+    void aFileThatOnlyThePrimaryHasIsReadAsSoonAsThatIsBack() {
+        west.hold(TABLE.without(PATH::equals));
+        east.goDown();
+        for (int attempt = 0; attempt < 3; attempt++) {
+            assertTrinoExceptionThrownBy(() -> read(node)).hasErrorCode(HUDI_REGION_UNAVAILABLE);
+        }
+        assertThat(node.health(east).available()).isFalse();
+        east.recover();
+        read(node);
     }
 
     @Test
