@@ -67,7 +67,6 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.TypeManager;
-import java.time.ZoneId;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -185,9 +184,8 @@ final class HudiMetadata implements ConnectorMetadata {
         if (table == null) {
             return null;
         }
-        ZoneId zone = tables.opener().timelineZone();
-        Optional<HistoryRange> range =
-                endVersion.map(version -> TableVersions.resolve(session, version, table.snapshot(), zone));
+        Optional<HistoryRange> range = endVersion.map(version -> TableVersions.resolve(
+                session, version, table.snapshot(), () -> tables.opener().clock(table.snapshot(), table.route())));
         return tables.handle(table, range, table.readOptimized(session));
     }
 

@@ -8,7 +8,6 @@ import static java.util.Comparator.naturalOrder;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
-import io.hudinative.metadata.avro.AvroContainer;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
@@ -20,6 +19,7 @@ import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.util.HashMap;
@@ -101,25 +101,14 @@ final class ReplicaEvidence {
     /** The instants that a completed rollback or restore took back. One that cannot be read yet is added to the gaps. */
     Set<InstantTime> undone(Timeline timeline, Set<InstantTime> gaps) {
         Set<InstantTime> undone = new HashSet<>();
-        for (TimelineInstant instant : timeline.instants()) {
-            if (!instant.is(Action.ROLLBACK) && !instant.is(Action.RESTORE)) {
-                continue;
-            }
-            Optional<List<InstantTime>> targets =
-                    instant.completed() ? StorageErrors.whenReadable(() -> targets(instant)) : Optional.empty();
+        for (TimelineInstant instant : Rollbacks.of(timeline)) {
+            Optional<Set<InstantTime>> targets =
+                    instant.completed() && instant.file().length() > 0
+                            ? StorageErrors.whenReadable(() -> Rollbacks.targets(table, instant))
+                            : Optional.empty();
             targets.ifPresentOrElse(undone::addAll, () -> gaps.add(instant.time()));
         }
         return undone;
-    }
-
-    private List<InstantTime> targets(TimelineInstant rollback) {
-        String field = rollback.is(Action.RESTORE) ? "instantsToRollback" : "commitsRollback";
-        return table.parse(
-                rollback.file(),
-                Integer.MAX_VALUE - 8,
-                bytes -> AvroContainer.readRecord(bytes).field(field).items().stream()
-                        .map(time -> InstantTime.of(time.asString()))
-                        .toList());
     }
 
     /** Every instant that may be a write which changed rows. */

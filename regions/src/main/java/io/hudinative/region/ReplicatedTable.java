@@ -24,11 +24,13 @@ import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,18 +48,23 @@ public final class ReplicatedTable {
     private final Function<Route, TableAccess> access;
     private final RegionMonitor monitor;
     private final ServedSnapshots history;
-    private final Clock clock;
+    private final InstantSource clock;
+    private final Optional<ZoneId> timelineZone;
     private final String name;
 
     public record Routed(Snapshot snapshot, Route route) {}
 
     private record Inspected(Region region, Replica replica) {
-        boolean holds(Predicate<SnapshotState> wanted) {
-            return replica.whole().filter(wanted).isPresent();
+        boolean whole() {
+            return replica.whole().isPresent();
+        }
+
+        Timeline timeline() {
+            return replica.whole().orElseThrow().timeline();
         }
 
         InstantTime newestCompletion() {
-            return replica.whole().orElseThrow().timeline().newestCompletion();
+            return timeline().newestCompletion();
         }
 
         String progress() {
@@ -65,17 +72,16 @@ public final class ReplicatedTable {
         }
     }
 
-    /**
-     * @param route from the primary
-     * @param clock in the zone of timelines that do not record theirs
-     */
+    /** @param route from the primary */
     public ReplicatedTable(
             Route route,
             Location location,
             Function<Route, TableAccess> access,
             RegionMonitor monitor,
             ServedSnapshots history,
-            Clock clock) {
+            InstantSource clock,
+            Optional<ZoneId> timelineZone) {
+        this.timelineZone = timelineZone;
         this.route = route;
         this.access = access;
         this.monitor = monitor;
@@ -95,21 +101,21 @@ public final class ReplicatedTable {
 
     /** A snapshot that has reached the instant: the local replica's, with no request to the primary, if that one has. */
     public Optional<Routed> snapshotReaching(InstantTime instant, RegionPolicy policy) {
-        return fromLocal(state -> TimeTravel.reaches(state.timeline(), instant)).or(() -> latest(policy));
+        return fromLocal(local -> TimeTravel.reaches(local.timeline(), instant)).or(() -> latest(policy));
     }
 
-    private Optional<Routed> fromLocal(Predicate<SnapshotState> acceptable) {
+    private Optional<Routed> fromLocal(Predicate<Inspected> acceptable) {
         return route.warehouse().replicas().stream()
                 .filter(region -> monitor.local(region) && !history.dropped(name))
                 .map(this::inspect)
-                .filter(local -> local.holds(acceptable))
+                .filter(local -> local.whole() && acceptable.test(local))
                 .findFirst()
                 .map(this::serve);
     }
 
     private Optional<Routed> latest(RegionPolicy policy) {
         try {
-            return fromPrimary(route)
+            return fromPrimaryPersistently()
                     .map(found -> policy.failover() == RegionPolicy.Failover.OFF
                             ? found
                             : new Routed(
@@ -130,6 +136,19 @@ public final class ReplicatedTable {
         }
     }
 
+    /** One failed request to a region that is otherwise well is no reason to serve an older snapshot. */
+    private Optional<Routed> fromPrimaryPersistently() {
+        try {
+            return fromPrimary(route);
+        } catch (TrinoException e) {
+            if (!HUDI_REGION_UNAVAILABLE.matches(e)
+                    || !monitor.health(route.origin()).available()) {
+                throw e;
+            }
+            return fromPrimary(route);
+        }
+    }
+
     private Optional<Routed> fromPrimary(Route primary) {
         Instant askedAt = clock.instant();
         Optional<Snapshot> snapshot = SnapshotLoader.latest(access.apply(primary));
@@ -143,7 +162,7 @@ public final class ReplicatedTable {
     private Optional<Snapshot> standIn(Timeline wanted) {
         return monitor.nearestFirst(route.warehouse().replicas()).stream()
                 .map(region -> inspect(region, Optional.of(wanted), false))
-                .filter(replica -> replica.holds(state -> state.timeline().covers(wanted)))
+                .filter(replica -> replica.whole() && replica.timeline().covers(wanted))
                 .findFirst()
                 .map(replica -> serveInPlace(
                                 replica,
@@ -188,11 +207,11 @@ public final class ReplicatedTable {
         Optional<Timeline> served = served();
         // The first of the newest is the nearest.
         List<Inspected> usable = replicas.stream()
-                .filter(replica -> replica.holds(state -> served.isEmpty() || mayReplace(state, served.get(), policy)))
+                .filter(replica -> replica.whole() && (served.isEmpty() || mayReplace(replica, served.get(), policy)))
                 .toList();
         Optional<Inspected> best = usable.stream()
-                .filter(replica -> policy.failoverMaxAge().stream()
-                        .allMatch(age -> replica.holds(state -> currentWithin(state, age.toMillis()))))
+                .filter(replica ->
+                        policy.failoverMaxAge().stream().allMatch(age -> currentWithin(replica, age.toMillis())))
                 .max(comparing(Inspected::newestCompletion));
         if (best.isPresent()) {
             return serveInPlace(best.get(), outage.getMessage());
@@ -213,18 +232,18 @@ public final class ReplicatedTable {
                 outage);
     }
 
-    private boolean mayReplace(SnapshotState state, Timeline served, RegionPolicy policy) {
+    private boolean mayReplace(Inspected replica, Timeline served, RegionPolicy policy) {
         long allowed = policy.maxStaleness().toMillis();
-        Staleness staleness = new Staleness(state, clock);
-        return state.timeline().covers(served)
+        Staleness staleness = staleness(replica, Optional.empty());
+        return staleness.caughtUpWith(served)
                 || (allowed > 0
                         && staleness.behindSince(Optional.of(served)).stream()
                                 .anyMatch(time -> staleness.since(time).toMillis() <= allowed));
     }
 
     /** It was current until the first commit that it lacks, and if none is known, as far as can be shown. */
-    private boolean currentWithin(SnapshotState state, long millis) {
-        Staleness staleness = new Staleness(state, clock);
+    private boolean currentWithin(Inspected replica, long millis) {
+        Staleness staleness = staleness(replica, Optional.empty());
         return staleness.behindSince(served()).or(() -> staleness.lastKnownCurrent(history.of(name))).stream()
                 .anyMatch(time -> staleness.since(time).toMillis() <= millis);
     }
@@ -234,8 +253,8 @@ public final class ReplicatedTable {
         Instant oldest = clock.instant().minusMillis(allowed);
         return allowed == 0
                 ? Optional.empty()
-                : fromLocal(state -> new Staleness(state, clock)
-                        .lastKnownCurrent(history.of(name)).stream().anyMatch(oldest::isBefore));
+                : fromLocal(local -> staleness(local, Optional.empty()).lastKnownCurrent(history.of(name)).stream()
+                        .anyMatch(oldest::isBefore));
     }
 
     private Optional<Routed> pinned(RegionPolicy policy) {
@@ -251,7 +270,7 @@ public final class ReplicatedTable {
         }
         Inspected inspected = inspect(region);
         Route only = route.onlyFrom(region);
-        boolean whole = inspected.replica().whole().isPresent();
+        boolean whole = inspected.whole();
         if (history.dropped(name) || (!whole && !access.apply(only).storage().exists())) {
             return Optional.empty();
         }
@@ -290,6 +309,16 @@ public final class ReplicatedTable {
         }
     }
 
+    /** @param primary its present timeline. Without it, the last one that it showed tells the writers' zones */
+    private Staleness staleness(Inspected inspected, Optional<Timeline> primary) {
+        TimelineClock timelineClock = new TimelineClock(
+                access.apply(route.onlyFrom(inspected.region())).storage(),
+                inspected.replica().whole().orElseThrow().properties(),
+                primary.or(() -> history.of(name).flatMap(ServedSnapshots.Served::ofPrimary)),
+                timelineZone);
+        return new Staleness(inspected.timeline(), timelineClock, clock.instant());
+    }
+
     private Optional<Timeline> served() {
         return history.of(name).map(ServedSnapshots.Served::timeline);
     }
@@ -299,10 +328,10 @@ public final class ReplicatedTable {
      * The region's metrics keep what this finds.
      */
     private Optional<Duration> lag(Inspected inspected, Optional<Timeline> primary) {
-        Optional<Staleness> staleness = inspected.replica().whole().map(state -> new Staleness(state, clock));
+        Optional<Staleness> staleness = inspected.replica().whole().map(_ -> staleness(inspected, primary));
         Optional<Instant> since = staleness.flatMap(age -> age.behindSince(primary.or(this::served)));
-        boolean current =
-                primary.isPresent() && inspected.holds(state -> state.timeline().covers(primary.get()));
+        boolean current = primary.isPresent()
+                && staleness.filter(age -> age.caughtUpWith(primary.get())).isPresent();
         monitor.health(inspected.region()).measuredLag(name, current, since);
         return current
                 ? Optional.of(Duration.ZERO)

@@ -1,40 +1,56 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
-import static java.time.ZoneOffset.UTC;
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
-import io.hudinative.metadata.snapshot.SnapshotState;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.time.Moment;
+import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
-import java.time.Clock;
+import io.hudinative.metadata.timeline.TimelineClock;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * How old a replica's snapshot is.
- *
- * @param clock in the zone of timelines that do not record theirs
- */
-record Staleness(SnapshotState replica, Clock clock) {
-    // A time further in the future means that the timeline's zone is not the configured one.
+/** How old a replica's snapshot is. Wherever a time is in doubt, this takes the earliest, so that no lag is understated. */
+record Staleness(Timeline replica, TimelineClock clock, Instant now) {
+    // A time further in the future means that the timeline's zone is not the one that the clock takes it for.
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(60);
+    private static final Duration WIDEST_ZONE_GAP = Duration.ofHours(26);
 
-    /** When the first commit that it lacks completed, of those of the other timeline and those of which it has only a part. */
+    /** Whether the replica has each commit of the other timeline, and none that the other has undone. */
+    boolean caughtUpWith(Timeline known) {
+        return replica.covers(known) && missedRollbacks(known).findAny().isEmpty();
+    }
+
+    private Stream<TimelineInstant> missedRollbacks(Timeline known) {
+        return Rollbacks.of(known).stream()
+                .filter(rollback -> replica.writeTimes()
+                        .anyMatch(write -> write.isBefore(rollback.time())
+                                && !known.committed().contains(write)
+                                && known.find(write).isEmpty()));
+    }
+
+    /** Since when it has been behind, if the other timeline or a commit of which it has only a part shows that it is. */
     Optional<Instant> behindSince(Optional<Timeline> known) {
-        Timeline own = replica.timeline();
-        // What it lacks may have been archived, and then completed at some time after its own last commit.
-        Optional<InstantTime> unseen = known.filter(other ->
-                        own.newest().stream().anyMatch(other.committed().archivedBefore()::isAfter))
-                .map(_ -> own.newestCompletion());
-        Stream<InstantTime> lacking = Stream.concat(
-                        known.stream().flatMap(other -> other.writes().stream()), own.hiddenWrites().stream())
-                .filter(write -> !own.committed().contains(write.time()))
-                .map(write -> write.cursor().completed());
-        return Stream.concat(unseen.stream(), lacking).min(naturalOrder()).flatMap(this::moment);
+        Optional<Instant> firstMissed = known.stream()
+                .flatMap(other -> Stream.concat(
+                        other.writes().stream()
+                                .filter(write -> !replica.committed().contains(write.time())),
+                        missedRollbacks(other)))
+                .flatMap(missed -> earliestCompletion(missed).stream())
+                .min(naturalOrder());
+        boolean missedArchived = known.stream()
+                .anyMatch(other ->
+                        replica.newest().stream().anyMatch(other.committed().archivedBefore()::isAfter));
+        // The first commit that it lacks is then unknown, and may have followed its own last one at once.
+        return missedArchived
+                        || (firstMissed.isEmpty() && !replica.hiddenWrites().isEmpty())
+                ? lastCompletion()
+                : firstMissed;
     }
 
     /**
@@ -42,18 +58,25 @@ record Staleness(SnapshotState replica, Clock clock) {
      * whenever the primary has shown the same since.
      */
     Optional<Instant> lastKnownCurrent(Optional<ServedSnapshots.Served> served) {
-        Optional<Instant> completed = moment(replica.timeline().newestCompletion())
-                .filter(clock.instant().plus(CLOCK_SKEW)::isAfter);
-        Optional<Instant> confirmed = served.filter(known -> replica.timeline().covers(known.timeline()))
-                .map(ServedSnapshots.Served::currentAt);
-        return Stream.concat(completed.stream(), confirmed.stream()).max(naturalOrder());
+        Optional<Instant> confirmed =
+                served.filter(known -> caughtUpWith(known.timeline())).map(ServedSnapshots.Served::currentAt);
+        return Stream.concat(lastCompletion().stream(), confirmed.stream()).max(naturalOrder());
     }
 
     Duration since(Instant time) {
-        return Comparators.max(Duration.ZERO, Duration.between(time, clock.instant()));
+        return Comparators.max(Duration.ZERO, Duration.between(time, now));
     }
 
-    private Optional<Instant> moment(InstantTime time) {
-        return time.toInstant(replica.properties().utcTimeline() ? UTC : clock.getZone());
+    private Optional<Instant> lastCompletion() {
+        return replica.writes().stream().max(comparing(TimelineInstant::cursor)).flatMap(this::earliestCompletion);
+    }
+
+    private Optional<Instant> earliestCompletion(TimelineInstant instant) {
+        Instant written = Instant.ofEpochMilli(instant.file().modifiedMillis());
+        Instant latestPossible = Comparators.min(now, written).plus(CLOCK_SKEW);
+        return clock.completed(instant)
+                .or(() -> clock.requested(instant))
+                .map(Moment::earliest)
+                .map(time -> time.isAfter(latestPossible) ? time.minus(WIDEST_ZONE_GAP) : time);
     }
 }

@@ -2,7 +2,6 @@
 package io.hudinative.connector.config;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.time.ZoneOffset.UTC;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.airlift.configuration.Config;
@@ -31,7 +30,7 @@ public class RegionConfig {
     private Optional<String> pinned = Optional.empty();
     private Duration timeout = new Duration(10, SECONDS);
     private Duration retryInterval = new Duration(10, SECONDS);
-    private ZoneId timelineZone = UTC;
+    private Optional<ZoneId> timelineZone = Optional.empty();
 
     public Optional<ReplicatedWarehouse> getLocations() {
         return locations;
@@ -147,7 +146,7 @@ public class RegionConfig {
     }
 
     @Config("hudi.region.timeout")
-    @ConfigDescription("A region that takes longer over a small request is down")
+    @ConfigDescription("How long a small request to a region may take")
     public RegionConfig setTimeout(Duration timeout) {
         this.timeout = timeout;
         return this;
@@ -165,14 +164,17 @@ public class RegionConfig {
         return this;
     }
 
-    public ZoneId getTimelineZone() {
+    public Optional<ZoneId> getTimelineZone() {
         return timelineZone;
     }
 
     @Config("hudi.timeline-time-zone")
-    @ConfigDescription("The writers' time zone, for timelines that record their instants in local time")
+    @ConfigDescription(
+            "The writers' time zone, for timelines that record their instants in local time. By default it is worked out from each table")
     public RegionConfig setTimelineZone(String zone) {
-        this.timelineZone = TimeZoneKey.getTimeZoneKey(zone.strip()).getZoneId().normalized();
+        this.timelineZone = Optional.ofNullable(zone)
+                .map(String::strip)
+                .map(id -> TimeZoneKey.getTimeZoneKey(id).getZoneId().normalized());
         return this;
     }
 

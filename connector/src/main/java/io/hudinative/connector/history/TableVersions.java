@@ -9,6 +9,7 @@ import io.hudinative.metadata.history.Cursors;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -25,17 +26,17 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.function.Supplier;
 
 /** Turns {@code FOR VERSION AS OF} and {@code FOR TIMESTAMP AS OF} into a period. */
 public final class TableVersions {
     private TableVersions() {}
 
-    /** @param timelineZone that of the writers, unless the timeline is in UTC */
     public static HistoryRange resolve(
-            ConnectorSession session, ConnectorTableVersion version, Snapshot latest, ZoneId timelineZone) {
+            ConnectorSession session, ConnectorTableVersion version, Snapshot latest, Supplier<TimelineClock> clock) {
         TimeTravel travel = new TimeTravel(latest);
         if (version.getPointerType() == PointerType.TEMPORAL) {
-            return travel.atMoment(moment(version, session.getTimeZoneKey().getZoneId()), timelineZone);
+            return travel.atMoment(moment(version, session.getTimeZoneKey().getZoneId()), clock.get());
         }
         String typed = switch (version.getVersion()) {
             case Slice text

@@ -30,7 +30,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorSession;
 import jakarta.annotation.PreDestroy;
-import java.time.Clock;
+import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -114,7 +114,7 @@ public final class Regions {
                 .min(comparingInt(route -> route.path().length()));
     }
 
-    public ZoneId timelineZone() {
+    public Optional<ZoneId> timelineZone() {
         return config.getTimelineZone();
     }
 
@@ -127,7 +127,7 @@ public final class Regions {
     }
 
     public ReplicatedTable table(Route route, Location location, Function<Route, TableAccess> access) {
-        return new ReplicatedTable(route, location, access, monitor, served, Clock.system(config.getTimelineZone()));
+        return new ReplicatedTable(route, location, access, monitor, served, InstantSource.system(), timelineZone());
     }
 
     public boolean knownDropped(Location location) {

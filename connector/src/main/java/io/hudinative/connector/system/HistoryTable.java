@@ -3,7 +3,6 @@ package io.hudinative.connector.system;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
-import static java.time.ZoneOffset.UTC;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
@@ -11,15 +10,16 @@ import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.history.Cursors;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.time.Moment;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.TimeZoneKey;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -34,10 +34,9 @@ final class HistoryTable extends TableReport {
     static final String SUFFIX = "history";
 
     private final Snapshot snapshot;
-    private final ZoneId zone;
+    private final TimelineClock clock;
 
-    /** @param localZone that of the writers, unless the timeline is in UTC */
-    HistoryTable(PinnedTables.PinnedTable table, ZoneId localZone) {
+    HistoryTable(PinnedTables.PinnedTable table, TimelineClock clock) {
         super(
                 table.entry().name(),
                 SUFFIX,
@@ -56,7 +55,7 @@ final class HistoryTable extends TableReport {
                         .flatMap(List::stream)
                         .toList());
         this.snapshot = table.snapshot();
-        this.zone = snapshot.properties().utcTimeline() ? UTC : localZone;
+        this.clock = clock;
     }
 
     @Override
@@ -81,8 +80,14 @@ final class HistoryTable extends TableReport {
                 instant.action().label(),
                 instant.state().name(),
                 body.map(CommitMetadata::operation).map(Strings::emptyToNull).orElse(null),
-                instant.time().toInstant(zone).map(HistoryTable::packed).orElse(null),
-                instant.completedAt(zone).map(HistoryTable::packed).orElse(null),
+                clock.requested(instant)
+                        .flatMap(Moment::exact)
+                        .map(HistoryTable::packed)
+                        .orElse(null),
+                clock.completed(instant)
+                        .flatMap(Moment::exact)
+                        .map(HistoryTable::packed)
+                        .orElse(null),
                 total.apply(WriteStat::inserts),
                 total.apply(WriteStat::updates),
                 total.apply(WriteStat::deletes),

@@ -51,7 +51,7 @@ public final class SystemTables {
         return tables.find(session, base).flatMap(table -> switch (suffix) {
             case TimelineTable.SUFFIX -> Optional.of(new TimelineTable(table));
             case HistoryTable.SUFFIX ->
-                Optional.of(new HistoryTable(table, tables.opener().timelineZone()));
+                Optional.of(new HistoryTable(table, tables.opener().clock(table.snapshot(), table.route())));
             case SlicesTable.SUFFIX -> Optional.of(new SlicesTable(table, table.scanSettings(session, false)));
             case PartitionsTable.SUFFIX ->
                 PartitionsTable.of(table, tables.opener().types(), sampling.of(session, table.snapshot()));

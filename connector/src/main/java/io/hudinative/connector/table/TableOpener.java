@@ -22,6 +22,7 @@ import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.region.Region;
 import io.hudinative.region.RegionPolicy;
 import io.hudinative.region.ReplicatedTable;
@@ -33,7 +34,6 @@ import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -94,8 +94,14 @@ public final class TableOpener {
         return types;
     }
 
-    public ZoneId timelineZone() {
-        return regions.timelineZone();
+    public TimelineClock clock(Snapshot snapshot, Optional<Route> route) {
+        boolean original = route.stream()
+                .allMatch(taken -> taken.origin().equals(taken.warehouse().primary()));
+        return new TimelineClock(
+                snapshot.table().storage(),
+                snapshot.properties(),
+                Optional.of(snapshot.timeline()).filter(_ -> original),
+                regions.timelineZone());
     }
 
     public HudiTracing tracing() {

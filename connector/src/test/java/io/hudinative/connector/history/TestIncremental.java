@@ -93,7 +93,7 @@ final class TestIncremental {
                 .hasMessageContaining("after_instant must not be null or empty");
         assertTrinoExceptionThrownBy(() -> lake.query("SELECT * FROM " + call("incremental", table, "yesterday")))
                 .hasErrorCode(HUDI_INSTANT_UNAVAILABLE)
-                .hasMessageContainingAll("no commit 'yesterday'", "earliest usable instant is " + commits.getFirst());
+                .hasMessageContainingAll("no commit 'yesterday'", "'0' stands for the table's start");
         assertTrinoExceptionThrownBy(() -> lake.query("SELECT * FROM " + call("incremental", "absent", "0")))
                 .hasMessageContaining("lake.absent' not found");
         assertTrinoExceptionThrownBy(() ->

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.region;
 
-import static java.time.ZoneOffset.UTC;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -27,7 +26,6 @@ import io.hudinative.region.Route;
 import io.hudinative.region.RoutedStorage;
 import io.hudinative.region.ServedSnapshots;
 import io.trino.filesystem.Location;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -91,7 +89,7 @@ final class SimulatedNode implements AutoCloseable {
     }
 
     ReplicatedTable table() {
-        return new ReplicatedTable(route, location(), this::access, monitor, served, Clock.fixed(now, UTC));
+        return new ReplicatedTable(route, location(), this::access, monitor, served, () -> now, Optional.empty());
     }
 
     Snapshot snapshot(RegionPolicy policy) {

@@ -7,6 +7,7 @@ import static java.util.Comparator.comparing;
 import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.TestTables;
@@ -94,6 +95,14 @@ record TableFiles(SortedMap<String, byte[]> contents) {
 
     TableFiles without(Predicate<String> path) {
         return new TableFiles(new TreeMap<>(Maps.filterKeys(contents, path.negate()::test)));
+    }
+
+    /** With these lines in place of the comments in which the writer of its properties shows its time zone. */
+    TableFiles withPropertiesComment(String lines) {
+        SortedMap<String, byte[]> changed = new TreeMap<>(contents);
+        String properties = new String(contents.get(TableProperties.PATH), ISO_8859_1);
+        changed.put(TableProperties.PATH, (lines + properties.replaceAll("(?m)^#.*\n", "")).getBytes(ISO_8859_1));
+        return new TableFiles(changed);
     }
 
     TableFiles cut(String path, int length) {

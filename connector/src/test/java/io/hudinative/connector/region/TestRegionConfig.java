@@ -36,7 +36,7 @@ final class TestRegionConfig {
                 .setPinned(null)
                 .setTimeout(new Duration(10, SECONDS))
                 .setRetryInterval(new Duration(10, SECONDS))
-                .setTimelineZone("UTC"));
+                .setTimelineZone(null));
     }
 
     @Test

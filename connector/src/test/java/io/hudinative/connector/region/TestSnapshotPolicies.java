@@ -12,6 +12,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.ZoneOffset.UTC;
+import static java.time.temporal.ChronoUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -188,9 +190,87 @@ final class TestSnapshotPolicies {
         for (int query = 0; query < 4; query++) {
             assertThat(node.origin(FAILOVER)).isEqualTo("west");
         }
+        assertThat(node.health(east).available()).isFalse();
         east.recover();
-        node.advance(SimulatedNode.RETRY_INTERVAL);
         assertThat(node.rows(FAILOVER)).isEqualTo(rowsAfter(5));
+    }
+
+    @Test
+    void oneFailedRequestIsNoReasonToFailOver() {
+        west.hold(TABLE.withoutCommit(5));
+        AtomicBoolean failed = new AtomicBoolean();
+        east.fail(_ -> {
+            if (!failed.getAndSet(true)) {
+                throw new IOException("Connection reset");
+            }
+        });
+        assertThat(node.rows(FAILOVER)).isEqualTo(rowsAfter(5));
+    }
+
+    @Test
+    void aTableThatKeepsFailingFailsOverAlone() {
+        east.fail(request -> {
+            if (!request.path().isEmpty()) {
+                throw new IOException("Slow down");
+            }
+        });
+        for (int query = 0; query < 4; query++) {
+            assertThat(node.origin(FAILOVER)).isEqualTo("west");
+            assertThat(node.health(east).available()).isTrue();
+        }
+    }
+
+    @Test
+    void lagOfAWriterEastOfUtcIsMeasuredInItsZone() {
+        TableFiles table = TABLE.withPropertiesComment("#Fri Dec 25 21:00:00 JST 2026\n");
+        east.hold(table);
+        west.hold(table.withoutCommit(5));
+        node.setClock(completion(5).minus(9, HOURS).plusSeconds(600));
+        assertThat(node.table().report().getLast().lag()).contains(java.time.Duration.ofMinutes(10));
+
+        node.snapshot(FAILOVER);
+        east.goDown();
+        assertRefused(policy(LATEST, "5m", true), "max_staleness");
+        assertThat(node.rows(policy(LATEST, "15m", true))).isEqualTo(rowsAfter(4));
+    }
+
+    @Test
+    void lagInAnUnknownZoneIsTheLongestPossible() {
+        TableFiles table = TABLE.withPropertiesComment("");
+        east.hold(table);
+        west.hold(table.withoutCommit(5));
+        node.setClock(completion(5));
+        assertThat(node.table().report().getLast().lag()).contains(java.time.Duration.ofHours(14));
+        assertThat(node.origin(WITHIN_AN_HOUR)).isEqualTo("east");
+    }
+
+    @Test
+    void lagCountsFromBeforeACommitThatOnlyALaterOneHintsAt() {
+        west.hold(TABLE.without(TABLE.commits().get(1).file().path()::equals));
+        east.goDown();
+        node.setClock(completion(5));
+        assertThat(node.table().report().getLast().lag().orElseThrow())
+                .isGreaterThanOrEqualTo(java.time.Duration.between(completion(2), completion(5)));
+    }
+
+    @Test
+    void aReplicaThatMissedARollbackIsBehind() {
+        TableFiles table = TableFiles.of("v9_mor_inflight");
+        String rollback = table.contents().keySet().stream()
+                .filter(path -> path.matches("\\.hoodie/timeline/.*\\.rollback"))
+                .findFirst()
+                .orElseThrow();
+        SortedMap<String, byte[]> rolledBack =
+                new TreeMap<>(TABLE.withoutCommit(5).contents());
+        rolledBack.put(
+                ".hoodie/timeline/20991231230000000_20991231230000000.rollback",
+                table.contents().get(rollback));
+        east.hold(new TableFiles(rolledBack));
+
+        assertThat(node.rows(FAILOVER)).isEqualTo(rowsAfter(4));
+        assertThat(node.table().report().getLast().lag().orElseThrow()).isPositive();
+        east.goDown();
+        assertRefused(FAILOVER, "has served instant " + time(4));
     }
 
     @Test

@@ -6,7 +6,6 @@ import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
 
 import io.airlift.slice.Slice;
@@ -45,6 +44,7 @@ import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.testing.MemoryBytes;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.CommittedInstants;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
@@ -195,7 +195,14 @@ enum Parser {
             partition.slices().forEach(FileSlice::files);
         }
         new Cursors(snapshot).range(HistoryRange.Kind.CHANGES, "0", Optional.empty());
-        new TimeTravel(snapshot).atMoment(Instant.parse("2098-01-01T00:00:00Z"), UTC);
+        new TimeTravel(snapshot)
+                .atMoment(
+                        Instant.parse("2098-01-01T00:00:00Z"),
+                        new TimelineClock(
+                                snapshot.table().storage(),
+                                snapshot.properties(),
+                                Optional.of(snapshot.timeline()),
+                                Optional.empty()));
     }
 
     private static void write(TrinoFileSystem files, String path, byte[] content) {

@@ -10,6 +10,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import io.hudinative.metadata.snapshot.InstantErrors;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.FileName;
@@ -47,11 +48,13 @@ public final class Cursors {
     private final Snapshot latest;
     private final Timeline timeline;
     private final boolean byCompletion;
+    private final Checkpoints checkpoints;
     private final Supplier<Map<InstantTime, Cursor>> archivedCursors;
 
     public Cursors(Snapshot latest) {
         this.latest = latest;
         this.timeline = latest.timeline();
+        this.checkpoints = new Checkpoints(latest);
         this.byCompletion = latest.properties().hasCompletionTimes();
         this.archivedCursors = Suppliers.memoize(() -> Maps.filterKeys(
                 new ArchivedTimeline(latest.table(), latest.properties().historyFolder()).cursorsOfWrites(),
@@ -60,7 +63,9 @@ public final class Cursors {
 
     /** The commits whose cursors a consumer may keep. */
     public List<TimelineInstant> settled() {
-        return settledAfter(Cursor.START);
+        return settledAfter(Cursor.START).stream()
+                .filter(write -> checkpoints.objection(write.cursor()).isEmpty())
+                .toList();
     }
 
     private List<TimelineInstant> settledAfter(Cursor cursor) {
@@ -91,13 +96,12 @@ public final class Cursors {
     public HistoryRange snapshotAt(String text) {
         String subject = "as of cursor " + InstantErrors.quoted(text);
         Cursor cursor = active(text, subject)
-                .filter(found -> found.toString().equals(text))
                 .orElseThrow(
                         () -> InstantErrors.unavailable(latest, subject, "its active timeline has no such commit"));
+        checkUsable(text, cursor, subject);
         Optional<Cursor> absent = firstAbsentAfter(Cursor.START).filter(cursor::isAfter);
         if (absent.isPresent()) {
-            throw InstantErrors.unavailable(
-                    latest,
+            throw stillPending(
                     subject,
                     "commit %s before it is still pending"
                             .formatted(absent.get().requested()));
@@ -117,7 +121,10 @@ public final class Cursors {
                 ? Cursor.START
                 : active(afterText, subject)
                         .or(() -> archived(afterText))
-                        .orElseThrow(() -> unknown(afterText, subject));
+                        .orElseThrow(() -> unknownCheckpoint(afterText, subject));
+        if (!after.equals(Cursor.START)) {
+            checkUsable(afterText, after, subject);
+        }
         List<Cursor> settled = Lists.transform(settledAfter(after), TimelineInstant::cursor);
         Cursor until = untilText
                 .map(text -> active(text, subject).orElseThrow(() -> unknown(text, subject)))
@@ -128,8 +135,7 @@ public final class Cursors {
                     "until_instant %s completed before after_instant %s".formatted(untilText.orElseThrow(), afterText));
         }
         if (!until.equals(after) && !settled.contains(until)) {
-            throw InstantErrors.unavailable(
-                    latest,
+            throw stillPending(
                     subject,
                     "commit %s in that range is still pending"
                             .formatted(firstAbsentAfter(after).orElseThrow().requested()));
@@ -142,10 +148,31 @@ public final class Cursors {
         if (archived.exist() && archivedAfter(reachable).exist()) {
             String reason = "commits that it needs have been archived";
             throw kind == HistoryRange.Kind.CHANGES
-                    ? unavailable(subject, reason)
+                    ? unavailable(
+                            subject, reason + ", so a consumer that lacks their changes must reload from a snapshot")
                     : InstantErrors.unavailable(latest, subject, reason, firstAfterArchive());
         }
         return new HistoryRange(kind, after, until, archived);
+    }
+
+    private void checkUsable(String text, Cursor cursor, String subject) {
+        Optional.of(text)
+                .filter(Cursors::isCursor)
+                .map(_ -> new Cursor(InstantTime.of(text.substring(0, text.indexOf('_'))), cursor.requested()))
+                .flatMap(kept -> checkpoints.reorderedSince(kept, cursor))
+                .or(() -> checkpoints.objection(cursor))
+                .ifPresent(reason -> {
+                    throw mustReload(subject, reason);
+                });
+    }
+
+    /** It names no instant to go on from, as the consumer would keep rows that the table does not have. */
+    private TrinoException mustReload(String subject, String reason) {
+        String source = Streams.findLast(settled().stream())
+                .map(write ->
+                        "load the table FOR VERSION AS OF '%s', and go on after that cursor".formatted(write.cursor()))
+                .orElse("read the changes after '0'");
+        return InstantErrors.refusal(latest, subject, reason, "The consumer must reload: discard its rows, " + source);
     }
 
     private InstantTime firstAfterArchive() {
@@ -177,8 +204,13 @@ public final class Cursors {
 
     private Optional<Cursor> active(String text, String subject) {
         InstantTime time = requestedTime(text);
+        if (!timeline.committed().completed().contains(time)) {
+            checkpoints.undoing(time).ifPresent(reason -> {
+                throw mustReload(subject, reason);
+            });
+        }
         if (timeline.find(time).filter(TimelineInstant::pendingWrite).isPresent()) {
-            throw InstantErrors.unavailable(latest, subject, "commit %s is still pending".formatted(time));
+            throw stillPending(subject, "commit %s is still pending".formatted(time));
         }
         return timeline.writes().stream()
                 .filter(write -> write.time().equals(time))
@@ -246,7 +278,27 @@ public final class Cursors {
         return InstantTime.of(text.replaceFirst("^\\d+_", ""));
     }
 
+    private TrinoException stillPending(String subject, String reason) {
+        return InstantErrors.refusal(
+                latest, subject, reason, "Try again when it has completed or has been rolled back");
+    }
+
+    /** Rollbacks are archived too, and a table can be made anew, so a commit can be gone with no word of why. */
+    private TrinoException unknownCheckpoint(String text, String subject) {
+        if (!isCursor(text) && !INSTANT.matcher(text).matches()) {
+            return unknown(text, subject);
+        }
+        return mustReload(
+                subject,
+                "its timeline has no commit %s. If a consumer has read that commit, it has since been undone and the consumer holds undone rows, unless this is a replica that still lacks it"
+                        .formatted(InstantErrors.quoted(text)));
+    }
+
     private TrinoException unknown(String text, String subject) {
-        return unavailable(subject, "its active timeline has no commit " + InstantErrors.quoted(text));
+        return InstantErrors.refusal(
+                latest,
+                subject,
+                "its active timeline has no commit " + InstantErrors.quoted(text),
+                "Its $timeline table lists the commits, and '0' stands for the table's start");
     }
 }

@@ -3,18 +3,22 @@ package io.hudinative.metadata.history;
 
 import static io.hudinative.metadata.snapshot.InstantErrors.quoted;
 import static io.hudinative.metadata.snapshot.InstantErrors.unavailable;
-import static java.time.ZoneOffset.UTC;
 
 import com.google.common.base.CharMatcher;
+import io.hudinative.metadata.snapshot.InstantErrors;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.time.Moment;
 import io.hudinative.metadata.timeline.PendingWrites;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import io.trino.spi.TrinoException;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A table's earlier snapshots. An instant is named and ordered by its requested time. */
 public final class TimeTravel {
@@ -45,10 +49,46 @@ public final class TimeTravel {
         return settledUpTo(instant, subject);
     }
 
-    /** @param localZone that of the writers, unless the timeline is in UTC */
-    public HistoryRange atMoment(Instant moment, ZoneId localZone) {
-        InstantTime time = InstantTime.of(moment, latest.properties().utcTimeline() ? UTC : localZone);
-        return settledUpTo(time, "as of %s, its instant %s".formatted(moment, time));
+    /** The period of the commits that were requested by a moment. */
+    public HistoryRange atMoment(Instant moment, TimelineClock clock) {
+        String subject = "as of " + moment;
+        Predicate<TimelineInstant> begun = write -> requestedBy(moment, write, clock, subject);
+        List<TimelineInstant> visible = timeline.writes().stream().filter(begun).toList();
+        new PendingWrites(latest.table(), timeline)
+                .all()
+                .filter(begun)
+                .findFirst()
+                .ifPresent(pending -> {
+                    throw stillPending(subject, pending.time());
+                });
+        if (visible.isEmpty()) {
+            throw unavailable(latest, subject, "its active timeline has no commit that early");
+        }
+        TimelineInstant last = visible.getLast();
+        if (!visible.equals(timeline.writes().subList(0, visible.size()))) {
+            throw InstantErrors.refusal(
+                    latest,
+                    subject,
+                    "a commit that was made later sorts before commit %s, because a writer's clock was set back or is in another time zone"
+                            .formatted(last.time()),
+                    "Name a commit with FOR VERSION AS OF");
+        }
+        boolean exact = clock.requested(last).flatMap(Moment::exact).equals(Optional.of(moment));
+        // With one more digit, it stands for any time between that commit and the next.
+        return settledUpTo(exact ? last.time() : InstantTime.of(last.time() + "0"), subject);
+    }
+
+    private boolean requestedBy(Instant moment, TimelineInstant write, TimelineClock clock, String subject) {
+        Moment requested = clock.requested(write).orElse(new Moment(Instant.MIN, Instant.MIN));
+        if (!requested.earliest().isAfter(moment) && requested.latest().isAfter(moment)) {
+            throw InstantErrors.refusal(
+                    latest,
+                    subject,
+                    "the time zone of commit %s is not known, so it may have been made at any time from %s to %s"
+                            .formatted(write.time(), requested.earliest(), requested.latest()),
+                    "Set hudi.timeline-time-zone to the writers' zone, or name a commit with FOR VERSION AS OF");
+        }
+        return !requested.latest().isAfter(moment);
     }
 
     /** With the commits up to an instant that is declared to be in every region. */
@@ -69,10 +109,16 @@ public final class TimeTravel {
     private HistoryRange settledUpTo(InstantTime time, String subject) {
         Optional<InstantTime> pending = new PendingWrites(latest.table(), timeline).firstAfter(InstantTime.BEGINNING);
         if (pending.isPresent() && !pending.get().isAfter(time)) {
-            String reason = "commit %s is still pending, so only the instants before it are settled";
-            throw unavailable(latest, subject, reason.formatted(pending.get()));
+            throw stillPending(subject, pending.get());
         }
         return upTo(time, subject);
+    }
+
+    private TrinoException stillPending(String subject, InstantTime write) {
+        return unavailable(
+                latest,
+                subject,
+                "commit %s is still pending, so only the instants before it are settled".formatted(write));
     }
 
     private HistoryRange upTo(InstantTime time, String subject) {

@@ -10,7 +10,7 @@ import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Retention;
 import io.trino.spi.TrinoException;
 
-/** Refusals of a part of a table's history. Each names the earliest instant that can be read. */
+/** Refusals of a part of a table's history. Each says what can be read instead. */
 public final class InstantErrors {
     private InstantErrors() {}
 
@@ -38,7 +38,7 @@ public final class InstantErrors {
         return refusal(snapshot, subject, reason, "The earliest usable instant is " + earliest);
     }
 
-    private static TrinoException refusal(Snapshot snapshot, String subject, String reason, String advice) {
+    public static TrinoException refusal(Snapshot snapshot, String subject, String reason, String advice) {
         return new TrinoException(
                 HUDI_INSTANT_UNAVAILABLE,
                 "Cannot read Hudi table %s %s: %s. %s"

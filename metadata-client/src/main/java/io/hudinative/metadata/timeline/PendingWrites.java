@@ -7,18 +7,22 @@ import io.hudinative.metadata.storage.PartitionPaths;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.InstantTime;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The commits that have begun, and will change rows if they complete. */
 public record PendingWrites(TableAccess table, Timeline timeline) {
     /** The requested time of the first that sorts after the time. */
     public Optional<InstantTime> firstAfter(InstantTime time) {
+        return all().map(TimelineInstant::time).filter(time::isBefore).findFirst();
+    }
+
+    /** By requested time. */
+    public Stream<TimelineInstant> all() {
         return timeline.instants().stream()
-                .filter(instant -> instant.pendingWrite() && instant.time().isAfter(time))
+                .filter(TimelineInstant::pendingWrite)
                 .filter(instant -> instant.is(Action.COMMIT)
                         || instant.is(Action.DELTACOMMIT)
-                        || (instant.is(Action.REPLACECOMMIT) && !clusters(instant)))
-                .map(TimelineInstant::time)
-                .findFirst();
+                        || (instant.is(Action.REPLACECOMMIT) && !clusters(instant)));
     }
 
     /** The file ids, by partition, that a compaction is planned or running for. */

@@ -17,6 +17,7 @@ import com.google.common.hash.Hashing;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.time.InstantTime;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -33,12 +34,18 @@ public final class Timeline {
     private final List<TimelineInstant> instants;
     private final List<TimelineInstant> writes;
     private final NavigableMap<InstantTime, TimelineInstant> byTime;
+    private final Map<InstantTime, Long> requestMillis;
     private final CommittedInstants committed;
     private final Optional<Timeline> parent;
     private final Supplier<HashCode> fingerprint = Suppliers.memoize(this::hashWrites);
 
-    private Timeline(List<TimelineInstant> instants, Predicate<TimelineInstant> visible, Optional<Timeline> parent) {
+    private Timeline(
+            List<TimelineInstant> instants,
+            Map<InstantTime, Long> requestMillis,
+            Predicate<TimelineInstant> visible,
+            Optional<Timeline> parent) {
         this.instants = instants;
+        this.requestMillis = requestMillis;
         this.parent = parent;
         this.byTime = instants.stream()
                 .filter(instant -> !instant.is(Action.SAVEPOINT))
@@ -77,22 +84,27 @@ public final class Timeline {
 
     public static Timeline of(List<StoredFile> files) {
         Map<String, TimelineInstant> furthest = new TreeMap<>();
-        for (StoredFile file : files) {
+        Map<InstantTime, Long> requestMillis = new HashMap<>();
+        files.stream().flatMap(file -> TimelineInstant.parse(file).stream()).forEach(instant -> {
             // A savepoint shares its time with the commit that it keeps.
-            TimelineInstant.parse(file)
-                    .ifPresent(instant -> furthest.merge(
-                            instant.time() + (instant.is(Action.SAVEPOINT) ? " savepoint" : ""),
-                            instant,
-                            BinaryOperator.maxBy(comparing(TimelineInstant::state)
-                                    .thenComparing(other -> other.file().path()))));
-        }
-        return new Timeline(ImmutableList.copyOf(furthest.values()), _ -> true, Optional.empty());
+            boolean savepoint = instant.is(Action.SAVEPOINT);
+            furthest.merge(
+                    instant.time() + (savepoint ? " savepoint" : ""),
+                    instant,
+                    BinaryOperator.maxBy(comparing(TimelineInstant::state)
+                            .thenComparing(other -> other.file().path())));
+            if (!savepoint && !instant.completed()) {
+                requestMillis.merge(instant.time(), instant.file().modifiedMillis(), Math::min);
+            }
+        });
+        return new Timeline(ImmutableList.copyOf(furthest.values()), requestMillis, _ -> true, Optional.empty());
     }
 
     /** The timeline as if only the accepted writes, and the archived ones before them, had completed. */
     public Timeline restrictTo(Predicate<TimelineInstant> visible) {
         return new Timeline(
                 instants,
+                requestMillis,
                 instant -> committed.completed().contains(instant.time()) && visible.test(instant),
                 Optional.of(unrestricted()));
     }
@@ -171,6 +183,11 @@ public final class Timeline {
 
     public Optional<TimelineInstant> find(InstantTime time) {
         return Optional.ofNullable(byTime.get(time));
+    }
+
+    /** The modification time of the file with which an action first showed on the timeline, if that file is left. */
+    public Optional<Long> requestMillis(InstantTime time) {
+        return Optional.ofNullable(requestMillis.get(time));
     }
 
     /** The requested times of the writes in any state from one time to another, both included. */

@@ -9,8 +9,6 @@ import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -70,13 +68,6 @@ public record TimelineInstant(
 
     public boolean is(Action wanted) {
         return action == wanted;
-    }
-
-    /** Before table version 8, only the time of its file tells, which copying a table changes. */
-    public Optional<Instant> completedAt(ZoneId zone) {
-        return completionTime.isPresent() || !completed()
-                ? completionTime.flatMap(end -> end.toInstant(zone))
-                : Optional.of(Instant.ofEpochMilli(file.modifiedMillis()));
     }
 
     /** Orders completed instants as they became visible, as far as the table version records that. */

@@ -43,6 +43,15 @@ public final class TestTables {
 
     /** Unpacks a table's files into {@code target}, and returns that. */
     public static Path unpack(String name, Path target) {
+        return unpack(name, target, false);
+    }
+
+    /** With the modification times that the files had when Hudi wrote them, which {@link #unpack} loses as a copy does. */
+    public static Path unpackWithFileTimes(String name, Path target) {
+        return unpack(name, target, true);
+    }
+
+    private static Path unpack(String name, Path target, boolean keepTimes) {
         try (TarArchiveInputStream archive = new TarArchiveInputStream(
                 new XZInputStream(new BufferedInputStream(
                         Files.newInputStream(FOLDER.resolve(name).resolve("table.tar.xz")))),
@@ -52,6 +61,9 @@ public final class TestTables {
                 Files.createDirectories(entry.isDirectory() ? path : path.getParent());
                 if (entry.isFile()) {
                     Files.copy(archive, path);
+                    if (keepTimes) {
+                        Files.setLastModifiedTime(path, entry.getLastModifiedTime());
+                    }
                 }
             }
             return target;

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.timeline;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.time.InstantTime;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads which writes a rollback or a restore takes back. Hudi deletes their files from the timeline. */
+public final class Rollbacks {
+    private static final CacheType<FileIdentity, Set<InstantTime>> TARGETS =
+            new CacheType<>("rollbacks", (file, targets) -> file.retainedBytes() + 100L * targets.size());
+
+    private Rollbacks() {}
+
+    /** The rollbacks and restores of the timeline, also those that are still running. */
+    public static List<TimelineInstant> of(Timeline timeline) {
+        return timeline.instants().stream()
+                .filter(instant -> instant.is(Action.ROLLBACK) || instant.is(Action.RESTORE))
+                .toList();
+    }
+
+    public static Set<InstantTime> targets(TableAccess table, TimelineInstant rollback) {
+        return table.cache(TARGETS)
+                .get(
+                        table.identify(rollback.file()),
+                        () -> rollback.readBody(
+                                        table,
+                                        body -> times(rollback, body)
+                                                .map(time -> InstantTime.of(time.asString("")))
+                                                .filter(time -> !time.equals(InstantTime.BEGINNING))
+                                                .collect(toImmutableSet()))
+                                .map(Set::copyOf)
+                                .orElse(Set.of()));
+    }
+
+    private static Stream<AvroValue> times(TimelineInstant rollback, AvroValue body) {
+        if (rollback.is(Action.RESTORE)) {
+            Stream<AvroValue> items = body.field("instantsToRollback").items().stream();
+            return rollback.completed() ? items : items.map(item -> item.field("commitTime"));
+        }
+        return rollback.completed()
+                ? body.field("commitsRollback").items().stream()
+                : Stream.of(body.field("instantToRollback").field("commitTime"));
+    }
+}
