@@ -135,9 +135,10 @@ final class DifferentialRun {
                 cursor = changes.cursor();
             }
         } catch (TrinoException e) {
+            // A write that died after its commit to the metadata table is rolled back just as a completed one is.
             assertThat(e)
                     .matches(HUDI_INSTANT_UNAVAILABLE::matches)
-                    .hasMessageFindingMatch("cleaner has removed|have been archived");
+                    .hasMessageFindingMatch("cleaner has removed|have been archived|holds undone rows");
             mirror = HashMultiset.create(expected);
             cursor = TestTables.latest(TestTables.access(scanner.folder(table))).timeline().writes().stream()
                     .map(TimelineInstant::cursor)

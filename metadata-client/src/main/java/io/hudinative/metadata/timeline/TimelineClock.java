@@ -95,10 +95,15 @@ public final class TimelineClock {
                         : propertiesWriter.get().offsetsAt(local));
     }
 
-    /** An upgrade to table version 8 adds completion times in its own zone, and writes hoodie.properties anew. */
+    /**
+     * An upgrade to table version 8 gives older commits completion times in its own zone, and writes hoodie.properties
+     * anew. If that was another zone than their writer's, those commits seem to have taken hours, or less than no time.
+     */
     private boolean upgradedElsewhere(TimelineInstant instant) {
         return properties.initialVersion() < 8
                 && instant.completionTime()
+                        .filter(end -> FileTimes.offsetShown(end, instant.file().modifiedMillis())
+                                .isEmpty())
                         .flatMap(end -> end.toInstant(UTC))
                         .flatMap(end -> instant.time().toInstant(UTC).map(start -> Duration.between(start, end)))
                         .filter(took -> took.isNegative() || took.compareTo(NEAREST_OTHER_ZONE) >= 0)

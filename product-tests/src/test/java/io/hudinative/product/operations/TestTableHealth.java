@@ -37,7 +37,7 @@ final class TestTableHealth {
     @CsvSource({
         "v8_mor_restore, restore COMPLETED",
         "v8_mor_restore, savepoint COMPLETED",
-        "v6_mor_inflight, rollback COMPLETED",
+        "v9_mor_inflight, rollback COMPLETED",
         "v9_mor_archived, clean COMPLETED",
         "v9_mor_compaction, compaction REQUESTED",
     })
