@@ -9,7 +9,6 @@ import com.google.common.collect.Iterators;
 import com.google.inject.Inject;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
-import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SummarySplit;
@@ -64,12 +63,6 @@ public final class SummaryPlanning {
         Prover prover = new Prover(snapshot, sampling.of(session, snapshot));
         PartitionFolders folders =
                 new PartitionFolders(snapshot, prover, request.settings().synced());
-        List<ColumnReference> stored = aggregation.inputs().stream()
-                .filter(column -> !table.enforces(HudiColumnHandle.of(column)))
-                .toList();
-        if (!stored.isEmpty()) {
-            prover.checkKeys(stored);
-        }
         if (!aggregation.groups().stream().allMatch(folders::mostlyConstant)) {
             return false;
         }

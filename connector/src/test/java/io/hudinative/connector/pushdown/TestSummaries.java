@@ -37,8 +37,8 @@ final class TestSummaries {
         QueryTrace trace = Pushdowns.cold(
                 "SELECT count(*), count(seats), min(seats), max(day), max(tip) FROM " + lake.table("v9_cow_trips"));
         assertThat(trace.count(SUMMARIZED)).isZero();
-        // One file shows that folders give their column's value.
-        assertThat(trace.dataFiles()).hasSizeLessThanOrEqualTo(1);
+        // For each column's aggregate, the footer of the file that gives the value shows that it is not encrypted.
+        assertThat(trace.dataFiles()).hasSizeLessThanOrEqualTo(4);
     }
 
     @ParameterizedTest
@@ -108,8 +108,9 @@ final class TestSummaries {
         String table = lake.table("v9_mor_trips");
         assertThat(Pushdowns.cold("SELECT max(city) FROM " + table).count(SUMMARIZED))
                 .isLessThanOrEqualTo(1);
+        // The optimizer's statistics would open the footers of the files with the extreme values.
         QueryTrace sum = Pushdowns.assertSameColdAndWarm(
-                TestLake.session(),
+                TestLake.session().setCatalogSessionProperty("hudi", "statistics_enabled", "false"),
                 "SELECT sum(seats) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)".formatted(table));
         assertThat(sum.dataFiles().stream()
                         .map(path -> path.substring(0, path.indexOf('/')))

@@ -190,7 +190,7 @@ public final class ParquetFile implements AutoCloseable {
     public void checkReadable(ColumnDescriptor column) {
         ColumnPath path = ColumnPath.get(column.getPath());
         if (ciphers().locks(path)) {
-            String subject = "column %s in %s".formatted(path.toDotString(), file.path());
+            String subject = "column %s in %s".formatted(path.toDotString(), file.name());
             throw StorageErrors.undecryptable(table.location(), subject, "its key is not at hand", null);
         }
     }
@@ -274,7 +274,7 @@ public final class ParquetFile implements AutoCloseable {
     public TrinoException failure(Exception cause) {
         if (!HUDI_DECRYPTION_FAILED.matches(cause)
                 && Throwables.getCausalChain(cause).stream().anyMatch(Decryption::failed)) {
-            return StorageErrors.undecryptable(table.location(), file.path(), cause.getMessage(), cause);
+            return StorageErrors.undecryptable(table.location(), file.name(), cause.getMessage(), cause);
         }
         return Throwables.getCausalChain(cause).stream()
                 .filter(TrinoException.class::isInstance)

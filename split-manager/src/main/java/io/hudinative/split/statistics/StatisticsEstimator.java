@@ -26,6 +26,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Estimates for the optimizer, from the column statistics of a sample of the partitions that a scan would read. */
 public record StatisticsEstimator(
@@ -40,6 +41,8 @@ public record StatisticsEstimator(
         private long min = Long.MAX_VALUE;
         private long max = Long.MIN_VALUE;
         private boolean complete = true;
+        private Optional<ColumnKeys.Source> minSource = Optional.empty();
+        private Optional<ColumnKeys.Source> maxSource = Optional.empty();
     }
 
     /** Empty for a table without column statistics. */
@@ -77,9 +80,17 @@ public record StatisticsEstimator(
             return Optional.empty();
         }
         double rows = sample.isEmpty() ? 0 : (double) sampledRows.getAsLong() * partitions.size() / sample.size();
+        ColumnKeys keys = new ColumnKeys(snapshot.table());
+        List<Boolean> readable = snapshot.table()
+                .parallel()
+                .map(
+                        totals,
+                        total -> Stream.of(total.minSource, total.maxSource)
+                                .flatMap(Optional::stream)
+                                .allMatch(keys::atHand));
         Map<ColumnReference, ColumnStatistics> statistics = new HashMap<>();
         for (int column = 0; column < columns.size(); column++) {
-            if (totals.get(column).values > 0) {
+            if (totals.get(column).values > 0 && readable.get(column)) {
                 statistics.put(columns.get(column), describe(columns.get(column), totals.get(column), rows));
             }
         }
@@ -104,8 +115,16 @@ public record StatisticsEstimator(
                         totals.nulls += files.nullCount(file);
                     }
                     if (numeric && files.bounded(file)) {
-                        totals.min = Math.min(totals.min, files.min(file));
-                        totals.max = Math.max(totals.max, files.max(file));
+                        Optional<ColumnKeys.Source> source = Optional.of(new ColumnKeys.Source(
+                                slices.slices().get(slice), file - slices.firstFile(slice), column));
+                        if (files.min(file) < totals.min) {
+                            totals.min = files.min(file);
+                            totals.minSource = source;
+                        }
+                        if (files.max(file) > totals.max) {
+                            totals.max = files.max(file);
+                            totals.maxSource = source;
+                        }
                     }
                 }
             }

@@ -44,6 +44,7 @@ public final class AggregatePlanner {
     private final SliceSummaries summaries;
     private final Counters counters;
     private final Totals totals;
+    private final ValueSources sources;
     private final List<BoundedSlice> unread = new ArrayList<>();
 
     /** @param known the result for all other slices */
@@ -66,6 +67,7 @@ public final class AggregatePlanner {
         this.summaries = summaries;
         this.counters = snapshot.table().counters();
         this.totals = new Totals(aggregation);
+        this.sources = new ValueSources(aggregation);
     }
 
     /** Empty if more than so many slices would have to be read. */
@@ -95,6 +97,7 @@ public final class AggregatePlanner {
                 return Optional.empty();
             }
         }
+        sources.checkKeys(snapshot.table());
         counters.add(ScanPlanner.SLICES_SELECTED, unread.size());
         Page known = totals.result();
         if (unread.isEmpty()) {
@@ -114,6 +117,7 @@ public final class AggregatePlanner {
         facts.candidates().indexes().forEach(index -> {
             FileSlice slice = facts.candidates().slice(index);
             Optional<Page> exact = remainder.isAll() ? facts.summary(index, stored) : Optional.empty();
+            exact.ifPresent(values -> sources.add(slice, folder, stored, values));
             Optional<Page> summary = exact.or(() -> summaries.cached(subject, slice));
             if (summary.isPresent()) {
                 totals.addSummary(folder, stored, summary.get());

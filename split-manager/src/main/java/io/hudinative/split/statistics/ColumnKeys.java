@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.statistics;
+
+import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.log.LogBlock;
+import io.hudinative.metadata.log.LogFileScanner;
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.storage.WindowedBytes;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+
+/**
+ * Checks that the catalog has the encryption key of a column in a file. Hudi stores column statistics in the clear even
+ * where Parquet encrypts the column, so a value from statistics may be shown only after its file has passed this check.
+ */
+public record ColumnKeys(TableAccess table) {
+    private static final CacheType<Subject, Boolean> CHECKED = new CacheType<>("columnKeys", (_, _) -> 500);
+    private static final int LOG_WINDOW_BYTES = 16 << 10;
+
+    /** @param file counts the slice's files, of which the base file is the first */
+    public record Source(FileSlice slice, int file, ColumnReference column) {}
+
+    private record Subject(FileIdentity file, String column) {}
+
+    /** Fails as a read of the column would. A lost or damaged file passes, as nothing shows that it was encrypted. */
+    public void check(Source source) {
+        StoredFile file = source.slice().files().get(source.file());
+        StorageErrors.whenReadable(() -> table.cache(CHECKED)
+                .get(new Subject(table.identify(file), source.column().dottedName()), () -> {
+                    if (source.file() == 0 && source.slice().base().isPresent()) {
+                        // With a size of one byte, the footer is read alone, without the pages before it.
+                        check(ParquetFile.open(table, file, 1), source.column());
+                    } else {
+                        checkLog(file, source.column());
+                    }
+                    return true;
+                }));
+    }
+
+    /** Whether {@link #check} passes. Before Trino 482, any encrypted file is unsupported. */
+    boolean atHand(Source source) {
+        try {
+            check(source);
+            return true;
+        } catch (TrinoException e) {
+            if (!e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
+                HUDI_DECRYPTION_FAILED.orRethrow(e);
+            }
+            return false;
+        }
+    }
+
+    /** Of a log's blocks, only those in Parquet can be encrypted. */
+    private void checkLog(StoredFile log, ColumnReference column) {
+        try (FileBytes bytes = new WindowedBytes(table.storage().open(log), LOG_WINDOW_BYTES)) {
+            for (LogBlock block : table.parse(log.path(), () -> LogFileScanner.scan(bytes, List.of()))) {
+                if (block.type() == LogBlock.Type.PARQUET) {
+                    check(ParquetFile.inLog(table, log, block.contentOffset(), new BlockContent(bytes, block)), column);
+                }
+            }
+        }
+    }
+
+    /** Statistics are never used for a column that was renamed, so the file has the column under today's name. */
+    private static void check(ParquetFile file, ColumnReference column) {
+        try (file) {
+            for (ColumnDescriptor stored : file.footer().schema().getColumns()) {
+                if (String.join(".", stored.getPath()).equalsIgnoreCase(column.dottedName())) {
+                    file.checkReadable(stored);
+                }
+            }
+        }
+    }
+
+    private record BlockContent(FileBytes log, LogBlock block) implements FileBytes {
+        @Override
+        public long length() {
+            return block.contentLength();
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            checkRange(position, length);
+            log.readFully(block.contentOffset() + position, buffer, offset, length);
+        }
+
+        @Override
+        public void close() {}
+    }
+}
