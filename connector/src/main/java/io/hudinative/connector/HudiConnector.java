@@ -51,6 +51,7 @@ public final class HudiConnector implements Connector {
     private final List<PropertyMetadata<?>> sessionProperties;
     private final Set<Procedure> procedures;
     private final TypeManager types;
+    private final UnmatchedSettings unmatchedSettings;
     private final ValidateFunction validate;
     private final ReadTableFunction readTable;
     private final RowSampling sampling;
@@ -71,7 +72,9 @@ public final class HudiConnector implements Connector {
             SummaryPlanning summaries,
             ValidateFunction validate,
             ReadTableFunction readTable,
+            UnmatchedSettings unmatchedSettings,
             TypeManager types) {
+        this.unmatchedSettings = unmatchedSettings;
         this.readTable = readTable;
         this.validate = validate;
         this.sampling = sampling;
@@ -98,6 +101,7 @@ public final class HudiConnector implements Connector {
 
     @Override
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
+        unmatchedSettings.checkOnce(session);
         return new ClassLoaderSafeConnectorMetadata(
                 new HudiMetadata(transactions.tables(transaction), sampling, filters, summaries, types), classLoader);
     }

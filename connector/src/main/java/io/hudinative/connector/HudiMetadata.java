@@ -6,12 +6,15 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 
 import com.google.common.base.Joiner;
+import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.function.FunctionScan;
+import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
@@ -25,14 +28,12 @@ import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.bucket.Bucketing;
 import io.hudinative.split.proof.Prover;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
-import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
@@ -64,7 +65,6 @@ import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.statistics.Estimate;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.TypeManager;
 import java.util.Iterator;
@@ -72,8 +72,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** What Trino's planner asks about tables, for one transaction. */
@@ -86,8 +84,8 @@ final class HudiMetadata implements ConnectorMetadata {
     private final FilterPushdown filters;
     private final SummaryPlanning summaries;
     private final TypeManager types;
-    // The optimizer asks about one scan many times.
-    private final Map<HudiTableHandle, TableStatistics> estimates = new ConcurrentHashMap<>();
+    private final AccessPolicy policy;
+    private final ScanStatistics statistics;
 
     HudiMetadata(
             PinnedTables tables,
@@ -101,6 +99,8 @@ final class HudiMetadata implements ConnectorMetadata {
         this.types = types;
         this.tables = tables;
         this.catalog = tables.catalog();
+        this.policy = tables.opener().accessPolicy();
+        this.statistics = new ScanStatistics(tables);
     }
 
     @Override
@@ -211,10 +211,20 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        CatalogTable entry = tables.get(session, table.name()).entry();
+        PinnedTables.PinnedTable latest = tables.get(session, table.name());
+        CatalogTable entry = latest.entry();
+        // Rules name today's columns, and would not apply to one that a past version has under another name.
+        Set<String> formerNames =
+                policy.withholdsRepeatingColumns() && table.period().isPresent()
+                        ? RevealedColumns.renamedSince(
+                                        table.definition(), latest.snapshot().definition())
+                                .keySet()
+                        : Set.of();
         return new ConnectorTableMetadata(
                 table.name(),
-                TableColumns.metadata(session, entry, table.definition(), table.types()),
+                TableColumns.metadata(session, entry, table.definition(), table.types(), policy).stream()
+                        .filter(column -> !formerNames.contains(column.getName()))
+                        .toList(),
                 HudiTableProperties.of(table),
                 entry.comment());
     }
@@ -223,6 +233,9 @@ final class HudiMetadata implements ConnectorMetadata {
     public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
         return TableColumns.handles(tables.get(session, table.name()).entry(), table.definition()).stream()
+                .map(column -> policy.withholds(column.toString())
+                        ? new HudiColumnHandle(column.column(), Optional.of(HiddenColumn.WITHHELD))
+                        : column)
                 .collect(toImmutableMap(HudiColumnHandle::toString, column -> column));
     }
 
@@ -278,7 +291,9 @@ final class HudiMetadata implements ConnectorMetadata {
             List<AggregateFunction> aggregates,
             Map<String, ColumnHandle> assignments,
             List<List<ColumnHandle>> groupingSets) {
-        return summaryPushdown(session, handle).aggregate(aggregates, assignments, groupingSets);
+        return ((HudiTableHandle) handle)
+                .errors(session)
+                .guard(() -> summaryPushdown(session, handle).aggregate(aggregates, assignments, groupingSets));
     }
 
     @Override
@@ -338,12 +353,13 @@ final class HudiMetadata implements ConnectorMetadata {
             return Optional.empty();
         }
         Prover prover = new Prover(snapshot, sampling.of(session, snapshot));
-        return pinned.bucketOptions()
-                .flatMap(options -> Bucketing.of(snapshot, options)
-                        .filter(bucketing -> columns.containsAll(bucketColumns(bucketing))
-                                && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
-                        .filter(bucketing -> bucketing.confirmed(snapshot, options, request, prover)))
-                .map(bucketing -> table.with(table.pushdown().withBucketing(bucketing)));
+        return table.errors(session)
+                .guard(() -> pinned.bucketOptions()
+                        .flatMap(options -> Bucketing.of(snapshot, options)
+                                .filter(bucketing -> columns.containsAll(bucketColumns(bucketing))
+                                        && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
+                                .filter(bucketing -> bucketing.confirmed(snapshot, options, request, prover)))
+                        .map(bucketing -> table.with(table.pushdown().withBucketing(bucketing))));
     }
 
     @Override
@@ -356,7 +372,10 @@ final class HudiMetadata implements ConnectorMetadata {
         return new ConnectorTableProperties(
                 table.enforced().transformKeys(ColumnHandle.class::cast),
                 partitioning,
-                summaryPushdown(session, table).partitions(),
+                // The engine may put these values into the plan, below any mask or filter, and EXPLAIN prints them.
+                policy.hasRules()
+                        ? Optional.empty()
+                        : summaryPushdown(session, table).partitions(),
                 List.of());
     }
 
@@ -368,33 +387,7 @@ final class HudiMetadata implements ConnectorMetadata {
 
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
-        HudiTableHandle table = (HudiTableHandle) handle;
-        return table.wholeSnapshot() && HudiSessionProperties.statistics(session)
-                ? estimates.computeIfAbsent(table, _ -> estimate(session, table))
-                : TableStatistics.empty();
-    }
-
-    private TableStatistics estimate(ConnectorSession session, HudiTableHandle table) {
-        PinnedTables.PinnedTable pinned = tables.get(session, table);
-        Aggregation aggregation = table.pushdown().aggregation().orElse(null);
-        if (aggregation != null) {
-            int groups = aggregation.groups().isEmpty()
-                    ? 1
-                    : pinned.snapshot().partitions().size();
-            return TableStatistics.builder().setRowCount(Estimate.of(groups)).build();
-        }
-        Predicate<ColumnReference> used = column -> table.pushdown().columns().stream()
-                .allMatch(names -> names.contains(column.root().name()));
-        TableStatistics.Builder statistics = TableStatistics.builder();
-        StatisticsEstimator.estimate(pinned.snapshot(), pinned.request(session, table), used)
-                .ifPresent(found -> {
-                    statistics.setRowCount(Estimate.of(found.rows()));
-                    found.columns().forEach((column, of) -> {
-                        HudiColumnHandle handle = HudiColumnHandle.of(column);
-                        statistics.setColumnStatistics(handle, table.types().show(handle, of));
-                    });
-                });
-        return statistics.build();
+        return statistics.of(session, (HudiTableHandle) handle);
     }
 
     @Override

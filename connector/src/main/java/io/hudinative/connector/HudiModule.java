@@ -11,10 +11,12 @@ import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.Engine;
 import io.hudinative.adapter.FilterEvaluator;
+import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.catalog.DirectoryCatalog;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.MetastoreCatalog;
 import io.hudinative.connector.catalog.TableRegistration;
+import io.hudinative.connector.config.AccessConfig;
 import io.hudinative.connector.config.BundledConfig;
 import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.config.HudiConfig;
@@ -59,6 +61,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
         configBinder(binder).bindConfig(TrustConfig.class);
+        binder.bind(AccessPolicy.class).toInstance(AccessPolicy.of(buildConfigObject(AccessConfig.class)));
         configBinder(binder).bindConfig(RegionConfig.class);
         configBinder(binder).bindConfig(BundledConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
@@ -89,6 +92,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         HudiTracing.class,
                         TableRegistration.class,
                         CentralConfiguration.class,
+                        UnmatchedSettings.class,
                         Regions.class,
                         TableOpener.class)
                 .forEach(service -> binder.bind(service).in(SINGLETON));

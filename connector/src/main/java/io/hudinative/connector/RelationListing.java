@@ -73,7 +73,9 @@ final class RelationListing {
 
     private Optional<RelationColumnsMetadata> columns(CatalogTable entry) {
         return opener.describe(session, entry.location())
-                .map(table -> forTable(entry.name(), TableColumns.metadata(session, entry, table, opener.types())));
+                .map(table -> forTable(
+                        entry.name(),
+                        TableColumns.metadata(session, entry, table, opener.types(), opener.accessPolicy())));
     }
 
     List<RelationCommentMetadata> comments(UnaryOperator<Set<SchemaTableName>> filter) {

@@ -24,7 +24,18 @@ final class TestAccessControl {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "$timeline", "$partitions", "$files", "$properties", "$indexes", "$replicas"})
+    @ValueSource(
+            strings = {
+                "",
+                "$timeline",
+                "$partitions",
+                "$files",
+                "$properties",
+                "$indexes",
+                "$replicas",
+                "$slices",
+                "$history"
+            })
     void withoutTheRightToSelectNothingShows(String suffix) {
         assertDenied("denied", "SELECT count(*) FROM \"guarded%s\"".formatted(suffix), "guarded");
     }
@@ -46,7 +57,7 @@ final class TestAccessControl {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"$partitions", "$files"})
+    @ValueSource(strings = {"$partitions", "$files", "$slices"})
     void partitionValuesDoNotLeakThroughSystemTables(String suffix) {
         String sql = "SELECT * FROM \"guarded%s\"".formatted(suffix);
         assertThat(LAKE.query(sql)).isNotEmpty();
@@ -60,6 +71,15 @@ final class TestAccessControl {
     void tablesThatShowNoValuesNeedOnlyTheRightToSelect(String suffix) {
         assertThat(as("filtered", "SELECT * FROM \"guarded%s\"".formatted(suffix)))
                 .isNotEmpty();
+    }
+
+    @Test
+    void historyCountsNoRowsForAUserWithARowFilter() {
+        assertThat(as("masked", "TABLE \"guarded$history\"")).isNotEmpty();
+        assertThat(as("filtered", "SELECT instant, completed_at FROM \"guarded$history\""))
+                .isNotEmpty();
+        assertDenied("filtered", "SELECT rows_inserted FROM \"guarded$history\"", "row filter");
+        assertDenied("filtered", "SELECT instant FROM \"guarded$history\" WHERE bytes_written > 1", "row filter");
     }
 
     @ParameterizedTest

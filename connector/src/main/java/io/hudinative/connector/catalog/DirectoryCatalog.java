@@ -55,6 +55,13 @@ public final class DirectoryCatalog implements HudiCatalog {
         if (browse(session, folders -> folders.hasSchema(schema))) {
             return true;
         }
+        String withoutSuffix = WarehouseFolders.schemaOf(schema);
+        if (!withoutSuffix.equals(schema) && browse(session, folders -> folders.hasSchema(withoutSuffix))) {
+            throw new TrinoException(
+                    StandardErrorCode.SCHEMA_NOT_FOUND,
+                    "Schema '%s' does not exist. The tables of a folder of that name are in the schema '%s'"
+                            .formatted(schema, withoutSuffix));
+        }
         browse(session, WarehouseFolders::fault).ifPresent(fault -> {
             throw new TrinoException(
                     StandardErrorCode.SCHEMA_NOT_FOUND, "Schema '%s' does not exist. %s".formatted(schema, fault));
@@ -84,7 +91,10 @@ public final class DirectoryCatalog implements HudiCatalog {
         }
         Function<String, Optional<T>> openAt =
                 path -> opener.apply(CatalogTable.ofFolder(name, warehouse.appendPath(path)));
-        List<String> usual = WarehouseFolders.usualPaths(name);
+        List<String> usual = new ArrayList<>(WarehouseFolders.usualPaths(name));
+        if (!WarehouseFolders.isPlain(name)) {
+            usual.retainAll(tablePaths(session, name.getSchemaName(), usual::contains));
+        }
         List<Supplier<Optional<T>>> attempts = new ArrayList<>();
         usual.forEach(path -> attempts.add(() -> openAt.apply(path)));
         // Trino's names are lower case. Only a folder that is not needs a listing.

@@ -41,8 +41,7 @@ public final class MetastoreCatalog implements HudiCatalog {
                 node.getVersion());
     }
 
-    private MetastoreCatalog(
-            Function<ConnectorIdentity, HiveMetastore> metastores, long transactionCacheSize, String version) {
+    MetastoreCatalog(Function<ConnectorIdentity, HiveMetastore> metastores, long transactionCacheSize, String version) {
         this.metastores = metastores;
         this.transactionCacheSize = transactionCacheSize;
         this.version = version;
@@ -100,7 +99,7 @@ public final class MetastoreCatalog implements HudiCatalog {
 
     @Override
     public Optional<ConnectorViewDefinition> view(ConnectorSession session, SchemaTableName name) {
-        return viewStore(session).getView(name);
+        return table(session, name).flatMap(_ -> viewStore(session).getView(name));
     }
 
     @Override
@@ -108,10 +107,13 @@ public final class MetastoreCatalog implements HudiCatalog {
         return new TrinoViewHiveMetastore(metastore(session), false, version, "Trino Hudi connector");
     }
 
+    /** A Hive metastore trims names, so it would give {@code trips} for {@code "trips "}, to which no rule on {@code trips} applies. */
     Optional<Table> table(ConnectorSession session, SchemaTableName name) {
         return HiveUtil.isHiveSystemSchema(name.getSchemaName())
                 ? Optional.empty()
-                : metastore(session).getTable(name.getSchemaName(), name.getTableName());
+                : metastore(session)
+                        .getTable(name.getSchemaName(), name.getTableName())
+                        .filter(table -> table.getSchemaTableName().equals(name));
     }
 
     HiveMetastore metastore(ConnectorSession session) {

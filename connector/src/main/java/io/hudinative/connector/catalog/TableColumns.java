@@ -3,6 +3,7 @@ package io.hudinative.connector.catalog;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
@@ -21,7 +22,7 @@ public final class TableColumns {
 
     public static List<HudiColumnHandle> handles(CatalogTable entry, TableDefinition table) {
         List<ColumnReference> extra = entry.partitioning().extraColumns(table.schema());
-        Stream<HudiColumnHandle> hidden = Stream.of(HiddenColumn.values()).map(HudiColumnHandle::of);
+        Stream<HudiColumnHandle> hidden = HiddenColumn.OF_EVERY_TABLE.stream().map(HudiColumnHandle::of);
         return Stream.concat(
                         Stream.concat(table.columns().stream(), extra.stream()).map(HudiColumnHandle::of), hidden)
                 .toList();
@@ -33,7 +34,7 @@ public final class TableColumns {
     }
 
     public static List<ColumnMetadata> metadata(
-            ConnectorSession session, CatalogTable entry, TableDefinition table, SqlTypes types) {
+            ConnectorSession session, CatalogTable entry, TableDefinition table, SqlTypes types, AccessPolicy policy) {
         List<ColumnReference> partitionColumns = partitionColumns(entry, table);
         List<ColumnReference> extra = entry.partitioning().extraColumns(table.schema());
         return handles(entry, table).stream()
@@ -41,7 +42,9 @@ public final class TableColumns {
                 .map(column -> ColumnMetadata.builderFrom(types.metadata(column, entry.columnComments()))
                         .setExtraInfo(
                                 Optional.of("partition key").filter(_ -> partitionColumns.contains(column.column())))
-                        .setHidden(column.hidden().isPresent() || extra.contains(column.column()))
+                        .setHidden(column.hidden().isPresent()
+                                || extra.contains(column.column())
+                                || policy.withholds(column.toString()))
                         .build())
                 .toList();
     }

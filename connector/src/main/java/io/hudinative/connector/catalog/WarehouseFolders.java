@@ -25,6 +25,8 @@ record WarehouseFolders(TableAccess root) {
     static final String DEFAULT_SCHEMA = "default";
 
     private static final String HIVE_SUFFIX = ".db";
+    private static final CharMatcher PLAIN =
+            CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("_-"));
 
     /** Where a table would lie if its folders were in lower case, most likely first. */
     static List<String> usualPaths(SchemaTableName name) {
@@ -39,6 +41,14 @@ record WarehouseFolders(TableAccess root) {
         return paths;
     }
 
+    /**
+     * Whether a path may be built from the name without a listing. Access rules go by name, so no second name may lead to
+     * a table, and storage may take {@code sales.} or {@code sal%65s} for {@code sales}. Nor does {@code sales.db} name a schema.
+     */
+    static boolean isPlain(SchemaTableName name) {
+        return PLAIN.matchesAllOf(name.getSchemaName() + name.getTableName());
+    }
+
     static String tableName(String path) {
         return path.substring(path.indexOf('/') + 1).toLowerCase(ENGLISH);
     }
@@ -49,7 +59,6 @@ record WarehouseFolders(TableAccess root) {
                 .toList();
     }
 
-    /** A folder's whole name, with its suffix, also names its schema. */
     boolean hasSchema(String schema) {
         return !schemaFolders(schema).isEmpty()
                 || (schema.equals(DEFAULT_SCHEMA) && schemas().contains(schema));
@@ -87,12 +96,11 @@ record WarehouseFolders(TableAccess root) {
 
     private List<String> schemaFolders(String schema) {
         return folders("").stream()
-                .filter(folder -> schemaOf(folder).equals(schema)
-                        || folder.toLowerCase(ENGLISH).equals(schema))
+                .filter(folder -> schemaOf(folder).equals(schema))
                 .toList();
     }
 
-    private static String schemaOf(String folder) {
+    static String schemaOf(String folder) {
         String name = folder.toLowerCase(ENGLISH);
         return name.endsWith(HIVE_SUFFIX) ? name.substring(0, name.length() - HIVE_SUFFIX.length()) : name;
     }

@@ -2,6 +2,7 @@
 package io.hudinative.connector.function;
 
 import io.hudinative.adapter.TableFunction;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.table.FunctionArguments;
@@ -88,7 +89,11 @@ public final class RangeFunction extends TableFunction {
         HistoryRange range = new Cursors(latest.snapshot()).range(kind, texts.required(AFTER), texts.optional(UNTIL));
         HudiTableHandle table = tables.handle(latest, Optional.of(range), false);
         List<HudiColumnHandle> columns = new ArrayList<>(FunctionScan.visibleColumns(session, table));
-        TableRights.checkCanRead(access, name, columns, "system." + getName());
+        TableRights.checkCanRead(
+                access,
+                name,
+                RevealedColumns.by(columns, table.definition(), latest.entry(), latest.snapshot()),
+                "system." + getName());
         if (kind == HistoryRange.Kind.CHANGES) {
             for (ColumnReference added : texts.isTrue(INCLUDE_CURSOR)
                     ? ChangeColumns.ALL

@@ -8,6 +8,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
 
+import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
@@ -15,17 +16,26 @@ import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
 import io.trino.metastore.Partitions;
 import io.trino.spi.block.Block;
+import io.trino.spi.security.AccessDeniedException;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.TimeZoneKey;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
+import java.util.List;
 
 /** The columns that describe a row's file slice. */
 public enum HiddenColumn {
     PATH,
     FILE_SIZE,
     FILE_MODIFIED_TIME,
-    PARTITION;
+    PARTITION,
+    /**
+     * Stands in for a column that the {@link AccessPolicy} withholds. Nothing is pruned, counted or ranked by a hidden
+     * column, so the only way to its values is to read it, which is denied.
+     */
+    WITHHELD;
+
+    public static final List<HiddenColumn> OF_EVERY_TABLE = List.of(PATH, FILE_SIZE, FILE_MODIFIED_TIME, PARTITION);
 
     public String columnName() {
         return "$" + name().toLowerCase(ENGLISH);
@@ -33,7 +43,7 @@ public enum HiddenColumn {
 
     public Type type() {
         return switch (this) {
-            case PATH, PARTITION -> VARCHAR;
+            case PATH, PARTITION, WITHHELD -> VARCHAR;
             case FILE_SIZE -> BIGINT;
             case FILE_MODIFIED_TIME -> TIMESTAMP_TZ_MILLIS;
         };
@@ -52,6 +62,10 @@ public enum HiddenColumn {
                         DateTimeEncoding.packDateTimeWithZone(
                                 onStorage(storage, file).modifiedMillis(), TimeZoneKey.UTC_KEY);
                     case PARTITION -> utf8Slice(partitionName(table, slice.partition()));
+                    case WITHHELD ->
+                        throw new AccessDeniedException(
+                                "Cannot select from the columns %s: they repeat the values of key and partition columns, which access rules may hide. Select those columns, or set hudi.allow-repeating-columns=true"
+                                        .formatted(AccessPolicy.REPEATING_COLUMNS));
                 });
     }
 

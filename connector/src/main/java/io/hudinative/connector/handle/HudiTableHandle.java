@@ -3,12 +3,14 @@ package io.hudinative.connector.handle;
 
 import static java.util.stream.Collectors.joining;
 
+import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.region.Route;
 import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
@@ -20,6 +22,7 @@ import java.util.StringJoiner;
  * @param route if the table is replicated
  * @param period unless the scan is of the latest snapshot
  * @param writers of an incremental read
+ * @param redactsErrors tells workers, which have no rules of their own, that the server has access control
  * @param cachesFlushedAt tells workers of the last flush
  */
 public record HudiTableHandle(
@@ -32,11 +35,26 @@ public record HudiTableHandle(
         Optional<HistoryRange> period,
         Optional<IncrementalCommits> writers,
         Pushdown pushdown,
+        boolean redactsErrors,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
     public HudiTableHandle with(Pushdown other) {
         return new HudiTableHandle(
-                name, location, route, definition, types, readOptimized, period, writers, other, cachesFlushedAt);
+                name,
+                location,
+                route,
+                definition,
+                types,
+                readOptimized,
+                period,
+                writers,
+                other,
+                redactsErrors,
+                cachesFlushedAt);
+    }
+
+    public ErrorRedaction errors(ConnectorSession session) {
+        return new ErrorRedaction(redactsErrors, session.getQueryId(), name);
     }
 
     public Optional<HistoryRange> range(HistoryRange.Kind kind) {

@@ -85,8 +85,8 @@ record ColumnSources(
                 && schema.field(column.column().root().name()).isEmpty()
                 && !ChangeColumns.ALL.contains(column.column())) {
             throw context.unsupported(
-                    "the metastore's partition column %s, but its partition '%s' does not have one folder for each such column"
-                            .formatted(column, slice.partition()));
+                    "the metastore's partition column %s, but the path %s does not have one folder for each such column"
+                            .formatted(column, slice.firstFile().path()));
         }
         return value;
     }

@@ -4,6 +4,7 @@ package io.hudinative.connector.scan;
 import com.google.inject.Inject;
 import io.hudinative.adapter.PageSource;
 import io.hudinative.adapter.PageSourceProvider;
+import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.bucket.BucketCheck;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.ChangeSplit;
@@ -59,6 +60,18 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             AggregatedMemoryContext memory) {
 
         HudiTableHandle table = (HudiTableHandle) handle;
+        return table.errors(session)
+                .guard(() -> open(
+                        session, connectorSplit, table, columnHandles, dynamicFilter.getCurrentPredicate(), memory));
+    }
+
+    private PageSource open(
+            ConnectorSession session,
+            ConnectorSplit connectorSplit,
+            HudiTableHandle table,
+            List<ColumnHandle> columnHandles,
+            TupleDomain<ColumnHandle> dynamicFilter,
+            AggregatedMemoryContext memory) {
         tables.services().flushUpTo(table.cachesFlushedAt());
         TableAccess access = tables.access(session, Location.of(table.location()), table.route());
 
@@ -71,7 +84,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
 
         List<HudiColumnHandle> columns =
                 columnHandles.stream().map(HudiColumnHandle.class::cast).toList();
-        TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter.getCurrentPredicate());
+        TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter);
         TupleDomain<ColumnReference> enforced = table.enforced().transformKeys(HudiColumnHandle::column);
         PageStream pages = switch (connectorSplit) {
             case ChangeSplit(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys) ->
@@ -94,7 +107,8 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             default -> throw new IllegalArgumentException("Unknown split: " + connectorSplit);
         };
         return new HudiPageSource(
-                shown(pages, columns, table.types()).onClose(memory::close),
+                redacted(shown(pages, columns, table.types()), table.errors(session))
+                        .onClose(memory::close),
                 access.counters(),
                 tables.tracing().start("read", table.location()),
                 tables.services().mergeExecutor(),
@@ -136,6 +150,16 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         Stream<String> possible =
                 slices.flatMap(slice -> SliceKeys.narrow(context, slice, lookup.doubtful(), lookup.doubt()).stream());
         return Stream.concat(lookup.keys().stream(), possible).distinct().toList();
+    }
+
+    private static PageStream redacted(PageStream pages, ErrorRedaction errors) {
+        return errors.enabled()
+                ? PageStream.of(() -> errors.guard(pages::next), pages::close)
+                        .map(page -> new LazyPage(
+                                page.getPositionCount(),
+                                page.getChannelCount(),
+                                channel -> errors.guard(() -> page.getBlock(channel))))
+                : pages;
     }
 
     private static PageStream shown(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {

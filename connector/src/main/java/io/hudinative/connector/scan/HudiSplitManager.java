@@ -138,7 +138,7 @@ public final class HudiSplitManager extends SplitManager {
         };
 
         return new HudiSplitSource(
-                planner,
+                SplitWaves.redacted(planner, table.errors(session)),
                 new SplitThrottle(session),
                 services.planningExecutor(),
                 dynamicFilterWaitMillis(session, pinned, table, dynamicFilterColumns),

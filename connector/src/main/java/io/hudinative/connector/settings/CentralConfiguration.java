@@ -10,6 +10,7 @@ import io.airlift.units.Duration;
 import io.hudinative.connector.config.HudiConfig;
 import io.trino.spi.Node;
 import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ public final class CentralConfiguration {
     private static final Logger log = Logger.get(CentralConfiguration.class);
     private static final int MAX_BYTES = 16 << 20;
 
+    private final String catalog;
     private final Optional<Path> file;
     private final long refreshNanos;
     private CentralSettings settings = CentralSettings.EMPTY;
@@ -30,12 +32,13 @@ public final class CentralConfiguration {
     private long readAt;
 
     @Inject
-    public CentralConfiguration(HudiConfig config, Node node) {
-        this(config.getConfigFile(), config.getConfigRefreshPeriod(), node.isCoordinator());
+    public CentralConfiguration(HudiConfig config, CatalogName catalog, Node node) {
+        this(catalog.toString(), config.getConfigFile(), config.getConfigRefreshPeriod(), node.isCoordinator());
     }
 
     /** @param coordinator workers get their routes with each query, and need no file */
-    CentralConfiguration(Optional<Path> file, Duration refreshPeriod, boolean coordinator) {
+    CentralConfiguration(String catalog, Optional<Path> file, Duration refreshPeriod, boolean coordinator) {
+        this.catalog = catalog;
         this.file = file;
         this.refreshNanos = refreshPeriod.roundTo(NANOSECONDS);
         if (file.isPresent() && coordinator) {
@@ -71,7 +74,7 @@ public final class CentralConfiguration {
                 throw new TrinoException(CONFIGURATION_INVALID, "%s is larger than the limit of 16MB".formatted(path));
             }
             if (read.length == 0 || !Arrays.equals(read, content)) {
-                settings = CentralFile.parse(path, read);
+                settings = CentralFile.parse(path, read).inCatalog(catalog);
                 content = read;
             }
         } catch (IOException e) {

@@ -6,7 +6,9 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.hudinative.metadata.index.BucketOptions;
@@ -15,16 +17,21 @@ import io.hudinative.region.ReplicatedWarehouse;
 import io.hudinative.split.request.Index;
 import io.trino.spi.connector.SchemaTableName;
 import jakarta.annotation.Nullable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The content of the central configuration file. Each part checks itself, so that an error has that part's line. */
 public record CentralSettings(List<Warehouse> warehouses, List<Table> tables) {
     static final CentralSettings EMPTY = new CentralSettings(List.of(), List.of());
+
+    private static final Pattern NAME_PART = Pattern.compile("\\s*(\"[^\"]*\"|`[^`]*`|[^.]+)");
+    private static final CharMatcher QUOTES = CharMatcher.anyOf("\"`");
 
     public CentralSettings {
         warehouses = ImmutableList.copyOf(requireNonNullElse(warehouses, List.of()));
@@ -91,6 +98,30 @@ public record CentralSettings(List<Warehouse> warehouses, List<Table> tables) {
                             .collect(toImmutableMap(
                                     entry -> entry.getKey().strip().toLowerCase(ENGLISH), Map.Entry::getValue));
         }
+    }
+
+    /**
+     * The same settings, with names that are written as in SQL, such as {@code hudi."sales".trips}, reduced to
+     * {@code sales.trips}. A second entry for one table keeps its name, and so matches nothing.
+     */
+    CentralSettings inCatalog(String catalog) {
+        Set<String> taken = tables.stream().map(Table::name).collect(toCollection(HashSet::new));
+        List<Table> renamed = new ArrayList<>();
+        for (Table table : tables) {
+            List<String> parts = NAME_PART
+                    .matcher(table.name())
+                    .results()
+                    .map(part -> QUOTES.trimFrom(part.group().strip()))
+                    .filter(part -> !part.isEmpty())
+                    .toList();
+            String name = String.join(
+                    ".", parts.size() == 3 && parts.getFirst().equals(catalog) ? parts.subList(1, 3) : parts);
+            renamed.add(
+                    name.contains(".") && taken.add(name)
+                            ? new Table(name, table.indexes(), table.bucketOptions())
+                            : table);
+        }
+        return new CentralSettings(warehouses, renamed);
     }
 
     public Table table(SchemaTableName name) {

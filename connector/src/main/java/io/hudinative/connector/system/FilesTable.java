@@ -5,6 +5,7 @@ import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Streams;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.slice.FileSlice;
@@ -40,8 +41,8 @@ final class FilesTable extends TableReport {
     }
 
     @Override
-    Optional<List<HudiColumnHandle>> revealedColumns() {
-        return Optional.of(columnsInPaths(table.snapshot().definition()));
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
+        return Optional.of(RevealedColumns.byPaths(table.entry(), table.snapshot()));
     }
 
     @Override

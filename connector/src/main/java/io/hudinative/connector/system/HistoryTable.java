@@ -6,6 +6,7 @@ import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.history.Cursors;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -56,6 +57,15 @@ final class HistoryTable extends TableReport {
                         .toList());
         this.snapshot = table.snapshot();
         this.clock = clock;
+    }
+
+    /** The numbers count all the table's rows, files and partitions, also those that a row filter hides. */
+    @Override
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
+        boolean counts = requiredColumns.stream()
+                .anyMatch(column ->
+                        getTableMetadata().getColumns().get(column).getType().equals(BIGINT));
+        return counts ? Optional.of(List.of()) : Optional.empty();
     }
 
     @Override

@@ -4,6 +4,8 @@ package io.hudinative.connector.system;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
+import io.hudinative.connector.catalog.CatalogTable;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.transaction.PinnedTables;
@@ -38,6 +40,7 @@ final class PartitionsTable extends TableReport {
             new CacheType<>("partitionSamples", (_, row) -> row.getRetainedSizeInBytes());
     private static final int PARTITIONS_PER_BATCH = 256;
 
+    private final CatalogTable entry;
     private final Snapshot snapshot;
     private final PartitionLayout layout;
     private final SqlTypes types;
@@ -54,6 +57,7 @@ final class PartitionsTable extends TableReport {
                 layout.columns().stream()
                         .map(column -> types.metadata(HudiColumnHandle.of(column), Map.of()))
                         .toList());
+        this.entry = table.entry();
         this.snapshot = table.snapshot();
         this.layout = layout;
         this.types = types;
@@ -69,8 +73,8 @@ final class PartitionsTable extends TableReport {
     }
 
     @Override
-    Optional<List<HudiColumnHandle>> revealedColumns() {
-        return Optional.of(columnsInPaths(snapshot.definition()));
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
+        return Optional.of(RevealedColumns.byPaths(entry, snapshot));
     }
 
     @Override

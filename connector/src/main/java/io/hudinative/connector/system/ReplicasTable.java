@@ -4,12 +4,16 @@ package io.hudinative.connector.system;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import com.google.common.base.Suppliers;
+import io.hudinative.connector.catalog.CatalogTable;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.region.ReplicatedTable;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -18,10 +22,12 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.TypeManager;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** {@code "t$replicas"}: one row per region. It takes no snapshot, since it matters most when none can be had. */
@@ -29,8 +35,14 @@ final class ReplicasTable extends TableReport {
     static final String SUFFIX = "replicas";
 
     private final Optional<ReplicatedTable> replicated;
+    // The columns whose values the paths in the details spell. Empty if they are unknown, and then no detail is shown.
+    private final Supplier<Optional<List<HudiColumnHandle>>> inPaths;
 
-    private ReplicasTable(SchemaTableName table, Optional<ReplicatedTable> replicated, TypeManager types) {
+    private ReplicasTable(
+            SchemaTableName table,
+            Optional<ReplicatedTable> replicated,
+            Supplier<Optional<List<HudiColumnHandle>>> inPaths,
+            TypeManager types) {
         super(
                 table,
                 SUFFIX,
@@ -46,6 +58,7 @@ final class ReplicasTable extends TableReport {
                         new ColumnMetadata("errors", BIGINT),
                         new ColumnMetadata("detail", VARCHAR)));
         this.replicated = replicated;
+        this.inPaths = Suppliers.memoize(inPaths::get);
     }
 
     static Optional<SystemTable> find(
@@ -56,14 +69,32 @@ final class ReplicasTable extends TableReport {
             boolean exists = replicated
                     .map(ReplicatedTable::exists)
                     .orElseGet(() -> opener.describe(session, entry.location()).isPresent());
-            return exists ? Optional.of(new ReplicasTable(name, replicated, types)) : Optional.empty();
+            return exists
+                    ? Optional.of(
+                            new ReplicasTable(name, replicated, () -> columnsInPaths(session, opener, entry), types))
+                    : Optional.empty();
         });
+    }
+
+    private static Optional<List<HudiColumnHandle>> columnsInPaths(
+            ConnectorSession session, TableOpener opener, CatalogTable entry) {
+        if (!opener.accessPolicy().hasRules()) {
+            return Optional.of(List.of());
+        }
+        try {
+            return opener.describe(session, entry.location()).map(table -> RevealedColumns.byPaths(entry, table, true));
+        } catch (TrinoException _) {
+            // The other columns must still say why the table cannot be read.
+            return Optional.empty();
+        }
     }
 
     /** The detail may name a file. */
     @Override
-    Optional<List<HudiColumnHandle>> revealedColumns() {
-        return Optional.of(List.of(HudiColumnHandle.of(HiddenColumn.PATH)));
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
+        List<HudiColumnHandle> columns = new ArrayList<>(List.of(HudiColumnHandle.of(HiddenColumn.PATH)));
+        inPaths.get().ifPresent(columns::addAll);
+        return Optional.of(columns);
     }
 
     @Override
@@ -79,6 +110,6 @@ final class ReplicasTable extends TableReport {
                         report.missingFiles().orElse(null),
                         report.health().latencyMillis(),
                         report.health().errors(),
-                        report.detail().orElse(null)));
+                        report.detail().filter(_ -> inPaths.get().isPresent()).orElse(null)));
     }
 }

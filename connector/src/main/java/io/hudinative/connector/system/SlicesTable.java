@@ -5,6 +5,8 @@ import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
+import io.hudinative.connector.catalog.CatalogTable;
+import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.slice.FileSlice;
@@ -29,6 +31,7 @@ final class SlicesTable extends TableReport {
     private static final int BASE_ROWS = 3;
     private static final int PARTITIONS_PER_BATCH = 256;
 
+    private final CatalogTable entry;
     private final Snapshot snapshot;
     private final ScanRequest.Settings settings;
 
@@ -42,13 +45,14 @@ final class SlicesTable extends TableReport {
                                 columns(BooleanType.BOOLEAN, "compaction_pending"))
                         .flatMap(List::stream)
                         .toList());
+        this.entry = table.entry();
         this.snapshot = table.snapshot();
         this.settings = settings;
     }
 
     @Override
-    Optional<List<HudiColumnHandle>> revealedColumns() {
-        return Optional.of(columnsInPaths(snapshot.definition()));
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
+        return Optional.of(RevealedColumns.byPaths(entry, snapshot));
     }
 
     @Override

@@ -8,7 +8,6 @@ import com.google.common.collect.Lists;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.table.TableRights;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.table.TableDefinition;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -58,17 +57,12 @@ abstract class TableReport implements SystemTable {
     /** Each row holds the columns' native values. Rows outside the constraint may be left out, and only the required columns must be right. */
     abstract Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns);
 
-    /** The columns of the Hudi table whose values the rows give away, if they show any values. */
-    Optional<List<HudiColumnHandle>> revealedColumns() {
+    /**
+     * The columns of the Hudi table whose values the required columns give away. An empty list stands for figures of the
+     * table's rows, which a row filter forbids. Nothing is returned where they only describe the table.
+     */
+    Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
         return Optional.empty();
-    }
-
-    /** A path holds the values of the partition columns. */
-    static List<HudiColumnHandle> columnsInPaths(TableDefinition table) {
-        return table.partitioning().columns().stream()
-                .map(column -> HudiColumnHandle.of(table.column(column.root().name())))
-                .distinct()
-                .toList();
     }
 
     @Override
@@ -89,7 +83,7 @@ abstract class TableReport implements SystemTable {
             Set<Integer> requiredColumns,
             ConnectorSplit split,
             ConnectorAccessControl access) {
-        revealedColumns()
+        revealedColumns(requiredColumns)
                 .ifPresentOrElse(
                         columns -> TableRights.checkCanRead(
                                 access, table, columns, metadata.getTable().getTableName()),

@@ -9,6 +9,7 @@ import io.airlift.stats.TimeStat;
 import io.airlift.units.DataSize;
 import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.ParquetCalls;
+import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.region.Regions;
@@ -52,6 +53,7 @@ public final class TableOpener {
     private final Decryption decryption;
     private final LocalDisk disk;
     private final SqlTypes types;
+    private final AccessPolicy accessPolicy;
     private final List<Location> bootstrapLocations;
 
     /** @param route if the table is replicated */
@@ -72,7 +74,9 @@ public final class TableOpener {
             HudiConfig config,
             ParquetReaderConfig parquet,
             Decryption decryption,
+            AccessPolicy accessPolicy,
             LocalDisk disk) {
+        this.accessPolicy = accessPolicy;
         this.decryption = decryption;
         this.disk = disk;
         this.types = new SqlTypes(config.isZonedTimestamps());
@@ -88,6 +92,10 @@ public final class TableOpener {
 
     public NodeServices services() {
         return services;
+    }
+
+    public AccessPolicy accessPolicy() {
+        return accessPolicy;
     }
 
     public SqlTypes types() {

@@ -27,7 +27,11 @@ public final class TableRights {
         Engine.checkCanSelect(access, table, Set.of());
     }
 
-    /** @param reader what shows the values, for the message */
+    /**
+     * For what shows the values of these columns or, with no column, a figure of all the table's rows.
+     *
+     * @param reader what shows the values, for the message
+     */
     public static void checkCanRead(
             ConnectorAccessControl access, SchemaTableName table, List<HudiColumnHandle> columns, String reader) {
         Engine.checkCanSelect(
@@ -37,6 +41,7 @@ public final class TableRights {
                         .setName(column.toString())
                         .setType(column.trinoType())
                         .build())
+                .distinct()
                 .toList();
         if (applies(() -> access.getRowFilters(null, table).isEmpty())) {
             throw new AccessDeniedException("%s cannot apply the row filter on table %s".formatted(reader, table));

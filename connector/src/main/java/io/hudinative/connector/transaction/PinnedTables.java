@@ -138,6 +138,7 @@ public final class PinnedTables {
                                         .collect(toImmutableSet()),
                                 range.archived())),
                 Pushdown.NONE,
+                opener.accessPolicy().hasRules(),
                 opener.services().flushedAt());
     }
 }

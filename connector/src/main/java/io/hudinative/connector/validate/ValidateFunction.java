@@ -3,22 +3,22 @@ package io.hudinative.connector.validate;
 
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.hudinative.adapter.SplitProcessor;
 import io.hudinative.adapter.TableFunction;
+import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.table.FunctionArguments;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.table.TableRights;
 import io.hudinative.connector.transaction.HudiTransactions;
+import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.ReadOptions;
 import io.trino.filesystem.Location;
@@ -35,6 +35,7 @@ import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.function.table.TableFunctionProcessorProvider;
 import io.trino.spi.type.Type;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 
 /** {@code system.validate}: one row for each way in which a table's metadata, indexes or replicas disagree with its files. */
@@ -67,10 +68,13 @@ public final class ValidateFunction extends TableFunction implements FunctionPro
             ConnectorAccessControl access) {
         SchemaTableName name = new FunctionArguments(arguments).table();
         TableRights.checkCanDescribe(access, name);
-        TableDefinition table =
-                transactions.tables(transaction).get(session, name).snapshot().definition();
-        TableRights.checkCanRead(
-                access, name, Lists.transform(table.columns(), HudiColumnHandle::of), "system.validate");
+        PinnedTables.PinnedTable table = transactions.tables(transaction).get(session, name);
+        List<HudiColumnHandle> columns = TableColumns.handles(
+                        table.entry(), table.snapshot().definition())
+                .stream()
+                .filter(column -> column.hidden().isEmpty())
+                .toList();
+        TableRights.checkCanRead(access, name, columns, "system.validate");
         return TableFunctionAnalysis.builder().handle(new Handle(name)).build();
     }
 

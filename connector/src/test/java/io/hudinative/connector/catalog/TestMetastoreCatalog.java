@@ -9,6 +9,7 @@ import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExcept
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.reflect.Reflection;
 import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
@@ -25,7 +26,11 @@ import io.trino.plugin.hive.metastore.file.FileHiveMetastore;
 import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
 import io.trino.spi.NodeVersion;
 import io.trino.spi.StandardErrorCode;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.Identity;
 import io.trino.testing.MaterializedResult;
+import io.trino.testing.TestingConnectorSession;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -107,6 +112,34 @@ final class TestMetastoreCatalog {
                 "SELECT * FROM " + SOURCE);
 
         assertThat(LAKE.query("SELECT * FROM registered.sales." + table)).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TABLE registered.synced.\"by_date$files\"",
+                "TABLE registered.synced.\"by_date$slices\"",
+                "SELECT * FROM TABLE(registered.system.incremental('synced', 'by_date', '0'))",
+                "SELECT * FROM TABLE(registered.system.validate('synced', 'by_date'))"
+            })
+    void aMaskOnAColumnThatOnlyTheMetastoreHasGuardsThePaths(String sql) {
+        Session masked =
+                TestLake.session().setIdentity(Identity.ofUser("masked")).build();
+        assertTrinoExceptionThrownBy(() -> LAKE.query(masked, sql)).hasMessageContaining("column masks");
+    }
+
+    @Test
+    void aNameThatTheMetastoreTrimsIsNoSecondName() {
+        Table stored = table("items", LOCATION, REALTIME, false).build();
+        HiveMetastore trimming = Reflection.newProxy(HiveMetastore.class, (_, _, _) -> Optional.of(stored));
+        MetastoreCatalog catalog = new MetastoreCatalog(_ -> trimming, 1, "testversion");
+        ConnectorSession session = TestingConnectorSession.SESSION;
+        assertThat(catalog.open(session, new SchemaTableName("sales", "items"), Optional::of))
+                .isPresent();
+        assertThat(catalog.open(session, new SchemaTableName("sales", "items "), Optional::of))
+                .isEmpty();
+        assertThat(catalog.open(session, new SchemaTableName(" sales", "items"), Optional::of))
+                .isEmpty();
     }
 
     @Test

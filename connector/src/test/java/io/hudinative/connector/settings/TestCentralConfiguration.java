@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestCentralConfiguration {
     private static final String GOOD = """
@@ -52,6 +53,19 @@ final class TestCentralConfiguration {
                 .isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "hudi.rides.trips",
+                "rides.\\\"trips\\\"",
+                "\\\"Hudi\\\" . \\\"Rides\\\" . trips ",
+                "`rides`.`trips`"
+            })
+    void takesNamesAsSqlWritesThem(String name) throws IOException {
+        assertThat(start(GOOD.replace("rides.trips", name), Duration.ZERO).current())
+                .isEqualTo(start(GOOD, Duration.ZERO).current());
+    }
+
     @Test
     void readsTheFileAsWindowsSavesIt() throws IOException {
         assertThat(start("\uFEFF" + GOOD.replace("\n", "\r\n"), Duration.ZERO).current())
@@ -61,7 +75,7 @@ final class TestCentralConfiguration {
     @Test
     void readsTheShippedExample() {
         Path example = Path.of(System.getProperty("project.root"), "etc/examples/regions.json");
-        assertThat(new CentralConfiguration(Optional.of(example), Duration.ZERO, true)
+        assertThat(new CentralConfiguration("hudi", Optional.of(example), Duration.ZERO, true)
                         .current()
                         .warehouses())
                 .hasSize(2);
@@ -119,7 +133,7 @@ final class TestCentralConfiguration {
         assertTrinoExceptionThrownBy(() -> start("[]", Duration.ZERO))
                 .hasErrorCode(CONFIGURATION_INVALID)
                 .hasMessageContaining("line 1");
-        assertThat(new CentralConfiguration(Optional.of(file()), Duration.ZERO, false).enabled())
+        assertThat(new CentralConfiguration("hudi", Optional.of(file()), Duration.ZERO, false).enabled())
                 .isTrue();
     }
 
@@ -128,7 +142,7 @@ final class TestCentralConfiguration {
     }
 
     private CentralConfiguration start(String content, Duration refreshPeriod) throws IOException {
-        return new CentralConfiguration(Optional.of(Files.writeString(file(), content)), refreshPeriod, true);
+        return new CentralConfiguration("hudi", Optional.of(Files.writeString(file(), content)), refreshPeriod, true);
     }
 
     private static List<String> logged(Runnable action) {

@@ -34,7 +34,10 @@ public record BucketOptions(
     private static final String ENGINE = "hoodie.index.bucket.engine";
     private static final String COUNT = "hoodie.bucket.index.num.buckets";
     static final String PARTITION_COUNTS = "hoodie.bucket.index.partition.expressions";
-    private static final String HASH_FIELDS = "hoodie.bucket.index.hash.field";
+    public static final String HASH_FIELDS = "hoodie.bucket.index.hash.field";
+
+    /** The options that are read. Hudi has more that begin with {@code hoodie.bucket.index}. */
+    public static final List<String> USED = List.of(TYPE, FLINK_TYPE, ENGINE, COUNT, PARTITION_COUNTS, HASH_FIELDS);
 
     /** Empty unless they describe a bucket index. */
     public static Optional<BucketOptions> of(Map<String, String> options) {

@@ -30,10 +30,11 @@ final class TestFirstHour {
                 .contains("sales", "default", "linked_schema")
                 .doesNotContain("loose", "sales.db");
         assertThat(lake.column("hudi", "SHOW TABLES FROM sales")).containsExactly("orders");
-        assertThat(lake.column("hudi", "SHOW TABLES FROM \"sales.db\"")).containsExactly("orders");
+        assertThatThrownBy(() -> lake.query("hudi", "TABLE \"sales.db\".orders"))
+                .hasMessageContaining("are in the schema 'sales'");
         assertThat(lake.column("hudi", "SHOW TABLES FROM default")).containsExactly("loose");
         assertThat(lake.column("hudi", "SHOW TABLES")).contains("linked");
-        for (String name : List.of("sales.orders", "\"sales.db\".orders", "default.loose")) {
+        for (String name : List.of("sales.orders", "default.loose")) {
             assertThat(lake.value("hudi", "SELECT count(*) FROM " + name)).isEqualTo("20");
         }
         List<List<String>> rows = lake.query("hudi", "TABLE " + lake.table("v8_mor_no_metadata"));

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.config;
+
+import io.airlift.configuration.Config;
+import io.airlift.configuration.ConfigDescription;
+
+/** What the connector withholds on a server that has access control. docs/access-control.md gives the reasons. */
+public class AccessConfig {
+    private boolean assumeAccessControl;
+    private boolean allowRepeatingColumns;
+    private boolean allowValueRanges;
+
+    public boolean isAssumeAccessControl() {
+        return assumeAccessControl;
+    }
+
+    @Config("hudi.assume-access-control")
+    @ConfigDescription("The server has access rules, although its configuration names no file for them")
+    public AccessConfig setAssumeAccessControl(boolean assumeAccessControl) {
+        this.assumeAccessControl = assumeAccessControl;
+        return this;
+    }
+
+    public boolean isAllowRepeatingColumns() {
+        return allowRepeatingColumns;
+    }
+
+    @Config("hudi.allow-repeating-columns")
+    @ConfigDescription("Under access control, show the columns that repeat the values of key and partition columns")
+    public AccessConfig setAllowRepeatingColumns(boolean allowRepeatingColumns) {
+        this.allowRepeatingColumns = allowRepeatingColumns;
+        return this;
+    }
+
+    public boolean isAllowValueRanges() {
+        return allowValueRanges;
+    }
+
+    @Config("hudi.allow-value-ranges")
+    @ConfigDescription("Under access control, give the optimizer and SHOW STATS each column's lowest and highest value")
+    public AccessConfig setAllowValueRanges(boolean allowValueRanges) {
+        this.allowValueRanges = allowValueRanges;
+        return this;
+    }
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.config;
+
+import static io.airlift.configuration.testing.ConfigAssertions.assertFullMapping;
+import static io.airlift.configuration.testing.ConfigAssertions.assertRecordedDefaults;
+import static io.airlift.configuration.testing.ConfigAssertions.recordDefaults;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+final class TestAccessConfig {
+    @Test
+    void defaults() {
+        assertRecordedDefaults(recordDefaults(AccessConfig.class)
+                .setAssumeAccessControl(false)
+                .setAllowRepeatingColumns(false)
+                .setAllowValueRanges(false));
+    }
+
+    @Test
+    void explicitValues() {
+        assertFullMapping(
+                Map.of(
+                        "hudi.assume-access-control",
+                        "true",
+                        "hudi.allow-repeating-columns",
+                        "true",
+                        "hudi.allow-value-ranges",
+                        "true"),
+                new AccessConfig()
+                        .setAssumeAccessControl(true)
+                        .setAllowRepeatingColumns(true)
+                        .setAllowValueRanges(true));
+    }
+}
