@@ -16,7 +16,6 @@ import io.hudinative.split.request.Index;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import io.hudinative.writer.Column;
-import io.trino.spi.Page;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import java.io.IOException;
@@ -29,7 +28,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -130,11 +128,7 @@ public final class PlanningBenchmark {
                                 Domain.singleValue(BIGINT, file * GeneratedTable.VALUES_PER_FILE))),
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS))),
                 // The data files do not exist.
-                new PlanningTools(
-                        (_, _) -> Optional.empty(),
-                        (_, _, _) -> new Page(0),
-                        _ -> 0,
-                        new PlanningMemory(Long.MAX_VALUE).lease()));
+                PlanningTools.metadataOnly(snapshot, new PlanningMemory(Long.MAX_VALUE).lease()));
         List<String> partitions = new ArrayList<>();
         while (planner.hasNext()) {
             planner.next().forEach(slice -> partitions.add(slice.slice().partition()));

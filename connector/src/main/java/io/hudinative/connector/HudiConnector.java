@@ -9,12 +9,12 @@ import io.airlift.bootstrap.LifeCycleManager;
 import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.function.RangeFunction;
 import io.hudinative.connector.function.ReadTableFunction;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
-import io.hudinative.connector.scan.RowSampling;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.Procedures;
@@ -54,7 +54,7 @@ public final class HudiConnector implements Connector {
     private final UnmatchedSettings unmatchedSettings;
     private final ValidateFunction validate;
     private final ReadTableFunction readTable;
-    private final RowSampling sampling;
+    private final CoordinatorFacts facts;
     private final FilterPushdown filters;
     private final SummaryPlanning summaries;
 
@@ -67,7 +67,7 @@ public final class HudiConnector implements Connector {
             HudiSessionProperties sessionProperties,
             NodeServices services,
             TableRegistration registration,
-            RowSampling sampling,
+            CoordinatorFacts facts,
             FilterPushdown filters,
             SummaryPlanning summaries,
             ValidateFunction validate,
@@ -77,7 +77,7 @@ public final class HudiConnector implements Connector {
         this.unmatchedSettings = unmatchedSettings;
         this.readTable = readTable;
         this.validate = validate;
-        this.sampling = sampling;
+        this.facts = facts;
         this.filters = filters;
         this.summaries = summaries;
         this.types = types;
@@ -103,7 +103,7 @@ public final class HudiConnector implements Connector {
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
         unmatchedSettings.checkOnce(session);
         return new ClassLoaderSafeConnectorMetadata(
-                new HudiMetadata(transactions.tables(transaction), sampling, filters, summaries, types), classLoader);
+                new HudiMetadata(transactions.tables(transaction), facts, filters, summaries, types), classLoader);
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.function.FunctionScan;
 import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
@@ -22,7 +23,6 @@ import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.pushdown.FieldProjections;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.pushdown.SummaryPushdown;
-import io.hudinative.connector.scan.RowSampling;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.transaction.PinnedTables;
@@ -30,8 +30,6 @@ import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.bucket.Bucketing;
-import io.hudinative.split.proof.Prover;
-import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
@@ -80,7 +78,7 @@ final class HudiMetadata implements ConnectorMetadata {
     private final PinnedTables tables;
     private final HudiCatalog catalog;
 
-    private final RowSampling sampling;
+    private final CoordinatorFacts facts;
     private final FilterPushdown filters;
     private final SummaryPlanning summaries;
     private final TypeManager types;
@@ -89,13 +87,13 @@ final class HudiMetadata implements ConnectorMetadata {
 
     HudiMetadata(
             PinnedTables tables,
-            RowSampling sampling,
+            CoordinatorFacts facts,
             FilterPushdown filters,
             SummaryPlanning summaries,
             TypeManager types) {
         this.filters = filters;
         this.summaries = summaries;
-        this.sampling = sampling;
+        this.facts = facts;
         this.types = types;
         this.tables = tables;
         this.catalog = tables.catalog();
@@ -199,7 +197,7 @@ final class HudiMetadata implements ConnectorMetadata {
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
-        return SystemTables.find(session, tables, types, sampling, name)
+        return SystemTables.find(session, tables, types, facts, name)
                 .map(table -> new ClassLoaderSafeSystemTable(table, getClass().getClassLoader()));
     }
 
@@ -349,16 +347,17 @@ final class HudiMetadata implements ConnectorMetadata {
         PinnedTables.PinnedTable pinned = tables.get(session, table);
         Snapshot snapshot = pinned.snapshot();
         ScanRequest request = pinned.request(session, table);
-        if (!pinned.settings().allows(Index.BUCKET_INDEX) || !request.settings().trusts(Assumption.KEY_COLUMNS)) {
+        if (!pinned.settings().allows(Index.BUCKET_INDEX)) {
             return Optional.empty();
         }
-        Prover prover = new Prover(snapshot, sampling.of(session, snapshot));
+
         return table.errors(session)
                 .guard(() -> pinned.bucketOptions()
                         .flatMap(options -> Bucketing.of(snapshot, options)
                                 .filter(bucketing -> columns.containsAll(bucketColumns(bucketing))
                                         && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
-                                .filter(bucketing -> bucketing.confirmed(snapshot, options, request, prover)))
+                                .filter(bucketing ->
+                                        bucketing.confirmed(snapshot, options, request, facts.of(session, snapshot))))
                         .map(bucketing -> table.with(table.pushdown().withBucketing(bucketing))));
     }
 

@@ -19,16 +19,18 @@ import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.AccessConfig;
 import io.hudinative.connector.config.BundledConfig;
 import io.hudinative.connector.config.CatalogConfig;
+import io.hudinative.connector.config.FactsConfig;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.config.TrustConfig;
+import io.hudinative.connector.fact.BackgroundCheckQueue;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.function.ReadTableFunction;
 import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
-import io.hudinative.connector.scan.RowSampling;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.CredentialScopes;
@@ -62,6 +64,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         configBinder(binder).bindConfig(HudiConfig.class);
         configBinder(binder).bindConfig(TrustConfig.class);
         binder.bind(AccessPolicy.class).toInstance(AccessPolicy.of(buildConfigObject(AccessConfig.class)));
+        configBinder(binder).bindConfig(FactsConfig.class);
         configBinder(binder).bindConfig(RegionConfig.class);
         configBinder(binder).bindConfig(BundledConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
@@ -80,7 +83,8 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         HudiSessionProperties.class,
                         HudiTransactions.class,
                         HudiSplitManager.class,
-                        RowSampling.class,
+                        CoordinatorFacts.class,
+                        BackgroundCheckQueue.class,
                         SummaryPlanning.class,
                         FilterPushdown.class,
                         FilterEvaluator.class,

@@ -82,14 +82,6 @@ public final class SliceReader {
         }
     }
 
-    /** A log entry takes at most one row of the base file away. */
-    public static long countCertainRows(ReadContext context, FileSlice slice) {
-        try (SliceLogs logs = SliceLogs.open(context, slice, SliceLogs.Access.FEW_RECORDS);
-                BaseFileReader base = new BaseFileReader(context, slice, 0)) {
-            return Math.max(0, base.rowCount() - LogSource.count(logs.blocks()));
-        }
-    }
-
     /** Whether its first page has to wait long for a merge of its logs. */
     public static boolean needsMerge(ReadContext context, FileSlice slice) {
         return !slice.logs().isEmpty()

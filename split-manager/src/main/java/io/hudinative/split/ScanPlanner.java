@@ -6,17 +6,16 @@ import io.hudinative.metadata.Cancellation;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.CandidateSlices;
 import io.hudinative.split.prune.ColumnStatsPruner;
 import io.hudinative.split.prune.ExpressionIndexes;
-import io.hudinative.split.prune.KeyCheckPruner;
 import io.hudinative.split.prune.KeyLookup;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
 import io.hudinative.split.prune.PartitionStatsPruner;
 import io.hudinative.split.prune.PlannedSlice;
 import io.hudinative.split.prune.SlicePruner;
+import io.hudinative.split.prune.TimeFolderPruner;
 import io.hudinative.split.prune.ValueSearches;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
@@ -48,12 +47,12 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     private final ScanRequest request;
     private final PlanningTools tools;
     private final Counters counters;
-    private final Prover prover;
+
     private final PartitionFolders folders;
     private final Optional<RowLimit> limit;
     private final ValueSearches searches;
     private final List<SlicePruner> pruners = new ArrayList<>();
-    private Optional<List<String>> keys = Optional.empty();
+
     private List<String> partitions = List.of();
     private int nextPartition;
     private int waveSize;
@@ -66,10 +65,12 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         this.request = request;
         this.tools = tools;
         this.counters = snapshot.table().counters();
-        this.prover = new Prover(snapshot, tools.sampler());
-        this.folders = new PartitionFolders(snapshot, prover, request.settings().synced());
+
+        this.folders = new PartitionFolders(
+                snapshot, tools.facts().files(), request.settings().synced());
         this.limit = request.limit().stream()
-                .mapToObj(rows -> new RowLimit(tools.certainRows(), request.predicate(), rows))
+                .mapToObj(
+                        rows -> new RowLimit(tools.facts().files().rows()::countCertainRows, request.predicate(), rows))
                 .findFirst();
         this.searches = new ValueSearches(indexed, request);
         this.waveSize = limit.isPresent() ? 1 : FIRST_WAVE;
@@ -97,17 +98,14 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     /** Returns the only partitions that matter, if a key index names them. */
     private Optional<List<String>> choosePruners() {
-        KeyLookup lookup = new KeyLookup(indexed, snapshot, request, prover, tools.memory());
-        keys = lookup.keys();
-        folders.preferSlices(lookup.holders());
-        // Cheapest first.
-        lookup.recordIndex().ifPresent(pruners::add);
-        ColumnStatsPruner.create(indexed, request, folders, lookup.partitions().isPresent() && !indexed.past())
-                .ifPresent(pruners::add);
+        KeyLookup lookup = KeyLookup.start(indexed, snapshot, request, tools);
+        // Cheapest first. Time folders come last, so that no facts are asked for of slices that statistics rule out.
+        lookup.keyPruner().ifPresent(pruners::add);
+        ColumnStatsPruner.create(indexed, request, folders, lookup.settled()).ifPresent(pruners::add);
         lookup.buckets().ifPresent(pruners::add);
         pruners.addAll(ExpressionIndexes.pruners(indexed, request, folders));
         lookup.bloomFilters().ifPresent(pruners::add);
-        lookup.recordIndex().ifPresent(_ -> pruners.add(new KeyCheckPruner(tools.keyProbe())));
+        TimeFolderPruner.create(snapshot, request, folders, tools.facts()).ifPresent(pruners::add);
         return lookup.partitions();
     }
 
@@ -121,7 +119,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
                 .filter(among)
                 .toList();
         counters.add(PARTITIONS_CONSIDERED, all.size());
-        partitions = PartitionPruner.create(indexed, folders, request).retain(all);
+        partitions = PartitionPruner.create(folders, request).retain(all);
         counters.add(PARTITIONS_DROPPED + "path", all.size() - partitions.size());
         if (named.isEmpty() && partitions.size() > 1) {
             String statistics = Index.PARTITION_STATS.label();
@@ -184,7 +182,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     private List<CandidateSlices> prune(List<String> paths) {
         List<CandidateSlices> wave = snapshot.slices(paths).stream()
-                .map(slices -> new CandidateSlices(slices, request.readOptimized(), keys))
+                .map(slices -> new CandidateSlices(slices, request.readOptimized()))
                 .toList();
         request.fileGroups()
                 .ifPresent(groups -> wave.forEach(candidates -> candidates.retain(slice -> groups.containsEntry(
@@ -211,6 +209,9 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         folders.preferSlices(Lists.transform(
                 open,
                 candidates -> candidates.slice(candidates.indexes().findFirst().orElseThrow())));
+        if (!hasNext()) {
+            tools.facts().requestMissing();
+        }
         return open;
     }
 

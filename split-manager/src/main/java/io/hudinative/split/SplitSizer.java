@@ -3,10 +3,10 @@ package io.hudinative.split;
 
 import static java.lang.Math.ceilDiv;
 
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.split.prune.PlannedSlice;
-import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -4,6 +4,7 @@ package io.hudinative.split;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
@@ -11,7 +12,6 @@ import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.split.prune.PlannedSlice;
-import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

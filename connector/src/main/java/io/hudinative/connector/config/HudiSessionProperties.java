@@ -80,8 +80,8 @@ public final class HudiSessionProperties {
                 flag(Assumption.RECORD_INDEX_MISSES, trustConfig.isRecordIndexMisses()),
                 flag(Assumption.KEY_COLUMNS, trustConfig.isKeyColumns()),
                 flag(Assumption.TIME_FOLDERS, trustConfig.isTimeFolders()),
-                flag(Assumption.UUID_TEXT, true),
-                flag(Assumption.UNIQUE_KEYS, false),
+                flag(Assumption.UUID_TEXT, false),
+                flag(Assumption.UNIQUE_KEYS, trustConfig.isUniqueKeys()),
                 flag(
                         MERGE_CACHE_ENABLED,
                         "Share decoded logs, merge results, summaries and key maps between queries",

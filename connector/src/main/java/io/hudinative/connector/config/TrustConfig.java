@@ -7,8 +7,9 @@ import io.airlift.configuration.ConfigDescription;
 /** The catalog's defaults for the session properties that trade a check of the table for speed. */
 public class TrustConfig {
     private boolean recordIndexMisses;
-    private boolean keyColumns = true;
-    private boolean timeFolders = true;
+    private boolean keyColumns;
+    private boolean timeFolders;
+    private boolean uniqueKeys;
 
     public boolean isRecordIndexMisses() {
         return recordIndexMisses;
@@ -40,6 +41,17 @@ public class TrustConfig {
     @ConfigDescription("Take it that each row's time lies in its time folder. This can lose rows")
     public TrustConfig setTimeFolders(boolean timeFolders) {
         this.timeFolders = timeFolders;
+        return this;
+    }
+
+    public boolean isUniqueKeys() {
+        return uniqueKeys;
+    }
+
+    @Config("hudi.trust-unique-keys")
+    @ConfigDescription("Take it that no record key is repeated. This can lose rows")
+    public TrustConfig setUniqueKeys(boolean uniqueKeys) {
+        this.uniqueKeys = uniqueKeys;
         return this;
     }
 }

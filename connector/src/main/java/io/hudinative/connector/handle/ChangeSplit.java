@@ -4,9 +4,9 @@ package io.hudinative.connector.handle;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.hudinative.adapter.Split;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
-import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
 import java.util.Optional;
 

@@ -6,13 +6,13 @@ import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.hudinative.adapter.Split;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.split.SplitSizer;
 import io.hudinative.split.prune.PlannedSlice;
-import io.hudinative.split.prune.SliceLookup;
 import io.trino.spi.SplitWeight;
 import java.util.List;
 import java.util.Optional;

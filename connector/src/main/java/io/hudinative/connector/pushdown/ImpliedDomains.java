@@ -97,7 +97,11 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
                         .map(row -> new Constant(
                                 TypeUtils.readNativeValue(type, row.getRawFieldBlock(field), row.getRawIndex()), type))
                         .toList();
-                domains.add(where(fields.get(field), ValueSet.copyOf(type, Comparison.values(values))));
+                List<?> comparable = Comparison.values(values);
+                // Under IS NOT DISTINCT FROM, a null or a NaN in a row matches too, and a set of values holds neither.
+                if (comparable.size() == values.size()) {
+                    domains.add(where(fields.get(field), ValueSet.copyOf(type, comparable)));
+                }
             }
         }
         return TupleDomain.intersect(domains);

@@ -14,20 +14,19 @@ import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.reader.SliceFiles;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.changes.ChangeReader;
 import io.hudinative.reader.changes.IncrementalReader;
 import io.hudinative.reader.context.ReadContext;
-import io.hudinative.reader.lookup.SliceKeys;
 import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
-import io.hudinative.split.prune.SliceLookup;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.connector.ColumnHandle;
@@ -94,7 +93,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                                 change,
                                 stored,
                                 predicate,
-                                keys.map(lookup -> keysIn(context, change.slices(), lookup)))));
+                                keys.flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), change.slices())))));
             case HudiSplit split ->
                 new ColumnSources(context, split.slice(), split.constants(), columns)
                         .read(
@@ -118,8 +117,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
     /** A comparison of two slices takes long for any page, and a scan only for its first. */
     private static long slowPages(ReadContext context, ConnectorSplit split) {
         if (split instanceof HudiSplit scan) {
-            boolean checksKeys =
-                    scan.keys().stream().anyMatch(keys -> !keys.doubtful().isEmpty());
+            boolean checksKeys = scan.keys().stream().anyMatch(SliceLookup::needsCheck);
             return checksKeys || SliceReader.needsMerge(context, scan.slice()) ? 1 : 0;
         }
         if (split instanceof SummarySplit summary) {
@@ -134,7 +132,8 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             HudiSplit split,
             List<ColumnReference> columns,
             TupleDomain<ColumnReference> predicate) {
-        Optional<List<String>> keys = split.keys().map(lookup -> keysIn(context, Stream.of(split.slice()), lookup));
+        Optional<List<String>> keys =
+                split.keys().flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), Stream.of(split.slice())));
         SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys, split.search());
         PageStream pages = table.writers()
                 .map(writers -> IncrementalReader.open(context, request, writers))
@@ -143,13 +142,6 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 .bucketing()
                 .map(bucketing -> BucketCheck.apply(pages, bucketing, split.slice(), columns))
                 .orElse(pages);
-    }
-
-    /** Without the doubtful ones that none of the slices can hold. */
-    private static List<String> keysIn(ReadContext context, Stream<FileSlice> slices, SliceLookup lookup) {
-        Stream<String> possible =
-                slices.flatMap(slice -> SliceKeys.narrow(context, slice, lookup.doubtful(), lookup.doubt()).stream());
-        return Stream.concat(lookup.keys().stream(), possible).distinct().toList();
     }
 
     private static PageStream redacted(PageStream pages, ErrorRedaction errors) {

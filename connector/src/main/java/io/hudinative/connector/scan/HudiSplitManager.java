@@ -14,6 +14,7 @@ import io.hudinative.adapter.SplitManager;
 import io.hudinative.adapter.SplitSource;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
@@ -36,7 +37,8 @@ import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.SplitSizer;
 import io.hudinative.split.history.ChangePlanner;
 import io.hudinative.split.history.TouchedGroups;
-import io.hudinative.split.prune.RecordIndexPruner;
+import io.hudinative.split.prune.KeyLookup;
+import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ColumnHandle;
@@ -64,7 +66,7 @@ public final class HudiSplitManager extends SplitManager {
     private final NodeServices services;
     private final HudiTracing tracing;
     private final HudiStats stats;
-    private final RowSampling sampling;
+    private final CoordinatorFacts facts;
     private final HudiSessionProperties sessionProperties;
     private final FilterEvaluator evaluator;
     private final SummaryPlanning summaries;
@@ -76,13 +78,13 @@ public final class HudiSplitManager extends SplitManager {
             HudiSessionProperties sessionProperties,
             HudiTracing tracing,
             HudiStats stats,
-            RowSampling sampling,
+            CoordinatorFacts facts,
             FilterEvaluator evaluator,
             SummaryPlanning summaries) {
         this.summaries = summaries;
         this.tracing = tracing;
         this.stats = stats;
-        this.sampling = sampling;
+        this.facts = facts;
         this.transactions = transactions;
         this.services = services;
         this.sessionProperties = sessionProperties;
@@ -104,7 +106,7 @@ public final class HudiSplitManager extends SplitManager {
             counters.add("failedOverTo." + pinned.route().orElseThrow().origin().name(), 1);
         }
         PlanningTools tools =
-                sampling.tools(session, snapshot, services.planningMemory().lease());
+                facts.tools(session, snapshot, services.planningMemory().lease());
         Function<TupleDomain<ColumnHandle>, ScanRequest> requests = dynamicFilter -> new ScanRequest(
                 table.predicateWith(dynamicFilter),
                 table.pushdown().expressions(),
@@ -158,7 +160,8 @@ public final class HudiSplitManager extends SplitManager {
                 _ -> SplitWaves.of(singletonIterator(ValidationSplit.plan(
                         snapshot.withCache(new SharedCache(0)),
                         pinned.route(),
-                        tables.opener().replicated(session, location)))),
+                        tables.opener().replicated(session, location),
+                        pinned.bucketOptions()))),
                 new SplitThrottle(session),
                 services.planningExecutor(),
                 0,
@@ -167,7 +170,10 @@ public final class HudiSplitManager extends SplitManager {
                         snapshot.table().counters(), tracing.start("validate", location.toString()), new TimeStat()));
     }
 
-    /** The record index finds only one row of a repeated key. So a scan that it can serve waits, and gives the same rows whenever the filter arrives. */
+    /**
+     * A session that trusts the key indexes may get other rows with them than without. So a scan that they can serve waits
+     * for the whole filter, and gives the same rows whenever the filter arrives.
+     */
     private static long dynamicFilterWaitMillis(
             ConnectorSession session,
             PinnedTables.PinnedTable pinned,
@@ -183,14 +189,18 @@ public final class HudiSplitManager extends SplitManager {
         Set<ColumnReference> columns = filtered.stream()
                 .map(column -> ((HudiColumnHandle) column).column())
                 .collect(toImmutableSet());
-        if (RecordIndexPruner.couldServe(pinned.snapshot(), request, columns)) {
+        boolean indexed = KeyLookup.couldServe(pinned.snapshot(), request, columns);
+        if (indexed
+                && Stream.of(Assumption.UNIQUE_KEYS, Assumption.KEY_COLUMNS, Assumption.RECORD_INDEX_MISSES)
+                        .anyMatch(request.settings()::trusts)) {
             return UNTIL_COMPLETE_MILLIS;
         }
         // The join's probe side would wait for its build side anyway.
-        boolean sparesMuch = Stream.concat(
-                        TableColumns.partitionColumns(pinned.entry(), table.definition()).stream(),
-                        table.definition().keys().fields().stream())
-                .anyMatch(columns::contains);
+        boolean sparesMuch = indexed
+                || Stream.concat(
+                                TableColumns.partitionColumns(pinned.entry(), table.definition()).stream(),
+                                table.definition().keys().fields().stream())
+                        .anyMatch(columns::contains);
         return sparesMuch
                 ? Math.max(
                         millis,

@@ -9,11 +9,13 @@ import com.google.common.collect.Iterators;
 import com.google.inject.Inject;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
@@ -21,7 +23,6 @@ import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.PlanningTools;
-import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
@@ -43,14 +44,14 @@ public final class SummaryPlanning {
     private static final int MAX_RANKED_ROWS = 1000;
 
     private final NodeServices services;
-    private final RowSampling sampling;
+    private final CoordinatorFacts facts;
     private final NodeManager nodes;
     private final long maxReadBytes;
 
     @Inject
-    public SummaryPlanning(NodeServices services, RowSampling sampling, NodeManager nodes, HudiConfig config) {
+    public SummaryPlanning(NodeServices services, CoordinatorFacts facts, NodeManager nodes, HudiConfig config) {
         this.services = services;
-        this.sampling = sampling;
+        this.facts = facts;
         this.nodes = nodes;
         this.maxReadBytes = config.getMaxAggregationReadSize().toBytes();
     }
@@ -60,9 +61,9 @@ public final class SummaryPlanning {
             ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table, Aggregation aggregation) {
         Snapshot snapshot = pinned.snapshot();
         ScanRequest request = pinned.request(session, table);
-        Prover prover = new Prover(snapshot, sampling.of(session, snapshot));
+        FileFacts files = facts.of(session, snapshot).files();
         PartitionFolders folders =
-                new PartitionFolders(snapshot, prover, request.settings().synced());
+                new PartitionFolders(snapshot, files, request.settings().synced());
         if (!aggregation.groups().stream().allMatch(folders::mostlyConstant)) {
             return false;
         }
@@ -108,7 +109,7 @@ public final class SummaryPlanning {
             ConnectorSession session, Snapshot snapshot, ScanRequest request, Aggregation aggregation) {
         try (PlanningMemory.Lease memory = services.planningMemory().lease()) {
             return new AggregatePlanner(snapshot, request, aggregation, summaries(session, snapshot))
-                    .plan(sampling.tools(session, snapshot, memory), MAX_UNREAD_SLICES);
+                    .plan(facts.tools(session, snapshot, memory), MAX_UNREAD_SLICES);
         }
     }
 

@@ -3,6 +3,7 @@ package io.hudinative.connector.system;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.RevealedColumns;
@@ -10,18 +11,20 @@ import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.fact.DataFiles;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.partition.PartitionValue;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.split.proof.RowSampler;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeUtils;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,13 +47,12 @@ final class PartitionsTable extends TableReport {
     private final Snapshot snapshot;
     private final PartitionLayout layout;
     private final SqlTypes types;
-    private final RowSampler sampler;
+    private final DataFiles files;
 
     /** @param path if the values are only those of some row, and so do not tell it from other partitions */
     private record Row(List<NullableValue> values, Optional<String> path) {}
 
-    private PartitionsTable(
-            PinnedTables.PinnedTable table, PartitionLayout layout, SqlTypes types, RowSampler sampler) {
+    private PartitionsTable(PinnedTables.PinnedTable table, PartitionLayout layout, SqlTypes types, DataFiles files) {
         super(
                 table.entry().name(),
                 SUFFIX,
@@ -61,15 +63,15 @@ final class PartitionsTable extends TableReport {
         this.snapshot = table.snapshot();
         this.layout = layout;
         this.types = types;
-        this.sampler = sampler;
+        this.files = files;
     }
 
     /** Empty for a table without partitions. */
-    static Optional<SystemTable> of(PinnedTables.PinnedTable table, SqlTypes types, RowSampler sampler) {
+    static Optional<SystemTable> of(PinnedTables.PinnedTable table, SqlTypes types, DataFiles files) {
         PartitionLayout layout = table.snapshot().definition().partitioning();
         return layout.parts().isEmpty()
                 ? Optional.empty()
-                : Optional.of(new PartitionsTable(table, layout, types, sampler));
+                : Optional.of(new PartitionsTable(table, layout, types, files));
     }
 
     @Override
@@ -122,13 +124,19 @@ final class PartitionsTable extends TableReport {
 
     /** Of a slice without logs if there is one, as a log may have deleted that row. */
     private Page sample(PartitionSlices partition) {
-        return partition.slices().stream()
-                .sorted(comparing(slice -> !slice.logs().isEmpty()))
-                .map(slice -> sampler.sample(slice, layout.columns(), 1))
-                .filter(rows -> rows.getPositionCount() > 0)
-                .findFirst()
-                .map(rows -> rows.getSingleValuePage(0))
-                .orElse(new Page(0));
+        List<Page> found = new ArrayList<>();
+        for (FileSlice slice :
+                ImmutableList.sortedCopyOf(comparing(slice -> !slice.logs().isEmpty()), partition.slices())) {
+            files.visitStored(
+                    slice,
+                    layout.columns(),
+                    1,
+                    rows -> rows.getPositionCount() == 0 || found.add(rows.getSingleValuePage(0)));
+            if (!found.isEmpty()) {
+                return found.getFirst();
+            }
+        }
+        return new Page(0);
     }
 
     private static boolean spelled(PartitionValue value) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
-import io.hudinative.connector.scan.RowSampling;
+import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -36,7 +36,7 @@ public final class SystemTables {
             ConnectorSession session,
             PinnedTables tables,
             TypeManager types,
-            RowSampling sampling,
+            CoordinatorFacts facts,
             SchemaTableName name) {
         SchemaTableName base = baseName(name);
         String suffix = name.getTableName().substring(name.getTableName().lastIndexOf('$') + 1);
@@ -54,7 +54,10 @@ public final class SystemTables {
                 Optional.of(new HistoryTable(table, tables.opener().clock(table.snapshot(), table.route())));
             case SlicesTable.SUFFIX -> Optional.of(new SlicesTable(table, table.scanSettings(session, false)));
             case PartitionsTable.SUFFIX ->
-                PartitionsTable.of(table, tables.opener().types(), sampling.of(session, table.snapshot()));
+                PartitionsTable.of(
+                        table,
+                        tables.opener().types(),
+                        facts.of(session, table.snapshot()).files().rows());
             case FilesTable.SUFFIX -> Optional.of(new FilesTable(table, table.readOptimized(session)));
             case PropertiesTable.SUFFIX -> Optional.of(new PropertiesTable(table));
             default -> Optional.of(new IndexesTable(table, table.scanSettings(session, false)));

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
+import io.hudinative.connector.fact.BackgroundCheckQueue;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.storage.MeteredBytes;
@@ -19,11 +20,13 @@ import org.weakref.jmx.Nested;
 public final class HudiStats {
     private final Counters counters;
     private final SharedCache cache;
+    private final BackgroundCheckQueue checks;
     private final TimeStat snapshotTime = new TimeStat(MILLISECONDS);
     private final TimeStat planningTime = new TimeStat(MILLISECONDS);
 
     @Inject
-    public HudiStats(NodeServices services) {
+    public HudiStats(NodeServices services, BackgroundCheckQueue checks) {
+        this.checks = checks;
         this.counters = services.counters();
         this.cache = services.cache();
     }
@@ -98,5 +101,10 @@ public final class HudiStats {
     @Managed
     public long getRegionFailovers() {
         return counters.get(ReplicatedTable.FAILOVERS);
+    }
+
+    @Managed
+    public long getPendingChecks() {
+        return checks.pending();
     }
 }

@@ -35,6 +35,7 @@ public final class NodeServices {
     private final ExecutorService planning;
     private final ExecutorService storage;
     private final ExecutorService merging;
+    private final ExecutorService checking;
     private final PlanningMemory planningMemory =
             new PlanningMemory((long) (Runtime.getRuntime().maxMemory() * PLANNING_SHARE_OF_HEAP));
     private final PayloadClasses payloads;
@@ -53,6 +54,7 @@ public final class NodeServices {
         this.planning = pool(catalog, "planning", config.getMaxPlanningThreads());
         this.storage = pool(catalog, "storage", config.getMaxStorageThreads());
         this.merging = pool(catalog, "merge", config.getMaxMergeThreads());
+        this.checking = pool(catalog, "check", 1);
     }
 
     /** Such a catalog starts all the same, as it may be one of a server's many. */
@@ -92,6 +94,10 @@ public final class NodeServices {
 
     public Executor mergeExecutor() {
         return merging;
+    }
+
+    public Executor checkExecutor() {
+        return checking;
     }
 
     /** One split's share of the merge threads. */
@@ -136,7 +142,7 @@ public final class NodeServices {
 
     @PreDestroy
     public void shutdown() throws IOException {
-        List.of(planning, storage, merging).forEach(ExecutorService::shutdownNow);
+        List.of(planning, storage, merging, checking).forEach(ExecutorService::shutdownNow);
         payloads.close();
     }
 }

@@ -24,6 +24,7 @@ public record Finding(Kind kind, String partition, String file, String key, Stri
         KEY_MISPLACED,
         KEY_DUPLICATED,
         KEY_CHANGED,
+        BUCKET_MISPLACED,
         TIME_MISPLACED,
         REPLICA,
         MORE

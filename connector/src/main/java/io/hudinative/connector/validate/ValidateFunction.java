@@ -95,6 +95,6 @@ public final class ValidateFunction extends TableFunction implements FunctionPro
                 .withCache(new SharedCache(options.mergeMemoryBytes()));
         ReadContext context =
                 ReadContext.unaccounted(snapshot, options, tables.services().payloads());
-        return new Validation(snapshot, context, split.partitions());
+        return new Validation(snapshot, context, split);
     }
 }

@@ -20,14 +20,14 @@ final class Validation {
     private final List<Function<String, Stream<Finding>>> checks;
     private final Set<Finding> damage = new HashSet<>();
 
-    Validation(Snapshot snapshot, ReadContext context, List<String> partitions) {
-        this.partitions = partitions.iterator();
+    Validation(Snapshot snapshot, ReadContext context, ValidationSplit split) {
+        this.partitions = split.partitions().iterator();
         KeyCheck keys = new KeyCheck(snapshot, context);
         this.checks = List.of(
                 new ListingCheck(snapshot, snapshot.listedFromStorage(), context)::run,
                 new StatisticsCheck(snapshot, context)::run,
                 keys::run,
-                new AssumptionCheck(snapshot, context)::run,
+                new AssumptionCheck(snapshot, context, split.buckets())::run,
                 _ -> finished() ? keys.checkIndex() : Stream.empty());
     }
 

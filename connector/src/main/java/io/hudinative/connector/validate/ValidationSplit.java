@@ -5,6 +5,7 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 
 import com.google.common.collect.Iterables;
 import io.airlift.slice.SizeOf;
+import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.region.ReplicatedTable;
 import io.hudinative.region.Route;
@@ -21,21 +22,29 @@ import java.util.TreeSet;
  * @param known what the coordinator found about the table as a whole
  * @param partitions those that a worker is to check
  */
-public record ValidationSplit(String location, Optional<Route> route, List<Finding> known, List<String> partitions)
+public record ValidationSplit(
+        String location,
+        Optional<Route> route,
+        List<Finding> known,
+        List<String> partitions,
+        Optional<BucketOptions> buckets)
         implements ConnectorSplit {
     // A split's keys are looked up in the record index together, and each such lookup reads most of that index.
     private static final int PARTITIONS_PER_SPLIT = 256;
 
     /** It lists storage too, for the partitions that the metadata table lacks. */
     public static List<ValidationSplit> plan(
-            Snapshot snapshot, Optional<Route> route, Optional<ReplicatedTable> replicated) {
+            Snapshot snapshot,
+            Optional<Route> route,
+            Optional<ReplicatedTable> replicated,
+            Optional<BucketOptions> buckets) {
         String location = snapshot.table().location().toString();
         Set<String> partitions = new TreeSet<>(snapshot.partitions());
         partitions.addAll(snapshot.listedFromStorage().partitions());
         List<ValidationSplit> splits = new ArrayList<>();
-        splits.add(new ValidationSplit(location, route, TableCheck.run(snapshot, replicated), List.of()));
+        splits.add(new ValidationSplit(location, route, TableCheck.run(snapshot, replicated), List.of(), buckets));
         for (List<String> some : Iterables.partition(partitions, PARTITIONS_PER_SPLIT)) {
-            splits.add(new ValidationSplit(location, route, List.of(), some));
+            splits.add(new ValidationSplit(location, route, List.of(), some, buckets));
         }
         return splits;
     }

@@ -15,12 +15,12 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Runs a query with one index on, and holds its rows against the same query with every index off. */
+/** Runs a query with one index on and trusted, and holds its rows against the same query with every index off. */
 final class IndexedQueries {
     private IndexedQueries() {}
 
     static Session.SessionBuilder only(Index... enabled) {
-        Session.SessionBuilder session = TestLake.session();
+        Session.SessionBuilder session = TestLake.trustingSession();
         for (Index index : Index.values()) {
             session.setCatalogSessionProperty(
                     "hudi",

@@ -20,7 +20,6 @@ import io.hudinative.split.request.Index;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.Session;
-import io.trino.spi.Page;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.testing.MaterializedResult;
@@ -187,8 +186,7 @@ final class TestColdLookups {
     void filterThatArrivesLatePrunesThePartitionsThatAreLeft() {
         Snapshot snapshot = UnpackedTables.latest("v9_cow_trips");
         ScanRequest.Settings settings = ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX));
-        PlanningTools tools = new PlanningTools(
-                (_, _) -> Optional.empty(), (_, _, _) -> new Page(0), _ -> 0, new PlanningMemory(0).lease());
+        PlanningTools tools = PlanningTools.metadataOnly(snapshot, new PlanningMemory(0).lease());
         // A limit makes the first wave one partition.
         ScanPlanner planner = ScanPlanner.start(
                 snapshot,

@@ -7,24 +7,26 @@ import io.airlift.units.DataSize;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.Parallel;
 import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.reader.SliceFiles;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
-import io.hudinative.reader.SliceSample;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.ReadOptions;
 import io.hudinative.reader.key.RecordKeyColumn;
-import io.hudinative.reader.lookup.SliceKeys;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.fact.BackgroundChecks;
+import io.hudinative.split.fact.PlanningFacts;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
@@ -35,7 +37,6 @@ import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -74,14 +75,12 @@ public final class SnapshotRows {
 
     /** Of the slices that planning with every index leaves. */
     public static List<String> planned(Snapshot snapshot, TupleDomain<ColumnReference> predicate) {
+        FileFacts facts = SliceFiles.facts(context(snapshot, CACHED));
         ScanPlanner planner = ScanPlanner.start(
                 snapshot,
                 request(predicate),
                 new PlanningTools(
-                        (_, _) -> Optional.empty(),
-                        (slice, columns, count) -> SliceSample.read(context(snapshot, CACHED), slice, columns, count),
-                        _ -> 0,
-                        new PlanningMemory(Long.MAX_VALUE).lease()));
+                        new PlanningFacts(facts, BackgroundChecks.NONE), new PlanningMemory(Long.MAX_VALUE).lease()));
         List<String> rows = new ArrayList<>();
         while (planner.hasNext()) {
             planner.next()
@@ -93,15 +92,7 @@ public final class SnapshotRows {
                                     dataColumns(snapshot),
                                     predicate,
                                     planned.keys()
-                                            .map(lookup -> Stream.concat(
-                                                            lookup.keys().stream(),
-                                                            SliceKeys.narrow(
-                                                                    context(snapshot, CACHED),
-                                                                    planned.slice(),
-                                                                    lookup.doubtful(),
-                                                                    lookup.doubt())
-                                                                    .stream())
-                                                    .toList())))));
+                                            .flatMap(lookup -> lookup.resolve(facts, Stream.of(planned.slice())))))));
         }
         return rows.stream().sorted().toList();
     }

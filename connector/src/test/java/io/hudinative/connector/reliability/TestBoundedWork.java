@@ -40,7 +40,6 @@ import io.opentelemetry.sdk.trace.data.SpanData;
 import io.trino.Session;
 import io.trino.filesystem.tracing.FileSystemAttributes;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
-import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
@@ -197,13 +196,14 @@ final class TestBoundedWork {
 
     /** With no file's keys at hand, as on a coordinator that is no worker. */
     private static List<PlannedSlice> plan(List<Slice> keys, PlanningMemory memory) {
+        Snapshot snapshot = UnpackedTables.latest("v9_mor_trips");
         ScanPlanner planner = ScanPlanner.start(
-                UnpackedTables.latest("v9_mor_trips"),
+                snapshot,
                 ScanRequest.of(
                         TupleDomain.withColumnDomains(
                                 Map.of(RecordKeyColumn.STORED, Domain.multipleValues(VARCHAR, keys))),
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.RECORD_INDEX))),
-                new PlanningTools((_, _) -> Optional.empty(), (_, columns, _) -> new Page(0), _ -> 0, memory.lease()));
+                PlanningTools.metadataOnly(snapshot, memory.lease()));
         List<PlannedSlice> planned = new ArrayList<>();
         while (planner.hasNext()) {
             planned.addAll(planner.next());

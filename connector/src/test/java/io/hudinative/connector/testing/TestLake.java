@@ -60,6 +60,14 @@ public final class TestLake {
                 .setTimeZoneKey(TimeZoneKey.UTC_KEY);
     }
 
+    /** As {@link #session}, with the key indexes, buckets and time folders believed unchecked. */
+    public static Session.SessionBuilder trustingSession() {
+        return session()
+                .setCatalogSessionProperty("hudi", "trust_key_columns", "true")
+                .setCatalogSessionProperty("hudi", "trust_unique_keys", "true")
+                .setCatalogSessionProperty("hudi", "trust_time_folders", "true");
+    }
+
     /** Another catalog over the same warehouse, unless the properties name another. */
     public void addCatalog(String name, Map<String, String> properties) {
         addCatalog(runner, name, properties);
@@ -85,6 +93,8 @@ public final class TestLake {
                         .put("local.location", root.toString())
                         .put("hudi.catalog.type", "directory")
                         .put("hudi.catalog.warehouse", "local:///warehouse")
+                        // The reads of a background check would show among those of the next query that a test traces.
+                        .put("hudi.facts.max-check-size", "0B")
                         .putAll(properties)
                         .buildKeepingLast());
     }

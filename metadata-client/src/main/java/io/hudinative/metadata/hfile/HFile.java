@@ -5,6 +5,7 @@ import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparingInt;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
@@ -22,11 +23,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 
 /**
@@ -130,6 +133,8 @@ public final class HFile implements Retained {
         USE_CACHED_BLOCKS
     }
 
+    public record Cell(Slice row, Slice value) {}
+
     /** A data block, by its place in the HFile. */
     public record Extent(long offset, int size) {}
 
@@ -154,6 +159,23 @@ public final class HFile implements Retained {
         public void find(Slice key, BiConsumer<Slice, Slice> cells) {
             List<KeyOrder> orders = KeyOrder.toSearch(key);
             descend(root, levels, key, orders.size() == 1 ? orders.getFirst() : best(key, orders), cells);
+        }
+
+        /**
+         * Every cell, in the order of its row's bytes. Rows with a character from U+E000 upward are left out, as writers
+         * sort those in two ways.
+         */
+        public Iterator<Cell> cells() {
+            return Iterators.filter(
+                    cells(root, levels), cell -> KeyOrder.toSearch(cell.row()).size() == 1);
+        }
+
+        private Iterator<Cell> cells(HFileBlock block, int level) {
+            Iterator<Integer> entries = IntStream.range(0, block.size()).iterator();
+            return level == 0
+                    ? Iterators.transform(entries, entry -> new Cell(block.row(entry), block.value(entry)))
+                    : Iterators.concat(Iterators.transform(
+                            entries, entry -> cells(child(block, entry, level - 1), level - 1)));
         }
 
         /** The data blocks that finding the key will most likely need. It reads only the index. */

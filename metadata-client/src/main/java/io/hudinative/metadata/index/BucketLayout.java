@@ -13,6 +13,7 @@ import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.cache.CacheType;
@@ -90,9 +91,10 @@ public final class BucketLayout {
     /**
      * One partition's buckets, each known by a name.
      *
+     * @param rule a text that is the same for two layouts only if they place every row alike
      * @param ofValues takes the hash fields' values as text
      */
-    public record Buckets(Function<List<String>, String> ofValues, UnaryOperator<String> ofFileId) {}
+    public record Buckets(String rule, Function<List<String>, String> ofValues, UnaryOperator<String> ofFileId) {}
 
     /** Empty if the partition's file ids do not fit the options. */
     public Optional<Buckets> of(PartitionSlices partition) {
@@ -103,7 +105,10 @@ public final class BucketLayout {
             if (!fileIds.stream().map(BucketLayout::prefixOf).allMatch(known::contains) || nodes.isEmpty()) {
                 return Optional.empty();
             }
-            return Optional.of(new Buckets(row -> owner(nodes, row), BucketLayout::prefixOf));
+            return Optional.of(new Buckets(
+                    Hashing.murmur3_128().hashUnencodedChars(nodes.toString()).toString(),
+                    row -> owner(nodes, row),
+                    BucketLayout::prefixOf));
         }
         int count = counts.get().rules().stream()
                 .filter(rule -> rule.getKey().matcher(partition.partition()).find())
@@ -116,7 +121,9 @@ public final class BucketLayout {
             return Optional.empty();
         }
         return Optional.of(new Buckets(
-                row -> Integer.toString(bucket(row.hashCode(), count)), fileId -> Integer.toString(bucketOf(fileId))));
+                Integer.toString(count),
+                row -> Integer.toString(bucket(row.hashCode(), count)),
+                fileId -> Integer.toString(bucketOf(fileId))));
     }
 
     private static String prefixOf(String fileId) {

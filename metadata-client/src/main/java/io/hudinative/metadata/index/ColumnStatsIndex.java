@@ -68,6 +68,7 @@ public final class ColumnStatsIndex {
         return properties.version() >= FIRST_TRUSTED_VERSION
                 && !column.type().nested()
                 && !definition.history().altered(column)
+                && !definition.partitioning().drops(column)
                 && metadata.definition(PARTITION)
                         .map(IndexDefinition::sourceFields)
                         .map(fields -> fields.isEmpty() || fields.contains(column.dottedName()))

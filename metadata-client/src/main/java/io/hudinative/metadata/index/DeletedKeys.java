@@ -10,6 +10,7 @@ import io.hudinative.metadata.log.DeleteBlock;
 import io.hudinative.metadata.storage.FileBytes;
 import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -33,6 +34,10 @@ final class DeletedKeys implements Retained {
         List<Slice> keys = new ArrayList<>();
         DeleteBlock.read(content, (key, _) -> keys.add(key.copy()));
         return new DeletedKeys(new ObjectOpenHashSet<>(keys));
+    }
+
+    Iterator<Slice> inOrder() {
+        return keys.stream().sorted().iterator();
     }
 
     /** Those that equal the key, or else start with it. */

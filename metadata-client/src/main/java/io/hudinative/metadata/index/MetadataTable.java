@@ -4,6 +4,7 @@ package io.hudinative.metadata.index;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.hudinative.metadata.avro.AvroValue;
@@ -35,6 +36,7 @@ public final class MetadataTable {
     private final TableAccess table;
     private final MetadataTimeline state;
     private final Set<String> partitions;
+    private final Map<String, List<FileSlice>> pinnedShards;
     private final boolean resultsCached;
 
     /** How one kind of record combines with the older ones of its key. Null stands for no record. */
@@ -50,10 +52,16 @@ public final class MetadataTable {
     }
 
     public MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions) {
-        this(table, state, partitions, false);
+        this(table, state, partitions, Map.of(), false);
     }
 
-    private MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions, boolean resultsCached) {
+    private MetadataTable(
+            TableAccess table,
+            MetadataTimeline state,
+            Set<String> partitions,
+            Map<String, List<FileSlice>> pinnedShards,
+            boolean resultsCached) {
+        this.pinnedShards = pinnedShards;
         this.resultsCached = resultsCached;
         this.table = table;
         this.state = state;
@@ -62,7 +70,21 @@ public final class MetadataTable {
 
     /** For a caller that caches what it decodes. The blocks of a large read would only push that out of the cache. */
     MetadataTable withCachedResults() {
-        return new MetadataTable(table, state, partitions, true);
+        return new MetadataTable(table, state, partitions, pinnedShards, true);
+    }
+
+    /**
+     * Some partitions of the metadata table, as the files that they had in one snapshot. Later queries can read that very
+     * state until Hudi cleans one of the files, and a read then fails.
+     */
+    public record Pinned(MetadataTimeline state, Map<String, List<FileSlice>> shards) {
+        public MetadataTable open(TableAccess table) {
+            return new MetadataTable(table, state, shards.keySet(), shards, false);
+        }
+    }
+
+    public Pinned pin(Collection<String> wanted) {
+        return new Pinned(state, Maps.toMap(wanted, this::shards));
     }
 
     public TableAccess table() {
@@ -89,7 +111,9 @@ public final class MetadataTable {
 
     /** The partition's file groups, by id. */
     public List<FileSlice> shards(String partition) {
-        return new ShardListing(table, state, partition).shards().slices();
+        return pinnedShards.containsKey(partition)
+                ? pinnedShards.get(partition)
+                : new ShardListing(table, state, partition).shards().slices();
     }
 
     public boolean listed(String partition) {
@@ -146,6 +170,19 @@ public final class MetadataTable {
         read(Lists.transform(shards, shard -> new Share(shard, sorted)), KeyMatch.PREFIX, merger, found);
     }
 
+    /** Streams the newest record of every key of one shard. */
+    void forEachRecord(FileSlice shard, BiConsumer<Slice, AvroValue> action) {
+        table.parse(shard.firstFile().path(), () -> {
+            ShardScan.run(table, ShardLayer.of(table, state, shard), action);
+            return shard;
+        });
+    }
+
+    /** The shard in which a lookup expects a key. */
+    static int shardOf(String key, int shardCount) {
+        return Math.abs(key.hashCode() % shardCount);
+    }
+
     private record Share(FileSlice shard, List<Slice> keys) {}
 
     private List<Share> byShard(List<FileSlice> shards, Collection<String> keys) {
@@ -155,7 +192,7 @@ public final class MetadataTable {
         if (!number.find() || Integer.parseInt(number.group(1)) != shards.size() - 1) {
             throw table.missing(shards.getLast().partition() + "/(a file group before " + lastId + ")");
         }
-        return keys.stream().collect(groupingBy(key -> Math.abs(key.hashCode() % shards.size()))).entrySet().stream()
+        return keys.stream().collect(groupingBy(key -> shardOf(key, shards.size()))).entrySet().stream()
                 .map(shard -> new Share(shards.get(shard.getKey()), sorted(shard.getValue())))
                 .toList();
     }

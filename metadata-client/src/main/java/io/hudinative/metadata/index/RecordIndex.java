@@ -8,10 +8,10 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.storage.PartitionPaths;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
@@ -23,9 +23,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** Maps record keys to the file groups that hold them. On merge-on-read tables it loses live keys. */
+/**
+ * Maps each record key to one file group. It is not always right: of a key that several groups hold it names only one,
+ * and it loses a live key when another copy is deleted, or when a delete loses to a row with a later event time.
+ */
 public record RecordIndex(MetadataTable metadata) {
     private static final CacheType<Long, Map<String, List<FileSlice>>> SHARDS_BY_PARTITION = new CacheType<>(
             "recordIndexShards",
@@ -61,7 +65,11 @@ public record RecordIndex(MetadataTable metadata) {
     private static final String PREFIX = "record-index-";
     private static final Pattern PARTITIONED_ID = Pattern.compile(PREFIX + "(.*)-\\d+-0");
 
-    public record FileGroup(String partition, String fileId) {}
+    public record FileGroup(String partition, String fileId) {
+        public static FileGroup of(FileSlice slice) {
+            return new FileGroup(slice.partition(), slice.fileId());
+        }
+    }
 
     /**
      * @param group empty if the index's logs have removed the key
@@ -110,15 +118,20 @@ public record RecordIndex(MetadataTable metadata) {
                 && metadata.lookupBytes(shards, sample) > Math.max(ALWAYS_CHEAP_BYTES, allowed);
     }
 
-    /** Every change that a later commit made to the index is still in its logs, so a key that was removed since has an entry. */
-    public Optional<InstantTime> unmergedSince() {
-        List<InstantTime> bases = metadata.shards(PARTITION).stream()
-                .flatMap(shard -> shard.base().stream())
-                .map(BaseFile::instant)
-                .toList();
-        return bases.stream().anyMatch(InstantTime::initial)
-                ? Optional.empty()
-                : Optional.of(bases.stream().max(naturalOrder()).orElse(InstantTime.BEGINNING));
+    /** Streams the entries of one of {@link MetadataTable#shards}, as far as a lookup of their keys would find them. */
+    public void forEachEntry(FileSlice shard, BiConsumer<Slice, FileGroup> action) {
+        Optional<String> partition = partitioned() ? Optional.of(partitionOf(shard)) : Optional.empty();
+        List<FileSlice> shards =
+                partition.map(path -> shardsByPartition().get(path)).orElseGet(() -> metadata.shards(PARTITION));
+        int number = shards.indexOf(shard);
+        metadata.forEachRecord(shard, (key, record) -> {
+            FileGroup group = fileGroup(record);
+            if (group != null
+                    && MetadataTable.shardOf(key.toStringUtf8(), shards.size()) == number
+                    && (partition.isEmpty() || partition.get().equals(group.partition()))) {
+                action.accept(key, group);
+            }
+        });
     }
 
     /** A time since which the entry's key has been in its group. The making of an index dates its entries too early. */
@@ -148,12 +161,15 @@ public record RecordIndex(MetadataTable metadata) {
 
     /** Empty if the partition has no index. */
     public Optional<Map<String, Entry>> entries(String partition, Collection<String> keys) {
-        Map<String, List<FileSlice>> shards = metadata.table()
+        return Optional.ofNullable(shardsByPartition().get(partition)).map(own -> metadata.lookup(own, keys, NEWEST));
+    }
+
+    private Map<String, List<FileSlice>> shardsByPartition() {
+        return metadata.table()
                 .cache(SHARDS_BY_PARTITION)
                 .get(
                         metadata.id(),
                         () -> metadata.shards(PARTITION).stream().collect(groupingBy(RecordIndex::partitionOf)));
-        return Optional.ofNullable(shards.get(partition)).map(own -> metadata.lookup(own, keys, NEWEST));
     }
 
     private static String partitionOf(FileSlice shard) {

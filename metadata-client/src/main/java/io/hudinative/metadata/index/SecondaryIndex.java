@@ -3,18 +3,26 @@ package io.hudinative.metadata.index;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.hfile.KeyMatch;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.metadata.type.HudiType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 
 /** Maps the values of one column to the record keys of the rows that have them. */
 public record SecondaryIndex(MetadataTable metadata, String partition) {
     public static final String PREFIX = "secondary_index_";
+
+    // Writers print other types in ways of their own.
+    private static final Set<HudiType.Kind> KINDS = Set.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
 
     private static final class TooManyKeys extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -31,45 +39,94 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
                 .map(partition -> new SecondaryIndex(metadata, partition));
     }
 
+    /** The columns that have an index in which values can be looked up. */
+    public static List<ColumnReference> usableColumns(MetadataTable metadata, TableDefinition table) {
+        return metadata.partitions().stream()
+                .filter(partition -> partition.startsWith(PREFIX))
+                .flatMap(partition -> metadata.definition(partition).stream())
+                .flatMap(index -> index.sourceFields().stream())
+                .flatMap(name -> ColumnReference.find(table.schema(), name).stream())
+                .distinct()
+                .filter(column -> KINDS.contains(column.type().kind())
+                        && !table.merge().computesValues()
+                        && !table.history().altered(column)
+                        && !table.partitioning().columns().contains(column)
+                        && on(metadata, column).isPresent())
+                .toList();
+    }
+
     /** Empty as soon as it meets more than {@code limit} entries. */
     public Optional<Set<String>> recordKeys(List<String> values, int limit) {
-        List<String> prefixes = values.stream()
-                .map(value -> value.replace("\\", "\\\\").replace("$", "\\$") + "$")
-                .toList();
+        List<String> prefixes = Lists.transform(values, SecondaryIndex::prefix);
         AtomicInteger entries = new AtomicInteger();
         MetadataTable.RecordMerger<Boolean> live = (_, record) -> {
             if (entries.incrementAndGet() > limit) {
                 throw new TooManyKeys();
             }
-            return record.field("SecondaryIndexMetadata").field("isDeleted").isTrue() ? null : true;
+            return deleted(record) ? null : true;
         };
         List<FileSlice> shards = metadata.shards(partition);
         try {
-            // Version 2 keeps a value's entries in one shard.
-            Map<String, Boolean> found =
-                    metadata.definition(partition).orElseThrow().version().equals("V2")
-                            ? metadata.route(shards, prefixes, KeyMatch.PREFIX, live)
-                            : metadata.scan(shards, prefixes, live);
-            return Optional.of(
-                    found.keySet().stream().map(SecondaryIndex::recordKey).collect(toImmutableSet()));
+            Map<String, Boolean> found = routedByValue()
+                    ? metadata.route(shards, prefixes, KeyMatch.PREFIX, live)
+                    : metadata.scan(shards, prefixes, live);
+            return Optional.of(found.keySet().stream()
+                    .map(entry -> Entry.parse(entry).recordKey())
+                    .collect(toImmutableSet()));
         } catch (TooManyKeys _) {
             return Optional.empty();
         }
     }
 
-    /** What follows the first separator that is not escaped, with its own escapes undone. */
-    private static String recordKey(String entry) {
-        StringBuilder key = new StringBuilder();
-        boolean inKey = false;
-        boolean escaped = false;
-        for (int index = 0; index < entry.length(); index++) {
-            char next = entry.charAt(index);
-            if (inKey && (escaped || next != '\\')) {
-                key.append(next);
+    /** Streams the entries of one shard, as far as {@link #recordKeys} would find them: each value with a record key. */
+    public void forEachEntry(FileSlice shard, BiConsumer<String, String> action) {
+        List<FileSlice> shards = metadata.shards(partition);
+        int number = shards.indexOf(shard);
+        boolean routed = routedByValue();
+        metadata.forEachRecord(shard, (key, record) -> {
+            String text = key.toStringUtf8();
+            Entry entry = Entry.parse(text);
+            String prefix = prefix(entry.value());
+            if (!deleted(record)
+                    && text.startsWith(prefix)
+                    && (!routed || MetadataTable.shardOf(prefix, shards.size()) == number)) {
+                action.accept(entry.value(), entry.recordKey());
             }
-            inKey |= !escaped && next == '$';
-            escaped = !escaped && next == '\\';
+        });
+    }
+
+    /** Version 2 keeps all entries of a value in one shard. */
+    private boolean routedByValue() {
+        return metadata.definition(partition).orElseThrow().version().equals("V2");
+    }
+
+    private static boolean deleted(AvroValue record) {
+        return record.field("SecondaryIndexMetadata").field("isDeleted").isTrue();
+    }
+
+    private static String prefix(String value) {
+        return value.replace("\\", "\\\\").replace("$", "\\$") + "$";
+    }
+
+    /** An entry's key is {@code value$recordKey}, with a backslash before each {@code $} or backslash in either part. */
+    private record Entry(String value, String recordKey) {
+        static Entry parse(String text) {
+            StringBuilder value = new StringBuilder();
+            StringBuilder key = new StringBuilder();
+            StringBuilder part = value;
+            boolean inKey = false;
+            boolean escaped = false;
+            for (int index = 0; index < text.length(); index++) {
+                char next = text.charAt(index);
+                if (!escaped && next == '$' && !inKey) {
+                    inKey = true;
+                    part = key;
+                } else if (escaped || next != '\\') {
+                    part.append(next);
+                }
+                escaped = !escaped && next == '\\';
+            }
+            return new Entry(value.toString(), key.toString());
         }
-        return key.toString();
     }
 }

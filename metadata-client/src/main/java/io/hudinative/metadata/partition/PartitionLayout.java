@@ -24,9 +24,14 @@ import java.util.stream.IntStream;
  * How a table spells its partition columns in paths.
  *
  * @param hiveStyle empty where the table does not record it; likewise {@code urlEncoded}
+ * @param droppedFromFiles whether writers leave the partition columns out of the files. Clustering then stores nulls
  */
 public record PartitionLayout(
-        List<Part> parts, Optional<Boolean> hiveStyle, Optional<Boolean> urlEncoded, boolean slashSeparatedDates) {
+        List<Part> parts,
+        Optional<Boolean> hiveStyle,
+        Optional<Boolean> urlEncoded,
+        boolean slashSeparatedDates,
+        boolean droppedFromFiles) {
     static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
     // Writers print the other types in their own zones and formats.
     private static final Set<HudiType.Kind> PLAINLY_SPELLED = EnumSet.of(
@@ -83,11 +88,17 @@ public record PartitionLayout(
                 ImmutableList.copyOf(parts),
                 properties.flag(prefix + "hive_style_partitioning"),
                 properties.flag(prefix + "partitionpath.urlencode"),
-                properties.flag(prefix + "slash.separated.date.partitioning").orElse(false) || slashExtractor);
+                properties.flag(prefix + "slash.separated.date.partitioning").orElse(false) || slashExtractor,
+                properties.flag(prefix + "drop.partition.columns").orElse(false));
     }
 
     public List<ColumnReference> columns() {
         return Lists.transform(parts, Part::column);
+    }
+
+    /** Whether a null in the files, and in their statistics, stands for the folder's value of the column. */
+    public boolean drops(ColumnReference column) {
+        return droppedFromFiles && columns().contains(column);
     }
 
     /** Whether paths spell the column's values, as a rule. */

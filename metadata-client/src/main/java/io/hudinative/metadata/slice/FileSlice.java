@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 public record FileSlice(String partition, Optional<BaseFile> base, List<LogFile> logs, CommittedInstants committed) {
     static final CommittedInstants NO_LOGS = new CommittedInstants(InstantTime.BEGINNING, Set.of(), Set.of());
 
+    private static final CommittedInstants EVERY_INSTANT =
+            new CommittedInstants(InstantTime.of("99991231235959999"), Set.of(), Set.of());
+
     /** Derived, not stored: a table can have millions of slices. */
     public String fileId() {
         return base.map(BaseFile::parsedName)
@@ -58,6 +61,18 @@ public record FileSlice(String partition, Optional<BaseFile> base, List<LogFile>
     /** The read-optimized view of it, which a group of logs alone does not have. */
     public Optional<FileSlice> baseOnly() {
         return base.map(_ -> logs.isEmpty() ? this : new FileSlice(partition, base, List.of(), NO_LOGS));
+    }
+
+    /**
+     * Each of the slice's files as a slice of its own, the base file first. In these, the blocks of every instant count,
+     * so that what is learnt of a log does not depend on the snapshot.
+     */
+    public List<FileSlice> singleFiles() {
+        return Stream.concat(
+                        baseOnly().stream(),
+                        logs.stream()
+                                .map(log -> new FileSlice(partition, Optional.empty(), List.of(log), EVERY_INSTANT)))
+                .toList();
     }
 
     public long retainedBytes() {

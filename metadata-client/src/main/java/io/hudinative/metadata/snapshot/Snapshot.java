@@ -63,6 +63,11 @@ public final class Snapshot {
         return new Snapshot(table.countedBy(counters), state, present, standIn);
     }
 
+    /** The same snapshot for work outside a query, which has counters of its own and keeps to one thread. */
+    public Snapshot forBackground(Counters counters) {
+        return new Snapshot(table.countedBy(counters).onOneThread(), state, present, standIn);
+    }
+
     /** @param replica a snapshot in another region that has at least these commits, for when this one's is lost */
     public Snapshot withStandIn(Supplier<Optional<Snapshot>> replica) {
         return new Snapshot(table, state, present, replica);

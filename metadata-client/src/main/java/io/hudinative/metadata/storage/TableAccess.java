@@ -61,6 +61,10 @@ public record TableAccess(
         return new TableAccess(storage, other, parallel, counters, maxFooterSize, decryption);
     }
 
+    public TableAccess onOneThread() {
+        return new TableAccess(storage, caches, Parallel.SERIAL, counters, maxFooterSize, decryption);
+    }
+
     public TableAccess countedBy(Counters other) {
         return new TableAccess(storage.countedBy(other), caches, parallel, other, maxFooterSize, decryption);
     }

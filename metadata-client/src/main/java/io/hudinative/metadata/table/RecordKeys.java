@@ -2,6 +2,8 @@
 package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
@@ -13,6 +15,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
+import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Decimals;
@@ -20,6 +23,7 @@ import io.trino.spi.type.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.zone.ZoneRules;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -77,10 +81,29 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
         return spellings(values, TimestampTexts.EVERY_ZONE);
     }
 
-    /** Whether the key is among the {@link #spellings}. Most writers run in UTC, which is quick to try. */
-    public boolean spells(List<Block> values, String key) {
-        return spellings(values, TimestampTexts.UTC_ALONE).contains(key)
-                || spellings(values).contains(key);
+    /**
+     * A writer's time zone in which the values are spelled as this key. It is empty if the key is none of the
+     * {@link #spellings}.
+     */
+    public Optional<ZoneRules> zoneThatSpells(List<Block> values, String key, ZoneRules likely) {
+        return Stream.concat(Stream.of(likely), TimestampTexts.EVERY_ZONE.stream())
+                .filter(zone -> spellings(values, List.of(zone)).contains(key))
+                .findFirst();
+    }
+
+    /** One row's values of text and integer columns, as Hudi prints them. Null stands for SQL's NULL. */
+    public static List<String> plainTexts(List<ColumnReference> columns, Page rows, int position) {
+        String[] texts = new String[columns.size()];
+        for (int channel = 0; channel < texts.length; channel++) {
+            Block block = rows.getBlock(channel);
+            Type type = TrinoTypes.of(columns.get(channel).type());
+            if (!block.isNull(position)) {
+                texts[channel] = type.equals(VARCHAR)
+                        ? type.getSlice(block, position).toStringUtf8()
+                        : Long.toString(type.getLong(block, position));
+            }
+        }
+        return Arrays.asList(texts);
     }
 
     private List<String> spellings(List<Block> values, List<ZoneRules> zones) {

@@ -3,10 +3,8 @@ package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
-import com.google.common.collect.ImmutableList;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
@@ -17,7 +15,6 @@ import java.util.stream.Stream;
 
 /** How Spark's bulk insert, and any writer with consistent logical timestamps, prints an instant in a record key. */
 final class TimestampTexts {
-    static final List<ZoneRules> UTC_ALONE = ImmutableList.of(ZoneOffset.UTC.getRules());
 
     // It is the zone of the writer's JVM, which no file records.
     static final List<ZoneRules> EVERY_ZONE = ZoneId.getAvailableZoneIds().stream()

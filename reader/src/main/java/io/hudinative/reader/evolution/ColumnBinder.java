@@ -6,6 +6,7 @@ import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
 
+import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.type.ColumnReference;
@@ -53,18 +54,24 @@ public record ColumnBinder(
         HudiField written = table.history().asWritten(wanted, instant);
         Optional<HudiField> field = fileType.field(written.name());
         if (field.isEmpty()) {
-            int part = table.partitioning().columns().indexOf(column);
-            NullableValue value = part >= 0
-                    ? table.partitioning().values(partition).get(part).value()
+            NullableValue value = table.partitioning().columns().contains(column)
+                    ? folderValue(column)
                     : valueOf(column.type(), Blocks.dereference(DeclaredDefaults.of(wanted), column.depth()));
             return new ColumnBinding(Optional.empty(), Optional.empty(), 0, value);
         }
         Plan plan = plan(wanted.type(), written.type(), field.get().type(), wanted.name());
         return new ColumnBinding(
                 Optional.of(field.get().withType(plan.stored())),
-                plan.conversion(),
+                table.partitioning().drops(column) && column.depth() == 0
+                        ? Optional.of(block -> Blocks.withNullsAs(plan.apply(block), folderValue(column)))
+                        : plan.conversion(),
                 column.depth(),
                 NullableValue.asNull(BIGINT));
+    }
+
+    private NullableValue folderValue(ColumnReference column) {
+        PartitionLayout layout = table.partitioning();
+        return layout.values(partition).get(layout.columns().indexOf(column)).value();
     }
 
     private static NullableValue valueOf(HudiType type, Block single) {

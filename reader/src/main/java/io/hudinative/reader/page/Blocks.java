@@ -22,6 +22,7 @@ import io.trino.spi.block.ValueBlock;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.List;
@@ -143,5 +144,18 @@ public final class Blocks {
             Throwables.throwIfUnchecked(e);
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The same values, with another in place of each null. */
+    public static Block withNullsAs(Block values, NullableValue replacement) {
+        BlockBuilder builder = replacement.getType().createBlockBuilder(null, values.getPositionCount());
+        for (int position = 0; position < values.getPositionCount(); position++) {
+            if (values.isNull(position)) {
+                TypeUtils.writeNativeValue(replacement.getType(), builder, replacement.getValue());
+            } else {
+                builder.append(values.getUnderlyingValueBlock(), values.getUnderlyingValuePosition(position));
+            }
+        }
+        return builder.build();
     }
 }

@@ -7,20 +7,21 @@ import com.google.common.collect.Lists;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
-import io.hudinative.split.proof.BucketClaim;
-import io.hudinative.split.proof.Prover;
+import io.hudinative.split.fact.PlanningFacts;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
+import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * A table's simple bucket index, as a partitioning that the engine can rely on.
@@ -51,23 +52,26 @@ public record Bucketing(List<ColumnReference> columns, int count) {
                         .map(count -> new Bucketing(fields, count.getAsInt())));
     }
 
-    /** Whether the rows of each partition that the scan may read lie as it says. */
-    public boolean confirmed(Snapshot snapshot, BucketOptions options, ScanRequest request, Prover prover) {
+    /** Whether all rows that the scan may read are known, or trusted, to lie in their buckets. */
+    public boolean confirmed(Snapshot snapshot, BucketOptions options, ScanRequest request, PlanningFacts facts) {
         PartitionFolders folders =
-                new PartitionFolders(snapshot, prover, request.settings().synced());
-        List<String> partitions =
-                PartitionPruner.create(snapshot, folders, request).retain(snapshot.partitions());
+                new PartitionFolders(snapshot, facts.files(), request.settings().synced());
+        List<String> partitions = PartitionPruner.create(folders, request).retain(snapshot.partitions());
         BucketLayout layout = new BucketLayout(snapshot.table(), snapshot.timeline(), options);
-        AtomicBoolean fits = new AtomicBoolean(true);
-        snapshot.table().parallel().forEach(snapshot.slices(partitions), partition -> {
-            if (fits.get()
-                    && !partition.slices().isEmpty()
-                    && layout.of(partition).stream()
-                            .noneMatch(buckets ->
-                                    new BucketClaim(columns, buckets, List::of).holds(prover, partition, options))) {
-                fits.set(false);
+        boolean trusted = request.settings().trusts(Assumption.KEY_COLUMNS);
+        boolean confirmed = true;
+        for (PartitionSlices partition : snapshot.slices(partitions)) {
+            Optional<BucketLayout.Buckets> buckets = layout.of(partition);
+            if (buckets.isEmpty()) {
+                return false;
             }
-        });
-        return fits.get();
+            // Every slice is asked, so that one background check makes up for all that is missing.
+            for (FileSlice slice : partition.slices()) {
+                confirmed &= trusted
+                        || facts.confirms(BucketClaim.of(slice, columns, buckets.get(), BucketSpellings.EXACT), slice);
+            }
+        }
+        facts.requestMissing();
+        return confirmed;
     }
 }

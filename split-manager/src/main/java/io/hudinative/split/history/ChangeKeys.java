@@ -1,31 +1,26 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.history;
 
-import static io.airlift.slice.Slices.utf8Slice;
-
-import io.airlift.slice.Slice;
-import io.hudinative.metadata.index.KeyDoubt;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.split.PlanningTools;
-import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.KeyHistory;
-import io.hudinative.split.prune.KeyLookup;
-import io.hudinative.split.prune.KeyProbe;
-import io.hudinative.split.prune.SliceLookup;
+import io.hudinative.split.prune.WantedKeys;
 import io.hudinative.split.request.ScanRequest;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** The keys that a change feed is confined to, and the changes that can concern them. */
-record ChangeKeys(List<String> keys, Optional<KeyHistory> history, KeyProbe probe) {
-    static Optional<ChangeKeys> of(Snapshot end, ScanRequest request, Prover prover, PlanningTools tools) {
-        return new KeyLookup(end, end, request, prover, tools.memory())
-                .fewKeys()
-                .map(wanted ->
-                        new ChangeKeys(wanted.all(), KeyHistory.of(end.present(), request, wanted), tools.keyProbe()));
+record ChangeKeys(List<String> keys, boolean derived, Optional<KeyHistory> history) {
+    /** A comparison of two slices gains from few keys even where no index knows them. */
+    static Optional<ChangeKeys> of(Snapshot end, ScanRequest request) {
+        return WantedKeys.of(end.definition().keys(), request)
+                .filter(WantedKeys::few)
+                .map(wanted -> new ChangeKeys(
+                        wanted.all(),
+                        wanted.condition() == WantedKeys.Condition.SPELLED,
+                        KeyHistory.of(end.present(), request, wanted)));
     }
 
     boolean concern(String partition) {
@@ -41,15 +36,6 @@ record ChangeKeys(List<String> keys, Optional<KeyHistory> history, KeyProbe prob
         if (history.isPresent() && !history.get().mayHaveHeld(any.partition(), any.fileId(), change.commit())) {
             return SliceLookup.of(List.of());
         }
-        List<Optional<Predicate<Slice>>> tests = change.slices()
-                .map(slice -> probe.cached(slice, KeyDoubt.ANYWHERE))
-                .toList();
-        if (tests.contains(Optional.empty())) {
-            return new SliceLookup(List.of(), keys, KeyDoubt.ANYWHERE);
-        }
-        return SliceLookup.of(keys.stream()
-                .filter(key ->
-                        tests.stream().anyMatch(test -> test.orElseThrow().test(utf8Slice(key))))
-                .toList());
+        return new SliceLookup(List.of(), keys, 0, derived);
     }
 }

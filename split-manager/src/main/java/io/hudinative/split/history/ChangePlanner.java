@@ -7,6 +7,7 @@ import static io.trino.spi.StandardErrorCode.EXCEEDED_LOCAL_MEMORY_LIMIT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Lists;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.schema.ChangeColumns;
@@ -20,10 +21,8 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
-import io.hudinative.split.proof.Prover;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
-import io.hudinative.split.prune.SliceLookup;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.TrinoException;
@@ -61,11 +60,11 @@ public final class ChangePlanner {
                 .toList();
         commits.forEach(commit -> checkDescribed(end, commit));
         Set<TimelineInstant> wanted = commits.stream().map(Commit::instant).collect(toImmutableSet());
-        Prover prover = new Prover(end, tools.sampler());
-        PartitionFolders folders =
-                new PartitionFolders(end, prover, request.settings().synced());
-        Optional<ChangeKeys> keys = ChangeKeys.of(end, request, prover, tools);
-        List<String> partitions = PartitionPruner.create(end, folders, request)
+
+        PartitionFolders folders = new PartitionFolders(
+                end, tools.facts().files(), request.settings().synced());
+        Optional<ChangeKeys> keys = ChangeKeys.of(end, request);
+        List<String> partitions = PartitionPruner.create(folders, request)
                 .retain(commits.stream()
                         .flatMap(commit -> commit.metadata().partitions().stream())
                         .distinct()
@@ -83,7 +82,7 @@ public final class ChangePlanner {
                 SliceChange change = new SliceChange(
                         commit.instant().cursor(), step.before(), step.after(), captured(commit.metadata()));
                 Optional<SliceLookup> lookup = keys.map(known -> known.in(change));
-                if (lookup.isPresent() && lookup.get().size() == 0) {
+                if (lookup.isPresent() && lookup.get().rulesOut()) {
                     continue;
                 }
                 if (!tools.memory().tryAdd(change.retainedBytes())) {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.history;
 
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
-import io.hudinative.split.prune.SliceLookup;
 import java.util.List;
 import java.util.Optional;
 

@@ -17,7 +17,7 @@ import io.hudinative.split.request.ScanRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiPredicate;
 
 /** Drops a slice when each of its files has a bloom filter in the metadata table, and none holds a wanted value. */
 public final class BloomFilterPruner implements SlicePruner {
@@ -30,32 +30,37 @@ public final class BloomFilterPruner implements SlicePruner {
     private final Index name;
     private final BloomFilterIndex index;
     private final Counters counters;
-    private final Function<CandidateSlices, List<String>> values;
-    private final boolean coversLogs;
+    private final List<String> values;
+    private final BiPredicate<CandidateSlices, Integer> testable;
     private int filesRead;
 
+    /** @param testable picks the slices that their files' filters can speak for */
     BloomFilterPruner(
             Index name,
             MetadataTable metadata,
             String partition,
-            Function<CandidateSlices, List<String>> values,
-            boolean coversLogs) {
+            List<String> values,
+            BiPredicate<CandidateSlices, Integer> testable) {
         this.name = name;
         this.index = new BloomFilterIndex(metadata, partition);
         this.counters = metadata.table().counters();
         this.values = values;
-        this.coversLogs = coversLogs;
+        this.testable = testable;
     }
 
-    public static Optional<SlicePruner> ofRecordKeys(Snapshot snapshot, ScanRequest request) {
+    /** Only base files have a filter of their record keys, and it helps only where those keys stand for the query's filter. */
+    static Optional<SlicePruner> ofRecordKeys(Snapshot snapshot, ScanRequest request, WantedKeys keys) {
+        BiPredicate<CandidateSlices, Integer> testable =
+                (candidates, slice) -> candidates.slice(slice).logs().isEmpty()
+                        && (keys.condition() == WantedKeys.Condition.NONE
+                                || candidates
+                                        .lookup(slice)
+                                        .filter(lookup -> !lookup.derived())
+                                        .isPresent());
         return snapshot.index(BloomFilterIndex.PARTITION)
                 .filter(_ -> request.uses(Index.BLOOM_FILTERS))
                 .map(metadata -> new BloomFilterPruner(
-                        Index.BLOOM_FILTERS,
-                        metadata,
-                        BloomFilterIndex.PARTITION,
-                        CandidateSlices::unplacedKeys,
-                        false));
+                        Index.BLOOM_FILTERS, metadata, BloomFilterIndex.PARTITION, keys.all(), testable));
     }
 
     @Override
@@ -65,23 +70,18 @@ public final class BloomFilterPruner implements SlicePruner {
 
     @Override
     public void prune(List<CandidateSlices> partitions) {
+        if (values.size() > MAX_VALUES) {
+            counters.indexSkipped(name());
+            return;
+        }
+        List<Slice> wanted = values.stream().map(Slices::utf8Slice).toList();
         for (CandidateSlices candidates : partitions) {
-            List<String> texts = values.apply(candidates);
-            if (texts.isEmpty()) {
-                continue;
-            }
-            if (texts.size() > MAX_VALUES) {
-                counters.indexSkipped(name());
-                return;
-            }
-            List<Slice> wanted = texts.stream().map(Slices::utf8Slice).toList();
-            List<Integer> testable = candidates
+            List<Integer> slices = candidates
                     .indexes()
-                    .filter(slice -> !candidates.holdsPlacedKeys(slice)
-                            && (coversLogs || candidates.slice(slice).logs().isEmpty()))
                     .boxed()
+                    .filter(slice -> testable.test(candidates, slice))
                     .toList();
-            for (List<Integer> batch : Lists.partition(testable, FILES_PER_BATCH)) {
+            for (List<Integer> batch : Lists.partition(slices, FILES_PER_BATCH)) {
                 Cancellation.check();
                 if (filesRead >= MAX_FILES) {
                     counters.indexSkipped(name());

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FileRanges;
@@ -11,14 +10,12 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
-import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /**
  * Drops a slice when, for some column, none of its files can hold a wanted value. It never drops single files: a log
@@ -32,11 +29,6 @@ public record ColumnStatsPruner(
         PartitionFolders folders,
         boolean logsUnpredictable)
         implements SlicePruner {
-
-    /** Whether the table has them, even if the scan may not use them. */
-    static boolean hasStatistics(Snapshot snapshot, ColumnReference column) {
-        return snapshot.statistics(ColumnStatsIndex.PARTITION).stream().anyMatch(index -> index.covers(column));
-    }
 
     /** @param keysPlaced whether the record index has said all that there is to know about the key columns */
     public static Optional<SlicePruner> create(
@@ -72,7 +64,7 @@ public record ColumnStatsPruner(
     @Override
     public void prune(List<CandidateSlices> partitions) {
         boolean readOptimized = request.readOptimized();
-        boolean trustsTimes = request.settings().trusts(Assumption.TIME_FOLDERS);
+
         filters.forEach((column, filter) -> {
             // A path that gives the value has been tested already, and overrules the files.
             List<CandidateSlices> open = partitions.stream()
@@ -82,37 +74,28 @@ public record ColumnStatsPruner(
             for (int partition = 0; partition < open.size(); partition++) {
                 PartitionSlices slices = open.get(partition).slices();
                 FileRanges files = ranges.get(partition);
-                Supplier<Boolean> unboundedMayMatch = Suppliers.memoize(() -> !trustsTimes
-                        || !folders.timeExcludes(column, request.domains().get(column), slices.partition()));
+
                 open.get(partition).retain(slice -> {
                     int first = slices.firstFile(slice);
                     int end = readOptimized ? first + 1 : slices.firstFile(slice + 1);
                     return (logsUnpredictable
                                     && !readOptimized
                                     && !slices.slices().get(slice).logs().isEmpty())
-                            || anyMayMatch(column, filter, files, first, end, unboundedMayMatch);
+                            || anyMayMatch(column, filter, files, first, end);
                 });
             }
         });
     }
 
     private static boolean anyMayMatch(
-            ColumnReference column,
-            RangeFilter filter,
-            FileRanges files,
-            int first,
-            int end,
-            Supplier<Boolean> unboundedMayMatch) {
+            ColumnReference column, RangeFilter filter, FileRanges files, int first, int end) {
         boolean text = column.type().kind() == HudiType.Kind.STRING;
         for (int file = first; file < end; file++) {
             if (files.holdsNoRows(file) || (files.holdsOnlyNulls(file) && !filter.nullAllowed())) {
                 continue;
             }
             if (!files.bounded(file)) {
-                if (unboundedMayMatch.get()) {
-                    return true;
-                }
-                continue;
+                return true;
             }
             // Writers disagree on whether a null struct counts as a null of its fields.
             if (filter.nullAllowed() && (files.nullCount(file) > 0 || column.depth() > 0)) {

@@ -72,8 +72,8 @@ public final class ExpressionIndexes {
                                 new ColumnStatsPruner(Index.EXPRESSION_INDEX, index, filters, request, folders, false));
             case BloomFilterIndex.PARTITION ->
                 WantedKeys.texts(condition.domain())
-                        .map(values ->
-                                new BloomFilterPruner(Index.EXPRESSION_INDEX, metadata, partition, _ -> values, true));
+                        .map(values -> new BloomFilterPruner(
+                                Index.EXPRESSION_INDEX, metadata, partition, values, (_, _) -> true));
             default -> Optional.empty();
         };
     }

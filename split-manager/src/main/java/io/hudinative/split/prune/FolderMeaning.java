@@ -4,6 +4,7 @@ package io.hudinative.split.prune;
 import static java.lang.Math.floorDiv;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.partition.TimeBuckets;
@@ -15,6 +16,7 @@ import io.trino.spi.predicate.Domain;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
 /** Which values of a partition column a folder's name allows, if the table's properties are right. */
@@ -22,9 +24,16 @@ public final class FolderMeaning {
     private static final long MILLIS_PER_DAY = 86_400_000;
 
     private final Optional<TimeBuckets> buckets;
+    private final String rule;
 
     public FolderMeaning(TableProperties properties) {
         this.buckets = TimeBuckets.of(properties);
+        this.rule = new TreeMap<>(Maps.filterKeys(properties.values(), key -> key.contains("keygen"))).toString();
+    }
+
+    /** The key generator's settings, on which the meaning depends. */
+    String rule() {
+        return rule;
     }
 
     public boolean allows(PartitionValue value, Domain domain) {

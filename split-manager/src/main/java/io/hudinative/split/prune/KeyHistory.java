@@ -15,6 +15,7 @@ import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.WriteStat;
+import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.HashMap;
@@ -25,8 +26,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The file groups that can have held some keys. The record index knows only the present. But keys are unique, so another
- * group can have held one only if a commit took rows from that group before the key came to where it is now.
+ * The file groups that can have held some keys, for a session that trusts keys to be unique. The record index knows only
+ * the present. Another group can have held a key only if a commit took rows from that group before the key came to where
+ * it is now.
  */
 public final class KeyHistory {
     private final Set<RecordIndex.FileGroup> holders;
@@ -60,9 +62,21 @@ public final class KeyHistory {
                 .collect(toImmutableSet());
     }
 
+    /** As {@link #of}, for the states since a past snapshot. */
+    static Optional<KeyHistory> since(Snapshot past, ScanRequest request, WantedKeys keys) {
+        Snapshot present = past.present();
+        // A savepoint can be older than commits that have been archived.
+        boolean laterAreKnown = past.timeline().newest().stream()
+                .anyMatch(newest ->
+                        !newest.isBefore(present.timeline().committed().archivedBefore()));
+        return laterAreKnown && keys.few() ? of(present, request, keys) : Optional.empty();
+    }
+
     /** Empty if any group can have held one of them. It speaks only of the states since the active timeline began. */
     public static Optional<KeyHistory> of(Snapshot present, ScanRequest request, WantedKeys keys) {
-        if (!RecordIndexPruner.usable(present, request)
+        if (!request.settings().trusts(Assumption.UNIQUE_KEYS)
+                || keys.condition() != WantedKeys.Condition.NONE
+                || !KeyLookup.hasRecordIndex(present, request)
                 || present.commits().stream()
                         .anyMatch(commit -> commit.instant().file().length() == 0)) {
             return Optional.empty();
@@ -73,7 +87,7 @@ public final class KeyHistory {
                         Index.RECORD_INDEX.label(),
                         () -> index.partitioned() || index.dearerThanScan(keys.all())
                                 ? Optional.<KeyHistory>empty()
-                                : of(present, index, keys, RecordIndexPruner.missesAreAbsent(present, request)))
+                                : of(present, index, keys, TrustedPlacement.believesMisses(present, request)))
                 .flatMap(history -> history);
     }
 

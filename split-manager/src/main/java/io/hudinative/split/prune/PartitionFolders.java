@@ -1,80 +1,43 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
+import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.partition.SyncedPartitioning;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.split.proof.Claim;
-import io.hudinative.split.proof.Prover;
-import io.trino.spi.Page;
-import io.trino.spi.predicate.Domain;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * What a table's folders say of its partition columns, as far as its rows confirm it: some catalogs record the simple
- * key generator whatever the writer uses. One instance serves one scan.
- *
- * <p>A plain folder is taken for the value if some row agrees, as a global index can keep a changed row in its folder,
- * and Hudi then shows the folder. A formatted time must fit every row that is looked at.
+ * What a table's folders say of its partition columns, as far as {@link FolderWitnesses} finds that they are values at
+ * all. One instance serves one scan.
  */
 public final class PartitionFolders {
     private static final int PARTITIONS = 8;
-    private static final int ENOUGH_TIMES = 128;
-    private static final CharMatcher LETTER =
-            CharMatcher.forPredicate(Character::isLetter).precomputed();
 
     private final Snapshot snapshot;
-    private final Prover prover;
+    private final FolderWitnesses witnesses;
     private final PartitionLayout layout;
     private final FolderMeaning meaning;
     private final SyncedPartitioning synced;
     private final List<ColumnReference> columns;
-    private final Map<Spelling, Boolean> verdicts = new HashMap<>();
+    private final Map<FolderWitnesses.Spelling, Boolean> verdicts = new HashMap<>();
     private List<FileSlice> preferredSlices = List.of();
     private List<String> preferredPartitions = List.of();
 
-    /**
-     * Folders that look alike are proved together. Those of two key generators differ in one of these.
-     *
-     * @param length of a text without letters
-     */
-    private record Spelling(
-            ColumnReference column,
-            PartitionValue.Certainty certainty,
-            int depth,
-            boolean escaped,
-            boolean absent,
-            int length) {
-        static Spelling of(PartitionValue value, String path) {
-            String text = value.text().orElse("");
-            return new Spelling(
-                    value.column(),
-                    value.certainty(),
-                    CharMatcher.is('/').countIn(path),
-                    path.contains("%"),
-                    value.text().isEmpty(),
-                    LETTER.matchesAnyOf(text) ? 0 : text.length());
-        }
-    }
-
-    public PartitionFolders(Snapshot snapshot, Prover prover, SyncedPartitioning synced) {
+    public PartitionFolders(Snapshot snapshot, FileFacts facts, SyncedPartitioning synced) {
         this.snapshot = snapshot;
-        this.prover = prover;
+
         this.layout = snapshot.definition().partitioning();
         this.meaning = new FolderMeaning(snapshot.properties());
+        this.witnesses = new FolderWitnesses(snapshot, facts, meaning);
         this.synced = synced;
         this.columns = ImmutableList.<ColumnReference>builder()
                 .addAll(layout.columns())
@@ -82,7 +45,7 @@ public final class PartitionFolders {
                 .build();
     }
 
-    /** Has proofs start with these slices, which the scan reads anyway. */
+    /** Has the search for a witness start with these slices, which the scan reads anyway. */
     public void preferSlices(List<FileSlice> slices) {
         preferredSlices = slices;
     }
@@ -139,54 +102,18 @@ public final class PartitionFolders {
                 && constants(path).stream().anyMatch(value -> value.column().equals(column));
     }
 
-    /** Whether the folder is a formatted time that none of the column's wanted values fall into. */
-    boolean timeExcludes(ColumnReference column, Domain domain, String path) {
-        return layout.columns().contains(column)
-                && layout.values(path).stream()
-                        .anyMatch(value -> value.column().equals(column)
-                                && value.certainty() == PartitionValue.Certainty.TIME_BUCKET
-                                && !meaning.allows(value, domain)
-                                && confirmed(value, path));
-    }
-
+    /** @param value one that the path claims to be exact */
     boolean confirmed(PartitionValue value, String path) {
-        int part = layout.columns().indexOf(value.column());
-        return part < 0 || verdicts.computeIfAbsent(Spelling.of(value, path), spelling -> prove(spelling, part));
-    }
-
-    private boolean prove(Spelling spelling, int part) {
-        Claim claim = new FolderClaim(spelling.column(), part, layout, meaning);
-        Predicate<String> alike =
-                path -> Spelling.of(layout.values(path).get(part), path).equals(spelling);
-        Iterable<FileSlice> spread = () -> sample(snapshot.partitions().stream().filter(alike), PARTITIONS);
-        if (spelling.certainty() == PartitionValue.Certainty.TIME_BUCKET) {
-            return prover.everyRowFits(spelling, claim, ENOUGH_TIMES, spread);
+        // No file has the columns that only the metastore knows, or those that the writer leaves out.
+        if (!layout.columns().contains(value.column()) || layout.droppedFromFiles()) {
+            return true;
         }
-        Iterable<FileSlice> read =
-                Iterables.limit(Iterables.filter(preferredSlices, slice -> alike.test(slice.partition())), 1);
-        Iterable<FileSlice> listed =
-                () -> sample(preferredPartitions.stream().filter(alike).limit(1), 1);
-        // Rows that were kept in their folder can fill a file, so at last the partitions' other slices are tried.
-        Iterable<FileSlice> others = FluentIterable.from(spread)
-                .transformAndConcat(first -> Iterables.limit(
-                        Iterables.skip(snapshot.slices(first.partition()).slices(), 1), PARTITIONS));
-        return prover.someRowFits(spelling, claim, FluentIterable.concat(read, listed, spread, others));
-    }
-
-    private Iterator<FileSlice> sample(Stream<String> partitions, int count) {
-        return prover.spreadOver(partitions.toList(), count).iterator();
-    }
-
-    private record FolderClaim(ColumnReference column, int part, PartitionLayout layout, FolderMeaning meaning)
-            implements Claim {
-        @Override
-        public List<ColumnReference> columns() {
-            return List.of(column);
-        }
-
-        @Override
-        public Fit test(FileSlice slice, Page rows, int position) {
-            return Fit.of(meaning.allows(layout.values(slice.partition()).get(part), rows.getBlock(0), position));
-        }
+        Iterable<FileSlice> read = FluentIterable.from(preferredSlices)
+                .append(FluentIterable.from(preferredPartitions)
+                        .limit(1)
+                        .transformAndConcat(
+                                partition -> snapshot.slices(partition).slices()));
+        return verdicts.computeIfAbsent(
+                FolderWitnesses.Spelling.of(value, path), spelling -> witnesses.believes(spelling, read));
     }
 }

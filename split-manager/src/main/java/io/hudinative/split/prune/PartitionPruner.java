@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
+import io.hudinative.metadata.fact.DataFiles;
+import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.split.proof.Prover;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ScanRequest;
-import io.trino.spi.Page;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.NullableValue;
 import java.util.HashMap;
@@ -18,18 +16,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Tests partitions' paths against the conditions on their partition columns. */
-public record PartitionPruner(PartitionFolders folders, ScanRequest request, Set<ColumnReference> timesByFolder) {
-
-    /** An update can leave a row in the folder of its old time. Statistics show that, so they decide where they exist. */
-    public static PartitionPruner create(Snapshot snapshot, PartitionFolders folders, ScanRequest request) {
-        return new PartitionPruner(
-                folders,
-                request,
-                folders.columns().stream()
-                        .filter(column -> request.settings().trusts(Assumption.TIME_FOLDERS)
-                                && !ColumnStatsPruner.hasStatistics(snapshot, column))
-                        .collect(toImmutableSet()));
+/**
+ * Tests partitions' paths against the conditions on their partition columns.
+ *
+ * @param trustsTimes whether a folder that is a formatted time is believed too. Else {@link TimeFolderPruner} sees to those
+ */
+public record PartitionPruner(PartitionFolders folders, ScanRequest request, boolean trustsTimes) {
+    public static PartitionPruner create(PartitionFolders folders, ScanRequest request) {
+        return new PartitionPruner(folders, request, request.settings().trusts(Assumption.TIME_FOLDERS));
     }
 
     /** The paths that may hold wanted rows. */
@@ -49,10 +43,9 @@ public record PartitionPruner(PartitionFolders folders, ScanRequest request, Set
     public static List<String> estimate(Snapshot snapshot, ScanRequest request) {
         PartitionFolders folders = new PartitionFolders(
                 snapshot,
-                new Prover(snapshot, (_, _, _) -> new Page(0)),
+                new FileFacts(snapshot.table(), snapshot.definition(), DataFiles.NONE),
                 request.settings().synced());
-        return new PartitionPruner(folders, request, Set.copyOf(folders.columns()))
-                .retainUnproven(snapshot.partitions());
+        return new PartitionPruner(folders, request, true).retainUnproven(snapshot.partitions());
     }
 
     private List<String> retainUnproven(List<String> paths) {
@@ -69,9 +62,9 @@ public record PartitionPruner(PartitionFolders folders, ScanRequest request, Set
             Domain domain = request.domains().get(value.column());
             boolean exact = value.certainty() == PartitionValue.Certainty.EXACT;
             if (domain != null
-                    && (exact || timesByFolder.contains(value.column()))
+                    && (exact || trustsTimes)
                     && !folders.meaning().allows(value, domain)
-                    && confirmed.test(value)) {
+                    && (!exact || confirmed.test(value))) {
                 return false;
             }
             if (exact && request.partitionFilter().isPresent() && confirmed.test(value)) {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.split.fact.IndexAudit;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.LinkedHashMap;
@@ -16,51 +17,43 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Turns wanted values of an indexed column into wanted record keys, which the record index then places. */
-public record SecondaryIndexLookup(Snapshot snapshot, Map<SecondaryIndex, List<String>> values) {
-    // Writers print other types in ways of their own.
-    private static final Set<HudiType.Kind> KINDS = Set.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
-
-    public static Optional<SecondaryIndexLookup> create(Snapshot snapshot, ScanRequest request) {
-        TableDefinition table = snapshot.definition();
-        // Like the record index, it assumes unique keys and knows only merged rows.
-        if (!request.uses(Index.SECONDARY_INDEX)
-                || !RecordIndexPruner.usable(snapshot, request)
-                || !table.keys().stored()
-                || table.merge().computesValues()) {
+/** Turns wanted values of indexed columns into wanted record keys, which the record index then places. */
+record SecondaryIndexLookup(Map<ColumnReference, List<String>> values) {
+    static Optional<SecondaryIndexLookup> create(Snapshot snapshot, ScanRequest request) {
+        if (!request.uses(Index.SECONDARY_INDEX) || snapshot.past() || !KeyLookup.hasRecordIndex(snapshot, request)) {
             return Optional.empty();
         }
         MetadataTable metadata = snapshot.currentIndex(RecordIndex.PARTITION).orElseThrow();
-        Map<SecondaryIndex, List<String>> values = new LinkedHashMap<>();
-        request.domains().forEach((column, domain) -> {
-            if (KINDS.contains(column.type().kind())
-                    && !table.history().altered(column)
-                    && !table.partitioning().columns().contains(column)) {
-                // Releases disagree on how to escape NUL.
-                SecondaryIndex.on(metadata, column)
-                        .ifPresent(index -> WantedKeys.texts(domain)
-                                .filter(texts -> texts.stream().noneMatch(text -> text.contains("\0")))
-                                .ifPresent(texts -> values.put(index, texts)));
-            }
-        });
-        return values.isEmpty() ? Optional.empty() : Optional.of(new SecondaryIndexLookup(snapshot, values));
+        Map<ColumnReference, List<String>> values = new LinkedHashMap<>();
+        for (ColumnReference column : SecondaryIndex.usableColumns(metadata, snapshot.definition())) {
+            // Releases disagree on how to escape NUL.
+            Optional.ofNullable(request.domains().get(column))
+                    .flatMap(WantedKeys::texts)
+                    .filter(texts -> texts.stream().noneMatch(text -> text.contains("\0")))
+                    .ifPresent(texts -> values.put(column, texts));
+        }
+        return values.isEmpty() ? Optional.empty() : Optional.of(new SecondaryIndexLookup(values));
     }
 
-    /** The keys that all the indexes agree on. */
-    public Optional<WantedKeys> keys() {
-        String name = Index.SECONDARY_INDEX.label();
+    /** Without the columns whose index the audit found wrong about a wanted value. */
+    SecondaryIndexLookup vouchedBy(IndexAudit audit) {
+        return new SecondaryIndexLookup(
+                Maps.filterEntries(values, entry -> audit.vouchesFor(entry.getKey(), entry.getValue())));
+    }
+
+    /** The keys that all the indexes agree on. An index that lists too many is left out. */
+    Optional<List<List<String>>> keys(MetadataTable metadata) {
         return values.entrySet().stream()
-                .flatMap(entry ->
-                        snapshot
-                                .tryIndex(name, () -> entry.getKey().recordKeys(entry.getValue(), WantedKeys.MAX_KEYS))
-                                .stream())
-                .flatMap(keys -> {
+                .flatMap(entry -> {
+                    Optional<Set<String>> keys = SecondaryIndex.on(metadata, entry.getKey())
+                            .orElseThrow()
+                            .recordKeys(entry.getValue(), WantedKeys.MAX_KEYS);
                     if (keys.isEmpty()) {
-                        snapshot.table().counters().indexSkipped(name);
+                        metadata.table().counters().indexSkipped(Index.SECONDARY_INDEX.label());
                     }
                     return keys.stream();
                 })
                 .reduce(Sets::intersection)
-                .map(keys -> new WantedKeys(keys.stream().map(List::of).toList()));
+                .map(keys -> keys.stream().map(List::of).toList());
     }
 }

@@ -25,7 +25,7 @@ public final class ValueSearches {
 
     public ValueSearches(Snapshot snapshot, ScanRequest request) {
         this.column = keyColumn(snapshot.definition().keys(), request.domains())
-                .filter(_ -> RecordIndexPruner.usable(snapshot.present(), request));
+                .filter(_ -> KeyLookup.hasRecordIndex(snapshot.present(), request));
         this.mapBytesLeft = snapshot.table().caches().maxBytes() / 2;
     }
 

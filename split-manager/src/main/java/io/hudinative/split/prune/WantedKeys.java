@@ -3,9 +3,12 @@ package io.hudinative.split.prune;
 
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
+import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.split.request.Assumption;
+import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.ValueSet;
@@ -23,7 +26,17 @@ import java.util.function.Function;
  *
  * @param spellings for each wanted row, the keys under which some release of Hudi may have stored it
  */
-public record WantedKeys(List<List<String>> spellings) {
+public record WantedKeys(List<List<String>> spellings, Condition condition) {
+    /** What must be known of a file before its wanted rows can be found by these keys. */
+    public enum Condition {
+        /** The filter names the keys, or the session trusts the way by which they were found. */
+        NONE,
+        /** The keys were spelled from values of the key columns, so the {@link KeyClaim} must hold. */
+        SPELLED,
+        /** An audited secondary index gave the keys, so the file must be one of the audited ones. */
+        AUDITED
+    }
+
     /** Past this many, a scan is as fast. */
     public static final int MAX_KEYS = 100_000;
 
@@ -31,24 +44,29 @@ public record WantedKeys(List<List<String>> spellings) {
     private static final int BYTES_PER_KEY = 300;
     private static final int BYTES_PER_SPELLING = 100;
 
-    /** Those that the predicate names itself. */
-    public static Optional<WantedKeys> stated(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+    /** The keys that the filter names, or else those that its values of the key columns spell. */
+    public static Optional<WantedKeys> of(RecordKeys keys, ScanRequest request) {
+        Condition ifDerived = request.settings().trusts(Assumption.KEY_COLUMNS) ? Condition.NONE : Condition.SPELLED;
+        return stated(keys, request.domains()).or(() -> derived(keys, request.domains(), ifDerived));
+    }
+
+    private static Optional<WantedKeys> stated(RecordKeys keys, Map<ColumnReference, Domain> domains) {
         return domains.entrySet().stream()
                 .filter(entry -> keys.stored() && entry.getKey().dottedName().equals(MetaColumns.RECORD_KEY))
                 .findFirst()
                 .flatMap(entry -> texts(entry.getValue()))
-                .map(texts -> new WantedKeys(texts.stream().map(List::of).toList()));
+                .map(texts -> new WantedKeys(texts.stream().map(List::of).toList(), Condition.NONE));
     }
 
-    /** Those that the wanted values of the key columns spell. A row whose key column was assigned to has another. */
-    public static Optional<WantedKeys> derived(RecordKeys keys, Map<ColumnReference, Domain> domains) {
+    static Optional<WantedKeys> derived(RecordKeys keys, Map<ColumnReference, Domain> domains, Condition condition) {
         if (!keys.stored() || !keys.derivable()) {
             return Optional.empty();
         }
+
         return product(keys.fields(), field -> values(domains.get(field)))
                 .filter(rows -> rows.isEmpty()
                         || (long) rows.size() * keys.spellings(rows.getFirst()).size() <= MAX_SPELLINGS)
-                .map(rows -> new WantedKeys(rows.stream().map(keys::spellings).toList()));
+                .map(rows -> new WantedKeys(rows.stream().map(keys::spellings).toList(), condition));
     }
 
     /** Every choice of one wanted value for each field, as text, if there are few enough. */
@@ -102,7 +120,7 @@ public record WantedKeys(List<List<String>> spellings) {
     }
 
     /** Whether each split can carry them all. */
-    boolean few() {
+    public boolean few() {
         return spellingCount() <= SliceLookup.MAX_UNPLACED_KEYS;
     }
 

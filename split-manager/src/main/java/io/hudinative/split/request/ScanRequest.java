@@ -39,12 +39,7 @@ public record ScanRequest(
             SyncedPartitioning synced) {
         /** A merged scan of a table that is known by its folder alone. */
         public static Settings of(Set<Index> indexes) {
-            return new Settings(
-                    false,
-                    indexes,
-                    Set.of(Assumption.KEY_COLUMNS, Assumption.TIME_FOLDERS),
-                    Optional::empty,
-                    SyncedPartitioning.NONE);
+            return new Settings(false, indexes, Set.of(), Optional::empty, SyncedPartitioning.NONE);
         }
 
         public boolean trusts(Assumption assumption) {

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Counts the rows of base files: from statistics where those are exact, and otherwise from footers. */
 public final class BaseRows {
@@ -23,7 +22,7 @@ public final class BaseRows {
         Map<FileSlice, Long> rows = new HashMap<>();
         List<FileSlice> unknown = new ArrayList<>();
         List<CandidateSlices> bases = partitions.stream()
-                .map(slices -> new CandidateSlices(slices, true, Optional.empty()))
+                .map(slices -> new CandidateSlices(slices, true))
                 .toList();
         for (PartitionFacts facts : PartitionFacts.of(snapshot, request, bases)) {
             facts.candidates().indexes().forEach(index -> {

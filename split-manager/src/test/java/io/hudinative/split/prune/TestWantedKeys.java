@@ -79,7 +79,9 @@ final class TestWantedKeys {
         RecordKeys keys = new RecordKeys(KeyGenerator.SIMPLE, List.of(seen), true);
         for (long micros : List.of(1_767_225_614_000_014L, 1_783_000_000_120_999L, -86_400_001_500L)) {
             List<String> wanted = WantedKeys.derived(
-                            keys, Map.of(seen, Domain.singleValue(TimestampType.TIMESTAMP_MICROS, micros)))
+                            keys,
+                            Map.of(seen, Domain.singleValue(TimestampType.TIMESTAMP_MICROS, micros)),
+                            WantedKeys.Condition.SPELLED)
                     .orElseThrow()
                     .all();
             assertThat(wanted).contains(Long.toString(micros));
@@ -100,7 +102,8 @@ final class TestWantedKeys {
                     keys,
                     TupleDomain.withColumnDomains(Map.of(NUMBER, numbers, TEXT, texts))
                             .getDomains()
-                            .orElse(Map.of()));
+                            .orElse(Map.of()),
+                    WantedKeys.Condition.SPELLED);
             if (wanted.isPresent()) {
                 List<String> matching = matches(NUMBERS, numbers)
                         .flatMap(number -> matches(TEXTS, texts).map(text -> keyOf.apply(new Row(number, text))))

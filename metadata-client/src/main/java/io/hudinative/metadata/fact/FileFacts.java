@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.fact;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.log.LogFile;
+import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.storage.FileIdentity;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.block.Block;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What this node knows of single base files and logs. Each fact is worked out from the whole file, and a committed file
+ * does not change, so a fact holds in every snapshot that has the file.
+ *
+ * <p>A {@code file} below is one of {@link FileSlice#singleFiles}. The methods whose names start with {@code known}
+ * read nothing, and the others read the file if the fact is not at hand.
+ */
+public record FileFacts(TableAccess table, TableDefinition definition, DataFiles rows) {
+    private static final int CLAIM_BYTES = 200;
+    private static final CacheType<ClaimKey, Boolean> CLAIMS = new CacheType<>(
+            "fileClaims", (key, _) -> CLAIM_BYTES + key.file().identity().retainedBytes());
+    private static final CacheType<FileKey, KeyFilter> KEYS =
+            new CacheType<>("fileKeyFilters", (key, filter) -> key.identity().retainedBytes() + filter.retainedBytes());
+
+    /** @param appends the commits' parts of a version 6 log, as its recorded length does not always show an append */
+    private record FileKey(FileIdentity identity, List<LogFile.ByteRange> appends) {}
+
+    private record ClaimKey(FileKey file, String claim, List<ColumnReference> columns) {}
+
+    public Optional<Boolean> knownToHold(Claim claim, FileSlice file) {
+        // A payload class can give a merged row values that none of the files has.
+        return file.base().isEmpty() && definition.merge().computesValues()
+                ? Optional.of(false)
+                : table.cache(CLAIMS).getIfPresent(key(claim, file));
+    }
+
+    /** Whether the claim holds for every row that the file stores. */
+    public boolean holds(Claim claim, FileSlice file) {
+        return knownToHold(claim, file)
+                .orElseGet(() -> table.cache(CLAIMS)
+                        .get(
+                                key(claim, file),
+                                () -> rows.visitStored(file, claim.columns(), Long.MAX_VALUE, claim::holdsForAll)));
+    }
+
+    public Optional<KeyFilter> knownKeys(FileSlice file) {
+        return table.cache(KEYS).getIfPresent(key(file));
+    }
+
+    public KeyFilter keys(FileSlice file) {
+        return table.cache(KEYS).get(key(file), () -> file.base().isPresent() ? readBaseKeys(file) : readLogKeys(file));
+    }
+
+    private KeyFilter readBaseKeys(FileSlice file) {
+        try (ParquetFile parquet = ParquetFile.open(table, file.firstFile())) {
+            return new KeyFilter.OfBase(parquet.readBloomFilter());
+        }
+    }
+
+    private KeyFilter readLogKeys(FileSlice file) {
+        IntArrayList hashes = new IntArrayList();
+        rows.visitStored(file, List.of(definition.column(MetaColumns.RECORD_KEY)), Long.MAX_VALUE, page -> {
+            Block keys = page.getBlock(0);
+            for (int position = 0; position < keys.getPositionCount(); position++) {
+                hashes.add(KeyFilter.OfLog.hash(VARCHAR.getSlice(keys, position)));
+            }
+            return true;
+        });
+        return new KeyFilter.OfLog(hashes);
+    }
+
+    private ClaimKey key(Claim claim, FileSlice file) {
+        return new ClaimKey(key(file), claim.id(), claim.columns());
+    }
+
+    private FileKey key(FileSlice file) {
+        return new FileKey(
+                table.identify(file.firstFile()),
+                file.base().isEmpty() && definition.appendableLogs()
+                        ? file.logs().getFirst().committed()
+                        : List.of());
+    }
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.fact;
+
+import static io.airlift.slice.SizeOf.sizeOf;
+
+import io.airlift.slice.Slice;
+import io.airlift.slice.XxHash64;
+import io.hudinative.metadata.cache.Retained;
+import io.hudinative.metadata.encoding.BloomFilter;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Tells which record keys one file cannot hold. It never denies a key that the file has. */
+public sealed interface KeyFilter extends Retained {
+    boolean mayHold(Slice key);
+
+    /** The bloom filter that Hudi puts in a base file's footer. A file without one may hold any key. */
+    record OfBase(Optional<BloomFilter> bloomFilter) implements KeyFilter {
+        @Override
+        public boolean mayHold(Slice key) {
+            return bloomFilter.isEmpty() || bloomFilter.get().mayContain(key);
+        }
+
+        @Override
+        public long retainedBytes() {
+            return bloomFilter.map(BloomFilter::retainedBytes).orElse(0L);
+        }
+    }
+
+    /** Four bytes of the hash of each key that a log writes. The keys that it deletes are left out. */
+    final class OfLog implements KeyFilter {
+        private final int[] sortedHashes;
+
+        OfLog(IntArrayList hashes) {
+            this.sortedHashes = hashes.toIntArray();
+            Arrays.sort(sortedHashes);
+        }
+
+        static int hash(Slice key) {
+            return (int) XxHash64.hash(key);
+        }
+
+        @Override
+        public boolean mayHold(Slice key) {
+            return Arrays.binarySearch(sortedHashes, hash(key)) >= 0;
+        }
+
+        @Override
+        public long retainedBytes() {
+            return sizeOf(sortedHashes);
+        }
+    }
+}

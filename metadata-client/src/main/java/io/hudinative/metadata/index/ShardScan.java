@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.index;
+
+import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.Cancellation;
+import io.hudinative.metadata.avro.AvroValue;
+import io.hudinative.metadata.hfile.HFile;
+import io.hudinative.metadata.hfile.KeyMatch;
+import io.hudinative.metadata.storage.EmbeddedBytes;
+import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.storage.WindowedBytes;
+import jakarta.annotation.Nullable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.avro.Schema;
+
+/** Streams all records of one file group of the metadata table. It merges the sorted layers, and holds a block of each. */
+final class ShardScan {
+    private static final int WINDOW_BYTES = 1 << 20;
+
+    /** @param value null where the layer deletes the key */
+    private record Version(Slice key, int layer, @Nullable Slice value) {}
+
+    private ShardScan() {}
+
+    /**
+     * @param layers oldest first
+     * @param action takes each key that is not deleted, with its newest record
+     */
+    static void run(TableAccess table, List<ShardLayer> layers, BiConsumer<Slice, AvroValue> action) {
+        Map<StoredFile, FileBytes> files = new HashMap<>();
+        try {
+            List<Iterator<Version>> sorted = new ArrayList<>();
+            for (ShardLayer layer : layers) {
+                FileBytes file = files.computeIfAbsent(layer.file(), table.storage()::open);
+                sorted.add(versions(table, layer, sorted.size(), file));
+            }
+            PeekingIterator<Version> all = Iterators.peekingIterator(
+                    Iterators.mergeSorted(sorted, comparing(Version::key).thenComparingInt(Version::layer)));
+            while (all.hasNext()) {
+                Cancellation.check();
+                Version version = all.next();
+                int order = all.hasNext() ? version.key().compareTo(all.peek().key()) : -1;
+                checkFormat(order <= 0, "its keys are not sorted");
+                if (order < 0 && version.value() != null) {
+                    Schema schema = layers.get(version.layer()).schema().orElseThrow();
+                    action.accept(version.key(), AvroValue.of(schema, version.value()));
+                }
+            }
+        } finally {
+            files.values().forEach(FileBytes::close);
+        }
+    }
+
+    private static Iterator<Version> versions(TableAccess table, ShardLayer layer, int number, FileBytes file) {
+        if (layer.records().isEmpty()) {
+            return Iterators.transform(layer.deleted().inOrder(), key -> new Version(key, number, null));
+        }
+        FileBytes content = new WindowedBytes(new EmbeddedBytes(file, layer.start(), layer.length()), WINDOW_BYTES);
+        HFile.Search search =
+                layer.records().get().search(table.caches(), HFile.Caching.USE_CACHED_BLOCKS, content, KeyMatch.EXACT);
+        return Iterators.transform(search.cells(), cell -> new Version(cell.row(), number, cell.value()));
+    }
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.reader;
+
+import com.google.common.primitives.Ints;
+import io.hudinative.metadata.Cancellation;
+import io.hudinative.metadata.fact.DataFiles;
+import io.hudinative.metadata.fact.FileFacts;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.parquet.BaseFileReader;
+import io.hudinative.reader.parquet.RowSelection;
+import io.trino.spi.Page;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Gives the code that works facts out the rows of base files and logs. */
+public record SliceFiles(ReadContext context) implements DataFiles {
+    public static FileFacts facts(ReadContext context) {
+        return new FileFacts(context.table(), context.definition(), new SliceFiles(context));
+    }
+
+    @Override
+    public boolean visitStored(FileSlice slice, List<ColumnReference> columns, long limit, Predicate<Page> goOn) {
+        List<ColumnReference> dataColumns = columns.stream()
+                .filter(column -> !MetaColumns.contains(column.root().name()))
+                .toList();
+        SliceLogs.Access access = limit == Long.MAX_VALUE ? SliceLogs.Access.ALL_RECORDS : SliceLogs.Access.FEW_RECORDS;
+        long left = limit;
+        if (slice.base().isPresent()) {
+            try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
+                RowSelection rows = left >= base.rowCount()
+                        ? RowSelection.ALL
+                        : RowSelection.of(RoaringBitmap.bitmapOfRange(0, left));
+                if (!visit(base.scan(columns, TupleDomain.all(), rows).pages(), goOn)) {
+                    return false;
+                }
+                left -= base.rowCount();
+            }
+        }
+        if (left <= 0) {
+            return true;
+        }
+        try (SliceLogs logs = SliceLogs.open(context, slice, access)) {
+            for (LogSource block : logs.blocks()) {
+                boolean leavesColumnsAlone = block.block().partial()
+                        && !dataColumns.isEmpty()
+                        && dataColumns.stream().noneMatch(block::has);
+                if (left > 0 && !block.deletes() && !leavesColumnsAlone) {
+                    if (!visit(block.readFirst(columns, Ints.saturatedCast(left)), goOn)) {
+                        return false;
+                    }
+                    left -= block.count();
+                }
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void visitMerged(FileSlice slice, List<ColumnReference> columns, Consumer<Page> action) {
+        visit(SliceReader.open(context, SliceRequest.whole(slice, columns)), page -> {
+            action.accept(page);
+            return true;
+        });
+    }
+
+    /** A log entry takes at most one row of the base file away. */
+    @Override
+    public long countCertainRows(FileSlice slice) {
+        try (SliceLogs logs = SliceLogs.open(context, slice, SliceLogs.Access.FEW_RECORDS);
+                BaseFileReader base = new BaseFileReader(context, slice, 0)) {
+            return Math.max(0, base.rowCount() - LogSource.count(logs.blocks()));
+        }
+    }
+
+    private static boolean visit(PageStream pages, Predicate<Page> goOn) {
+        try (pages) {
+            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
+                Cancellation.check();
+                if (!goOn.test(page.getPage())) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+}

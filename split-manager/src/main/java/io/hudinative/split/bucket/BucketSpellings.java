@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.bucket;
+
+import static java.util.Locale.ENGLISH;
+
+import com.google.common.collect.Lists;
+import io.hudinative.metadata.index.BucketOptions;
+import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.metadata.type.ColumnReference;
+import java.util.List;
+
+/** The lists of texts that writers may have hashed to find a row's bucket. */
+public interface BucketSpellings {
+    /** The values as they are, which a join without a shuffle relies on. */
+    BucketSpellings EXACT = List::of;
+
+    /** @param values of the hash fields, in the order of the record key */
+    List<List<String>> of(List<String> values);
+
+    /** Releases differ in whether they hash a lone field's name too, and in the order of several fields. */
+    static BucketSpellings ofAnyWriter(RecordKeys keys, BucketOptions options, List<ColumnReference> fields) {
+        if (keys.fields().size() == 1) {
+            boolean named = keys.generator() != KeyGenerator.SIMPLE && keys.generator() != KeyGenerator.TIMESTAMP;
+            return named ? values -> Lists.transform(keys.encodings(values), List::of) : EXACT;
+        }
+        List<String> names = Lists.transform(fields, field -> field.dottedName().toLowerCase(ENGLISH));
+        List<Integer> configured = options.hashFields().stream()
+                .map(name -> names.indexOf(name.toLowerCase(ENGLISH)))
+                .toList();
+        return configured.isEmpty() ? EXACT : values -> List.of(values, Lists.transform(configured, values::get));
+    }
+
+    /** Hudi parses the values back out of the record key, and each release in its own way where they are not plain. */
+    static boolean plain(List<String> values) {
+        return values.stream()
+                .noneMatch(value ->
+                        value.isEmpty() || value.startsWith("__") || value.contains(",") || value.contains(":"));
+    }
+}

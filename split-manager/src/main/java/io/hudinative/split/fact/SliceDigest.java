@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.split.fact;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.fact.FileFacts;
+import io.hudinative.metadata.fact.KeyClaim;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.type.ColumnReference;
+import io.trino.spi.Page;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What the key indexes ought to say of one slice, worked out from all its merged rows.
+ *
+ * @param spelled whether the {@link KeyClaim} holds for every row
+ * @param values for each column that has a secondary index, its values with their rows' keys
+ */
+record SliceDigest(SetDigest keys, boolean spelled, List<SetDigest> values) {
+    private static final CacheType<Key, SliceDigest> DIGESTS = new CacheType<>(
+            "sliceDigests",
+            (key, digest) -> key.slice().retainedBytes()
+                    + (1 + digest.values().size()) * digest.keys().retainedBytes());
+
+    private record Key(
+            String scope, FileSlice slice, RecordKeys keys, MergeRules rules, List<ColumnReference> indexed) {}
+
+    static SliceDigest of(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {
+        TableDefinition table = facts.definition();
+        Key key = new Key(facts.table().storage().cacheScope(), slice, table.keys(), table.merge(), indexed);
+        return facts.table().cache(DIGESTS).get(key, () -> read(facts, slice, indexed));
+    }
+
+    private static SliceDigest read(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {
+        TableDefinition table = facts.definition();
+        KeyClaim claim = new KeyClaim(table);
+        AtomicBoolean spelled = new AtomicBoolean(table.keys().derivable());
+        List<ColumnReference> keyColumns =
+                spelled.get() ? claim.columns() : List.of(table.column(MetaColumns.RECORD_KEY));
+        SetDigest keys = new SetDigest();
+        List<SetDigest> values =
+                Stream.generate(SetDigest::new).limit(indexed.size()).toList();
+        int[] indexedChannels = IntStream.range(keyColumns.size(), keyColumns.size() + indexed.size())
+                .toArray();
+        facts.rows().visitMerged(slice, ImmutableList.copyOf(Iterables.concat(keyColumns, indexed)), page -> {
+            spelled.set(spelled.get() && claim.holdsForAll(page));
+            Page indexedValues = page.getColumns(indexedChannels);
+            for (int position = 0; position < page.getPositionCount(); position++) {
+                Slice key = VARCHAR.getSlice(page.getBlock(keyColumns.size() - 1), position);
+                keys.add(key);
+                List<String> texts = RecordKeys.plainTexts(indexed, indexedValues, position);
+                for (int column = 0; column < texts.size(); column++) {
+                    if (texts.get(column) != null) {
+                        values.get(column).add(texts.get(column), key);
+                    }
+                }
+            }
+        });
+        return new SliceDigest(keys, spelled.get(), values);
+    }
+}
