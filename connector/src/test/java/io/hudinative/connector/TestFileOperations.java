@@ -27,14 +27,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What queries ask of storage. Each test starts with empty caches. */
+/** What queries ask of storage where the key indexes are trusted. Each test starts with empty caches. */
 final class TestFileOperations {
     private static final String CATALOG = "file_operations";
     private static final TestLake LAKE = TestLake.shared();
 
     @BeforeAll
     static void addCatalog() {
-        LAKE.addCatalog(CATALOG, Map.of());
+        LAKE.addCatalog(CATALOG, Map.of("hudi.trust-key-columns", "true", "hudi.trust-unique-keys", "true"));
         List.of("v9_cow_trips", "v9_mor_event_time", "v8_mor_no_metadata").forEach(LAKE::table);
     }
 
@@ -104,13 +104,11 @@ final class TestFileOperations {
     }
 
     @Test
-    void absentKeyOpensOneFileOnceToProveHowKeysAreSpelled() {
-        String sql = "SELECT fare FROM v9_cow_trips WHERE uuid = 'trip-02011'";
-        QueryTrace first = trace(only(Index.FILES_INDEX, Index.RECORD_INDEX), sql);
-        assertThat(first.rows()).isEmpty();
-        assertThat(first.dataFiles()).hasSize(1);
-        assertThat(trace(only(Index.FILES_INDEX, Index.RECORD_INDEX), sql).dataFiles())
-                .isEmpty();
+    void absentKeyOfACopyOnWriteTableOpensNoDataFile() {
+        QueryTrace lookup = trace(
+                only(Index.FILES_INDEX, Index.RECORD_INDEX), "SELECT fare FROM v9_cow_trips WHERE uuid = 'trip-02011'");
+        assertThat(lookup.rows()).isEmpty();
+        assertThat(lookup.dataFiles()).isEmpty();
     }
 
     @Test

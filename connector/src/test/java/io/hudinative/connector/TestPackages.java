@@ -27,7 +27,7 @@ final class TestPackages {
     void metadataFloorsUseOnlyThoseBelow() {
         List<String> above = new ArrayList<>();
         for (List<String> floor : List.of(
-                List.of("snapshot", "history", "summary"),
+                List.of("snapshot", "history", "summary", "fact"),
                 List.of("index", "slice"),
                 List.of("table", "partition", "properties", "schema", "timeline"),
                 List.of("hfile", "log", "avro", "parquet"),

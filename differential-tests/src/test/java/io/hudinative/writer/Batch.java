@@ -14,7 +14,12 @@ public record Batch(Operation operation, Columns columns, List<Change> changes) 
         DELETE
     }
 
-    public record Change(Row row, boolean delete) {
+    /** @param keyedAs the row that gives the record key and the partition. A payload or a MERGE can make it another */
+    public record Change(Row row, boolean delete, Row keyedAs) {
+        public Change(Row row, boolean delete) {
+            this(row, delete, row);
+        }
+
         @Override
         public String toString() {
             return (delete ? "-" : "+") + row;

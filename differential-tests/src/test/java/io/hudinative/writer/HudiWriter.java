@@ -2,7 +2,6 @@
 package io.hudinative.writer;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.lang.Math.floorMod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
@@ -47,7 +46,7 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 public final class HudiWriter {
     // Held, because the level is lost with the last reference to a logger.
     private static final Logger APACHE_LOG = Logger.getLogger("org.apache");
-    private static final int BUCKETS = 2;
+    public static final int BUCKETS = 2;
 
     static {
         APACHE_LOG.setLevel(Level.OFF);
@@ -202,7 +201,7 @@ public final class HudiWriter {
         List<HoodieRecord<IndexedRecord>> records = new ArrayList<>();
         for (Batch.Change change : batch.changes()) {
             GenericRecord values = batch.columns().toAvro(schema, change.row(), change.delete());
-            HoodieKey key = keys.getKey(values);
+            HoodieKey key = keys.getKey(batch.columns().toAvro(schema, change.keyedAs(), change.delete()));
             records.add(
                     batch.operation() == Batch.Operation.DELETE
                             ? new HoodieEmptyRecord<>(
@@ -215,11 +214,16 @@ public final class HudiWriter {
     private static List<WriteStatus> appendToBuckets(
             HoodieJavaWriteClient<IndexedRecord> client, List<HoodieRecord<IndexedRecord>> records, String instant) {
         for (HoodieRecord<IndexedRecord> record : records) {
-            String bucket =
-                    record.getPartitionPath() + floorMod(record.getRecordKey().hashCode(), BUCKETS);
+            int bucket = (List.of(record.getRecordKey()).hashCode() & Integer.MAX_VALUE) % BUCKETS;
+            // A bucket's file id is a UUID whose first eight digits are its number.
+            String fileId = "%08d%s-0"
+                    .formatted(
+                            bucket,
+                            UUID.nameUUIDFromBytes(record.getPartitionPath().getBytes(UTF_8))
+                                    .toString()
+                                    .substring(8));
             record.unseal();
-            record.setCurrentLocation(
-                    new HoodieRecordLocation(instant, UUID.nameUUIDFromBytes(bucket.getBytes(UTF_8)) + "-0"));
+            record.setCurrentLocation(new HoodieRecordLocation(instant, fileId));
             record.seal();
         }
         client.transitionInflight(instant);

@@ -98,7 +98,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     /** Returns the only partitions that matter, if a key index names them. */
     private Optional<List<String>> choosePruners() {
-        KeyLookup lookup = KeyLookup.start(indexed, snapshot, request, tools);
+        KeyLookup lookup = KeyLookup.start(indexed, snapshot, request, tools.facts(), tools.memory());
         // Cheapest first. Time folders come last, so that no facts are asked for of slices that statistics rule out.
         lookup.keyPruner().ifPresent(pruners::add);
         ColumnStatsPruner.create(indexed, request, folders, lookup.settled()).ifPresent(pruners::add);

@@ -14,7 +14,6 @@ import io.hudinative.adapter.SplitManager;
 import io.hudinative.adapter.SplitSource;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
-import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;

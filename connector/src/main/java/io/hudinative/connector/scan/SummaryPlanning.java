@@ -9,7 +9,6 @@ import com.google.common.collect.Iterators;
 import com.google.inject.Inject;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
-import io.hudinative.connector.fact.CoordinatorFacts;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SummarySplit;

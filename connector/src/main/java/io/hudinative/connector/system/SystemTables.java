@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.system;
 
-import io.hudinative.connector.fact.CoordinatorFacts;
+import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
-import io.hudinative.connector.fact.BackgroundCheckQueue;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.cache.SharedCache;
 import io.hudinative.metadata.storage.MeteredBytes;

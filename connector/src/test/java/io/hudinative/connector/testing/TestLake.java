@@ -84,7 +84,7 @@ public final class TestLake {
         return cluster;
     }
 
-    private void addCatalog(QueryRunner target, String name, Map<String, String> properties) {
+    public void addCatalog(QueryRunner target, String name, Map<String, String> properties) {
         target.createCatalog(
                 name,
                 "hudi_native",

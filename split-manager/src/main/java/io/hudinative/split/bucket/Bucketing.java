@@ -13,6 +13,8 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
+import io.hudinative.split.fact.BucketClaim;
+import io.hudinative.split.fact.BucketSpellings;
 import io.hudinative.split.fact.PlanningFacts;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;

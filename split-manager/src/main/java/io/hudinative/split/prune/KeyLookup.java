@@ -14,11 +14,12 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.split.PlanningTools;
 import io.hudinative.split.fact.IndexAudit;
 import io.hudinative.split.fact.IndexAuditor;
+import io.hudinative.split.fact.PlanningFacts;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
+import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import java.util.Collections;
 import java.util.HashSet;
@@ -37,7 +38,8 @@ public final class KeyLookup {
     private final Snapshot indexed;
     private final Snapshot listed;
     private final ScanRequest request;
-    private final PlanningTools tools;
+    private final PlanningFacts facts;
+    private final PlanningMemory.Lease memory;
     private final Counters counters;
     private final Optional<IndexAudit> audit;
     private Optional<SlicePruner> keyPruner = Optional.empty();
@@ -47,17 +49,20 @@ public final class KeyLookup {
     private boolean settled;
 
     /** @param listed the snapshot whose slices the scan uses */
-    public static KeyLookup start(Snapshot indexed, Snapshot listed, ScanRequest request, PlanningTools tools) {
-        KeyLookup lookup = new KeyLookup(indexed, listed, request, tools);
+    public static KeyLookup start(
+            Snapshot indexed, Snapshot listed, ScanRequest request, PlanningFacts facts, PlanningMemory.Lease memory) {
+        KeyLookup lookup = new KeyLookup(indexed, listed, request, facts, memory);
         lookup.chooseIndexes();
         return lookup;
     }
 
-    private KeyLookup(Snapshot indexed, Snapshot listed, ScanRequest request, PlanningTools tools) {
+    private KeyLookup(
+            Snapshot indexed, Snapshot listed, ScanRequest request, PlanningFacts facts, PlanningMemory.Lease memory) {
         this.indexed = indexed;
         this.listed = listed;
         this.request = request;
-        this.tools = tools;
+        this.facts = facts;
+        this.memory = memory;
         this.counters = listed.table().counters();
         this.audit = hasRecordIndex(indexed.present(), request) ? IndexAudit.latest(indexed) : Optional.empty();
     }
@@ -96,7 +101,7 @@ public final class KeyLookup {
         if (settled) {
             return;
         }
-        buckets = BucketPruner.create(listed, request, tools.facts());
+        buckets = BucketPruner.create(listed, request, facts);
         bloomFilters = wanted.flatMap(keys -> BloomFilterPruner.ofRecordKeys(indexed, request, keys));
         if (keyPruner.isEmpty() && (buckets.isPresent() || bloomFilters.isPresent())) {
             // The bloom filters of the metadata table are of record keys, so they need each file's keys to be spelled.
@@ -104,7 +109,7 @@ public final class KeyLookup {
                     .map(keys -> new KeyPruner(
                             "key_check",
                             listed,
-                            tools.facts(),
+                            facts,
                             keys.condition(),
                             KeyPlacement.everywhere(new KeyPlacement.Keys(keys.all(), List.of())),
                             Optional.empty(),
@@ -113,7 +118,7 @@ public final class KeyLookup {
     }
 
     private boolean fitsMemory(WantedKeys keys) {
-        boolean fits = tools.memory().tryAdd(keys.lookupBytes());
+        boolean fits = memory.tryAdd(keys.lookupBytes());
         if (!fits) {
             counters.indexSkipped(RECORD_INDEX);
         }
@@ -138,7 +143,7 @@ public final class KeyLookup {
                                                     .keySet()
                                                     .containsAll(lookup.values().keySet()))
                             .isEmpty()) {
-                        IndexAuditor.request(tools.facts().checks());
+                        IndexAuditor.request(facts.checks());
                     }
                     return audit.flatMap(known -> known.ask(indexed, lookup.vouchedBy(known)::keys))
                             .flatMap(keys -> keys)
@@ -160,7 +165,7 @@ public final class KeyLookup {
                     .map(hits -> new KeyPruner.AuditedHits(known, hits)));
             Optional<IndexAudit.Coverage> coverage = audit.map(known -> known.coverage(listed));
             if (!indexed.past() && coverage.map(IndexAudit.Coverage::outdated).orElse(true)) {
-                IndexAuditor.request(tools.facts().checks());
+                IndexAuditor.request(facts.checks());
             }
             audited.flatMap(KeyPruner.AuditedHits::global).ifPresent(hits -> {
                 Set<String> holders = new HashSet<>(coverage.orElseThrow().openPartitions());
@@ -175,7 +180,7 @@ public final class KeyLookup {
         return new KeyPruner(
                 RECORD_INDEX,
                 listed,
-                tools.facts(),
+                facts,
                 keys.condition(),
                 placement,
                 audited,

@@ -38,7 +38,7 @@ final class LookupFloorWorkload implements Workload {
         Lookups tenth = Lookups.of(tables(table).getLast());
         String cold = Arena.Catalogs.LOCAL.cold();
         Connection trusting = arena.connect(cold);
-        JdbcContender.execute(trusting, List.of("SET SESSION %s.trust_unique_keys = true".formatted(cold)));
+        JdbcContender.execute(trusting, Lookups.trustKeys(cold));
         return List.of(
                 Lookups.of(tables(table).getFirst()).contender("one-row table", arena.connectNative()),
                 lookups.contender("random key", arena.connectNative()),
@@ -50,7 +50,7 @@ final class LookupFloorWorkload implements Workload {
                         lookups::sql,
                         lookups::answer),
                 new JdbcContender(
-                        "empty, unique keys", trusting, List.of(Arena.FLUSH_CACHES), lookups::sql, lookups::answer),
+                        "empty, keys trusted", trusting, List.of(Arena.FLUSH_CACHES), lookups::sql, lookups::answer),
                 absent("absent key", arena, lookups),
                 absent("absent, in a tenth", arena, tenth),
                 new JdbcContender(

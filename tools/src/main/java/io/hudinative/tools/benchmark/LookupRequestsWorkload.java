@@ -41,7 +41,8 @@ final class LookupRequestsWorkload implements Workload {
 
     @Override
     public String description() {
-        return "lookups on S3 with %d ms added to each request".formatted(SlowStore.LATENCY.toMillis());
+        return "lookups that trust the index, on S3 with %d ms added to each request"
+                .formatted(SlowStore.LATENCY.toMillis());
     }
 
     @Override
@@ -70,6 +71,8 @@ final class LookupRequestsWorkload implements Workload {
         String join = "SELECT %s FROM %s JOIN (SELECT text FROM UNNEST(split('%s', ',')) wanted(text)) ON uuid = text"
                 .formatted(table.columnList(), table.sqlName(), keys);
         Connection cold = arena.connect(store.catalogs().cold());
+        // Under the defaults, a lookup with empty caches reads the key columns of every file, whatever the index costs.
+        JdbcContender.execute(cold, Lookups.trustKeys(store.catalogs().cold()));
         return Stream.of(
                         new JdbcContender(
                                 "all caches empty", cold, List.of(Arena.FLUSH_CACHES), others::sql, others::answer),

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Point lookups on one table, with another key in each round, and the rows that Spark read for them. */
 record Lookups(BenchmarkTable table, List<List<String>> sample) {
@@ -36,5 +37,12 @@ record Lookups(BenchmarkTable table, List<List<String>> sample) {
 
     Contender contender(String name, Connection connection) {
         return new JdbcContender(name, connection, this::sql, this::answer);
+    }
+
+    /** The statements after which a session believes the record index unchecked. */
+    static List<String> trustKeys(String catalog) {
+        return Stream.of("trust_unique_keys", "trust_key_columns")
+                .map(property -> "SET SESSION %s.%s = true".formatted(catalog, property))
+                .toList();
     }
 }

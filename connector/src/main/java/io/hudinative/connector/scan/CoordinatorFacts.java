@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.connector.fact;
+package io.hudinative.connector.scan;
 
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
 
@@ -7,6 +7,7 @@ import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.hudinative.connector.config.FactsConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
+import io.hudinative.connector.table.BackgroundCheckQueue;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.metadata.Counters;
 import io.hudinative.metadata.fact.FileFacts;

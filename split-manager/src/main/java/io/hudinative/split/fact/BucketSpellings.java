@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.split.bucket;
+package io.hudinative.split.fact;
 
 import static java.util.Locale.ENGLISH;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.split.bucket;
+package io.hudinative.split.fact;
 
 import com.google.common.collect.Lists;
 import io.hudinative.metadata.fact.Claim;

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.connector.fact;
+package io.hudinative.connector.table;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
-import io.hudinative.connector.table.NodeServices;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,7 +35,7 @@ public final class BackgroundCheckQueue {
     private long flushedAt;
 
     /** @param scope the table, as one set of credentials sees it */
-    record Subject(String scope, String name) {}
+    public record Subject(String scope, String name) {}
 
     private sealed interface State {}
 
@@ -56,7 +55,8 @@ public final class BackgroundCheckQueue {
         return pending.get();
     }
 
-    synchronized void request(Subject subject, String queryId, Supplier<List<Runnable>> steps) {
+    /** @param steps is asked on the check thread, if the check is made at all */
+    public synchronized void request(Subject subject, String queryId, Supplier<List<Runnable>> steps) {
         if (flushedAt != services.flushedAt()) {
             flushedAt = services.flushedAt();
             states.clear();
