@@ -66,7 +66,8 @@ final class TestUnrulyHistories {
         long spared = 0;
         for (int commit = 0; commit < COMMITS; commit++) {
             String instant = writer.write(batch(dice, columns, commit));
-            if (commit > 0 && dice.chance(15)) {
+            // Hudi refuses to roll back past a compaction of the metadata table, which comes later than this.
+            if (commit == 2 && dice.chance(60)) {
                 ask(scans, scans.latest(), dice, folder);
                 writer.rollBack(instant);
             } else if (layout.hasLogs() && dice.chance(15)) {

@@ -73,6 +73,13 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         });
     }
 
+    @Override
+    public boolean storesAlike(FileSlice slice, ColumnReference one, ColumnReference other) {
+        try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
+            return base.storesAlike(one, other);
+        }
+    }
+
     /** A log entry takes at most one row of the base file away. */
     @Override
     public long countCertainRows(FileSlice slice) {

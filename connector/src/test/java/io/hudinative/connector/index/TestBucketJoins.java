@@ -2,12 +2,14 @@
 package io.hudinative.connector.index;
 
 import static io.hudinative.connector.index.IndexedQueries.withBuckets;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.TestLake;
 import io.trino.Session;
 import io.trino.testing.QueryRunner;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -31,6 +33,7 @@ final class TestBucketJoins {
     @BeforeAll
     void start() throws Exception {
         cluster = lake.startCluster(2);
+        lake.addCatalog(cluster, "checked", Map.of("hudi.facts.max-check-size", "1TB"));
     }
 
     @AfterAll
@@ -72,7 +75,9 @@ final class TestBucketJoins {
     }
 
     private void assertSameRowsWithShuffles(String sql, int shuffles) {
-        assertThat(shuffles(bucketed, sql)).isEqualTo(shuffles).isLessThan(shuffles(session(false), sql));
+        // The shuffle goes once a background check has seen every file.
+        assertEventually(() ->
+                assertThat(shuffles(bucketed, sql)).isEqualTo(shuffles).isLessThan(shuffles(session(false), sql)));
         assertThat(cluster.execute(bucketed, sql))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(cluster.execute(session(false), sql));
@@ -89,7 +94,8 @@ final class TestBucketJoins {
         return TestLake.session()
                 .setSystemProperty("join_distribution_type", "PARTITIONED")
                 .setSystemProperty("join_reordering_strategy", "NONE")
-                .setCatalogSessionProperty("hudi", "bucket_execution_enabled", Boolean.toString(bucketExecution))
+                .setCatalog("checked")
+                .setCatalogSessionProperty("checked", "bucket_execution_enabled", Boolean.toString(bucketExecution))
                 .build();
     }
 }

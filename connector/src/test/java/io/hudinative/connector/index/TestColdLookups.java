@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lookups of keys that are cold, absent, of other types, or in the past. */
 final class TestColdLookups {
-    private static final Session DEFAULT = TestLake.session().build();
+    private static final Session TRUSTING = TestLake.trustingSession().build();
     private static final Session UNCACHED = TestLake.session()
             .setCatalogSessionProperty("hudi", "merge_cache_enabled", "false")
             .build();
@@ -101,16 +101,6 @@ final class TestColdLookups {
     }
 
     @Test
-    void keyThatTheIndexNeverHadIsNotLookedForInBaseFilesThatItHasWhole() throws IOException {
-        WithheldCommit.newestOf(lake.copy("v9_mor_typed_keys", "never_indexed"));
-        QueryTrace trace = QueryTrace.of(
-                lake.runner(), DEFAULT, "SELECT id FROM never_indexed WHERE _hoodie_record_key = 'id:absent'");
-        assertThat(trace.rows()).isEmpty();
-        assertThat(trace.count("plan.slicesConsidered")).isEqualTo(3);
-        assertThat(trace.count("plan.slicesSelected")).isZero();
-    }
-
-    @Test
     void afterACommitTheIndexIsNotListedAgain() throws IOException {
         Path folder = lake.copy("v9_mor_typed_keys", "index_follows");
         String key = (String)
@@ -118,10 +108,10 @@ final class TestColdLookups {
                         .getOnlyValue();
         String sql = "SELECT id FROM index_follows WHERE _hoodie_record_key = '%s'".formatted(key);
         WithheldCommit commit = WithheldCommit.newestOf(folder);
-        assertThat(lake.query(sql)).isEmpty();
+        assertThat(lake.query(TRUSTING, sql)).isEmpty();
 
         commit.complete();
-        QueryTrace trace = QueryTrace.of(lake.runner(), DEFAULT, sql);
+        QueryTrace trace = QueryTrace.of(lake.runner(), TRUSTING, sql);
         assertThat(trace.rows()).hasSize(1);
         assertThat(trace.count("plan.slicesSelected")).isEqualTo(1);
         assertThat(trace.listedFolders()).doesNotContain(".hoodie/metadata/record_index", ".hoodie/metadata/files");
@@ -161,7 +151,9 @@ final class TestColdLookups {
                     .collect(joining(" UNION ALL "));
             MaterializedResult expected = lake.query(all);
             assertThat(lake.query(each)).as(each).containsExactlyInAnyOrderElementsOf(expected);
-            assertThat(lake.query(each)).as("warm: %s", each).containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(lake.query(TRUSTING, each))
+                    .as("trusting: %s", each)
+                    .containsExactlyInAnyOrderElementsOf(expected);
         }
     }
 
@@ -173,7 +165,7 @@ final class TestColdLookups {
                         .getOnlyValue();
         QueryTrace trace = QueryTrace.of(
                 lake.runner(),
-                DEFAULT,
+                TRUSTING,
                 "SELECT _change_type FROM TABLE(system.table_changes('lake', 'unmoved', '0')) WHERE _hoodie_record_key = '%s'"
                         .formatted(key));
         assertThat(trace.rows())

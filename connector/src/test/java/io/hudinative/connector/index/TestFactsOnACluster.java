@@ -28,8 +28,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** SQL under the default settings, on a coordinator that learns nothing from its worker. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TestFactsOnACluster {
-    private static final Session CHECKED =
-            TestLake.session().setCatalog("checked").build();
+    private static final Session CHECKED = TestLake.session()
+            .setCatalog("checked")
+            .setCatalogSessionProperty("checked", "column_stats_enabled", "false")
+            .build();
 
     private final TestLake lake = TestLake.shared();
     private QueryRunner cluster;

@@ -249,7 +249,7 @@ final class TestIndexes {
                 "day | DATE '2024-01-01', DATE '2024-01-02' | 6"
             })
     void joinToFewValuesOpensFewFiles(String column, String values, int mostSlices) {
-        Session session = TestLake.session()
+        Session session = TestLake.trustingSession()
                 .setSystemProperty("join_reordering_strategy", "NONE")
                 .setCatalogSessionProperty("hudi", "dynamic_filtering_wait_timeout", "1m")
                 .build();

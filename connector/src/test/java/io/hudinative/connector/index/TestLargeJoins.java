@@ -15,9 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Joins whose keys the record index does not place, so that the workers find them from their filter. */
 final class TestLargeJoins {
     private static final String SEARCHED = "read." + ValueScan.FILES_SEARCHED;
-    // Untrusted key columns keep the index out of it, as too many keys would.
-    private static final Session UNPLACED = join().setCatalogSessionProperty("hudi", "trust_key_columns", "false")
-            .build();
+    private static final Session UNPLACED = join().build();
     private static final Session UNFILTERED =
             join().setSystemProperty("enable_dynamic_filtering", "false").build();
 
@@ -31,24 +29,27 @@ final class TestLargeJoins {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            v9_mor_trips              | uuid
-            v9_mor_trips_no_positions | uuid
-            v9_cow_trips              | uuid
-            v9_mor_many_pages         | id
-            v9_mor_event_time         | id
-            v9_mor_partial_merge      | id
-            v9_mor_schema_on_read     | id
-            v9_mor_own_keygen         | id
-            v8_cow_both_key_encodings | id
-            v9_mor_composite_key      | a, b
-            v9_mor_typed_keys         | day, seen, price, open
+            v9_mor_trips              | uuid                   | CAST(n AS varchar)
+            v9_mor_trips_no_positions | uuid                   | CAST(n AS varchar)
+            v9_cow_trips              | uuid                   | CAST(n AS varchar)
+            v9_mor_many_pages         | id                     | CAST(n AS varchar)
+            v9_mor_event_time         | id                     | CAST(n AS integer)
+            v9_mor_partial_merge      | id                     | CAST(n AS integer)
+            v9_mor_schema_on_read     | id                     | CAST(n AS integer)
+            v9_mor_own_keygen         | id                     | CAST(n AS integer)
+            v8_cow_both_key_encodings | id                     | CAST(n AS integer)
+            v9_mor_composite_key      | a, b                   | CAST(n AS varchar), NULL
+            v9_mor_typed_keys         | day, seen, price, open | date(from_unixtime(n * 86400)), NULL, NULL, NULL
             """)
-    void giveTheRowsOfAScanBeforeAndAfterTheFilesAreMapped(String table, String key) {
+    void giveTheRowsOfAScanBeforeAndAfterTheFilesAreMapped(String table, String key, String absentKey) {
         String copy = "joined_" + table;
         lake.copy(table, copy);
+        // The absent keys make them more than a split carries.
         String sql = """
-                SELECT * FROM %1$s JOIN (SELECT %2$s FROM (SELECT *, row_number() OVER (ORDER BY %2$s) AS place FROM %1$s) WHERE place %% 3 = 1)
-                USING (%2$s)""".formatted(copy, key);
+                SELECT * FROM %1$s JOIN (
+                    SELECT %2$s FROM (SELECT *, row_number() OVER (ORDER BY %2$s) AS place FROM %1$s) WHERE place %% 3 = 1
+                    UNION ALL SELECT %3$s FROM UNNEST(sequence(100000, 109000, 2)) absent(n))
+                USING (%2$s)""".formatted(copy, key, absentKey);
         MaterializedResult expected = lake.query(UNFILTERED, sql);
         assertThat(expected).isNotEmpty();
 

@@ -23,15 +23,17 @@ final class TestPointLookups {
     private final TestLake lake = TestLake.shared();
 
     @Test
-    void coldAndWarmLookupsMakeExactlyTheseRequests() {
+    void trustingLookupsMakeExactlyTheseRequests() {
         lake.copy("v9_cow_single_complex_key", "point_lookup");
         String sql = "SELECT name, price FROM point_lookup WHERE id = 7";
         Path table = lake.folder("point_lookup");
 
-        QueryTrace cold = QueryTrace.of(lake.runner(), TestLake.session().build(), sql);
+        QueryTrace cold =
+                QueryTrace.of(lake.runner(), TestLake.trustingSession().build(), sql);
         // The second lookup in a file makes its key map.
-        lake.query(sql);
-        QueryTrace warm = QueryTrace.of(lake.runner(), TestLake.session().build(), sql);
+        lake.query(TestLake.trustingSession().build(), sql);
+        QueryTrace warm =
+                QueryTrace.of(lake.runner(), TestLake.trustingSession().build(), sql);
 
         String base = QueryTrace.belowTable((String)
                 lake.query("SELECT \"$path\" FROM point_lookup WHERE id = 7").getOnlyValue());
@@ -59,8 +61,7 @@ final class TestPointLookups {
                 .filteredOn(path -> !path.contains("timeline/"))
                 .allMatch(path ->
                         cold.dataFiles().contains(path) || path.matches(".hoodie/metadata/(files|record_index)/.*"));
-        // The key's own file has too few rows to prove how keys are spelled.
-        assertThat(cold.dataFiles()).contains(base).hasSize(2);
+        assertThat(cold.dataFiles()).containsExactly(base);
 
         // One page each of the key and the two columns.
         assertThat(warm.operations().stream().map(QueryTrace.FileOperation::toString))

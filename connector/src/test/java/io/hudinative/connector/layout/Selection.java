@@ -13,7 +13,7 @@ import java.util.List;
 /** What a condition finds in a table that has an {@code id} column, and how many file slices the scan read. */
 record Selection(List<Integer> ids, long slices) {
     static Selection of(String table, String condition) {
-        return of(TestLake.session().build(), TestLake.shared().table(table), condition);
+        return of(TestLake.trustingSession().build(), TestLake.shared().table(table), condition);
     }
 
     static Selection of(Session session, String table, String condition) {

@@ -2,18 +2,32 @@
 package io.hudinative.connector.pushdown;
 
 import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.BigintType.BIGINT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.airlift.slice.Slice;
+import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.metadata.type.HudiField;
+import io.hudinative.metadata.type.HudiType;
+import io.hudinative.metadata.type.TrinoTypes;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.SqlRow;
+import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.DateType;
+import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.TimeZoneKey;
+import io.trino.spi.type.TypeUtils;
 import io.trino.spi.type.UuidType;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -47,7 +61,7 @@ final class TestImpliedDomains {
             """)
     void pruneAndKeepEveryRow(String condition, int slices) {
         QueryTrace trace = Pushdowns.assertSameColdAndWarm(
-                TestLake.session(),
+                TestLake.session().setCatalogSessionProperty("hudi", "trust_uuid_text", "true"),
                 "SELECT id FROM %s WHERE %s".formatted(lake.table("v9_cow_row_group_stats"), condition));
         assertThat(trace.rows()).isNotEmpty();
         assertThat(trace.count("plan.slicesSelected")).isEqualTo(slices);
@@ -65,6 +79,23 @@ final class TestImpliedDomains {
                     TestLake.session().setTimeZoneKey(TimeZoneKey.getTimeZoneKey(zone)),
                     "SELECT id FROM %s WHERE %s".formatted(lake.table("v9_cow_row_group_stats"), condition));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NULL", "nan()"})
+    void rowWithANullOrANaNSaysNothingOfThatField(String special) {
+        HudiType struct = HudiType.struct(List.of(
+                HudiField.of("id", HudiType.of(HudiType.Kind.LONG)),
+                HudiField.of("reading", HudiType.of(HudiType.Kind.DOUBLE))));
+        ColumnReference pair = ColumnReference.of(HudiField.of("pair", struct));
+        RowType type = (RowType) TrinoTypes.of(struct);
+        SqlRow row = new SqlRow(0, new Block[] {
+            TypeUtils.writeNativeValue(BIGINT, 7L),
+            TypeUtils.writeNativeValue(DoubleType.DOUBLE, special.equals("NULL") ? null : Double.NaN)
+        });
+        assertThat(ImpliedDomains.ofStruct(HudiColumnHandle.of(pair), Domain.singleValue(type, row)))
+                .isEqualTo(TupleDomain.withColumnDomains(Map.of(
+                        HudiColumnHandle.of(pair.child(struct.fields().getFirst())), Domain.singleValue(BIGINT, 7L))));
     }
 
     @Test

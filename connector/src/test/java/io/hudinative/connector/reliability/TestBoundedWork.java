@@ -182,7 +182,7 @@ final class TestBoundedWork {
     @Test
     void firstLookupInAFileLeavesMostOfItsKeysUnread() {
         lake.copy("v9_mor_many_pages", "first_lookup");
-        Session session = TestLake.session()
+        Session session = TestLake.trustingSession()
                 .setCatalogSessionProperty("hudi", "merge_cache_enabled", "false")
                 .build();
         lake.query(session, "SELECT count(id) FROM first_lookup");

@@ -11,7 +11,9 @@ import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.partition.SyncedPartitioning;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.SliceFiles;
@@ -60,7 +62,8 @@ public final class PlannedScans {
     private final TableAccess coordinator;
     private final TableAccess worker;
     private final ScanRequest.Settings settings;
-    private final Map<String, Supplier<List<Runnable>>> requested = new TreeMap<>();
+    private final Map<Integer, Supplier<List<Runnable>>> requested = new TreeMap<>();
+    private int requests;
 
     /** @param rows those that pass the filter, as sorted text */
     public record Result(List<String> rows, List<PlannedSlice> slices) {}
@@ -86,14 +89,23 @@ public final class PlannedScans {
 
     /** Runs the background checks that scans have asked for since the last call. */
     public void runChecks() {
-        requested.values().forEach(steps -> steps.get().forEach(Runnable::run));
+        // As on a server, a step whose file has been rolled back since does not stop the others.
+        requested.values().stream()
+                .flatMap(steps -> steps.get().stream())
+                .forEach(step -> StorageErrors.whenReadable(() -> {
+                    step.run();
+                    return step;
+                }));
         requested.clear();
     }
 
     private Result scan(Snapshot snapshot, TupleDomain<ColumnReference> pushed, TupleDomain<ColumnReference> filter) {
         FileFacts facts = SliceFiles.facts(context(coordinator, snapshot));
-        BackgroundChecks checks =
-                (subject, check) -> requested.put(subject, () -> check.steps(snapshot, facts, Long.MAX_VALUE));
+        BackgroundChecks checks = (subject, check) -> {
+            // Each audit reads the whole index, so only the last one that was asked for is made.
+            int slot = subject.equals("indexes") ? 0 : ++requests;
+            requested.put(slot, () -> check.steps(snapshot, facts, Long.MAX_VALUE));
+        };
         ScanPlanner planner = ScanPlanner.start(
                 snapshot,
                 ScanRequest.of(pushed, settings),
@@ -114,8 +126,13 @@ public final class PlannedScans {
         List<ColumnReference> columns = context.definition().columns();
         Optional<List<String>> keys =
                 planned.keys().flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), Stream.of(planned.slice())));
-        SliceRequest request =
-                new SliceRequest(planned.slice(), SlicePart.WHOLE, columns, pushed, keys, planned.search());
+        SliceRequest request = new SliceRequest(
+                planned.slice(),
+                SlicePart.WHOLE,
+                columns,
+                Folder.of(planned.constants()).remainderOf(pushed),
+                keys,
+                planned.search());
         List<Type> types = Blocks.types(columns);
         Page page = SliceReader.open(context, request).collect(types);
         for (int position = 0; position < page.getPositionCount(); position++) {

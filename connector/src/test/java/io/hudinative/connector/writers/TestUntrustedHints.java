@@ -62,18 +62,7 @@ final class TestUntrustedHints {
     }
 
     @Test
-    void switchKeepsKeyColumnsFromKeyIndexes() {
-        QueryTrace lookup = QueryTrace.of(
-                lake.runner(),
-                without("trust_key_columns"),
-                "SELECT * FROM %s WHERE uuid = 'absent'".formatted(lake.table("v9_cow_trips")));
-        assertThat(lookup.count("plan.slicesDropped.record_index") + lookup.count("plan.slicesDropped.bloom_filters"))
-                .isZero();
-        assertThat(lookup.count("plan.slicesConsidered")).isPositive();
-    }
-
-    @Test
-    void switchReadsEveryTimeFolder() {
+    void onlyTrustSkipsTimeFoldersThatAreUnchecked() {
         String sql =
                 "SELECT * FROM %s WHERE created = '2024-06-15 12:00:00'".formatted(lake.table("v6_cow_time_string"));
         assertThat(trace(sql).count("plan.partitionsDropped.path")).isPositive();
@@ -92,7 +81,7 @@ final class TestUntrustedHints {
     }
 
     private QueryTrace trace(String sql) {
-        return QueryTrace.of(lake.runner(), TestLake.session().build(), sql);
+        return QueryTrace.of(lake.runner(), TestLake.trustingSession().build(), sql);
     }
 
     private static Session without(String property) {

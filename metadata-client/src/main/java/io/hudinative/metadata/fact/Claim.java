@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.fact;
 
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import java.util.List;
@@ -19,6 +20,11 @@ public interface Claim {
 
     /** @param rows a page that has {@link #columns} as its first channels */
     boolean holds(Page rows, int position);
+
+    /** Whether a file shows that the claim holds without its rows being decoded. False only means that they must be. */
+    default boolean isEvident(DataFiles files, FileSlice file) {
+        return false;
+    }
 
     default boolean holdsForAll(Page rows) {
         return IntStream.range(0, rows.getPositionCount()).allMatch(position -> holds(rows, position));

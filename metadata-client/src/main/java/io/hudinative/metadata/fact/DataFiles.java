@@ -26,6 +26,11 @@ public interface DataFiles {
         }
 
         @Override
+        public boolean storesAlike(FileSlice slice, ColumnReference one, ColumnReference other) {
+            return false;
+        }
+
+        @Override
         public long countCertainRows(FileSlice slice) {
             return 0;
         }
@@ -47,6 +52,9 @@ public interface DataFiles {
 
     /** Visits the rows that a query of the slice would return. */
     void visitMerged(FileSlice slice, List<ColumnReference> columns, Consumer<Page> action);
+
+    /** Whether a slice's base file has the very same bytes for two columns, so that they are equal in every row. */
+    boolean storesAlike(FileSlice slice, ColumnReference one, ColumnReference other);
 
     /** The fewest rows that a slice can have, going by its files' headers and footers. */
     long countCertainRows(FileSlice slice);

@@ -49,7 +49,9 @@ public record FileFacts(TableAccess table, TableDefinition definition, DataFiles
                 .orElseGet(() -> table.cache(CLAIMS)
                         .get(
                                 key(claim, file),
-                                () -> rows.visitStored(file, claim.columns(), Long.MAX_VALUE, claim::holdsForAll)));
+                                () -> claim.isEvident(rows, file)
+                                        || rows.visitStored(
+                                                file, claim.columns(), Long.MAX_VALUE, claim::holdsForAll)));
     }
 
     public Optional<KeyFilter> knownKeys(FileSlice file) {

@@ -6,6 +6,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.type.ColumnReference;
@@ -51,6 +52,12 @@ public final class KeyClaim implements Claim {
     @Override
     public List<ColumnReference> columns() {
         return columns;
+    }
+
+    /** A lone text key is mostly stored twice over, so the two columns' compressed bytes are the same. */
+    @Override
+    public boolean isEvident(DataFiles files, FileSlice file) {
+        return loneText && file.base().isPresent() && files.storesAlike(file, columns.getFirst(), columns.getLast());
     }
 
     @Override

@@ -5,7 +5,6 @@ import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 
 import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.encoding.BloomFilter;
 import io.hudinative.metadata.parquet.ParquetFile;
 import io.hudinative.metadata.parquet.ParquetFooter;
 import io.hudinative.metadata.schema.MetaColumns;
@@ -15,6 +14,7 @@ import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.metadata.type.HudiField;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.evolution.ColumnBinder;
@@ -69,8 +69,17 @@ public final class BaseFileReader implements AutoCloseable {
         return file.guard(() -> toIntExact(file.footer().rowCount()));
     }
 
-    public Optional<BloomFilter> readBloomFilter() {
-        return file.readBloomFilter();
+    /** Whether the file has the very same bytes for two text columns. Nothing is inflated to tell. */
+    public boolean storesAlike(ColumnReference one, ColumnReference other) {
+        return source.isEmpty()
+                && file.guard(() -> {
+                    List<String> names = binder(file).bind(List.of(one, other)).stream()
+                            .filter(binding -> binding.conversion().isEmpty() && binding.depth() == 0)
+                            .flatMap(binding -> binding.stored().stream())
+                            .map(HudiField::name)
+                            .toList();
+                    return names.size() == 2 && ChunkComparison.alike(file, names.getFirst(), names.getLast());
+                });
     }
 
     /**

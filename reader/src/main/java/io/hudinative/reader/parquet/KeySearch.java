@@ -87,7 +87,7 @@ final class KeySearch {
         return chunk.getEncodingStats().getDataEncodings().equals(Set.of(Encoding.PLAIN));
     }
 
-    private static ColumnChunkMetadata chunk(BlockMetadata group, ColumnDescriptor column) {
+    static ColumnChunkMetadata chunk(BlockMetadata group, ColumnDescriptor column) {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
     }
 

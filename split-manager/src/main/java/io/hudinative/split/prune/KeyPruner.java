@@ -126,22 +126,37 @@ final class KeyPruner implements SlicePruner {
         List<String> doubtful = placed.doubtful();
         if (verdict.isPresent() && !doubtful.isEmpty()) {
             keys.addAll(auditedHits);
-            keys.addAll(verdict.get().doubtfulAmong(doubtful));
+            // Where the index is wrong about some keys of the slice, the audited files' own filters narrow the doubt.
+            List<String> suspects = verdict.get().doubtfulAmong(doubtful);
+            keys.addAll(notRuledOut(suspects, files.subList(0, checked), _ -> true, maxTests)
+                    .orElse(suspects));
         }
         if (!doubtful.isEmpty() && !unaudited.isEmpty()) {
             if (doubtful.size() > SliceLookup.MAX_UNPLACED_KEYS) {
                 return Optional.empty();
             }
-            List<KeyFilter> filters = unaudited.stream()
-                    .flatMap(file -> facts.keys(file, worthChecking.test(file)).stream())
-                    .toList();
-            if (filters.size() < unaudited.size() || doubtful.size() > maxTests) {
+            Optional<List<String>> possible = notRuledOut(doubtful, unaudited, worthChecking, maxTests);
+            if (possible.isEmpty()) {
                 return Optional.of(new SliceLookup(List.copyOf(keys), doubtful, checked, conditionHolds.isEmpty()));
             }
-            doubtful.stream()
-                    .filter(key -> filters.stream().anyMatch(filter -> filter.mayHold(utf8Slice(key))))
-                    .forEach(keys::add);
+            keys.addAll(possible.get());
         }
         return Optional.of(new SliceLookup(List.copyOf(keys), List.of(), checked, conditionHolds.isEmpty()));
+    }
+
+    /** Those of the keys that one of the files may hold. It is empty if that is not known, or too dear to tell. */
+    private Optional<List<String>> notRuledOut(
+            List<String> keys, List<FileSlice> files, Predicate<FileSlice> worthReading, long maxTests) {
+        if (keys.isEmpty()) {
+            return Optional.of(keys);
+        }
+        List<KeyFilter> filters = files.stream()
+                .flatMap(file -> facts.keys(file, worthReading.test(file)).stream())
+                .toList();
+        return filters.size() < files.size() || keys.size() > maxTests
+                ? Optional.empty()
+                : Optional.of(keys.stream()
+                        .filter(key -> filters.stream().anyMatch(filter -> filter.mayHold(utf8Slice(key))))
+                        .toList());
     }
 }
