@@ -3,7 +3,7 @@ package io.hudinative.tools.benchmark;
 
 import io.hudinative.tools.server.PropertiesFile;
 import io.hudinative.tools.server.ServerLauncher;
-import io.hudinative.tools.server.TrinoServer;
+import io.hudinative.tools.server.TrinoCluster;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The one server that holds both connectors, and the connections to it. */
+/** The cluster that holds both connectors, and the connections to it. */
 final class Arena implements AutoCloseable {
     static final String FLUSH_CACHES = "CALL system.flush_caches()";
 
-    private final TrinoServer server;
+    private final TrinoCluster cluster;
     private final List<Connection> connections = new ArrayList<>();
     private Optional<HudiPeers> peers = Optional.empty();
 
@@ -25,10 +25,10 @@ final class Arena implements AutoCloseable {
         static final Catalogs LOCAL = new Catalogs("bundled", "cold", "hudi");
     }
 
-    Arena(ServerLauncher launcher) throws IOException, InterruptedException {
-        server = launcher.withCatalog(Catalogs.LOCAL.warm(), PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
-                .withCatalog(Catalogs.LOCAL.cold(), PropertiesFile.directoryCatalog(BenchmarkTable.LAKE))
-                .start();
+    Arena(ServerLauncher launcher) throws IOException, InterruptedException, SQLException {
+        PropertiesFile lake = PropertiesFile.directoryCatalog(BenchmarkTable.LAKE);
+        cluster = TrinoCluster.start(
+                launcher.withCatalog(Catalogs.LOCAL.warm(), lake).withCatalog(Catalogs.LOCAL.cold(), lake));
     }
 
     /** Started when first needed. */
@@ -39,8 +39,8 @@ final class Arena implements AutoCloseable {
         return peers.get();
     }
 
-    TrinoServer server() {
-        return server;
+    TrinoCluster cluster() {
+        return cluster;
     }
 
     /** A session of this project's connector, with properties such as "read_optimized = true". */
@@ -59,13 +59,13 @@ final class Arena implements AutoCloseable {
     }
 
     Connection connect(String catalog) throws SQLException {
-        connections.add(server.connect(catalog));
+        connections.add(cluster.coordinator().connect(catalog));
         return connections.getLast();
     }
 
     @Override
     public void close() throws IOException, SQLException {
-        try (server;
+        try (cluster;
                 HudiPeers _ = peers.orElse(null)) {
             for (Connection connection : connections) {
                 connection.close();

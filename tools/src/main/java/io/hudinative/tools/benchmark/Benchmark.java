@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
         name = "benchmark",
         sortOptions = false,
         description =
-                "Times this connector beside Trino's bundled Hudi connector, in one server and on one table, which Spark writes once. docs/benchmarks.md has the method.")
+                "Times this connector beside Trino's bundled Hudi connector, on a coordinator with one worker, and on one table, which Spark writes once. docs/benchmarks.md has the method.")
 public final class Benchmark implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = List.of(
             ScanWorkload.of("aggregate", Scan.NARROW),
@@ -89,7 +89,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--profile",
             paramLabel = "DIR",
             description =
-                    "After a workload's timings, run each reader alone under JFR, and save the server's profiles here.")
+                    "After a workload's timings, run each reader alone under JFR, and save both nodes' profiles here.")
     private Optional<Path> profileFolder = Optional.empty();
 
     @Option(
@@ -193,15 +193,15 @@ public final class Benchmark implements Callable<Integer> {
 
         if (profileFolder.isPresent()) {
             for (Contender contender : contenders) {
-                Path file = profileFolder
-                        .get()
-                        .resolve(String.join(" ", workload.name(), workload.description(), contender.name())
-                                        .replaceAll("\\W+", "-")
-                                + ".jfr");
-                System.err.printf("%s: recording %s%n", workload.name(), file);
-                FlightRecording recording = FlightRecording.start(arena.server());
+                String name = String.join(" ", workload.name(), workload.description(), contender.name())
+                        .replaceAll("\\W+", "-");
+                System.err.printf("%s: recording %s%n", workload.name(), name);
+                FlightRecording coordinator =
+                        FlightRecording.start(arena.cluster().coordinator());
+                FlightRecording worker = FlightRecording.start(arena.cluster().worker());
                 race.repeat(contender, PROFILE_TIME);
-                recording.stopAndSave(file);
+                coordinator.stopAndSave(profileFolder.get().resolve(name + "-coordinator.jfr"));
+                worker.stopAndSave(profileFolder.get().resolve(name + "-worker.jfr"));
             }
         }
     }

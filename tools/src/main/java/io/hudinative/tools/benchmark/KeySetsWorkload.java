@@ -73,7 +73,7 @@ final class KeySetsWorkload implements Workload {
                     .withConfig(join + "max-size-per-driver", "50MB")
                     .withConfig(join + "max-size-per-operator", "50MB");
         }
-        launcher.withConfig("scheduler.http-client.max-response-content-length", "256MB");
+        launcher.withCoordinatorConfig("scheduler.http-client.max-response-content-length", "256MB");
     }
 
     @Override

@@ -23,6 +23,7 @@ public final class ServerLauncher {
     private final Map<String, String> environment = new HashMap<>();
     private final Set<String> droppedConfig = new HashSet<>();
     private PropertiesFile config = PropertiesFile.EMPTY;
+    private PropertiesFile coordinatorConfig = PropertiesFile.EMPTY;
     private String trinoVersion = Project.TRINO_VERSION;
     private OptionalInt port = OptionalInt.empty();
 
@@ -39,6 +40,12 @@ public final class ServerLauncher {
     /** Overrides a property of etc/config.properties. */
     public ServerLauncher withConfig(String key, String value) {
         config = config.with(key, value);
+        return this;
+    }
+
+    /** As {@link #withConfig}, for a property that would stop a worker from starting. */
+    public ServerLauncher withCoordinatorConfig(String key, String value) {
+        coordinatorConfig = coordinatorConfig.with(key, value);
         return this;
     }
 
@@ -82,6 +89,7 @@ public final class ServerLauncher {
 
     /** Makes the server a worker of that coordinator. */
     public ServerLauncher asWorkerOf(TrinoServer coordinator) {
+        coordinatorConfig = PropertiesFile.EMPTY;
         return withConfig("coordinator", "false")
                 .withConfig("discovery.uri", coordinator.uri().toString());
     }
@@ -116,6 +124,7 @@ public final class ServerLauncher {
                 .with("plugin.dir", "plugin")
                 .with("log.levels-file", "etc/log.properties")
                 .with(config)
+                .with(coordinatorConfig)
                 .without(droppedConfig)
                 .writeTo(etc.resolve("config.properties"));
         PropertiesFile.fromEtc("log.properties").writeTo(etc.resolve("log.properties"));
