@@ -56,7 +56,7 @@ final class ReplicaEvidence {
     }
 
     boolean hasArchive() {
-        return in(properties.historyFolder()).findAny().isPresent();
+        return properties.archiveFolders().stream().anyMatch(byFolder::containsKey);
     }
 
     /** The newest archived instant, which only table version 8 and later show without a read. */

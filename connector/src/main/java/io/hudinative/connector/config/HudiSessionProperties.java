@@ -129,7 +129,7 @@ public final class HudiSessionProperties {
                         regionConfig.getPinned().orElse(null),
                         false));
         for (Index index : Index.values()) {
-            properties.add(flag(switchOf(index), index.description(), true));
+            properties.add(flag(switchOf(index), index.description(), index.enabledByDefault()));
         }
         properties.add(stringProperty(
                 HIVE_CATALOG_NAME,

@@ -9,6 +9,8 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.region.RoutedStorage;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
 /** Holds what the metadata table and the commits say of a partition's files against storage. */
 record ListingCheck(Snapshot snapshot, Snapshot fromStorage, ReadContext context) {
     private static final String STRAY =
-            "its commit does not name it. Remove it, as nothing tells it from the table's files once that commit is archived";
+            "no commit names it. It is not read here, but other engines may read it. Remove it";
 
     Stream<Finding> run(String partition) {
         List<StoredFile> onStorage = snapshot.table().storage().list(partition);
@@ -50,17 +52,22 @@ record ListingCheck(Snapshot snapshot, Snapshot fromStorage, ReadContext context
                             .forEach(file -> report.accept(file, "it is on storage, but not in the metadata table")));
         });
         onStorage.stream()
-                .filter(file -> file.folder().equals(partition) && isStray(file.name()))
+                .filter(file -> file.folder().equals(partition) && isStray(file.name(), snapshot.archive()))
                 .forEach(file -> report.accept(file, STRAY));
         return findings.stream();
     }
 
-    private boolean isStray(String fileName) {
-        return FileName.ofBaseFile(fileName)
-                .filter(name -> snapshot.commits().stream()
-                        .anyMatch(commit -> commit.time().equals(name.instant())
-                                && commit.metadata().disowns(fileName)))
-                .isPresent();
+    private boolean isStray(String fileName, ArchiveEvidence archive) {
+        InstantTime instant =
+                FileName.ofBaseFile(fileName).map(FileName::instant).orElse(null);
+        if (instant == null || !snapshot.timeline().committed().contains(instant)) {
+            return false;
+        }
+        return snapshot.commits().stream()
+                .filter(commit -> commit.time().equals(instant))
+                .findFirst()
+                .map(commit -> commit.metadata().disowns(fileName))
+                .orElseGet(() -> archive.disowns(instant, fileName) || archive.rolledBack(instant));
     }
 
     /** Before table version 8, only its blocks tell whether a log is a pending write's. */

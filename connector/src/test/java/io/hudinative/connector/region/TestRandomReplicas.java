@@ -81,8 +81,15 @@ final class TestRandomReplicas {
         try (SimulatedNode node = new SimulatedNode(east, new SimulatedRegion("west").hold(table));
                 SimulatedNode alone = new SimulatedNode(new SimulatedRegion("east").hold(table))) {
             Set<String> paths = table.contents().keySet();
-            if (paths.stream().anyMatch(path -> path.matches("\\.hoodie/(archived|timeline/history)/.+"))
-                    && paths.stream().noneMatch(path -> path.startsWith(".hoodie/metadata/files/"))) {
+            // A replica cannot tell an unfinished upgrade from an unfinished copy.
+            if (name.equals("v6_mor_upgrade_died")) {
+                assertThatThrownBy(() -> node.snapshot(FAILOVER)).hasMessageContaining("is not complete there");
+                return;
+            }
+            // This one's metadata table was last compacted before its oldest active commit.
+            if (name.equals("v6_mor_doubled_counts")
+                    || (paths.stream().anyMatch(path -> path.matches("\\.hoodie/(archived|timeline/history)/.+"))
+                            && paths.stream().noneMatch(path -> path.startsWith(".hoodie/metadata/files/")))) {
                 assertThatThrownBy(() -> node.snapshot(FAILOVER)).hasMessageContaining("no compacted metadata table");
                 return;
             }

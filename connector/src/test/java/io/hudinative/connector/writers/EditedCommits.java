@@ -38,6 +38,10 @@ final class EditedCommits {
         return (ObjectNode) bodies.get(commit).required("partitionToWriteStats");
     }
 
+    ObjectNode extraMetadata(int commit) {
+        return (ObjectNode) bodies.get(commit).required("extraMetadata");
+    }
+
     List<ObjectNode> statistics(int commit) {
         return writes(commit)
                 .valueStream()

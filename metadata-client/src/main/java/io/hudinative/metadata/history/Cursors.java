@@ -249,7 +249,8 @@ public final class Cursors {
 
     /** Operators delete the archive to save space. What the archived commits wrote then tells of them. */
     private boolean findArchived() {
-        if (!latest.table().storage().list(latest.properties().historyFolder()).isEmpty()) {
+        if (latest.properties().archiveFolders().stream()
+                .anyMatch(folder -> !latest.table().storage().list(folder).isEmpty())) {
             return true;
         }
         Predicate<InstantTime> archived = time ->

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.cache.WeighedCache;
+import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
@@ -164,10 +166,12 @@ public final class ColumnStatsIndex {
             Map<String, StatisticsDecoder.Named> byName = HashMap.newHashMap(files.size());
             files.forEach(file -> byName.put(file.name(), file));
             List<String> names = partition.fileNames();
+            Map<String, LogFile> appendable = appendableLogs(partition);
             synchronized (partition) {
                 for (int file = 0; file < names.size(); file++) {
                     StatisticsDecoder.Named stored = byName.get(names.get(file));
-                    if (stored != null) {
+                    LogFile log = appendable.get(names.get(file));
+                    if (stored != null && (log == null || describesWhole(stored.range(), log))) {
                         action.accept(partition, file, stored);
                     }
                 }
@@ -175,14 +179,38 @@ public final class ColumnStatsIndex {
         });
     }
 
+    private Map<String, LogFile> appendableLogs(PartitionSlices partition) {
+        return definition.appendableLogs()
+                ? partition.slices().stream()
+                        .flatMap(slice -> slice.logs().stream())
+                        .collect(toImmutableMap(LogFile::name, log -> log))
+                : Map.of();
+    }
+
+    /**
+     * Up to table version 6, several commits can append to one log, and each records statistics of its own blocks only.
+     * Those of the blocks from before the index was built, or before it had the column, are lacking. So the active
+     * commits must show that the log had one writer, or that all its records are counted.
+     */
+    private static boolean describesWhole(ValueRange range, LogFile log) {
+        Map<Long, Long> entriesByStart = log.committed().stream()
+                .collect(toImmutableMap(LogFile.ByteRange::start, LogFile.ByteRange::entries, Math::max));
+        return entriesByStart.containsKey(0L)
+                && (entriesByStart.size() == 1
+                        || range.valueCount()
+                                == entriesByStart.values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum());
+    }
+
     /**
      * Parquet keeps no statistics of a row group that has a text of over 4 KB. Hudi then stores the bounds of the other
-     * groups, and counts that group's values as nulls.
+     * groups, and counts that group's values as nulls. Another format's files may lack statistics of any type.
      */
     private boolean mayOmitRowGroups(ValueRange range, String fileName) {
         return indexPartition.equals(PARTITION)
                 && range.nullCount() > 0
-                && range.bounds().orElse(null) instanceof ValueRange.Texts
+                && (range.bounds().orElse(null) instanceof ValueRange.Texts || FileName.external(fileName))
                 && !FileName.isLog(fileName);
     }
 

@@ -6,6 +6,7 @@ import static io.airlift.slice.SizeOf.sizeOf;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.cache.Retained;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Objects;
 
 /** One column's ranges in every file of a partition's slices, as arrays: slice by slice, the base file first. */
@@ -17,6 +18,7 @@ public final class FileRanges implements Retained {
 
     private final byte[] states;
     private final ValueRange.Precision[] precisions;
+    private final BitSet countedOnce = new BitSet();
     private final long[] valueCounts;
     private final long[] nullCounts;
     private final long[] numbers;
@@ -37,6 +39,7 @@ public final class FileRanges implements Retained {
         valueCounts[file] = range.valueCount();
         nullCounts[file] = range.nullCount();
         precisions[file] = range.precision();
+        countedOnce.set(file, range.countedOnce());
         states[file] = BOUNDED;
         switch (range.bounds().orElse(null)) {
             case ValueRange.Numbers bounds -> {
@@ -89,6 +92,11 @@ public final class FileRanges implements Retained {
         return precisions[file];
     }
 
+    /** See {@link ValueRange#countedOnce}. */
+    public boolean countedOnce(int file) {
+        return countedOnce.get(file);
+    }
+
     /** Negative where the file has no statistics. */
     public long valueCount(int file) {
         return valueCounts[file];
@@ -117,6 +125,7 @@ public final class FileRanges implements Retained {
     @Override
     public long retainedBytes() {
         return sizeOf(states)
+                + countedOnce.size() / Byte.SIZE
                 + sizeOf(precisions)
                 + 2 * sizeOf(valueCounts)
                 + sizeOf(numbers)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
+import static java.util.Comparator.naturalOrder;
+
 import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.properties.TableProperties;
@@ -8,13 +10,17 @@ import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -66,6 +72,39 @@ public record MetadataTimeline(
         return !time.initial()
                 && time.equals(time.withoutSuffix())
                 && commit.metadata().operation().startsWith("UPSERT");
+    }
+
+    /**
+     * Whether one of its commits makes an index. Only that is a bulk insert. Its instant is one of zeros, that of the
+     * data table's last commit with a suffix, or that of an indexing action, depending on the release and the job.
+     */
+    static boolean makesAnIndex(Commit commit) {
+        return commit.time().initial() || commit.metadata().operation().startsWith("BULK_INSERT");
+    }
+
+    ArchiveEvidence archive(TableAccess table) {
+        return new ArchiveEvidence(
+                table,
+                properties.archiveFolders().stream()
+                        .map(folder -> FOLDER + "/" + folder)
+                        .toList(),
+                timeline);
+    }
+
+    /**
+     * The data table's instants whose files it may have found by listing storage when it was created, strays among
+     * them. It has the files of every later instant from that instant's commit.
+     */
+    public Predicate<InstantTime> foundByListing(TableAccess table) {
+        Set<InstantTime> oldest =
+                new HashSet<>(timeline.unrestricted().committed().completed());
+        StorageErrors.whenReadable(archive(table)::firstWrites).ifPresent(oldest::addAll);
+        Optional<InstantTime> first =
+                oldest.stream().filter(time -> !time.initial()).min(naturalOrder());
+        // Before Hudi 0.14, the listing was committed under the data table's last instant itself.
+        boolean firstIsListing = oldest.stream().noneMatch(InstantTime::initial);
+        return instant ->
+                first.isEmpty() || instant.isBefore(first.get()) || (firstIsListing && instant.equals(first.get()));
     }
 
     /** The first commit of the data table that this table should know, and does not. */

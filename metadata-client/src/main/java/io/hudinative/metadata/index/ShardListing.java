@@ -4,18 +4,23 @@ package io.hudinative.metadata.index;
 import static java.util.Comparator.comparing;
 
 import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.metadata.slice.CommitHistory;
 import io.hudinative.metadata.slice.ListingSource;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.slice.SliceBuilder;
+import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
-import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.metadata.timeline.WriteStat;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds the file groups of a partition of the metadata table. After a plain commit, that commit names the new files, and nothing is listed. */
 record ShardListing(TableAccess table, MetadataTimeline state, String partition) {
@@ -50,16 +55,14 @@ record ShardListing(TableAccess table, MetadataTimeline state, String partition)
                         .flatMap(shard -> shard.files().stream())
                         .toList())
                 .orElseGet(() -> table.storage().list(folder));
-        SliceBuilder builder = new SliceBuilder(
-                table.location(),
+        CommitHistory history = new CommitHistory(
                 state.properties(),
                 state.timeline(),
                 state.timeline().committed(),
-                commitsSinceCreation(),
-                new ArchivedTimeline(
-                        table,
-                        MetadataTimeline.FOLDER + "/" + state.properties().historyFolder()));
-        PartitionSlices shards = builder.build(partition, folder, files, ListingSource.METADATA_STORAGE);
+                commitsSinceCreation(files),
+                state.archive(table));
+        PartitionSlices shards = new SliceBuilder(table.location(), history)
+                .build(partition, folder, files, ListingSource.METADATA_STORAGE, _ -> false);
         if (shards.slices().isEmpty()) {
             throw table.missing(folder);
         }
@@ -84,11 +87,21 @@ record ShardListing(TableAccess table, MetadataTimeline state, String partition)
                                                 .allMatch(id -> known.shards().indexOf(id) >= 0));
     }
 
-    /** An index that was dropped and made again starts afresh, though older commits still name its files. */
-    private List<Commit> commitsSinceCreation() {
+    /**
+     * An index that was dropped and made again starts afresh, though older commits still name its files. The commit that
+     * makes an index may write no record to it. Then the empty logs with which its file groups begin bear that instant.
+     */
+    private List<Commit> commitsSinceCreation(List<StoredFile> files) {
+        Set<InstantTime> traces = new HashSet<>();
+        files.forEach(file -> FileName.parse(file.name()).ifPresent(name -> traces.add(name.instant())));
+        for (Commit commit : state.commits()) {
+            for (WriteStat write : commit.metadata().writes(partition)) {
+                traces.add(commit.time());
+                write.previousInstant().ifPresent(traces::add);
+            }
+        }
         Optional<TimelineInstant> creation = state.commits().stream()
-                .filter(commit -> commit.time().initial()
-                        && !commit.metadata().writes(partition).isEmpty())
+                .filter(commit -> MetadataTimeline.makesAnIndex(commit) && traces.contains(commit.time()))
                 .map(Commit::instant)
                 .max(comparing(TimelineInstant::cursor));
         return state.commits().stream()

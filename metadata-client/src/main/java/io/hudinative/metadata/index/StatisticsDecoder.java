@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
+import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroValue;
 import io.hudinative.metadata.encoding.ByteCursor;
@@ -12,6 +13,7 @@ import java.time.LocalDate;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.LongStream;
 
 /** Decodes one column's statistics, and drops those that some release of Hudi is known to get wrong. */
 record StatisticsDecoder(HudiType type, boolean trustMillis) {
@@ -61,11 +63,23 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         }
         AvroValue min = statistics.field("minValue");
         AvroValue max = statistics.field("maxValue");
+
         Optional<ValueRange.Bounds> bounds =
                 min.isNull() || max.isNull() ? Optional.empty() : bounds(min, max, statistics.field("valueType"));
         boolean exact = bounds.orElse(null) instanceof ValueRange.Numbers numbers && areValues(numbers, nullCount, max);
+        // The sum of n equal records has n as a factor of its counts and of its sizes alike.
+        long commonFactor = LongStream.of(
+                        valueCount,
+                        nullCount,
+                        Math.max(0, statistics.field("totalSize").asLong(0)),
+                        Math.max(0, statistics.field("totalUncompressedSize").asLong(0)))
+                .reduce(0, LongMath::gcd);
         return new ValueRange(
-                bounds, valueCount, nullCount, exact ? ValueRange.Precision.ALL : ValueRange.Precision.VALUE_COUNT);
+                bounds,
+                valueCount,
+                nullCount,
+                exact ? ValueRange.Precision.ALL : ValueRange.Precision.VALUE_COUNT,
+                commonFactor == 1);
     }
 
     /** A row group of nulls alone counts as one of zeros, and some timestamps have lost their microseconds. */
@@ -154,8 +168,9 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
                             ? since(value.asLong(), FIRST_TRUSTED_DAY * MICROS_PER_DAY)
                             : OptionalLong.empty();
                 }
-                // Version 1 does not name the unit, which is the file's. Only its size rules out milliseconds.
-                yield name.equals("LongWrapper") || name.equals("TimestampMicrosWrapper")
+                // Version 1 does not name the unit, which is the file's. Only its size rules out the others.
+                yield (name.equals("LongWrapper") || name.equals("TimestampMicrosWrapper"))
+                                && value.asLong() / 1000 <= EpochUnits.MAX_MILLIS
                         ? since(value.asLong(), EpochUnits.MAX_MILLIS + 1)
                         : OptionalLong.empty();
             }

@@ -10,10 +10,13 @@ import java.util.Optional;
  *
  * @param bounds empty where they are absent or not to be trusted, which never means that all values are null
  * @param valueCount with the nulls
+ * @param countedOnce whether the counts are proven not to be a sum. Hudi adds up the records that it has of one file,
+ *     and has two if an index was built while that file's commit completed
  */
-public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCount, Precision precision) {
+public record ValueRange(
+        Optional<Bounds> bounds, long valueCount, long nullCount, Precision precision, boolean countedOnce) {
     /** Two values of which one is null: nothing follows from that. */
-    static final ValueRange UNKNOWN = new ValueRange(Optional.empty(), 2, 1, Precision.NONE);
+    static final ValueRange UNKNOWN = new ValueRange(Optional.empty(), 2, 1, Precision.NONE, false);
 
     /** How much of it an answer may rest on. Bounds are always good enough to prune by. */
     public enum Precision {
@@ -44,7 +47,7 @@ public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCoun
     }
 
     ValueRange withoutBounds() {
-        return new ValueRange(Optional.empty(), valueCount, nullCount, precision);
+        return new ValueRange(Optional.empty(), valueCount, nullCount, precision, countedOnce);
     }
 
     /** The range of a log file that was appended to. */
@@ -59,6 +62,6 @@ public record ValueRange(Optional<Bounds> bounds, long valueCount, long nullCoun
             union = Optional.of(
                     new Texts(Comparators.min(left.min(), right.min()), Comparators.max(left.max(), right.max())));
         }
-        return new ValueRange(union, valueCount + other.valueCount, nullCount + other.nullCount, Precision.NONE);
+        return new ValueRange(union, valueCount + other.valueCount, nullCount + other.nullCount, Precision.NONE, false);
     }
 }

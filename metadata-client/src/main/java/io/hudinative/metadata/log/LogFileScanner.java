@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Finds the blocks of a log file. It steps over what failed writes leave, and rejects any other damage. */
@@ -37,26 +38,37 @@ public final class LogFileScanner {
     private static final int POSITIONS_BASE_INSTANT = 8;
 
     private final FileBytes file;
+    private final boolean archive;
     private long position;
 
-    private LogFileScanner(FileBytes file) {
+    private LogFileScanner(FileBytes file, boolean archive) {
         this.file = file;
+        this.archive = archive;
     }
 
     public static List<LogBlock> scan(FileBytes file, List<LogFile.ByteRange> committed) {
-        LogFileScanner scanner = new LogFileScanner(file);
         ImmutableList.Builder<LogBlock> blocks = ImmutableList.builder();
-        long start = 0;
+        new LogFileScanner(file, false).scanFrom(0, committed, blocks::add);
+        return blocks.build();
+    }
+
+    /** Finds the blocks that begin at or after the offset in a log of the archived timeline. Those name no instant. */
+    public static void scanArchive(FileBytes file, long offset, Consumer<LogBlock> blocks) {
+        LogFileScanner scanner = new LogFileScanner(file, true);
+        scanner.scanFrom(offset == 0 ? 0 : scanner.findMagic(offset), List.of(), blocks);
+    }
+
+    private void scanFrom(long offset, List<LogFile.ByteRange> committed, Consumer<LogBlock> blocks) {
+        long start = offset;
         while (start < file.length()) {
-            OptionalLong end = scanner.endOfWholeBlock(start);
+            OptionalLong end = endOfWholeBlock(start);
             if (end.isPresent()) {
-                blocks.add(scanner.readBlock(start, end.getAsLong()));
+                blocks.accept(readBlock(start, end.getAsLong()));
                 start = end.getAsLong();
             } else {
-                start = scanner.skipTornBlock(start, committed);
+                start = skipTornBlock(start, committed);
             }
         }
-        return blocks.build();
     }
 
     private OptionalLong endOfWholeBlock(long start) {
@@ -122,7 +134,7 @@ public final class LogFileScanner {
 
         String instant = text.apply(INSTANT).orElse("");
         checkFormat(
-                !instant.isEmpty() && CharMatcher.inRange('0', '9').matchesAllOf(instant),
+                (archive || !instant.isEmpty()) && CharMatcher.inRange('0', '9').matchesAllOf(instant),
                 "a log block names no instant");
         boolean rollback = type == LogBlock.Type.COMMAND;
         checkFormat(

@@ -41,7 +41,7 @@ public record ParquetColumn(
     public static final int NANOSECONDS = 9;
 
     /** The precision that marks timestamps whose bounds prove that they are microseconds, as labelled. */
-    private static final int MICROSECONDS = 6;
+    public static final int MICROSECONDS = 6;
 
     /** @param trueMicros the paths of the columns that hold a number too large for milliseconds */
     static ParquetColumn ofRoot(MessageType schema, Set<List<String>> trueMicros) {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /** The content of hoodie.properties, with each setting's older names and defaults. */
@@ -199,6 +200,13 @@ public record TableProperties(Map<String, String> values) {
                 + (hasCompletionTimes()
                         ? get("hoodie.timeline.history.path").orElse("history")
                         : get("hoodie.archivelog.folder").orElse("archived"));
+    }
+
+    /** A downgrade writes the archive to its default folder, but leaves the property as table version 8 had it. */
+    public List<String> archiveFolders() {
+        return hasCompletionTimes()
+                ? List.of(historyFolder())
+                : Stream.of(historyFolder(), ".hoodie/archived").distinct().toList();
     }
 
     public boolean utcTimeline() {

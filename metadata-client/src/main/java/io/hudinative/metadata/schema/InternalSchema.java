@@ -117,6 +117,10 @@ public final class InternalSchema {
                 altered.add(now.id());
             }
         }
-        return new SchemaHistory.Version(version, ImmutableMap.copyOf(formerNames));
+        Set<String> droppedNames = byId.values().stream()
+                .filter(node -> !present.byId.containsKey(node.id()))
+                .map(node -> node.name().toLowerCase(ENGLISH))
+                .collect(toImmutableSet());
+        return new SchemaHistory.Version(version, ImmutableMap.copyOf(formerNames), droppedNames);
     }
 }

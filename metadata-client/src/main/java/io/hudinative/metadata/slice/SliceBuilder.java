@@ -5,8 +5,6 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
 import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.storage.BaseFile;
@@ -15,12 +13,9 @@ import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
-import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.metadata.timeline.Timeline;
-import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.metadata.timeline.WriteStat;
 import io.trino.filesystem.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Turns a partition's files into the slices of one snapshot.
@@ -40,57 +36,32 @@ import java.util.function.Function;
  */
 public final class SliceBuilder {
     private final Location table;
+    private final CommitHistory history;
     private final TableProperties properties;
     private final Timeline timeline;
     private final CommittedInstants committed;
-    private final List<Commit> commits;
-    private final Map<InstantTime, Commit> commitsByTime;
-    private final ArchivedTimeline history;
     private final boolean createdSinceVersion8;
 
-    /** @param commits the committed writes, or those of them that wrote to the files in question, by requested time */
-    public SliceBuilder(
-            Location table,
-            TableProperties properties,
-            Timeline timeline,
-            CommittedInstants committed,
-            List<Commit> commits,
-            ArchivedTimeline history) {
+    public SliceBuilder(Location table, CommitHistory history) {
         this.table = table;
-        this.properties = properties;
-        this.timeline = timeline;
-        this.committed = committed;
-        this.commits = commits;
-        this.commitsByTime = Maps.uniqueIndex(commits, Commit::time);
         this.history = history;
-        this.createdSinceVersion8 = properties.initialVersion() >= 8;
-    }
-
-    private static final class Candidate {
-        private final String name;
-        private final FileName parsed;
-        private final List<LogFile.ByteRange> committed = new ArrayList<>(0);
-        private final Set<InstantTime> writers = new HashSet<>(0);
-        private Optional<String> requiredBase = Optional.empty();
-        private boolean listed;
-        private long length;
-        private long modifiedMillis;
-
-        Candidate(String name, FileName parsed) {
-            this.name = name;
-            this.parsed = parsed;
-        }
-
-        BaseFile baseFile() {
-            return new BaseFile(name, length, modifiedMillis, Optional.empty());
-        }
+        this.properties = history.properties();
+        this.timeline = history.timeline();
+        this.committed = history.committed();
+        this.createdSinceVersion8 = history.logsNamedForCommits();
     }
 
     /**
      * @param folder where the partition lies, relative to the table
+     * @param mayListStrays whether the listing can hold a file of this archived instant that its commit does not name
      */
-    public PartitionSlices build(String partition, String folder, List<StoredFile> listing, ListingSource source) {
-        Map<String, Candidate> files = HashMap.newHashMap(listing.size());
+    public PartitionSlices build(
+            String partition,
+            String folder,
+            List<StoredFile> listing,
+            ListingSource source,
+            Predicate<InstantTime> mayListStrays) {
+        Map<String, GroupFile> files = HashMap.newHashMap(listing.size());
         for (StoredFile file : listing) {
             candidate(files, FileName.of(folder, file.path())).ifPresent(candidate -> {
                 candidate.listed = true;
@@ -98,33 +69,32 @@ public final class SliceBuilder {
                 candidate.modifiedMillis = file.modifiedMillis();
             });
         }
-        Set<String> replaced = new HashSet<>();
         Set<InstantTime> undescribed = new HashSet<>();
-        for (Commit commit : commits) {
-            replaced.addAll(commit.metadata().replacedFileIds(partition));
+        for (Commit commit : history.commits()) {
             commit.metadata()
                     .writes(partition)
-                    .forEach(
-                            write -> candidate(files, write.fileName()).ifPresent(file -> record(file, commit, write)));
+                    .forEach(write -> candidate(files, write.fileName()).ifPresent(file -> file.record(commit, write)));
             if (commit.instant().file().length() == 0) {
                 undescribed.add(commit.time());
             }
         }
 
-        Map<String, List<Candidate>> groups = new TreeMap<>();
-        for (Candidate file : files.values()) {
-            if (!replaced.contains(file.parsed.fileId())) {
-                groups.computeIfAbsent(file.parsed.fileId(), _ -> new ArrayList<>(1))
-                        .add(file);
+        Map<String, List<GroupFile>> groups = new TreeMap<>();
+        files.values()
+                .forEach(file -> groups.computeIfAbsent(file.parsed.fileId(), _ -> new ArrayList<>(1))
+                        .add(file));
+        if (source != ListingSource.METADATA_STORAGE) {
+            // Strays go first: their search reads all of an archive file, which then also serves the replacements.
+            if (undescribed.isEmpty()) {
+                groups.values().forEach(new StrayFiles(history, mayListStrays)::removeFrom);
             }
+            groups.forEach(new ReplacedFiles(history, partition)::removeFrom);
         }
+
         boolean wholeLogs = source == ListingSource.FILES_INDEX && createdSinceVersion8;
         List<FileSlice> slices = new ArrayList<>(groups.size());
-        for (List<Candidate> group : groups.values()) {
-            if (source != ListingSource.METADATA_STORAGE && undescribed.isEmpty()) {
-                dropStrays(group);
-            }
-            // It takes a log under each of its names.
+        for (List<GroupFile> group : groups.values()) {
+            // A renamed log is in its group twice, under its old name and its new one.
             if (group.size() > 1) {
                 followRenames(group);
             }
@@ -133,44 +103,21 @@ public final class SliceBuilder {
         return new PartitionSlices(partition, slices);
     }
 
-    private static Optional<Candidate> candidate(Map<String, Candidate> files, String name) {
+    private static Optional<GroupFile> candidate(Map<String, GroupFile> files, String name) {
         return Optional.ofNullable(files.computeIfAbsent(
                 name,
                 _ -> FileName.parse(name)
-                        .map(parsed -> new Candidate(name, parsed))
+                        .map(parsed -> new GroupFile(name, parsed))
                         .orElse(null)));
     }
 
-    private static void record(Candidate file, Commit commit, WriteStat write) {
-        file.writers.add(commit.time());
-        file.length = Math.max(file.length, write.fileSize());
-        // Commits also name the logs of their failed task attempts, with no rows.
-        if (file.parsed.log() && write.rows() + write.deletes() > 0) {
-            file.committed.add(
-                    new LogFile.ByteRange(write.logOffset(), write.fileSize(), write.rows() + write.deletes()));
-            file.requiredBase = write.baseFileName();
-        }
-    }
-
-    /** A retried task can leave a file under the instant of a commit that does not name it. */
-    private void dropStrays(List<Candidate> group) {
-        // Before table version 8 a log has its slice's instant, so only a whole group can be told to be stray.
-        boolean logsTell = createdSinceVersion8 || Iterables.all(group, file -> file.parsed.log() && disowned(file));
-        group.removeIf(file -> (logsTell || !file.parsed.log()) && disowned(file));
-    }
-
-    private boolean disowned(Candidate file) {
-        Commit commit = file.writers.isEmpty() ? commitsByTime.get(file.parsed.instant()) : null;
-        return commit != null && commit.metadata().disowns(file.name);
-    }
-
     /** Unscheduling a compaction gives the logs that were written for it the names of the slice before, and tells no commit. */
-    private void followRenames(List<Candidate> group) {
-        List<Candidate> gone = group.stream()
+    private void followRenames(List<GroupFile> group) {
+        List<GroupFile> gone = group.stream()
                 .filter(file -> !file.listed && file.parsed.log() && unplanned(timeline, file.parsed))
                 .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
                 .toList();
-        for (Candidate log : gone) {
+        for (GroupFile log : gone) {
             group.stream()
                     .filter(file -> file.parsed.log()
                             && file.writers.isEmpty()
@@ -199,23 +146,23 @@ public final class SliceBuilder {
     }
 
     private Optional<FileSlice> slice(
-            String folder, List<Candidate> group, Set<InstantTime> undescribed, boolean wholeLogs) {
+            String folder, List<GroupFile> group, Set<InstantTime> undescribed, boolean wholeLogs) {
 
-        Candidate first = group.isEmpty() ? null : group.getFirst();
+        GroupFile first = group.isEmpty() ? null : group.getFirst();
         // Most groups of a large table, without the cost of the streams below.
         if (group.size() == 1 && !first.parsed.log() && committed.contains(first.parsed.instant())) {
             return Optional.of(new FileSlice(folder, Optional.of(first.baseFile()), List.of(), FileSlice.NO_LOGS));
         }
         // Of a retried task's two files, the commit names one.
-        Optional<Candidate> base = group.stream()
+        Optional<GroupFile> base = group.stream()
                 .filter(file -> !file.parsed.log() && committed.contains(file.parsed.instant()))
-                .max(comparing((Candidate file) -> file.parsed.instant())
+                .max(comparing((GroupFile file) -> file.parsed.instant())
                         .thenComparing(file -> !file.writers.isEmpty())
                         .thenComparing(file -> file.name));
         InstantTime baseInstant = base.map(file -> file.parsed.instant()).orElse(InstantTime.BEGINNING);
-        Optional<BaseFile> baseFile = base.map(Candidate::baseFile);
+        Optional<BaseFile> baseFile = base.map(GroupFile::baseFile);
 
-        List<Candidate> logs = group.stream()
+        List<GroupFile> logs = group.stream()
                 .filter(file -> file.parsed.log() && belongs(file, baseInstant, !undescribed.isEmpty()))
                 .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
                 .toList();
@@ -223,7 +170,7 @@ public final class SliceBuilder {
             return baseFile.map(_ -> new FileSlice(folder, baseFile, List.of(), FileSlice.NO_LOGS));
         }
         Set<InstantTime> writers = new HashSet<>(undescribed);
-        for (Candidate log : logs) {
+        for (GroupFile log : logs) {
             writers.addAll(log.writers);
             if (committed.completed().contains(log.parsed.instant())) {
                 writers.add(log.parsed.instant());
@@ -245,7 +192,7 @@ public final class SliceBuilder {
     }
 
     /** A block counts by its own instant, though a later commit may be the one that reports its file. */
-    private List<InstantTime> commitsUpToLastReport(List<Candidate> logs) {
+    private List<InstantTime> commitsUpToLastReport(List<GroupFile> logs) {
         InstantTime first = logs.getFirst().parsed.instant();
         InstantTime last = logs.stream()
                 .flatMap(log -> log.writers.stream())
@@ -256,7 +203,7 @@ public final class SliceBuilder {
                 .toList();
     }
 
-    private boolean belongs(Candidate log, InstantTime baseInstant, boolean unknownWriters) {
+    private boolean belongs(GroupFile log, InstantTime baseInstant, boolean unknownWriters) {
         InstantTime instant = log.parsed.instant();
         // A log of version 6 is named for its slice, which may be that of a compaction that is not visible.
         boolean sliceNamed = !properties.hasCompletionTimes()
@@ -272,7 +219,7 @@ public final class SliceBuilder {
             return false;
         }
         // A write that began before a compaction and completed after it is not in that compaction's base file.
-        return !instant.isBefore(baseInstant) || completionTime(instant).compareTo(baseInstant) >= 0;
+        return !instant.isBefore(baseInstant) || history.completionTime(instant).compareTo(baseInstant) >= 0;
     }
 
     private boolean pendingCompaction(InstantTime instant) {
@@ -281,12 +228,7 @@ public final class SliceBuilder {
                 .isPresent();
     }
 
-    private InstantTime completionTime(InstantTime instant) {
-        Optional<TimelineInstant> active = timeline.find(instant);
-        return (active.isPresent() ? active.get().completionTime() : history.completionTime(instant)).orElse(instant);
-    }
-
-    private static LogFile logFile(Candidate log, boolean wholeLogs) {
+    private static LogFile logFile(GroupFile log, boolean wholeLogs) {
         List<LogFile.ByteRange> committed = wholeLogs && log.writers.isEmpty()
                 ? List.of(new LogFile.ByteRange(0, log.length))
                 : List.copyOf(log.committed);

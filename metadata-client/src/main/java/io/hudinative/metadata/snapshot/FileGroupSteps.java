@@ -15,7 +15,9 @@ import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.CommittedInstants;
+import io.hudinative.metadata.timeline.Replacement;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
 import java.util.ArrayList;
@@ -74,10 +76,23 @@ public final class FileGroupSteps {
 
     private static ListMultimap<String, Commit> byFileGroup(List<Commit> commits, String partition) {
         ListMultimap<String, Commit> groups = ArrayListMultimap.create();
+        Set<String> replaced = new HashSet<>();
         for (Commit commit : commits) {
-            commit.metadata()
-                    .byFileGroup(partition)
-                    .forEach((fileId, own) -> groups.put(fileId, new Commit(commit.instant(), own)));
+            CommitMetadata metadata = commit.metadata();
+            Map<String, CommitMetadata> named = metadata.byFileGroup(partition);
+            if (Replacement.emptiesPartition(metadata, partition)) {
+                // It also ends the groups that were replaced and then filled again, although it does not name them.
+                Sets.difference(replaced, named.keySet()).stream()
+                        .filter(fileId -> !groups.get(fileId)
+                                .getLast()
+                                .metadata()
+                                .writes(partition)
+                                .isEmpty())
+                        .forEach(fileId -> groups.put(
+                                fileId, new Commit(commit.instant(), metadata.replacing(partition, fileId))));
+            }
+            named.forEach((fileId, own) -> groups.put(fileId, new Commit(commit.instant(), own)));
+            replaced.addAll(metadata.replacedFileIds(partition));
         }
         return groups;
     }
@@ -119,7 +134,10 @@ public final class FileGroupSteps {
                 steps.add(new Step(commit, before, after));
                 after.ifPresent(slice -> {
                     Set<String> current = Set.copyOf(slice.fileNames());
-                    writers.removeIf(writer -> fileNames(writer).noneMatch(current::contains));
+                    // A replace commit stays, as it keeps out the older files of a group that was filled again.
+                    writers.removeIf(
+                            writer -> writer.metadata().replacedFileIds().isEmpty()
+                                    && fileNames(writer).noneMatch(current::contains));
                 });
             }
         }

@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.collect.Lists;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.PartitionSlices;
+import io.hudinative.metadata.slice.StorageListing;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
@@ -23,9 +24,9 @@ import io.trino.spi.TrinoException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -33,8 +34,6 @@ import java.util.stream.Stream;
  * on what is committed, so what they did afterwards gives it away.
  */
 final class LostCommits {
-    // Writers under non-blocking concurrency control know these ids before any commit has shown them.
-    private static final Pattern FIXED_FILE_ID = Pattern.compile("\\d{8}-0000-0000-0000-0{12}.*");
     private static final int FIRST_VERSION_WHOSE_CLEANER_WAITS = 6;
 
     private final TableAccess table;
@@ -59,6 +58,26 @@ final class LostCommits {
     /** The pending writes after which something else has completed. */
     Set<InstantTime> suspects() {
         return overtaken.keySet();
+    }
+
+    /** Fails if the table has data files and no instant at all, which would otherwise read as a table without rows. */
+    void checkTimelineExists(TableProperties properties) {
+        if (!timeline.instants().isEmpty()) {
+            return;
+        }
+        StorageListing storage = new StorageListing(table);
+        Optional<StoredFile> data = storage.files(List.copyOf(storage.partitions())).values().stream()
+                .flatMap(List::stream)
+                .filter(file -> FileName.parse(file.name()).isPresent())
+                .findFirst();
+        // The table's first write may have begun meanwhile.
+        if (data.isPresent()
+                && table.storage().listInstants(properties.timelineFolder()).isEmpty()) {
+            throw new TrinoException(
+                    HUDI_MISSING_FILE,
+                    "Hudi table %s has data files, such as %s, but no instant in %s. Restore the timeline"
+                            .formatted(table.location(), data.get().path(), properties.timelineFolder()));
+        }
     }
 
     /** Fails if a later commit continues a pending write's file, or if the cleaner has passed that write. */
@@ -109,7 +128,7 @@ final class LostCommits {
             }
             boolean logsAlone =
                     slices.find(fileId).filter(slice -> slice.base().isEmpty()).isPresent()
-                            && !FIXED_FILE_ID.matcher(fileId).matches();
+                            && !FileName.isFixedId(fileId);
             if ((suspect.is(Action.COMPACTION) || logsAlone)
                     && completedSince.get().stream()
                             .noneMatch(commit -> commit.time().equals(oldest))) {

@@ -16,6 +16,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.AvroTypes;
 import io.hudinative.metadata.schema.InternalSchema;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.schema.MicrosLabel;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
 import io.hudinative.metadata.storage.BaseFile;
@@ -31,6 +32,7 @@ import io.hudinative.metadata.timeline.WriteStat;
 import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,11 +41,16 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Finds the schema that a timeline's commits leave the table with. */
 public record SchemaResolver(TableAccess table, TableProperties properties, Timeline timeline) {
     private static final String HISTORY_FOLDER = ".hoodie/.schema";
     private static final int MAX_HISTORY_BYTES = 256 << 20;
+    private static final int FIRST_VERSION_WITH_RIGHT_LABELS = 9;
+    private static final Set<String> STREAMER_CHECKPOINTS =
+            Set.of("deltastreamer.checkpoint.key", "streamer.checkpoint.key.v2");
+    private static final Pattern SPARK_SCHEMA_NAME = Pattern.compile("hoodie\\.([^.]+)\\.\\1_record");
 
     public TableDefinition define() {
         return TableDefinition.of(properties, resolve());
@@ -66,8 +73,9 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                         .filter(version -> source.isPresent()
                                 && !version.version().isAfter(source.get().time()))
                         .max(comparing(InternalSchema::version)));
+        MicrosLabel label = microsLabel(type, avro);
         if (present.isEmpty()) {
-            return new TableSchema(type, SchemaHistory.NONE, avro);
+            return new TableSchema(type, SchemaHistory.NONE.with(label), avro);
         }
         if (versions.stream()
                 .noneMatch(version -> version.version().equals(present.get().version()))) {
@@ -76,7 +84,29 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
             }
             versions.add(present.get());
         }
-        return new TableSchema(present.get().assignIds(type), history(versions, present.get()), avro);
+        return new TableSchema(
+                present.get().assignIds(type), history(versions, present.get()).with(label), avro);
+    }
+
+    private MicrosLabel microsLabel(HudiType type, Optional<String> avro) {
+        if (properties.initialVersion() >= FIRST_VERSION_WITH_RIGHT_LABELS || !hasMillis(type)) {
+            return MicrosLabel.RIGHT;
+        }
+        if (Commit.loadReadable(table, timeline.unrestricted().writes()).stream()
+                .anyMatch(commit -> !Collections.disjoint(commit.metadata().extraKeys(), STREAMER_CHECKPOINTS))) {
+            return MicrosLabel.WRONG;
+        }
+        // The schema keeps the name that the table's first writer gave it.
+        boolean madeBySpark = avro.map(AvroSchemas::parse)
+                .filter(schema ->
+                        SPARK_SCHEMA_NAME.matcher(schema.getFullName()).matches())
+                .isPresent();
+        return madeBySpark ? MicrosLabel.RIGHT : MicrosLabel.DOUBTFUL;
+    }
+
+    private static boolean hasMillis(HudiType type) {
+        return type.kind() == HudiType.Kind.TIMESTAMP_MILLIS
+                || type.fields().stream().anyMatch(field -> hasMillis(field.type()));
     }
 
     /** A table service that finished late carries the schema of when it began, so writes come first. */
@@ -180,6 +210,9 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                     .ifPresent(version -> writtenUnder.put(commit.time(), version));
         }
         return new SchemaHistory(
-                ImmutableList.copyOf(byTime.values()), ImmutableMap.copyOf(writtenUnder), ImmutableSet.copyOf(altered));
+                ImmutableList.copyOf(byTime.values()),
+                ImmutableMap.copyOf(writtenUnder),
+                ImmutableSet.copyOf(altered),
+                MicrosLabel.RIGHT);
     }
 }

@@ -17,6 +17,7 @@ import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -147,6 +148,11 @@ public final class Snapshot {
     /** The visible writes of the active timeline, by requested time. */
     public List<Commit> commits() {
         return state.commits();
+    }
+
+    /** What the archive says of the commits before those. */
+    public ArchiveEvidence archive() {
+        return listing.archive();
     }
 
     /** Why the table's metadata table is not used, if it has one. */

@@ -17,6 +17,7 @@ import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.BootstrapIndex;
+import io.hudinative.metadata.slice.CommitHistory;
 import io.hudinative.metadata.slice.FileListing;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.ListingSource;
@@ -27,7 +28,8 @@ import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.storage.FileName;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.timeline.ArchivedTimeline;
+import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.metadata.timeline.Timeline;
@@ -41,6 +43,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A snapshot's partitions and slices: from the metadata table where that works, and otherwise from storage. */
@@ -58,7 +61,8 @@ final class SnapshotListing {
     private final TableAccess table;
     private final SnapshotState state;
     private final StorageListing storageListing;
-    private final ArchivedTimeline history;
+    private final ArchiveEvidence archive;
+    private final Supplier<Predicate<InstantTime>> indexedByListing;
     private volatile boolean metadataFailed;
 
     private record PartitionsKey(long epoch, HashCode writes) {}
@@ -70,7 +74,13 @@ final class SnapshotListing {
         this.table = table;
         this.state = state;
         this.storageListing = new StorageListing(table);
-        this.history = new ArchivedTimeline(table, state.properties().historyFolder());
+        this.archive = new ArchiveEvidence(table, state.properties().archiveFolders(), state.timeline());
+        this.indexedByListing =
+                Suppliers.memoize(() -> state.metadata().orElseThrow().foundByListing(table));
+    }
+
+    ArchiveEvidence archive() {
+        return archive;
     }
 
     List<String> partitions() {
@@ -224,9 +234,17 @@ final class SnapshotListing {
 
     /** @param commits those of the committed instants that wrote to the listed files */
     PartitionSlices build(Listed listed, CommittedInstants committed, List<Commit> commits) {
+        boolean indexed = listed.source() == ListingSource.FILES_INDEX
+                && state.knownFiles().isEmpty();
         PartitionSlices slices = new SliceBuilder(
-                        table.location(), state.properties(), state.timeline(), committed, commits, history)
-                .build(listed.partition(), listed.partition(), listed.files(), listed.source());
+                        table.location(),
+                        new CommitHistory(state.properties(), state.timeline(), committed, commits, archive))
+                .build(
+                        listed.partition(),
+                        listed.partition(),
+                        listed.files(),
+                        listed.source(),
+                        instant -> !indexed || indexedByListing.get().test(instant));
         for (FileSlice slice : slices.slices()) {
             String name = slice.base().map(BaseFile::name).orElse(null);
             if (name != null && !name.endsWith(".parquet") && !FileName.external(name)) {

@@ -3,6 +3,7 @@ package io.hudinative.metadata.snapshot;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Suppliers;
 import com.google.common.hash.HashCode;
@@ -18,9 +19,14 @@ import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.spi.TrinoException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Takes a table's latest snapshot. Every call lists the timeline, and reuses what it can of the last snapshot. */
@@ -35,7 +41,6 @@ public final class SnapshotLoader {
                     + 2000
                     + 500L * definition.schema().fields().size());
     private static final int MAX_ATTEMPTS = 20;
-    private static final String USUAL_TIMELINE = ".hoodie/timeline";
 
     private final TableAccess table;
     private final TableProperties properties;
@@ -56,22 +61,20 @@ public final class SnapshotLoader {
         this.scope = table.storage().cacheScope();
     }
 
-    /** Empty if there is no table. Its two requests overlap if the timeline lies where expected, so a distant primary costs one round trip. */
+    /** Empty if there is no table. Its requests overlap, so a distant primary costs one round trip. */
     public static Optional<Snapshot> latest(TableAccess table) {
-        String expectedFolder = table.cache(LATEST)
+        List<String> expectedFolders = table.cache(LATEST)
                 .getIfPresent(table.storage().cacheScope())
-                .map(state -> state.properties().timelineFolder())
-                .orElse(USUAL_TIMELINE);
+                .map(state -> List.of(state.properties().timelineFolder()))
+                .orElse(List.of(MovedTimeline.NEW_FOLDER, MovedTimeline.OLD_FOLDER));
         AtomicReference<Optional<TableProperties>> properties = new AtomicReference<>();
-        AtomicReference<Timeline> timeline = new AtomicReference<>();
-        List<Runnable> requests = List.of(
-                () -> properties.set(TableProperties.read(table.storage())),
-                () -> timeline.set(Timeline.list(table.storage(), expectedFolder)));
+        Map<String, Timeline> listed = new ConcurrentHashMap<>();
+        List<Runnable> requests = new ArrayList<>();
+        requests.add(() -> properties.set(TableProperties.read(table.storage())));
+        expectedFolders.forEach(folder ->
+                requests.add(() -> listed.put(folder, Timeline.list(table.storage(), folder))));
         table.parallel().forEach(requests, Runnable::run);
-        return properties.get().map(found -> {
-            SnapshotLoader loader = new SnapshotLoader(table, found);
-            return expectedFolder.equals(found.timelineFolder()) ? loader.at(timeline.get()) : loader.latest();
-        });
+        return properties.get().map(found -> new SnapshotLoader(table, found).latest(listed));
     }
 
     public static Optional<TableDefinition> describe(TableAccess table) {
@@ -80,13 +83,15 @@ public final class SnapshotLoader {
     }
 
     public Snapshot latest() {
-        return at(listTimeline());
+        return latest(Map.of());
     }
 
-    private Snapshot at(Timeline timeline) {
+    /** @param listed the folders that have been listed already */
+    private Snapshot latest(Map<String, Timeline> listed) {
         Optional<SnapshotState> previous = table.cache(LATEST)
                 .getIfPresent(scope)
                 .filter(state -> state.properties().equals(properties));
+        Timeline timeline = listTimeline(listed, previous.map(SnapshotState::timeline));
         if (previous.isEmpty()
                 || !previous.get().timeline().completed().equals(timeline.completed())
                 || IndexFaults.retryIsDue(table)) {
@@ -102,15 +107,24 @@ public final class SnapshotLoader {
 
     /** The latest schema, for much less than a snapshot costs. */
     private TableDefinition describe() {
-        Timeline timeline = listTimeline();
+        Timeline timeline = listTimeline(Map.of(), Optional.empty());
         return table.cache(DEFINITIONS)
                 .get(
                         new Version(scope, properties, timeline.fingerprint()),
                         new SchemaResolver(table, properties, timeline)::define);
     }
 
-    public Timeline listTimeline() {
-        return Timeline.list(table.storage(), properties.timelineFolder());
+    /** The other layout's folder is listed too, unless every instant of the earlier listing is still in its place. */
+    private Timeline listTimeline(Map<String, Timeline> listed, Optional<Timeline> earlier) {
+        Function<String, Timeline> list =
+                folder -> requireNonNullElseGet(listed.get(folder), () -> Timeline.list(table.storage(), folder));
+        Timeline named = list.apply(properties.timelineFolder());
+        boolean inPlace = earlier.map(Timeline::completed)
+                .filter(before -> before.equals(named.completed())
+                        || Set.copyOf(named.completed()).containsAll(before))
+                .isPresent();
+        MovedTimeline moved = new MovedTimeline(table, properties);
+        return inPlace ? named : moved.join(named, list.apply(moved.otherFolder()));
     }
 
     private SnapshotState loadOnce(Timeline timeline, Optional<SnapshotState> previous) {
@@ -140,7 +154,7 @@ public final class SnapshotLoader {
             } catch (TrinoException e) {
                 missing = StorageErrors.fileFault(e);
             }
-            Timeline again = listTimeline();
+            Timeline again = listTimeline(Map.of(), Optional.of(timeline));
             if (again.completed().equals(timeline.completed())) {
                 if (missing != null) {
                     throw missing;
@@ -166,7 +180,9 @@ public final class SnapshotLoader {
                 Suppliers.memoize(new SchemaResolver(table, properties, timeline)::define);
         Supplier<Metadata> metadata = Suppliers.memoize(() -> readMetadata(timeline));
         table.parallel().prefetch(List.of(commits, definition, metadata));
-        new LostCommits(table, timeline).checkTimeline(properties, commits.get());
+        LostCommits lost = new LostCommits(table, timeline);
+        lost.checkTimelineExists(properties);
+        lost.checkTimeline(properties, commits.get());
         return new Unconfirmed(commits.get(), definition.get(), metadata.get());
     }
 

@@ -24,6 +24,7 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
 
     private static final Pattern LOG = Pattern.compile("\\.(.+)_(\\d+)\\.log\\.(\\d{1,9})(?:_(\\d+-\\d+-\\d+))?");
     private static final Pattern EXTERNAL = Pattern.compile("(.+?)_(\\d+)(?:_fg%3D(.+))?_hudiext");
+    private static final Pattern FIXED_ID = Pattern.compile("\\d{8}-0000-0000-0000-0{12}.*");
     private static final Set<String> BASE_FORMATS = Set.of("parquet", "orc", "hfile", "lance");
 
     /** Empty for every other file, change data capture logs included. */
@@ -79,6 +80,11 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
     /** Whether it names another table format's file, as XTable registers them. */
     public static boolean external(String name) {
         return name.endsWith("_hudiext");
+    }
+
+    /** Whether it is a bucket's id under non-blocking concurrency control, which writers know without any commit. */
+    public static boolean isFixedId(String fileId) {
+        return FIXED_ID.matcher(fileId).matches();
     }
 
     public static boolean isLog(String name) {

@@ -5,32 +5,19 @@ import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 
 import com.google.common.base.Suppliers;
-import io.hudinative.metadata.cache.CacheType;
 import io.hudinative.metadata.encoding.Json;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.storage.FileIdentity;
 import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.time.Cursor;
 import io.hudinative.metadata.time.InstantTime;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** The archived timeline of table versions 8 and later: a tree of Parquet files. */
+/** The files to which Hudi moves the oldest actions of a timeline. */
 public final class ArchivedTimeline {
-    private static final CacheType<FileIdentity, CompletionTimes> COMPLETION_TIMES = new CacheType<>(
-            "archivedCompletionTimes",
-            (file, times) -> file.retainedBytes() + 200L * times.byInstant().size());
-    private static final Pattern DATA_FILE = Pattern.compile("(\\d+)_(\\d+)_\\d+\\.parquet");
-
     private final TableAccess table;
     private final Supplier<List<StoredFile>> files;
 
@@ -38,30 +25,18 @@ public final class ArchivedTimeline {
 
     private record Entry(String fileName, long fileLen) {}
 
-    private record CompletionTimes(Map<InstantTime, InstantTime> byInstant, Set<InstantTime> writes) {}
-
     public ArchivedTimeline(TableAccess table, String folder) {
         this.table = table;
-        this.files = Suppliers.memoize(() -> readManifest(folder));
+        this.files = Suppliers.memoize(() -> list(folder));
     }
 
-    /** Empty for instants that were archived before the table's upgrade to version 8. */
-    public Optional<InstantTime> completionTime(InstantTime instant) {
-        return files.get().stream()
-                .filter(file -> mayHold(file, instant))
-                .map(file -> completionTimes(file).byInstant().get(instant))
-                .filter(Objects::nonNull)
-                .findFirst();
-    }
-
-    /** Each archived write's {@link TimelineInstant#completionOrder}, by its requested time. */
+    /** Each archived write's {@link TimelineInstant#cursor}, by its requested time, for table version 8 and later. */
     public Map<InstantTime, Cursor> cursorsOfWrites() {
         Map<InstantTime, Cursor> cursors = new HashMap<>();
-        for (CompletionTimes times : table.parallel().map(files(), this::completionTimes)) {
-            times.writes()
-                    .forEach(time ->
-                            cursors.put(time, new Cursor(times.byInstant().get(time), time)));
-        }
+        table.parallel()
+                .map(files(), file -> new ArchiveFile(file).read(table, ArchivedActions.Detail.TIMES))
+                .forEach(actions -> actions.writes()
+                        .forEach((time, write) -> cursors.put(time, new Cursor(write.completed(), time))));
         return cursors;
     }
 
@@ -69,33 +44,16 @@ public final class ArchivedTimeline {
         return files.get();
     }
 
-    private static boolean mayHold(StoredFile file, InstantTime instant) {
-        Matcher name = DATA_FILE.matcher(file.name());
-        return !name.matches()
-                || (!instant.isBefore(InstantTime.of(name.group(1)))
-                        && !instant.isAfter(InstantTime.of(name.group(2))));
-    }
-
-    private CompletionTimes completionTimes(StoredFile file) {
-        return table.cache(COMPLETION_TIMES).get(table.identify(file), () -> {
-            Map<InstantTime, InstantTime> times = new HashMap<>();
-            Set<InstantTime> writes = new HashSet<>();
-            try (ParquetFile parquet = ParquetFile.open(table, file)) {
-                parquet.forEachBinaryRow(List.of("instanttime", "completiontime", "action"), row -> {
-                    InstantTime time = InstantTime.of(row.get(0).toStringUtf8());
-                    times.put(time, InstantTime.of(row.get(1).toStringUtf8()));
-                    if (row.get(2).toStringUtf8().endsWith("commit")) {
-                        writes.add(time);
-                    }
-                });
-            }
-            return new CompletionTimes(times, writes);
-        });
+    private List<StoredFile> list(String folder) {
+        List<StoredFile> listing = table.storage().list(folder);
+        List<StoredFile> logs = listing.stream()
+                .filter(file -> ArchiveFile.LOG_NAME.matcher(file.name()).matches())
+                .toList();
+        return logs.isEmpty() && !listing.isEmpty() ? readManifest(folder, listing) : logs;
     }
 
     /** The version file names the current manifest; while a writer replaces it, the highest manifest is that one. */
-    private List<StoredFile> readManifest(String folder) {
-        List<StoredFile> listing = table.storage().list(folder);
+    private List<StoredFile> readManifest(String folder, List<StoredFile> listing) {
         Optional<String> current = table.storage()
                 .readCurrent(folder + "/_version_")
                 .map(version -> "manifest_" + version.toStringUtf8().strip());
@@ -114,7 +72,8 @@ public final class ArchivedTimeline {
                             .toList();
                 }))
                 .orElseGet(() -> listing.stream()
-                        .filter(file -> DATA_FILE.matcher(file.name()).matches())
+                        .filter(file ->
+                                ArchiveFile.PARQUET_NAME.matcher(file.name()).matches())
                         .toList());
     }
 }

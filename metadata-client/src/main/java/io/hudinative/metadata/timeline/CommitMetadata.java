@@ -20,16 +20,18 @@ import java.util.stream.Stream;
  *
  * @param writes by partition
  * @param replacedFileIds by partition
+ * @param extraKeys the keys of its extra metadata, which tell something of the program that wrote it
  */
 public record CommitMetadata(
         Map<String, List<WriteStat>> writes,
         Map<String, Set<String>> replacedFileIds,
         Optional<String> schema,
         Optional<String> internalSchema,
-        String operation)
+        String operation,
+        Set<String> extraKeys)
         implements Retained {
     public static final CommitMetadata EMPTY =
-            new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "");
+            new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Set.of());
 
     /** Whether it only rearranged rows. */
     public boolean tableService() {
@@ -56,7 +58,14 @@ public record CommitMetadata(
                         replaced.contains(fileId) ? Map.of(partition, Set.of(fileId)) : Map.of(),
                         schema,
                         internalSchema,
-                        operation));
+                        operation,
+                        extraKeys));
+    }
+
+    /** The same commit, as if all that it did was to replace this file group. */
+    public CommitMetadata replacing(String partition, String fileId) {
+        return new CommitMetadata(
+                Map.of(), Map.of(partition, Set.of(fileId)), schema, internalSchema, operation, extraKeys);
     }
 
     public Set<String> partitions() {
@@ -83,7 +92,7 @@ public record CommitMetadata(
     public long retainedBytes() {
         return schema.map(String::length).orElse(0)
                 + internalSchema.map(String::length).orElse(0)
-                + 200L * partitions().size()
+                + 200L * (partitions().size() + extraKeys.size())
                 + allWrites().mapToLong(WriteStat::retainedBytes).sum()
                 + replacedFileIds.values().stream()
                         .mapToLong(ids -> 120L * ids.size())

@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.avro.AvroContainer;
@@ -108,7 +109,8 @@ public final class CommitMetadataParser {
                         ids -> ids.stream().filter(Objects::nonNull).collect(toImmutableSet()))),
                 text(extra.get("schema")).filter(schema -> !schema.equals("\"null\"")),
                 text(extra.get("latest_schema")),
-                Strings.nullToEmpty(body.operationType()));
+                Strings.nullToEmpty(body.operationType()),
+                ImmutableSet.copyOf(extra.keySet()));
     }
 
     private static WriteStat convert(String partition, Stat stat) {

@@ -10,7 +10,7 @@ import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.timeline.ArchivedTimeline;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.Timeline;
@@ -28,10 +28,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 final class TestSliceBuilder {
     private static final int LENGTH = 100;
+    private static final String FIXED_ID = "00000001-0000-0000-0000-000000000000-0";
 
     private final List<StoredFile> instants = new ArrayList<>();
     private final List<Commit> commits = new ArrayList<>();
     private final List<StoredFile> listing = new ArrayList<>();
+
+    private int initialVersion;
+    private String operation = "";
+    private Optional<InstantTime> builtOn = Optional.empty();
 
     @TempDir
     private Path table;
@@ -70,6 +75,74 @@ final class TestSliceBuilder {
         pending("30.clustering.inflight", base("c", 30));
 
         assertThat(fileNames(9)).containsExactly(base("b", 10));
+    }
+
+    @Test
+    void replacedGroupKeepsWhatIsWrittenToItAfterwards() {
+        commit("10_11.deltacommit", log("a", 10, 1));
+        // It overlaps the replacement, as a write does while consistent hashing resizes its bucket.
+        commit("21_22.deltacommit", log("a", 21, 1));
+        add("20_25.replacecommit", List.of(), Map.of("p", Set.of("a")));
+        commit("30_31.deltacommit", log("a", 30, 1));
+
+        assertThat(fileNames(9)).containsExactly(log("a", 30, 1));
+    }
+
+    @Test
+    void overwriteKeepsItsOwnFilesInAGroupThatItReplaces() {
+        commit("10_11.deltacommit", log(FIXED_ID, 10, 1));
+        add("20_21.replacecommit", List.of(log(FIXED_ID, 20, 1)), Map.of("p", Set.of(FIXED_ID)));
+
+        assertThat(fileNames(9)).containsExactly(log(FIXED_ID, 20, 1));
+    }
+
+    @Test
+    void nonBlockingWriteCountsIfItCompletesAfterTheDrop() {
+        commit("10_22.deltacommit", log(FIXED_ID, 10, 1));
+        commit("15_30.deltacommit", log(FIXED_ID, 15, 1));
+        add("20_25.replacecommit", List.of(), Map.of("p", Set.of(FIXED_ID)));
+
+        assertThat(fileNames(9)).containsExactly(log(FIXED_ID, 15, 1));
+    }
+
+    @Test
+    void secondDropEndsARefilledGroupThatItDoesNotName() {
+        operation = "DELETE_PARTITION";
+        commit("10_11.deltacommit", log(FIXED_ID, 10, 1));
+        add("20_21.replacecommit", List.of(), Map.of("p", Set.of(FIXED_ID)));
+        commit("30_31.deltacommit", log(FIXED_ID, 30, 1));
+        add("40_41.replacecommit", List.of(), Map.of("p", Set.of()));
+        commit("50_51.deltacommit", log(FIXED_ID, 50, 1));
+
+        assertThat(fileNames(9)).containsExactly(log(FIXED_ID, 50, 1));
+    }
+
+    @Test
+    void rewriteOfAGroupThatWasBeingReplacedDoesNotBringItBack() {
+        commit("10.commit", base("a", 10));
+        add("20.replacecommit", List.of(base("b", 20)), Map.of("p", Set.of("a")));
+        builtOn = Optional.of(InstantTime.of("10"));
+        commit("30.commit", base("a", 30));
+
+        assertThat(fileNames(6)).containsExactly(base("b", 20));
+    }
+
+    @Test
+    void strayStaysOnceAWriterHasCommittedLogsToIt() {
+        commit("10_11.deltacommit", base("a", 10));
+        listed(base("b", 10), base("c", 10));
+        commit("20_21.deltacommit", log("b", 20, 1));
+
+        assertThat(fileNames(9)).containsExactly(base("a", 10), base("b", 10), log("b", 20, 1));
+    }
+
+    @Test
+    void logsOfADowngradedTableAreNamedForTheirSlice() {
+        initialVersion = 8;
+        commit("10.deltacommit", base("a", 10));
+        listed(log("a", 10, 1));
+
+        assertThat(fileNames(6)).containsExactly(base("a", 10), log("a", 10, 1));
     }
 
     @Test
@@ -145,7 +218,7 @@ final class TestSliceBuilder {
                 .map(name -> new WriteStat(
                         FileName.parse(name).orElseThrow().fileId(),
                         name,
-                        Optional.empty(),
+                        builtOn,
                         Optional.empty(),
                         1,
                         0,
@@ -158,7 +231,8 @@ final class TestSliceBuilder {
                 .toList();
         commits.add(new Commit(
                 TimelineInstant.parse(instants.getLast()).orElseThrow(),
-                new CommitMetadata(Map.of("p", writes), replaced, Optional.empty(), Optional.empty(), "")));
+                new CommitMetadata(
+                        Map.of("p", writes), replaced, Optional.empty(), Optional.empty(), operation, Set.of())));
     }
 
     private void pending(String instantFile, String... files) {
@@ -178,16 +252,17 @@ final class TestSliceBuilder {
 
     private List<FileSlice> slices(int version) {
         TableAccess access = TestTables.access(table);
-        TableProperties properties = new TableProperties(
-                Map.of("hoodie.table.version", "" + version, "hoodie.table.initial.version", "" + version));
+        TableProperties properties = new TableProperties(Map.of(
+                "hoodie.table.version",
+                "" + version,
+                "hoodie.table.initial.version",
+                "" + Math.max(version, initialVersion)));
+        Timeline timeline = Timeline.of(instants);
+        ArchiveEvidence archive = new ArchiveEvidence(access, properties.archiveFolders(), timeline);
         return new SliceBuilder(
-                        access.storage().location(),
-                        properties,
-                        Timeline.of(instants),
-                        Timeline.of(instants).committed(),
-                        commits,
-                        new ArchivedTimeline(access, properties.historyFolder()))
-                .build("p", "p", listing, ListingSource.STORAGE)
+                        access.location(),
+                        new CommitHistory(properties, timeline, timeline.committed(), commits, archive))
+                .build("p", "p", listing, ListingSource.STORAGE, _ -> true)
                 .slices();
     }
 }

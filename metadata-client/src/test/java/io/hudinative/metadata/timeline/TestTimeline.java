@@ -145,8 +145,9 @@ final class TestTimeline {
         InstantTime start = snapshot.timeline().committed().archivedBefore();
         InstantTime archived = InstantTime.of(history.files().getFirst().name().split("_", 2)[0]);
 
-        assertThat(history.completionTime(archived).orElseThrow()).isStrictlyBetween(archived, start);
-        assertThat(history.completionTime(start)).isEmpty();
+        ArchiveEvidence evidence = snapshot.archive();
+        assertThat(evidence.completionTime(archived).orElseThrow()).isStrictlyBetween(archived, start);
+        assertThat(evidence.completionTime(start)).isEmpty();
     }
 
     private static List<String> committed(Timeline timeline) {

@@ -6,11 +6,12 @@ import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
 
+import io.hudinative.metadata.parquet.ParquetColumn;
 import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.schema.MicrosLabel;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.EpochUnits;
 import io.hudinative.metadata.type.HudiField;
 import io.hudinative.metadata.type.HudiType;
 import io.hudinative.metadata.type.TrinoTypes;
@@ -32,6 +33,10 @@ import java.util.stream.IntStream;
 /** Matches the table's columns with the fields of one file or log block, whose schema may be older. */
 public record ColumnBinder(
         TableDefinition table, String partition, InstantTime instant, HudiType fileType, LegacyCalendar calendar) {
+
+    public ColumnBinder {
+        instant = table.history().namesOf(fileType, instant, table.schema());
+    }
 
     /** A type to read, and how to make the wanted type of it. */
     private record Plan(HudiType stored, Optional<UnaryOperator<Block>> conversion) {
@@ -88,8 +93,9 @@ public record ColumnBinder(
             return new Plan(physical(stored), Optional.of(Vectors.fromBytes(wanted)));
         }
         if (!wanted.nested() && !physical(stored).nested()) {
-            return mayBeMislabelled(stored, wanted)
-                    ? millisOrMicros(wanted, stored, name)
+            MicrosLabel label = microsLabel(stored, wanted);
+            return label != MicrosLabel.RIGHT
+                    ? millisOrMicros(wanted, stored, label, name)
                     : scalar(wanted, relabel(physical(stored), wanted), name);
         }
         if (wanted.kind() == HudiType.Kind.STRUCT && stored.namedFields()) {
@@ -127,21 +133,22 @@ public record ColumnBinder(
         return new Plan(stored, rebase.or(() -> promote));
     }
 
-    private static boolean mayBeMislabelled(HudiType stored, HudiType wanted) {
-        return stored.kind() == HudiType.Kind.TIMESTAMP_MICROS
-                && stored.precision() == 0
-                && wanted.kind() == HudiType.Kind.TIMESTAMP_MILLIS;
+    private MicrosLabel microsLabel(HudiType stored, HudiType wanted) {
+        if (stored.kind() != HudiType.Kind.TIMESTAMP_MICROS
+                || wanted.kind() != HudiType.Kind.TIMESTAMP_MILLIS
+                || stored.precision() == ParquetColumn.NANOSECONDS) {
+            return MicrosLabel.RIGHT;
+        }
+        MicrosLabel ofTable = table.history().microsLabel();
+        return stored.precision() == ParquetColumn.MICROSECONDS ? ofTable.besideTrueMicros() : ofTable;
     }
 
-    /**
-     * Some releases labelled milliseconds as microseconds, and Spark's row writer stores true microseconds whatever the
-     * table says. Where no footer has settled which, each value's size does.
-     */
-    private Plan millisOrMicros(HudiType wanted, HudiType stored, String name) {
+    /** Rewriting a file copies its numbers as they are, so one file can hold both units, and each value is judged. */
+    private Plan millisOrMicros(HudiType wanted, HudiType stored, MicrosLabel label, String name) {
         Plan millis = scalar(wanted, wanted, name);
         UnaryOperator<Block> toMillis = ScalarConversions.perValue(TIMESTAMP_MILLIS, (block, position, out) -> {
             long value = TIMESTAMP_MICROS.getLong(block, position);
-            TIMESTAMP_MILLIS.writeLong(out, 1000 * (EpochUnits.mayBeMillis(value) ? value : floorDiv(value, 1000)));
+            TIMESTAMP_MILLIS.writeLong(out, 1000 * (label.isMillis(value) ? value : floorDiv(value, 1000)));
         });
         return new Plan(stored, Optional.of(block -> millis.apply(toMillis.apply(block))));
     }

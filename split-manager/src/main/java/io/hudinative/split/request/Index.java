@@ -12,7 +12,8 @@ import java.util.Optional;
 /** The indexes that a session can switch off. */
 public enum Index {
     FILES_INDEX("List files from the metadata table"),
-    PARTITION_STATS("Skip partitions by the metadata table's partition statistics"),
+    PARTITION_STATS(
+            "Skip partitions by the metadata table's partition statistics, which can be out of date and lose rows"),
     COLUMN_STATS("Skip file slices by the metadata table's column statistics"),
     RECORD_INDEX("Find record keys through the record index, which assumes that keys are unique"),
     SECONDARY_INDEX("Find rows through secondary indexes, which need the record index"),
@@ -42,6 +43,14 @@ public enum Index {
     /** The others state facts about single files, which hold for every snapshot. */
     public boolean knowsOnlyThePresent() {
         return this == PARTITION_STATS || this == RECORD_INDEX || this == SECONDARY_INDEX || this == BUCKET_INDEX;
+    }
+
+    /**
+     * A write that does not index a column leaves that column's partition statistics as they were, and nothing marks
+     * them as out of date. Column statistics rule out the same files safely, after the partition is listed.
+     */
+    public boolean enabledByDefault() {
+        return this != PARTITION_STATS;
     }
 
     public String description() {

@@ -46,22 +46,25 @@ import java.util.stream.Stream;
 
 /** What column statistics and commits prove of one partition's slices. */
 final class PartitionFacts {
+    // Each column proves a file's row count with odds of at least two in three, and costs a read of the index.
+    private static final int MAX_ROW_COUNTERS = 8;
+
     private final Snapshot snapshot;
     private final CandidateSlices candidates;
     private final Function<ColumnReference, Optional<FileRanges>> ranges;
-    private final Optional<ColumnReference> rowCounter;
+    private final List<ColumnReference> rowCounters;
     private final Map<InstantTime, Commit> commits;
     private final Map<InstantTime, Map<String, Long>> writtenRows = new HashMap<>();
 
     private PartitionFacts(
             Snapshot snapshot,
             CandidateSlices candidates,
-            Optional<ColumnReference> rowCounter,
+            List<ColumnReference> rowCounters,
             Map<InstantTime, Commit> commits,
             Function<ColumnReference, Optional<FileRanges>> ranges) {
         this.snapshot = snapshot;
         this.candidates = candidates;
-        this.rowCounter = rowCounter;
+        this.rowCounters = rowCounters;
         this.commits = commits;
         this.ranges = ranges;
     }
@@ -77,14 +80,15 @@ final class PartitionFacts {
                                 () -> statistics.ranges(column, Lists.transform(wave, CandidateSlices::slices))));
         Map<ColumnReference, Optional<List<FileRanges>>> columns = new HashMap<>();
         Map<InstantTime, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
-        Optional<ColumnReference> rowCounter = index.flatMap(statistics -> snapshot.definition().columns().stream()
-                .filter(statistics::counts)
-                .findFirst());
+        List<ColumnReference> rowCounters = index.stream()
+                .flatMap(statistics -> snapshot.definition().columns().stream().filter(statistics::counts))
+                .limit(MAX_ROW_COUNTERS)
+                .toList();
         return IntStream.range(0, wave.size())
                 .mapToObj(partition -> new PartitionFacts(
                         snapshot,
                         wave.get(partition),
-                        rowCounter,
+                        rowCounters,
                         commits,
                         column -> columns.computeIfAbsent(column, reader).map(all -> all.get(partition))))
                 .toList();
@@ -107,7 +111,7 @@ final class PartitionFacts {
         return values.length == stored.aggregates().size() ? Optional.of(new Page(1, values)) : Optional.empty();
     }
 
-    /** Known only of a lone base file. Its commit, while that is on the active timeline, has to agree. */
+    /** Known only of a lone base file. Its commit has to agree or, once that is archived, the statistics must prove their count. */
     OptionalLong rows(int slice) {
         FileSlice files = candidates.slice(slice);
         BaseFile base = files.base().orElse(null);
@@ -117,16 +121,24 @@ final class PartitionFacts {
                 || FileName.external(base.name())) {
             return OptionalLong.empty();
         }
-        FileRanges counts = rowCounter.flatMap(ranges).orElse(null);
         int file = candidates.slices().firstFile(slice);
-        // Hudi also stores a zero where it did not count.
-        if (counts == null || counts.precision(file) == ValueRange.Precision.NONE || counts.valueCount(file) <= 0) {
-            return OptionalLong.empty();
+        Long written =
+                writtenRows.computeIfAbsent(base.instant(), this::writtenRows).get(base.name());
+        for (ColumnReference column : rowCounters) {
+            FileRanges counts = ranges.apply(column).orElse(null);
+            // Hudi also stores a zero where it did not count.
+            if (counts == null || counts.precision(file) == ValueRange.Precision.NONE || counts.valueCount(file) <= 0) {
+                break;
+            }
+            long rows = counts.valueCount(file);
+            if (written != null) {
+                return written == rows ? OptionalLong.of(rows) : OptionalLong.empty();
+            }
+            if (counts.countedOnce(file)) {
+                return OptionalLong.of(rows);
+            }
         }
-        long rows = counts.valueCount(file);
-        return writtenRows.computeIfAbsent(base.instant(), this::writtenRows).getOrDefault(base.name(), rows) == rows
-                ? OptionalLong.of(rows)
-                : OptionalLong.empty();
+        return OptionalLong.empty();
     }
 
     private Map<String, Long> writtenRows(InstantTime instant) {
