@@ -68,6 +68,14 @@ final class TestCheckpoints {
         assertMustReload(table, "20261225000000000", "undone rows", restart);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"v6_cow_archived", "v9_mor_archived"})
+    void aCheckpointAmongArchivedCommitsMustBeOneOfThem(String table) {
+        String oldest = (String) lake.query("SELECT min(_hoodie_commit_time) FROM " + lake.table(table))
+                .getOnlyValue();
+        assertMustReload(table, Long.toString(Long.parseLong(oldest) + 1), "undone rows");
+    }
+
     @Test
     void aCommitThatIsBeingRolledBackIsNoCheckpoint() throws IOException {
         Path timeline = lake.copy("v8_mor_restore", "rolling_back").resolve(".hoodie/timeline");

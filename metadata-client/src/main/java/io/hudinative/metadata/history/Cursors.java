@@ -35,7 +35,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Places in the order in which a table's commits completed. A commit's cursor is its {@link TimelineInstant#completionOrder}.
+ * Places in the order in which a table's commits completed. A commit's cursor is its {@link TimelineInstant#cursor}.
  * Before table version 8 that is the requested order, in which nothing after a pending commit has its place yet.
  */
 public final class Cursors {
@@ -197,7 +197,7 @@ public final class Cursors {
                 .orElseGet(() -> InstantErrors.unavailable(latest, subject, reason, firstAfterArchive()));
     }
 
-    /** Before table version 8 the archive is not read, and this stands for its last commit. */
+    /** Before table version 8 this stands for the last archived commit, also where the archive has been deleted. */
     private InstantTime beforeTimeline() {
         return timeline.committed().archivedBefore().previous();
     }
@@ -232,7 +232,15 @@ public final class Cursors {
         return Optional.of(new Cursor(time, time))
                 .filter(found -> INSTANT.matcher(time.text()).matches()
                         && time.isBefore(timeline.committed().archivedBefore())
-                        && anyArchived.get());
+                        && anyArchived.get()
+                        && mayBeArchivedCommit(time));
+    }
+
+    /** Operators delete the oldest files of an archive, and nothing then tells whether an older commit was undone. */
+    private boolean mayBeArchivedCommit(InstantTime time) {
+        return time.equals(beforeTimeline())
+                || archivedCursors.get().containsKey(time)
+                || archivedCursors.get().keySet().stream().allMatch(time::isBefore);
     }
 
     private HistoryRange.ArchivedCommits archivedAfter(Cursor cursor) {

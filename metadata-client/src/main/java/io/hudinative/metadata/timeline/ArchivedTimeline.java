@@ -30,7 +30,7 @@ public final class ArchivedTimeline {
         this.files = Suppliers.memoize(() -> list(folder));
     }
 
-    /** Each archived write's {@link TimelineInstant#cursor}, by its requested time, for table version 8 and later. */
+    /** Each archived write's {@link TimelineInstant#cursor}, by its requested time. Before table version 8, only the keys hold. */
     public Map<InstantTime, Cursor> cursorsOfWrites() {
         Map<InstantTime, Cursor> cursors = new HashMap<>();
         table.parallel()
