@@ -21,6 +21,7 @@ final class HistoryTables {
             "v9_cow_cdc_before_after",
             "v9_cow_replace",
             "v9_mor_cdc_before",
+            "v9_mor_nbcc_refilled",
             "v9_mor_no_meta_fields",
             "v9_mor_overlapping_writes",
             "v9_mor_partial_merge",
