@@ -72,7 +72,7 @@ record TimeSpans(List<Span> spans) {
         return of(values, TimeSpans::startOf, values.getType().equals(DateType.DATE) ? DAY : 1);
     }
 
-    /** The times for which {@code year} gives one of these numbers. */
+    /** The times that lie in one of these years. */
     static TimeSpans ofYears(ValueSet years) {
         LongUnaryOperator newYear = year ->
                 micros(LocalDate.of(Math.clamp(year, -FAR_YEAR, FAR_YEAR), 1, 1).atStartOfDay());

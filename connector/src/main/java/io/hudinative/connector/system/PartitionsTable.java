@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -88,7 +89,8 @@ final class PartitionsTable extends TableReport {
                 .map(batch -> snapshot.slices(batch).stream()
                         .filter(partition -> !partition.slices().isEmpty())
                         .toList())
-                .flatMap(batch -> snapshot.table().parallel().map(batch, this::row).stream())
+                .flatMap(batch ->
+                        snapshot.table().parallel().flatMap(batch, partition -> row(partition).stream()).stream())
                 .distinct()
                 .map(row -> Lists.transform(row.values(), NullableValue::getValue));
     }
@@ -104,34 +106,42 @@ final class PartitionsTable extends TableReport {
         });
     }
 
-    private Row row(PartitionSlices partition) {
+    /** Empty where only a row could give a value, and all rows are deleted. */
+    private Optional<Row> row(PartitionSlices partition) {
         List<PartitionValue> values = layout.values(partition.partition());
         boolean spelled = values.stream().allMatch(PartitionsTable::spelled);
         Page sample =
                 spelled ? new Page(0) : snapshot.table().cache(SAMPLES).get(partition.id(), () -> sample(partition));
+        if (!spelled && sample.getPositionCount() == 0) {
+            return Optional.empty();
+        }
         List<NullableValue> row = IntStream.range(0, values.size())
                 .mapToObj(index -> {
                     PartitionValue value = values.get(index);
-                    return shown(
-                            value.column(),
-                            spelled(value) || sample.getPositionCount() == 0
-                                    ? value.value().asBlock()
-                                    : sample.getBlock(index));
+                    return shown(value.column(), spelled(value) ? value.value().asBlock() : sample.getBlock(index));
                 })
                 .toList();
-        return new Row(row, spelled ? Optional.empty() : Optional.of(partition.partition()));
+        return Optional.of(new Row(row, spelled ? Optional.empty() : Optional.of(partition.partition())));
     }
 
-    /** Of a slice without logs if there is one, as a log may have deleted that row. */
+    /** A row that a query would return, or none. A slice without logs is tried first, as it needs no merge. */
     private Page sample(PartitionSlices partition) {
         List<Page> found = new ArrayList<>();
+        Consumer<Page> keepFirst = rows -> {
+            if (found.isEmpty() && rows.getPositionCount() > 0) {
+                found.add(rows.getSingleValuePage(0));
+            }
+        };
         for (FileSlice slice :
                 ImmutableList.sortedCopyOf(comparing(slice -> !slice.logs().isEmpty()), partition.slices())) {
-            files.visitStored(
-                    slice,
-                    layout.columns(),
-                    1,
-                    rows -> rows.getPositionCount() == 0 || found.add(rows.getSingleValuePage(0)));
+            if (slice.logs().isEmpty()) {
+                files.visitStored(slice, layout.columns(), 1, rows -> {
+                    keepFirst.accept(rows);
+                    return true;
+                });
+            } else {
+                files.visitMerged(slice, layout.columns(), keepFirst);
+            }
             if (!found.isEmpty()) {
                 return found.getFirst();
             }

@@ -50,6 +50,14 @@ final class TestSystemTables {
         assertThat(partitions).containsExactlyInAnyOrderElementsOf(values);
     }
 
+    /** Logs have deleted the first row of one day, and every row of another. */
+    @Test
+    void partitionsShowsNoValueOfADeletedRow() {
+        assertThat(query("SELECT created FROM \"%s$partitions\"", "v9_mor_time_folders_deleted"))
+                .containsExactlyElementsOf(query("SELECT created FROM %s", "v9_mor_time_folders_deleted"))
+                .hasSize(1);
+    }
+
     @Test
     void partitionsCanBeFilteredAndSorted() {
         assertThat(query(

@@ -187,6 +187,13 @@ public final class ParquetFile implements AutoCloseable {
         return requireNonNullElse(ciphers, FileCiphers.NONE);
     }
 
+    /** Passes if the file has no column of that name. */
+    public void checkReadable(String dottedName) {
+        footer().schema().getColumns().stream()
+                .filter(column -> String.join(".", column.getPath()).equalsIgnoreCase(dottedName))
+                .forEach(this::checkReadable);
+    }
+
     public void checkReadable(ColumnDescriptor column) {
         ColumnPath path = ColumnPath.get(column.getPath());
         if (ciphers().locks(path)) {

@@ -18,7 +18,6 @@ import io.hudinative.metadata.storage.WindowedBytes;
 import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.TrinoException;
 import java.util.List;
-import org.apache.parquet.column.ColumnDescriptor;
 
 /**
  * Checks that the catalog has the encryption key of a column in a file. Hudi stores column statistics in the clear even
@@ -75,11 +74,7 @@ public record ColumnKeys(TableAccess table) {
     /** Statistics are never used for a column that was renamed, so the file has the column under today's name. */
     private static void check(ParquetFile file, ColumnReference column) {
         try (file) {
-            for (ColumnDescriptor stored : file.footer().schema().getColumns()) {
-                if (String.join(".", stored.getPath()).equalsIgnoreCase(column.dottedName())) {
-                    file.checkReadable(stored);
-                }
-            }
+            file.checkReadable(column.dottedName());
         }
     }
 
