@@ -23,6 +23,11 @@ public final class Decryption {
                 "Parquet file %s is encrypted, which takes Trino 482 or later".formatted(source.getId()));
     }
 
+    /** Whether the catalog has a source of keys at all. */
+    public boolean hasKeys() {
+        return false;
+    }
+
     public static boolean failed(Throwable cause) {
         return false;
     }

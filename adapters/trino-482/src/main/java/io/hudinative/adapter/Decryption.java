@@ -55,6 +55,11 @@ public final class Decryption {
         return properties.build();
     }
 
+    /** Whether the catalog has a source of keys at all. */
+    public boolean hasKeys() {
+        return configured.isPresent();
+    }
+
     public static boolean failed(Throwable cause) {
         return cause instanceof ParquetCryptoException || cause instanceof GeneralSecurityException;
     }

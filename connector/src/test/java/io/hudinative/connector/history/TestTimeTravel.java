@@ -85,7 +85,7 @@ final class TestTimeTravel {
                         HistoryTables.commits("v9_cow_trips").get(2));
         QueryTrace deleted = QueryTrace.of(
                 lake.runner(),
-                TestLake.session().build(),
+                TestLake.trustingSession().build(),
                 "SELECT fare FROM %s WHERE uuid = 'trip-02011'".formatted(from));
         assertThat(deleted.rows()).hasSize(1);
         assertThat(deleted.count("plan.slicesSelected")).isEqualTo(1);

@@ -38,6 +38,8 @@ final class TestEncryptedTables {
         assertThat(lake.value("options", "SELECT id FROM %s WHERE salary = 8807".formatted(table)))
                 .isEqualTo("88");
         assertThat(lake.value("options", "SELECT max(salary) FROM " + table)).isEqualTo("19907");
+        assertThatThrownBy(() -> lake.query("options", "SELECT id FROM %s WHERE card > '~'".formatted(table)))
+                .hasMessageContaining("Cannot decrypt column card in ");
         for (String sql : List.of("SELECT card FROM ", "SELECT count(card) FROM ", "TABLE ")) {
             assertThatThrownBy(() -> lake.query("options", sql + table))
                     .hasMessageContaining("Cannot decrypt column card in ");

@@ -27,6 +27,7 @@ public record ColumnStatsPruner(
         Map<ColumnReference, RangeFilter> filters,
         ScanRequest request,
         PartitionFolders folders,
+        ColumnKeys keys,
         boolean logsUnpredictable)
         implements SlicePruner {
 
@@ -53,7 +54,14 @@ public record ColumnStatsPruner(
         boolean computed = table.merge().computesValues();
         return filters.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new ColumnStatsPruner(Index.COLUMN_STATS, index, filters, request, folders, computed));
+                : Optional.of(new ColumnStatsPruner(
+                        Index.COLUMN_STATS,
+                        index,
+                        filters,
+                        request,
+                        folders,
+                        new ColumnKeys(snapshot.table()),
+                        computed));
     }
 
     @Override
@@ -81,7 +89,8 @@ public record ColumnStatsPruner(
                     return (logsUnpredictable
                                     && !readOptimized
                                     && !slices.slices().get(slice).logs().isEmpty())
-                            || anyMayMatch(column, filter, files, first, end);
+                            || anyMayMatch(column, filter, files, first, end)
+                            || !keys.allowPruning(slices.slices().get(slice), column);
                 });
             }
         });

@@ -68,8 +68,14 @@ public final class ExpressionIndexes {
         return switch (metadata.definition(partition).orElseThrow().indexType()) {
             case ColumnStatsIndex.PARTITION ->
                 snapshot.statistics(partition)
-                        .map(index ->
-                                new ColumnStatsPruner(Index.EXPRESSION_INDEX, index, filters, request, folders, false));
+                        .map(index -> new ColumnStatsPruner(
+                                Index.EXPRESSION_INDEX,
+                                index,
+                                filters,
+                                request,
+                                folders,
+                                new ColumnKeys(snapshot.table()),
+                                false));
             case BloomFilterIndex.PARTITION ->
                 WantedKeys.texts(condition.domain())
                         .map(values -> new BloomFilterPruner(

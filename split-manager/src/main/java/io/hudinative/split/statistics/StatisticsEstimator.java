@@ -12,6 +12,7 @@ import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.metadata.type.HudiType;
+import io.hudinative.split.prune.ColumnKeys;
 import io.hudinative.split.prune.PartitionPruner;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;

@@ -7,7 +7,7 @@ import io.hudinative.metadata.summary.Aggregate;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.ValueOrder;
-import io.hudinative.split.statistics.ColumnKeys;
+import io.hudinative.split.prune.ColumnKeys;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SortOrder;

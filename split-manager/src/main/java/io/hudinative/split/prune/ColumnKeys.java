@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.split.statistics;
+package io.hudinative.split.prune;
 
 import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -18,6 +18,7 @@ import io.hudinative.metadata.storage.WindowedBytes;
 import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.TrinoException;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Checks that the catalog has the encryption key of a column in a file. Hudi stores column statistics in the clear even
@@ -48,7 +49,7 @@ public record ColumnKeys(TableAccess table) {
     }
 
     /** Whether {@link #check} passes. Before Trino 482, any encrypted file is unsupported. */
-    boolean atHand(Source source) {
+    public boolean atHand(Source source) {
         try {
             check(source);
             return true;
@@ -58,6 +59,15 @@ public record ColumnKeys(TableAccess table) {
             }
             return false;
         }
+    }
+
+    /**
+     * Whether a slice may be skipped by the column's statistics. A user who lacks the key could otherwise search for a
+     * value by whether a filter fails or finds nothing. Only a catalog with keys pays for this with a read of footers.
+     */
+    boolean allowPruning(FileSlice slice, ColumnReference column) {
+        return !table.decryption().hasKeys()
+                || IntStream.range(0, slice.files().size()).allMatch(file -> atHand(new Source(slice, file, column)));
     }
 
     /** Of a log's blocks, only those in Parquet can be encrypted. */
