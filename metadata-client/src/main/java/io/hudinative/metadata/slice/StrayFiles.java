@@ -73,7 +73,7 @@ final class StrayFiles {
             return false;
         }
         ArchiveEvidence archive = history.archive();
-        return file.log() && !history.logsNamedForCommits()
+        return (file.log() && !history.logsNamedForCommits())
                 ? archive.disowns(instant, file.name) && !archive.namedAfter(instant, file.name)
                 : archive.disowns(instant, file.name) || archive.rolledBack(instant);
     }
