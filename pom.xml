@@ -17,6 +17,7 @@
 
     <modules>
         <module>adapters/common</module>
+        <module>format</module>
         <module>metadata-client</module>
         <module>split-manager</module>
         <module>reader</module>
@@ -73,6 +74,17 @@
                 <groupId>io.hudinative</groupId>
                 <artifactId>adapter-common</artifactId>
                 <version>${project.version}</version>
+            </dependency>
+            <dependency>
+                <groupId>io.hudinative</groupId>
+                <artifactId>format</artifactId>
+                <version>${project.version}</version>
+            </dependency>
+            <dependency>
+                <groupId>io.hudinative</groupId>
+                <artifactId>format</artifactId>
+                <version>${project.version}</version>
+                <type>test-jar</type>
             </dependency>
             <dependency>
                 <groupId>io.hudinative</groupId>

@@ -33,6 +33,12 @@
         </dependency>
         <dependency>
             <groupId>io.hudinative</groupId>
+            <artifactId>format</artifactId>
+            <type>test-jar</type>
+            <scope>test</scope>
+        </dependency>
+        <dependency>
+            <groupId>io.hudinative</groupId>
             <artifactId>metadata-client</artifactId>
             <type>test-jar</type>
             <scope>test</scope>

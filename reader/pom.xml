@@ -21,6 +21,10 @@
         </dependency>
         <dependency>
             <groupId>io.hudinative</groupId>
+            <artifactId>format</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.hudinative</groupId>
             <artifactId>metadata-client</artifactId>
         </dependency>
         <dependency>

@@ -107,7 +107,7 @@ enter_hudi_module() {
     use_project_jdk
     cd "$root/$1" || exit
     if ! is_up_to_date target/test.classpath ../pom.xml \
-        ../{adapters/*,metadata-client,split-manager,reader,regions,connector,differential-tests,"$1"}/{pom.xml,src}; then
+        ../{adapters/*,format,metadata-client,split-manager,reader,regions,connector,differential-tests,"$1"}/{pom.xml,src}; then
         build_quietly "$1" --activate-profiles benchmarks --projects "$1" --also-make test-compile \
             dependency:build-classpath -Dmdep.outputFile=target/test.classpath -Dmdep.regenerateFile=true
     fi

@@ -6,12 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.ZoneOffset.UTC;
 
 import com.google.common.collect.Iterables;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.testing.TestTables;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.writer.Batch;
 import io.hudinative.writer.Column;

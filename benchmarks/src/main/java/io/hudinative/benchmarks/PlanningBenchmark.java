@@ -5,9 +5,9 @@ import static com.google.common.base.Preconditions.checkState;
 import static io.trino.spi.type.BigintType.BIGINT;
 
 import com.google.common.math.Quantiles;
-import io.hudinative.metadata.Parallel;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.WithheldCommit;
 import io.hudinative.split.PlanningTools;

@@ -5,7 +5,7 @@ import static io.trino.spi.session.PropertyMetadata.stringProperty;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.hudinative.connector.handle.HudiTableHandle;
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
 import java.util.List;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static io.trino.spi.connector.RelationColumnsMetadata.forRedirectedTable;
 import static io.trino.spi.connector.RelationColumnsMetadata.forTable;
 import static io.trino.spi.connector.RelationCommentMetadata.forRelation;
@@ -16,7 +16,7 @@ import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
-import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.format.storage.StorageErrors;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;

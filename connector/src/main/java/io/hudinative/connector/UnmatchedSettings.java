@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
@@ -13,8 +13,8 @@ import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.region.ReplicatedWarehouse;
 import io.trino.filesystem.Location;
 import io.trino.spi.ErrorType;

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.metadata.timeline.TimelineInstant;

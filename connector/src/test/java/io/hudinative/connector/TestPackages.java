@@ -4,6 +4,7 @@ package io.hudinative.connector;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.Architectures;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,15 +24,43 @@ final class TestPackages {
                 .check(PRODUCT);
     }
 
+    /** These are the arrows of docs/architecture.md. The three modules in the middle do not know each other. */
+    @Test
+    void modulesUseOnlyThoseThatTheirArrowsPointTo() {
+        Architectures.layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("connector")
+                .definedBy("io.hudinative.connector..")
+                .layer("split-manager")
+                .definedBy("io.hudinative.split..")
+                .layer("reader")
+                .definedBy("io.hudinative.reader..")
+                .layer("regions")
+                .definedBy("io.hudinative.region..")
+                .layer("metadata-client")
+                .definedBy("io.hudinative.metadata..")
+                .layer("format")
+                .definedBy("io.hudinative.format..")
+                .whereLayer("split-manager")
+                .mayOnlyAccessLayers("metadata-client", "format")
+                .whereLayer("reader")
+                .mayOnlyAccessLayers("metadata-client", "format")
+                .whereLayer("regions")
+                .mayOnlyAccessLayers("metadata-client", "format")
+                .whereLayer("metadata-client")
+                .mayOnlyAccessLayers("format")
+                .whereLayer("format")
+                .mayNotAccessAnyLayer()
+                .check(PRODUCT);
+    }
+
     @Test
     void metadataFloorsUseOnlyThoseBelow() {
         List<String> above = new ArrayList<>();
         for (List<String> floor : List.of(
                 List.of("snapshot", "history", "summary", "fact"),
                 List.of("index", "slice"),
-                List.of("table", "partition", "properties", "schema", "timeline"),
-                List.of("hfile", "log", "avro", "parquet"),
-                List.of("storage", "cache", "encoding", "time", "type"))) {
+                List.of("table", "partition", "properties", "schema", "timeline"))) {
             ArchRuleDefinition.noClasses()
                     .that()
                     .resideInAnyPackage(packages(floor))

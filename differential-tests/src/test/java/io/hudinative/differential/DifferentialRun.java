@@ -2,7 +2,7 @@
 package io.hudinative.differential;
 
 import static io.hudinative.differential.ScanChecker.difference;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -4,12 +4,12 @@ package io.hudinative.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.PlannedScans;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.Index;
 import io.hudinative.writer.Batch;
 import io.hudinative.writer.Column;

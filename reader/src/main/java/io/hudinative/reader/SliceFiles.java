@@ -2,12 +2,12 @@
 package io.hudinative.reader;
 
 import com.google.common.primitives.Ints;
-import io.hudinative.metadata.Cancellation;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.DataFiles;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;

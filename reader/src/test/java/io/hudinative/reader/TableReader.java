@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slices;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.slice.FileSlice;
@@ -14,7 +15,6 @@ import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.changes.ChangeReader;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.ReadOptions;

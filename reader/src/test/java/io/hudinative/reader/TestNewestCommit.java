@@ -3,8 +3,8 @@ package io.hudinative.reader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.WithheldCommit;
 import java.io.IOException;

@@ -3,16 +3,16 @@ package io.hudinative.region;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFileScanner;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFileScanner;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.WindowedBytes;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import java.util.HashMap;
 import java.util.HashSet;

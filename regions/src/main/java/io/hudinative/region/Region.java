@@ -4,7 +4,7 @@ package io.hudinative.region;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Locale.ENGLISH;
 
-import io.hudinative.metadata.storage.Locations;
+import io.hudinative.format.storage.Locations;
 import io.trino.filesystem.Location;
 
 /** One copy of a warehouse. */

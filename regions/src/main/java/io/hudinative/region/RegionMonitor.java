@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static java.util.Comparator.comparing;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -11,7 +11,7 @@ import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.airlift.log.Logger;
 import io.airlift.units.Duration;
-import io.hudinative.metadata.storage.StorageErrors;
+import io.hudinative.format.storage.StorageErrors;
 import io.opentelemetry.context.Context;
 import io.trino.spi.TrinoException;
 import jakarta.annotation.Nullable;

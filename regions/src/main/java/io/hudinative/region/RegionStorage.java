@@ -2,9 +2,9 @@
 package io.hudinative.region;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableStorage;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableStorage;
 import io.trino.filesystem.Location;
 import java.util.List;
 import java.util.Optional;

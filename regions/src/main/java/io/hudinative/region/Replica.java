@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.snapshot.SnapshotState;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.time.InstantTime;
 import java.util.List;
 import java.util.Optional;
 

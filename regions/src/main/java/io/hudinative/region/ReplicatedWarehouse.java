@@ -4,7 +4,7 @@ package io.hudinative.region;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
-import io.hudinative.metadata.storage.Locations;
+import io.hudinative.format.storage.Locations;
 import io.trino.filesystem.Location;
 import java.util.List;
 import java.util.Optional;

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.SharedCache;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableStorage;
+import io.hudinative.format.Counters;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.hudinative.region;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.Timeline;
 import java.time.Instant;
 import java.util.Map;

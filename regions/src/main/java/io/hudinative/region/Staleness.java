@@ -5,7 +5,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
-import io.hudinative.metadata.time.Moment;
+import io.hudinative.format.time.Moment;
 import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineClock;

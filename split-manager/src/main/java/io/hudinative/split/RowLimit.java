@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.summary.Folder;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.prune.PlannedSlice;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;

@@ -2,8 +2,8 @@
 package io.hudinative.split;
 
 import com.google.common.collect.Lists;
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.Counters;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.split.prune.CandidateSlices;

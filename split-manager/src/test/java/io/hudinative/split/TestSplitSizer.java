@@ -4,12 +4,12 @@ package io.hudinative.split;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.fact.SliceLookup;
-import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.split.prune.PlannedSlice;
 import java.util.List;

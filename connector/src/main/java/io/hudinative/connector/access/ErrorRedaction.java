@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.access;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_PAYLOAD_ERROR;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import io.airlift.log.Logger;
-import io.hudinative.metadata.HudiErrorCode;
+import io.hudinative.format.HudiErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Map;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.bucket;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.split.bucket.BucketHash;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.partition.SyncedPartitioning;
-import io.hudinative.metadata.time.InstantTime;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Map;

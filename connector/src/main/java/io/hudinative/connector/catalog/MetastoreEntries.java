@@ -2,18 +2,18 @@
 package io.hudinative.connector.catalog;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static io.trino.metastore.type.TypeInfoFactory.getPrimitiveTypeInfo;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import io.hudinative.format.storage.Locations;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.SyncedPartitioning;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.Locations;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import io.trino.filesystem.Location;
 import io.trino.metastore.Column;
 import io.trino.metastore.HiveType;

@@ -4,12 +4,12 @@ package io.hudinative.connector.catalog;
 import static java.util.Locale.ENGLISH;
 
 import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

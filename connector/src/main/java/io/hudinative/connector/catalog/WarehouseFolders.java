@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.CharMatcher;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableAccess;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;

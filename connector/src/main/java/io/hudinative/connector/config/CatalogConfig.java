@@ -5,7 +5,7 @@ import static java.util.Locale.ENGLISH;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
-import io.hudinative.metadata.storage.Locations;
+import io.hudinative.format.storage.Locations;
 import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;
 import jakarta.validation.constraints.AssertTrue;

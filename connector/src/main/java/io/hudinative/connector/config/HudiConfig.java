@@ -10,7 +10,7 @@ import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.airlift.units.MinDataSize;
-import io.hudinative.metadata.storage.Locations;
+import io.hudinative.format.storage.Locations;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.filesystem.Location;
 import jakarta.annotation.Nullable;

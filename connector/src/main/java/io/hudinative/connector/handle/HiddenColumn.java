@@ -9,10 +9,10 @@ import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
 
 import io.hudinative.connector.access.AccessPolicy;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
 import io.trino.metastore.Partitions;
 import io.trino.spi.block.Block;

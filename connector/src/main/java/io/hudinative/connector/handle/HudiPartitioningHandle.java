@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.handle;
 
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.split.bucket.Bucketing;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import java.util.List;

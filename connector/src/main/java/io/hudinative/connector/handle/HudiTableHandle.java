@@ -4,10 +4,10 @@ package io.hudinative.connector.handle;
 import static java.util.stream.Collectors.joining;
 
 import io.hudinative.connector.access.ErrorRedaction;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.region.Route;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;

@@ -7,8 +7,8 @@ import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
 
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;

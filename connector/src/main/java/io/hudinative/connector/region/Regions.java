@@ -18,7 +18,7 @@ import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
-import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.region.Region;
 import io.hudinative.region.RegionMonitor;
 import io.hudinative.region.RegionPolicy;

@@ -9,7 +9,7 @@ import io.hudinative.connector.config.FactsConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.table.BackgroundCheckQueue;
 import io.hudinative.connector.table.NodeServices;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.reader.SliceFiles;

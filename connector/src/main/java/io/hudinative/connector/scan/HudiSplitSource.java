@@ -8,7 +8,7 @@ import io.airlift.units.Duration;
 import io.hudinative.adapter.SplitSource;
 import io.hudinative.connector.table.BackgroundWork;
 import io.hudinative.connector.table.HudiTracing;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
 import io.hudinative.split.request.PlanningMemory;
 import io.opentelemetry.api.trace.Span;
 import io.trino.spi.connector.ColumnHandle;

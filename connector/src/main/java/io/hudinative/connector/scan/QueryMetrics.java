@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.collect.ImmutableMap;
 import io.airlift.units.Duration;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
 import io.trino.plugin.base.metrics.DurationTiming;
 import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.metrics.Metric;

@@ -11,7 +11,7 @@ import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.region.ReplicatedTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;

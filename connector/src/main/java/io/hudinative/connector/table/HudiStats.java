@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.cache.SharedCache;
-import io.hudinative.metadata.storage.MeteredBytes;
+import io.hudinative.format.Counters;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.MeteredBytes;
 import io.hudinative.reader.merge.SliceResolver;
 import io.hudinative.region.ReplicatedTable;
 import io.hudinative.region.RoutedStorage;

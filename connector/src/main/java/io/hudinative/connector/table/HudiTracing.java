@@ -2,7 +2,7 @@
 package io.hudinative.connector.table;
 
 import com.google.inject.Inject;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.table;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.Inject;
@@ -13,16 +13,16 @@ import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.region.Regions;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
+import io.hudinative.format.storage.FileSystemStorage;
+import io.hudinative.format.storage.LocalDisk;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.TableStorage;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
-import io.hudinative.metadata.storage.FileSystemStorage;
-import io.hudinative.metadata.storage.LocalDisk;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.region.Region;
 import io.hudinative.region.RegionPolicy;

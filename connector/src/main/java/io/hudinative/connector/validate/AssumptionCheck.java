@@ -4,6 +4,7 @@ package io.hudinative.connector.validate;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Streams;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.fact.KeyClaim;
 import io.hudinative.metadata.index.BucketLayout;
@@ -14,7 +15,6 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;

@@ -3,9 +3,9 @@ package io.hudinative.connector.validate;
 
 import static java.util.Locale.ENGLISH;
 
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.function.Supplier;

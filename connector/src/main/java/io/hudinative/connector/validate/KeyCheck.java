@@ -3,11 +3,11 @@ package io.hudinative.connector.validate;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;

@@ -3,13 +3,13 @@ package io.hudinative.connector.validate;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
-import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.log.SliceLogs;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.validate;
 
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.region.ReplicaReport;
 import io.hudinative.region.ReplicatedTable;
 import java.time.Duration;

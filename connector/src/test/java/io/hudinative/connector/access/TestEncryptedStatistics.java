@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.access;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
+import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 

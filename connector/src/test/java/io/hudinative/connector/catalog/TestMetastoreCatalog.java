@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -3,7 +3,7 @@ package io.hudinative.connector.history;
 
 import static io.hudinative.connector.history.HistoryTables.call;
 import static io.hudinative.connector.history.HistoryTables.commits;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;

@@ -3,7 +3,7 @@ package io.hudinative.connector.history;
 
 import static io.hudinative.connector.history.HistoryTables.call;
 import static io.hudinative.connector.history.HistoryTables.commits;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;

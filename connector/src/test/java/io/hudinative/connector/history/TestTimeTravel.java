@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.history;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,8 +11,8 @@ import com.google.common.collect.Iterables;
 import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.Session;
 import io.trino.spi.StandardErrorCode;

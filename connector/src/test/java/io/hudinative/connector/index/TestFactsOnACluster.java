@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
-import io.hudinative.metadata.storage.FileName;
+import io.hudinative.format.storage.FileName;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.WithheldCommit;
 import io.hudinative.metadata.timeline.WriteStat;

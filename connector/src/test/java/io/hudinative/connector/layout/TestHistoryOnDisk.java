@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Timeline;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

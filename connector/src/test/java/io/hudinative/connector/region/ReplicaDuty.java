@@ -4,7 +4,7 @@ package io.hudinative.connector.region;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
-import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.testing.TestTables;
 import java.util.HashMap;
 import java.util.List;

@@ -4,11 +4,11 @@ package io.hudinative.connector.region;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileSystemStorage;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableStorage;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileSystemStorage;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.region.Region;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;

@@ -6,11 +6,11 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.airlift.units.DataSize;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.format.Counters;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.reader.key.RecordKeyColumn;

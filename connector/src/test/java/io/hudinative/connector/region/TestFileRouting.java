@@ -2,8 +2,8 @@
 package io.hudinative.connector.region;
 
 import static io.hudinative.connector.region.SimulatedNode.STRICT;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -11,10 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
 import io.airlift.units.Duration;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.hudinative.connector.region;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.connector.region.SimulatedNode.FAILOVER;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,9 +14,9 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.airlift.slice.Slice;
 import io.hudinative.connector.testing.Answers;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.timeline.TimelineInstant;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.region;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.reliability;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_LIMIT_EXCEEDED;
+import static io.hudinative.format.HudiErrorCode.HUDI_LIMIT_EXCEEDED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;

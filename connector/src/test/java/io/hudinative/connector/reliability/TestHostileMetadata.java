@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.reliability;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 
 import io.hudinative.connector.testing.TableEdits;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.reliability;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.concurrent.TimeUnit.SECONDS;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
 import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.HudiConnectorFactory;
 import io.hudinative.connector.handle.HudiSplit;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.trino.spi.connector.Connector;

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.metadata.testing.WithheldCommit;
 import java.io.IOException;

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.writers;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.Session;

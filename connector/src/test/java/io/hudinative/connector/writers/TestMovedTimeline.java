@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.writers;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 
 import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.time.InstantTime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

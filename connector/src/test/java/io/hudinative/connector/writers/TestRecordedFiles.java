@@ -2,8 +2,8 @@
 package io.hudinative.connector.writers;
 
 import static com.google.common.collect.MoreCollectors.onlyElement;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,10 +14,10 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.connector.testing.Answers;
 import io.hudinative.connector.testing.TestLake;
-import io.hudinative.metadata.log.LogFile;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.TimelineInstant;

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential.fuzz;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFileScanner;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFileScanner;
+import io.hudinative.format.testing.MemoryBytes;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.testing.MemoryBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

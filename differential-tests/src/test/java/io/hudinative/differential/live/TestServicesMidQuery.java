@@ -2,7 +2,7 @@
 package io.hudinative.differential.live;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.reflect.Reflection;
 import io.airlift.units.DataSize;
 import io.hudinative.connector.region.SnapshotRows;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.format.Counters;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.TableStorage;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.writer.HudiWriter;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.fact;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -3,8 +3,8 @@ package io.hudinative.metadata.fact;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.List;

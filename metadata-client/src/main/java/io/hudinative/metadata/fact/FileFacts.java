@@ -3,15 +3,15 @@ package io.hudinative.metadata.fact;
 
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.block.Block;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;

@@ -5,12 +5,12 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import java.time.ZoneOffset;

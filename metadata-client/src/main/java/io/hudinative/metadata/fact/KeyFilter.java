@@ -5,8 +5,8 @@ import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
-import io.hudinative.metadata.cache.Retained;
-import io.hudinative.metadata.encoding.BloomFilter;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.encoding.BloomFilter;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.Optional;

@@ -2,11 +2,11 @@
 package io.hudinative.metadata.history;
 
 import com.google.common.base.Suppliers;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.FileTimes;

@@ -4,9 +4,9 @@ package io.hudinative.metadata.history;
 import static java.util.Comparator.comparing;
 import static java.util.Locale.ENGLISH;
 
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import java.util.List;
 import java.util.Set;

@@ -6,7 +6,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Sets;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.ValueSet;

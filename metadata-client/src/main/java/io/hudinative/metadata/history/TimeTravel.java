@@ -5,10 +5,10 @@ import static io.hudinative.metadata.snapshot.InstantErrors.quoted;
 import static io.hudinative.metadata.snapshot.InstantErrors.unavailable;
 
 import com.google.common.base.CharMatcher;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.time.Moment;
 import io.hudinative.metadata.snapshot.InstantErrors;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.time.Moment;
 import io.hudinative.metadata.timeline.PendingWrites;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.Timeline;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.WeighedCache;
-import io.hudinative.metadata.encoding.BloomFilter;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.encoding.BloomFilter;
 import jakarta.annotation.Nullable;
 import java.util.HashMap;
 import java.util.List;

@@ -4,7 +4,7 @@ package io.hudinative.metadata.index;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;

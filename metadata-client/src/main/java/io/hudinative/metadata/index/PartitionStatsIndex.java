@@ -3,12 +3,12 @@ package io.hudinative.metadata.index;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

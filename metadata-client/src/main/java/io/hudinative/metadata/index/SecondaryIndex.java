@@ -4,12 +4,12 @@ package io.hudinative.metadata.index;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.hfile.KeyMatch;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.Retained;
-import io.hudinative.metadata.hfile.HFile;
-import io.hudinative.metadata.log.LiveBlock;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.hfile.HFile;
+import io.hudinative.format.log.LiveBlock;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.log.OpenLogFile;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.WindowedBytes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

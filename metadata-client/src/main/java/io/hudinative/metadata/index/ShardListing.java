@@ -3,15 +3,15 @@ package io.hudinative.metadata.index;
 
 import static java.util.Comparator.comparing;
 
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.CommitHistory;
 import io.hudinative.metadata.slice.ListingSource;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.slice.SliceBuilder;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;

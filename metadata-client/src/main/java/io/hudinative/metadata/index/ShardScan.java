@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.hfile.HFile;
-import io.hudinative.metadata.hfile.KeyMatch;
-import io.hudinative.metadata.storage.EmbeddedBytes;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.WindowedBytes;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.hfile.HFile;
+import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.storage.EmbeddedBytes;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,10 +3,10 @@ package io.hudinative.metadata.index;
 
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.encoding.ByteCursor;
-import io.hudinative.metadata.type.EpochUnits;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.type.EpochUnits;
+import io.hudinative.format.type.HudiType;
 import jakarta.annotation.Nullable;
 import java.math.BigInteger;
 import java.time.LocalDate;

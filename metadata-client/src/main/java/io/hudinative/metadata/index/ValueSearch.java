@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 
 /**
  * Where no index has placed a join's keys: has a worker find the rows with the values that its filter lists for a key

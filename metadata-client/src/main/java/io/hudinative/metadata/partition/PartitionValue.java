@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.partition;
 
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.predicate.NullableValue;
 import java.util.Optional;
 

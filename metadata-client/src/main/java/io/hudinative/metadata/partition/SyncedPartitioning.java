@@ -2,10 +2,10 @@
 package io.hudinative.metadata.partition;
 
 import com.google.common.base.Splitter;
-import io.hudinative.metadata.storage.PartitionPaths;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.storage.PartitionPaths;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import java.util.List;
 import java.util.Optional;
 

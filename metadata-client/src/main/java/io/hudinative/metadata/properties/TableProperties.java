@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.properties;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,9 +15,9 @@ import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.encoding.MalformedException;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableStorage;
+import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.IOException;

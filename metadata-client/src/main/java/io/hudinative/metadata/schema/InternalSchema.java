@@ -3,17 +3,17 @@ package io.hudinative.metadata.schema;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Locale.ENGLISH;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.avro.AvroSchemas;
-import io.hudinative.metadata.encoding.Json;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.avro.AvroSchemas;
+import io.hudinative.format.encoding.Json;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.HudiType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@
 package io.hudinative.metadata.schema;
 
 import com.google.common.collect.Range;
-import io.hudinative.metadata.type.EpochUnits;
+import io.hudinative.format.type.EpochUnits;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.schema;
 
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.type.HudiType;
 import java.util.Optional;
 
 /**

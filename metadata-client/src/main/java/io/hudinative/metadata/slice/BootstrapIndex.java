@@ -2,20 +2,20 @@
 package io.hudinative.metadata.slice;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.avro.AvroContainer;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.encoding.MalformedException;
-import io.hudinative.metadata.hfile.HFile;
-import io.hudinative.metadata.hfile.KeyMatch;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.Locations;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.avro.AvroContainer;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.hfile.HFile;
+import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.Locations;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommittedInstants;

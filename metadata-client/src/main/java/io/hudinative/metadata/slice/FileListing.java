@@ -2,7 +2,7 @@
 package io.hudinative.metadata.slice;
 
 import com.google.common.collect.Maps;
-import io.hudinative.metadata.storage.StoredFile;
+import io.hudinative.format.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.WriteStat;
 import java.util.ArrayList;

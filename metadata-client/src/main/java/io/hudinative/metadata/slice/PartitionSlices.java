@@ -3,7 +3,7 @@ package io.hudinative.metadata.slice;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

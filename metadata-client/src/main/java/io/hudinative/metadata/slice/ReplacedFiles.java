@@ -5,8 +5,8 @@ import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Replacement;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -3,10 +3,10 @@ package io.hudinative.metadata.snapshot;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.PartitionSlices;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import io.hudinative.metadata.timeline.WriteStat;

@@ -3,10 +3,10 @@ package io.hudinative.metadata.snapshot;
 
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableAccess;
 import java.util.Map;
 import java.util.function.Supplier;
 

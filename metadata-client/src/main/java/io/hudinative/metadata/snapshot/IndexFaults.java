@@ -3,8 +3,8 @@ package io.hudinative.metadata.snapshot;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.storage.TableAccess;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.TableAccess;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Comparators;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.Retention;
 import io.trino.spi.TrinoException;
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INVALID_METADATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Timeline;

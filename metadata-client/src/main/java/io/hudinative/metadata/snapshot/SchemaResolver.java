@@ -1,17 +1,24 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import io.hudinative.metadata.avro.AvroSchemas;
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.log.OpenLogFile;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.avro.AvroSchemas;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.log.OpenLogFile;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.AvroTypes;
 import io.hudinative.metadata.schema.InternalSchema;
@@ -19,18 +26,11 @@ import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.schema.MicrosLabel;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

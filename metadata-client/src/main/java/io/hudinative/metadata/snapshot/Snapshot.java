@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.format.Counters;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;

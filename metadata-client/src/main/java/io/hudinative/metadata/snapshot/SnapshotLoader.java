@@ -2,19 +2,19 @@
 package io.hudinative.metadata.snapshot;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Suppliers;
 import com.google.common.hash.HashCode;
 import io.airlift.slice.SizeOf;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;

@@ -3,11 +3,11 @@ package io.hudinative.metadata.snapshot;
 
 import static java.util.Comparator.comparing;
 
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;

@@ -3,9 +3,9 @@ package io.hudinative.metadata.summary;
 
 import static java.util.Locale.ENGLISH;
 
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.trino.spi.connector.SortOrder;
 import java.util.Optional;
 

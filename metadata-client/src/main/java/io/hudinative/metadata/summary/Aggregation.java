@@ -2,7 +2,7 @@
 package io.hudinative.metadata.summary;
 
 import com.google.common.collect.ImmutableList;
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import java.util.List;
 import java.util.stream.Stream;
 

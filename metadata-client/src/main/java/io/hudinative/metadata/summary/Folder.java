@@ -3,8 +3,8 @@ package io.hudinative.metadata.summary;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;

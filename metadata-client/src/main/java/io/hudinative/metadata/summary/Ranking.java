@@ -2,7 +2,7 @@
 package io.hudinative.metadata.summary;
 
 import com.google.common.collect.ImmutableList;
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import io.trino.spi.connector.SortOrder;
 import java.util.List;
 

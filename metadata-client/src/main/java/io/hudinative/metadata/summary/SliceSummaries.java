@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.summary;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.hudinative.metadata.summary;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;

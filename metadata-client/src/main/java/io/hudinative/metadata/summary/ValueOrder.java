@@ -6,8 +6,8 @@ import static io.trino.spi.function.InvocationConvention.InvocationReturnConvent
 import static io.trino.spi.function.InvocationConvention.simpleConvention;
 
 import com.google.common.base.Throwables;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SortOrder;
 import java.lang.invoke.MethodHandle;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.table;
 
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import java.util.List;
 import java.util.Optional;
 

@@ -4,11 +4,11 @@ package io.hudinative.metadata.table;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Locale.ENGLISH;
 
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -3,13 +3,13 @@ package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

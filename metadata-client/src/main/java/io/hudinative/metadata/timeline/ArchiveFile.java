@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Comparators;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
-import io.hudinative.metadata.avro.AvroContainer;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.WeighedCache;
-import io.hudinative.metadata.encoding.ByteCursor;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFileScanner;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.WindowedBytes;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.avro.AvroContainer;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFileScanner;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchivedActions.Detail;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 
 import com.google.common.base.Suppliers;
-import io.hudinative.metadata.encoding.Json;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.encoding.Json;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

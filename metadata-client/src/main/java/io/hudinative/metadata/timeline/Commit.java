@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import java.util.List;
 import java.util.function.Supplier;
 

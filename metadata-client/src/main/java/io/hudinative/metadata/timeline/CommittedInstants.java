@@ -3,7 +3,7 @@ package io.hudinative.metadata.timeline;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import java.util.Set;
 import java.util.function.Predicate;
 

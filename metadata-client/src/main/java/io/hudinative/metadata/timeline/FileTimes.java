@@ -6,7 +6,7 @@ import static java.time.ZoneOffset.UTC;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.collect.ContiguousSet;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -3,9 +3,9 @@ package io.hudinative.metadata.timeline;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
-import io.hudinative.metadata.storage.PartitionPaths;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.storage.PartitionPaths;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import java.util.Optional;
 import java.util.stream.Stream;
 

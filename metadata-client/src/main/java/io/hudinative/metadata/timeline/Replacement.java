@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.time.InstantTime;
 
 /**
  * A replace commit, as it concerns a file group that it took out of the table.

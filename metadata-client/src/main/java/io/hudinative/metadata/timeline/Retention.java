@@ -4,12 +4,12 @@ package io.hudinative.metadata.timeline;
 import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

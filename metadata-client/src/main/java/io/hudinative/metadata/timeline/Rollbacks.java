@@ -3,11 +3,11 @@ package io.hudinative.metadata.timeline;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -3,12 +3,12 @@ package io.hudinative.metadata.timeline;
 
 import static java.util.Locale.ENGLISH;
 
-import io.hudinative.metadata.avro.AvroContainer;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.avro.AvroContainer;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.time.InstantTime;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.time.InstantTime;
 import java.util.Map;
 import java.util.Optional;
 

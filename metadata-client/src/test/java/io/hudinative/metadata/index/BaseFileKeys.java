@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.encoding.BloomFilter;
-import io.hudinative.metadata.encoding.MalformedException;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.encoding.BloomFilter;
+import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.UnpackedTables;

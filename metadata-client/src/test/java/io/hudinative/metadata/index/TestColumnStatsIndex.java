@@ -4,13 +4,13 @@ package io.hudinative.metadata.index;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;

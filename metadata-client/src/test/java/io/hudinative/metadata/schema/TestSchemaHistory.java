@@ -3,9 +3,9 @@ package io.hudinative.metadata.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -3,13 +3,13 @@ package io.hudinative.metadata.slice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudinative.metadata.log.LogFile;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.storage.FileName;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;

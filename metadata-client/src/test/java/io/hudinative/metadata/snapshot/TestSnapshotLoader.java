@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_BAD_DATA;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_MISSING_FILE;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Counters;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.Cursor;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.metadata.testing.WithheldCommit;
-import io.hudinative.metadata.time.Cursor;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.spi.TrinoException;
 import java.io.IOException;

@@ -2,15 +2,15 @@
 package io.hudinative.metadata.testing;
 
 import io.airlift.units.DataSize;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.cache.SharedCache;
+import io.hudinative.format.Counters;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.storage.FileSystemStorage;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
-import io.hudinative.metadata.storage.FileSystemStorage;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.TableStorage;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.local.LocalFileSystem;
 import java.io.BufferedInputStream;

@@ -4,10 +4,10 @@ package io.hudinative.metadata.timeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Collections2;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.StoredFile;
 import io.hudinative.metadata.testing.UnpackedTables;
-import io.hudinative.metadata.time.InstantTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

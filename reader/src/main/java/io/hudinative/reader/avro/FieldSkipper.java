@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.avro;
 
-import io.hudinative.metadata.avro.AvroBinary;
-import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.format.avro.AvroBinary;
+import io.hudinative.format.encoding.ByteCursor;
 import io.hudinative.metadata.schema.AvroTypes;
 import java.util.List;
 import org.apache.avro.Schema;

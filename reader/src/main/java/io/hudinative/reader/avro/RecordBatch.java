@@ -3,7 +3,7 @@ package io.hudinative.reader.avro;
 
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 
-import io.hudinative.metadata.encoding.ByteCursor;
+import io.hudinative.format.encoding.ByteCursor;
 
 /**
  * Some records in one array, each with how far it has been read. Taking one field of all of them in turn lets the CPU

@@ -3,10 +3,10 @@ package io.hudinative.reader.avro;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.hudinative.metadata.encoding.ByteCursor;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.Page;

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.avro;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.schema.AvroTypes;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.SqlMap;

@@ -2,10 +2,10 @@
 package io.hudinative.reader.avro;
 
 import static io.airlift.slice.Slices.EMPTY_SLICE;
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
-import io.hudinative.metadata.encoding.ByteCursor;
-import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.storage.FileBytes;
 
 /** Walks the length-prefixed records of an Avro data block, holding only a chunk of it at a time. */
 public final class RecordFrames {

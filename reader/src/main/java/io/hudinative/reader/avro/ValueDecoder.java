@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.avro;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.hudinative.format.avro.AvroBinary;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.internals.BlockClasses;
-import io.hudinative.metadata.avro.AvroBinary;
-import io.hudinative.metadata.encoding.ByteCursor;
 import io.hudinative.metadata.schema.AvroTypes;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.MapBlockBuilder;

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.changes;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.avro.AvroValue;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.OpenLogFile;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.schema.AvroTypes;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.avro.RecordDecoder;
 import io.hudinative.reader.avro.RecordFrames;
 import io.hudinative.reader.context.ReadContext;

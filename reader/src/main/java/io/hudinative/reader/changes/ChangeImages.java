@@ -5,10 +5,10 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;

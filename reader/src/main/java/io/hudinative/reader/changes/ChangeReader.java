@@ -4,10 +4,10 @@ package io.hudinative.reader.changes;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.SliceChange;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.block.Block;

@@ -4,9 +4,9 @@ package io.hudinative.reader.changes;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.airlift.slice.Slice;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.schema.MetaColumns;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;

@@ -3,12 +3,12 @@ package io.hudinative.reader.context;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.SharedCache;
-import io.hudinative.metadata.cache.WeighedCache;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.memory.context.AggregatedMemoryContext;

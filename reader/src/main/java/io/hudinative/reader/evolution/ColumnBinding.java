@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.evolution;
 
-import io.hudinative.metadata.type.HudiField;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.NullableValue;

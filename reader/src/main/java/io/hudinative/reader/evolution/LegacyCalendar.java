@@ -5,9 +5,9 @@ import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
 import static java.time.ZoneOffset.UTC;
 
-import io.hudinative.metadata.parquet.ParquetColumn;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.parquet.ParquetColumn;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.Type;
 import java.time.Instant;

@@ -3,8 +3,8 @@ package io.hudinative.reader.evolution;
 
 import static io.trino.spi.type.RealType.REAL;
 
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Decimals;

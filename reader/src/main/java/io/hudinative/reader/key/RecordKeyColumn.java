@@ -6,11 +6,11 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.airlift.slice.XxHash64;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.evolution.ValueText;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.TrinoException;

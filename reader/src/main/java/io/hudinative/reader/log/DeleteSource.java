@@ -4,11 +4,11 @@ package io.hudinative.reader.log;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.log.DeleteBlock;
-import io.hudinative.metadata.log.DeleteOrdering;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.log.DeleteBlock;
+import io.hudinative.format.log.DeleteOrdering;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;

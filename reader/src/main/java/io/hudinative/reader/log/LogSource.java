@@ -3,15 +3,15 @@ package io.hudinative.reader.log;
 
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.OpenLogFile;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.OpenLogFile;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.evolution.ColumnBinder;

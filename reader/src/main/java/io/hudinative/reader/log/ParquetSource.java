@@ -3,9 +3,9 @@ package io.hudinative.reader.log;
 
 import static java.lang.Math.toIntExact;
 
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.evolution.ColumnBinder;
 import io.hudinative.reader.evolution.LegacyCalendar;

@@ -2,15 +2,15 @@
 package io.hudinative.reader.log;
 
 import com.google.common.primitives.Ints;
-import io.hudinative.metadata.encoding.MalformedException;
-import io.hudinative.metadata.log.LiveBlock;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFile;
-import io.hudinative.metadata.log.OpenLogFile;
+import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.log.LiveBlock;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.log.OpenLogFile;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import java.util.List;

@@ -7,7 +7,7 @@ import static java.lang.Math.toIntExact;
 import com.google.common.primitives.ImmutableLongArray;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.List;

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.lookup;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.WeighedCache;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.RecordKeyColumn;

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import com.google.common.primitives.ImmutableLongArray;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.page.Blocks;
 import io.trino.spi.block.Block;

@@ -4,10 +4,10 @@ package io.hudinative.reader.lookup;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.function.Predicate.not;
 
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyHits;

@@ -4,11 +4,11 @@ package io.hudinative.reader.merge;
 import static io.airlift.slice.Slices.utf8Slice;
 
 import io.airlift.slice.Slice;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.evolution.DeclaredDefaults;
 import io.hudinative.reader.evolution.ValueText;
 import io.hudinative.reader.page.Blocks;

@@ -3,7 +3,7 @@ package io.hudinative.reader.merge;
 
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.reader.key.KeyPass;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import io.hudinative.metadata.cache.Retained;
-import io.hudinative.metadata.log.LogFile;
+import io.hudinative.format.cache.Retained;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.time.InstantTime;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.DeadRows;
 import java.util.BitSet;

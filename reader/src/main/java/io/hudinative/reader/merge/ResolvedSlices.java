@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.BaseFile;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.BaseFile;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.reader.context.ReadContext;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import io.hudinative.metadata.type.ColumnReference;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.reader.key.KeyPass;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.parquet.BaseFileReader;

@@ -6,10 +6,10 @@ import static java.lang.Math.toIntExact;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.ImmutableList;
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.Counters;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.Counters;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyPass;

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.parquet;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 
-import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.parquet.ParquetFooter;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFooter;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.time.InstantTime;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.evolution.ColumnBinder;

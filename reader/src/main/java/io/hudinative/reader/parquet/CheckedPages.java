@@ -3,13 +3,13 @@ package io.hudinative.reader.parquet;
 
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static io.airlift.slice.Slices.wrappedBuffer;
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.io.CountingInputStream;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
-import io.hudinative.metadata.encoding.Gzip;
+import io.hudinative.format.encoding.Gzip;
 import io.hudinative.reader.context.Reservation;
 import io.trino.parquet.ChunkReader;
 import io.trino.parquet.reader.ChunkedInputStream;

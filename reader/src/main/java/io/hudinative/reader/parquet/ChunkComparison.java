@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.parquet;
 
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.parquet.ParquetColumn;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.parquet.ParquetFooter;
-import io.hudinative.metadata.storage.FileBytes;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.parquet.ParquetColumn;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFooter;
+import io.hudinative.format.storage.FileBytes;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
 import java.util.List;
 import java.util.stream.Stream;

@@ -3,9 +3,9 @@ package io.hudinative.reader.parquet;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.WeighedCache;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.reader.context.Reservation;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
 import java.util.List;

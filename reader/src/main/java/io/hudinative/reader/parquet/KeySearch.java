@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.parquet;
 
-import static io.hudinative.metadata.encoding.MalformedException.checkFormat;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.ceilDiv;
 import static java.lang.Math.toIntExact;
@@ -10,12 +10,12 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
-import io.hudinative.metadata.Parallel;
-import io.hudinative.metadata.parquet.ParquetColumn;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.parquet.ParquetFooter;
-import io.hudinative.metadata.storage.PrefetchedBytes;
-import io.hudinative.metadata.type.HudiType;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.parquet.ParquetColumn;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFooter;
+import io.hudinative.format.storage.PrefetchedBytes;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyHits;
 import io.hudinative.reader.key.KeyTable;

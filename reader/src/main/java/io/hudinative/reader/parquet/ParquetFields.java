@@ -3,10 +3,10 @@ package io.hudinative.reader.parquet;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import io.hudinative.metadata.parquet.ParquetColumn;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
+import io.hudinative.format.parquet.ParquetColumn;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.parquet.Field;
 import io.trino.parquet.GroupField;
 import io.trino.parquet.PrimitiveField;

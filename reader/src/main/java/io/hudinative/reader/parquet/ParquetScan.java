@@ -3,10 +3,10 @@ package io.hudinative.reader.parquet;
 
 import static java.lang.Math.toIntExact;
 
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFooter;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.internals.ChosenRows;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.parquet.ParquetFooter;
-import io.hudinative.metadata.type.HudiField;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.LazyPage;

@@ -6,13 +6,13 @@ import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.Maps;
 import io.hudinative.adapter.ParquetCalls;
+import io.hudinative.format.parquet.ParquetColumn;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFooter;
+import io.hudinative.format.storage.PrefetchedBytes;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.internals.ChosenRows;
-import io.hudinative.metadata.parquet.ParquetColumn;
-import io.hudinative.metadata.parquet.ParquetFile;
-import io.hudinative.metadata.parquet.ParquetFooter;
 import io.hudinative.metadata.slice.SlicePart;
-import io.hudinative.metadata.storage.PrefetchedBytes;
-import io.hudinative.metadata.type.HudiField;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
 import io.trino.parquet.ParquetReaderOptions;

@@ -6,8 +6,8 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.lang.Math.toIntExact;
 
 import io.hudinative.adapter.ParquetCalls;
+import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.internals.ChosenRows;
-import io.hudinative.metadata.parquet.ParquetFile;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.PrimitiveField;

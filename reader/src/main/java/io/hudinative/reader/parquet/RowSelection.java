@@ -4,7 +4,7 @@ package io.hudinative.reader.parquet;
 import static java.lang.Math.toIntExact;
 import static java.util.Comparator.comparingLong;
 
-import io.hudinative.metadata.parquet.ParquetFooter;
+import io.hudinative.format.parquet.ParquetFooter;
 import io.hudinative.metadata.slice.SlicePart;
 import io.trino.parquet.metadata.BlockMetadata;
 import java.util.Optional;

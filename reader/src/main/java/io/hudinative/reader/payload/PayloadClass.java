@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.payload;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_PAYLOAD_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
 
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.summary;
 
-import io.hudinative.metadata.Cancellation;
+import io.hudinative.format.Cancellation;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.reader.page.Blocks;

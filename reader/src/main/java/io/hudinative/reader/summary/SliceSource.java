@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.summary;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.summary.BoundedSlice;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.reader.page.PageStream;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;

@@ -3,17 +3,17 @@ package io.hudinative.reader.summary;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.Parallel;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.Counters;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.Totals;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;

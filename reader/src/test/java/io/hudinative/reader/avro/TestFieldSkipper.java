@@ -4,8 +4,8 @@ package io.hudinative.reader.avro;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hudinative.metadata.encoding.ByteCursor;
-import io.hudinative.metadata.encoding.MalformedException;
+import io.hudinative.format.encoding.ByteCursor;
+import io.hudinative.format.encoding.MalformedException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

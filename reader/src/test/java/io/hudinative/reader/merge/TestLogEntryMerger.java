@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.MergeRules.Fill;
 import io.hudinative.metadata.table.MergeRules.Ordering;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.reader.parquet.DeadRows;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.TypeUtils;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slices;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.HudiType.Kind;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.HudiType.Kind;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.predicate.Domain;

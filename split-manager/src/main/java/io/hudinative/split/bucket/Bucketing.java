@@ -4,6 +4,8 @@ package io.hudinative.split.bucket;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.properties.KeyGenerator;
@@ -11,8 +13,6 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.split.fact.BucketClaim;
 import io.hudinative.split.fact.BucketSpellings;
 import io.hudinative.split.fact.PlanningFacts;

@@ -2,11 +2,11 @@
 package io.hudinative.split.fact;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import java.util.List;
 

@@ -4,10 +4,10 @@ package io.hudinative.split.fact;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.properties.KeyGenerator;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import java.util.List;
 
 /** The lists of texts that writers may have hashed to find a row's bucket. */

@@ -2,23 +2,23 @@
 package io.hudinative.split.fact;
 
 import static io.airlift.slice.SizeOf.estimatedSizeOf;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import io.airlift.slice.SizeOf;
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.log.LogFile;
+import io.hudinative.format.storage.BaseFile;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.RecordIndex;
-import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.BaseFile;
-import io.hudinative.metadata.storage.StorageErrors;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.TrinoException;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -6,7 +6,7 @@ import static io.airlift.slice.Slices.utf8Slice;
 
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
-import io.hudinative.metadata.cache.Retained;
+import io.hudinative.format.cache.Retained;
 import java.util.Arrays;
 
 /**

@@ -7,9 +7,9 @@ import static io.trino.spi.StandardErrorCode.EXCEEDED_LOCAL_MEMORY_LIMIT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.log.LogFile;
 import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.history.HistoryRange;
-import io.hudinative.metadata.log.LogFile;
 import io.hudinative.metadata.schema.ChangeColumns;
 import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.metadata.snapshot.FileGroupSteps;

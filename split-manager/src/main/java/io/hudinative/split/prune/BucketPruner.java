@@ -3,12 +3,12 @@ package io.hudinative.split.prune;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.fact.BucketClaim;
 import io.hudinative.split.fact.BucketSpellings;
 import io.hudinative.split.fact.PlanningFacts;

@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
+import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.log.LogBlock;
-import io.hudinative.metadata.log.LogFileScanner;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.log.LogBlock;
+import io.hudinative.format.log.LogFileScanner;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.FileBytes;
-import io.hudinative.metadata.storage.FileIdentity;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.storage.StoredFile;
-import io.hudinative.metadata.storage.TableAccess;
-import io.hudinative.metadata.storage.WindowedBytes;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.stream.IntStream;

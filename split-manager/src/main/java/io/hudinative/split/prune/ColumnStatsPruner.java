@@ -2,14 +2,14 @@
 package io.hudinative.split.prune;
 
 import com.google.common.collect.Lists;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FileRanges;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import java.util.LinkedHashMap;

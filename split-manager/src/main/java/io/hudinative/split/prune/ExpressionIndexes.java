@@ -5,14 +5,14 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.BloomFilterIndex;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.split.request.ExpressionCondition;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;

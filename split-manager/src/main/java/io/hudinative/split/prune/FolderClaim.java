@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import java.util.List;
 

@@ -6,11 +6,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.partition.TimeBuckets;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.type.HudiType;
-import io.hudinative.metadata.type.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.type.Type;

@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
-import static io.hudinative.metadata.HudiErrorCode.HUDI_DECRYPTION_FAILED;
-import static io.hudinative.metadata.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.HashCode;
-import io.hudinative.metadata.cache.CacheType;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.storage.StorageErrors;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.List;

@@ -3,13 +3,13 @@ package io.hudinative.split.prune;
 
 import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.partition.SyncedPartitioning;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.type.ColumnReference;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

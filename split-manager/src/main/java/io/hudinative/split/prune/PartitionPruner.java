@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.prune;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.DataFiles;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.predicate.Domain;

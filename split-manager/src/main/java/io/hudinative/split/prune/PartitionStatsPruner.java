@@ -2,11 +2,11 @@
 package io.hudinative.split.prune;
 
 import com.google.common.collect.Maps;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.ValueRange;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.predicate.Domain;

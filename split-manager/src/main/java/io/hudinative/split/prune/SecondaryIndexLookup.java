@@ -3,11 +3,11 @@ package io.hudinative.split.prune;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.fact.IndexAudit;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;

@@ -3,11 +3,11 @@ package io.hudinative.split.prune;
 
 import static java.util.Comparator.comparingInt;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.predicate.Domain;
 import java.util.Map;

@@ -3,10 +3,10 @@ package io.hudinative.split.prune;
 
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.RecordKeys;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.block.Block;

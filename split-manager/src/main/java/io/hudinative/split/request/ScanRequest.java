@@ -2,9 +2,9 @@
 package io.hudinative.split.request;
 
 import com.google.common.collect.SetMultimap;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.partition.SyncedPartitioning;
-import io.hudinative.metadata.type.ColumnReference;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;

@@ -3,6 +3,8 @@ package io.hudinative.split.statistics;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FileRanges;
 import io.hudinative.metadata.partition.PartitionLayout;
@@ -10,8 +12,6 @@ import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiType;
 import io.hudinative.split.prune.ColumnKeys;
 import io.hudinative.split.prune.PartitionPruner;
 import io.hudinative.split.request.Index;

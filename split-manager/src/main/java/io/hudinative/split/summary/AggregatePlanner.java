@@ -2,10 +2,11 @@
 package io.hudinative.split.summary;
 
 import com.google.common.hash.HashCode;
-import io.hudinative.metadata.Cancellation;
-import io.hudinative.metadata.Counters;
-import io.hudinative.metadata.cache.CacheType;
-import io.hudinative.metadata.cache.WeighedCache;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.Counters;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.partition.SyncedPartitioning;
 import io.hudinative.metadata.slice.FileSlice;
@@ -16,7 +17,6 @@ import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.Totals;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.request.Index;

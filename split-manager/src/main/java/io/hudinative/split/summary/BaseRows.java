@@ -2,7 +2,7 @@
 package io.hudinative.split.summary;
 
 import com.google.common.collect.Streams;
-import io.hudinative.metadata.parquet.ParquetFile;
+import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;

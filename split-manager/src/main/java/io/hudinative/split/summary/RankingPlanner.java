@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.summary;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -9,7 +10,6 @@ import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.ValueOrder;
-import io.hudinative.metadata.type.ColumnReference;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.request.ScanRequest;

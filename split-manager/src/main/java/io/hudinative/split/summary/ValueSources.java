@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.summary;
 
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.storage.TableAccess;
 import io.hudinative.metadata.summary.Aggregate;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.Folder;

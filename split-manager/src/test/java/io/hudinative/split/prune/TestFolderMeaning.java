@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.type.ColumnReference;
-import io.hudinative.metadata.type.HudiField;
-import io.hudinative.metadata.type.HudiType;
 import io.trino.spi.predicate.Domain;
 import java.time.Instant;
 import java.time.ZoneId;

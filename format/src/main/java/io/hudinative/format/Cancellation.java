@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format;
+
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+
+import io.trino.spi.TrinoException;
+
+/** A query is cancelled by interrupting the threads that work for it. */
+public final class Cancellation {
+    private Cancellation() {}
+
+    public static void check() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new TrinoException(HUDI_FILESYSTEM_ERROR, "The read was interrupted");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.encoding;
+
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
+
+import io.airlift.slice.Slice;
+import io.hudinative.format.cache.Retained;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+
+/** Hudi's bloom filter of record keys: one of Hadoop's, or a chain of them. */
+public final class BloomFilter implements Retained {
+    private static final int MAX_HASHES = 256;
+    private static final int MURMUR = 1;
+    private static final int MULTIPLIER = 0x5bd1e995;
+
+    private record Bits(int hashCount, int bitCount, Slice bits) {}
+
+    private final List<Bits> filters;
+
+    private BloomFilter(List<Bits> filters) {
+        this.filters = filters;
+    }
+
+    public static BloomFilter decode(Slice base64, String type) {
+        ByteCursor in;
+        try {
+            in = new ByteCursor(wrappedBuffer(Base64.getDecoder().decode(base64.getBytes())));
+        } catch (IllegalArgumentException e) {
+            throw new MalformedException("a bloom filter is not base64", e);
+        }
+        int count = 1;
+        if (!type.equals("SIMPLE")) {
+            checkFormat(type.equals("DYNAMIC_V0"), "a bloom filter is of an unknown type");
+            // The parameters, which each filter repeats, and two counts of keys.
+            in.take(13 + 2 * Integer.BYTES);
+            count = in.readInt();
+        }
+        List<Bits> filters = new ArrayList<>();
+        for (int index = 0; index < count; index++) {
+            checkFormat(in.readInt() == -1, "a bloom filter is of an unknown version");
+            int hashCount = in.readInt();
+            int hashType = in.readByte();
+            int bitCount = in.readInt();
+            checkFormat(
+                    hashType == MURMUR && hashCount > 0 && hashCount <= MAX_HASHES && bitCount > 0,
+                    "a bloom filter has unknown parameters");
+            filters.add(new Bits(hashCount, bitCount, in.readSlice((bitCount + 7L) / 8)));
+        }
+        checkFormat(count > 0 && in.remaining() == 0, "a bloom filter has the wrong size");
+        return new BloomFilter(filters);
+    }
+
+    public boolean mayContain(Slice key) {
+        for (Bits filter : filters) {
+            if (mayContain(filter, key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean mayContain(Bits filter, Slice key) {
+        int hash = 0;
+        for (int round = 0; round < filter.hashCount(); round++) {
+            hash = murmur2(key, hash);
+            int bit = Math.abs(hash % filter.bitCount());
+            if ((filter.bits().getByte(bit >>> 3) & (1 << (bit & 7))) == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Hadoop's variant, which takes the last bytes in reverse order, with their signs. */
+    private static int murmur2(Slice key, int seed) {
+        int length = key.length();
+        int hash = seed ^ length;
+        for (int offset = 0; offset + Integer.BYTES <= length; offset += Integer.BYTES) {
+            int word = key.getInt(offset) * MULTIPLIER;
+            hash = hash * MULTIPLIER ^ (word ^ word >>> 24) * MULTIPLIER;
+        }
+        int tail = length % Integer.BYTES;
+        for (int back = 1; back <= tail; back++) {
+            hash ^= key.getByte(length - back) << (8 * (back - 1));
+        }
+        hash = tail == 0 ? hash : hash * MULTIPLIER;
+        hash = (hash ^ hash >>> 13) * MULTIPLIER;
+        return hash ^ hash >>> 15;
+    }
+
+    @Override
+    public long retainedBytes() {
+        return filters.stream()
+                .mapToLong(filter -> 100 + filter.bits().length())
+                .sum();
+    }
+}

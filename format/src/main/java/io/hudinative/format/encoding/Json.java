@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.encoding;
+
+import static io.hudinative.format.encoding.MalformedException.checkFormat;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.airlift.slice.Slice;
+import java.io.IOException;
+
+/** Hudi's JSON files, bound to records that name just the fields of interest. */
+public final class Json {
+    private static final ObjectMapper MAPPER = new ObjectMapper()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private Json() {}
+
+    public static <T> T parse(Slice content, Class<T> type) {
+        try {
+            T value = MAPPER.readValue(content.byteArray(), content.byteArrayOffset(), content.length(), type);
+            checkFormat(value != null, "its JSON is null");
+            return value;
+        } catch (IOException e) {
+            throw new MalformedException("its JSON is not valid", e);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.hfile;
+
+import io.airlift.slice.Slice;
+import java.util.Arrays;
+import java.util.List;
+
+/** HBase sorts keys by their bytes, and Hudi's own writer as Java strings. No file says which it used. */
+enum KeyOrder {
+    BYTES,
+    /** As UTF-16 sorts: characters past U+FFFF come before those from U+E000. */
+    JAVA_STRINGS;
+
+    private static final List<KeyOrder> EITHER = List.of(BYTES);
+    private static final List<KeyOrder> BOTH = List.of(values());
+    private static final int FIRST_AMBIGUOUS_BYTE = 0xEE;
+
+    /** The orders under which a search for this key can end in different places. */
+    static List<KeyOrder> toSearch(Slice key) {
+        for (int index = 0; index < key.length(); index++) {
+            if (key.getUnsignedByte(index) >= FIRST_AMBIGUOUS_BYTE) {
+                return BOTH;
+            }
+        }
+        return EITHER;
+    }
+
+    int compare(byte[] data, int offset, int length, Slice key) {
+        int keyOffset = key.byteArrayOffset();
+        int at = Arrays.mismatch(data, offset, offset + length, key.byteArray(), keyOffset, keyOffset + key.length());
+        if (at < 0 || at == length || at == key.length()) {
+            return Integer.compare(length, key.length());
+        }
+        return Integer.compare(rank(data[offset + at] & 0xFF), rank(key.getUnsignedByte(at)));
+    }
+
+    private int rank(int value) {
+        return this == JAVA_STRINGS && (value == 0xEE || value == 0xEF) ? value + 0x100 : value;
+    }
+}

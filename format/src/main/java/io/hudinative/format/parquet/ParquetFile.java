@@ -1,0 +1,357 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.parquet;
+
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.airlift.slice.Slices.wrappedBuffer;
+import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
+import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
+import static java.lang.Math.ceilDiv;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import io.airlift.slice.Slice;
+import io.hudinative.adapter.Decryption;
+import io.hudinative.adapter.FileCiphers;
+import io.hudinative.adapter.ParquetCalls;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.encoding.BloomFilter;
+import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.MeteredBytes;
+import io.hudinative.format.storage.PrefetchedBytes;
+import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.WindowedBytes;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.AbstractParquetDataSource;
+import io.trino.parquet.Column;
+import io.trino.parquet.ParquetCorruptionException;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetDataSourceId;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.ParquetTypeUtils;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.metadata.PrunedBlockMetadata;
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SourcePage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+
+/** A Parquet file, or a Parquet block of a log, for one thread. */
+public final class ParquetFile implements AutoCloseable {
+    private static final int TRAILER_BYTES = 8;
+    // A footer with Hudi's largest default bloom filter, and the page indexes before it.
+    private static final int TAIL_BYTES = 1280 << 10;
+    private static final CacheType<FileIdentity.Part, ParquetFooter> FOOTERS = CacheType.of("parquetFooters");
+    private static final ParquetReaderOptions DEFAULTS = ParquetReaderOptions.defaultOptions();
+    private static final List<String> BLOOM_FILTER_KEYS =
+            List.of("org.apache.hudi.bloomfilter", "com.uber.hoodie.bloomfilter");
+
+    private final TableAccess table;
+    private final StoredFile file;
+    private final long start;
+    private final LongFunction<FileBytes> opener;
+    private final int tailBytes;
+    private PrefetchedBytes bytes;
+    private ParquetFooter footer;
+    private FileCiphers ciphers;
+
+    /** Code that Trino's Parquet reader runs. */
+    public interface Read<T> {
+        T run() throws IOException;
+    }
+
+    private ParquetFile(
+            TableAccess table,
+            StoredFile file,
+            long start,
+            long length,
+            LongFunction<FileBytes> opener,
+            int tailBytes) {
+        this.tailBytes = tailBytes;
+        this.table = table;
+        this.file = file;
+        this.start = start;
+        this.opener = opener;
+        this.bytes = new PrefetchedBytes(opener.apply(length));
+    }
+
+    /** @param start where it begins inside the log */
+    public static ParquetFile inLog(TableAccess table, StoredFile log, long start, FileBytes content) {
+        return new ParquetFile(table, log, start, content.length(), _ -> content, 0);
+    }
+
+    public static ParquetFile open(TableAccess table, StoredFile file) {
+        return open(table, file, 0);
+    }
+
+    /** @param wholeFileBytes a file up to this size is read with one request. With zero, only a few rows are wanted */
+    public static ParquetFile open(TableAccess table, StoredFile file, int wholeFileBytes) {
+        return new ParquetFile(
+                table,
+                file,
+                0,
+                file.length(),
+                length -> {
+                    FileBytes bytes = new MeteredBytes(table.storage().open(file.withLength(length)), table.counters());
+                    return length <= wholeFileBytes ? new WindowedBytes(bytes, wholeFileBytes) : bytes;
+                },
+                wholeFileBytes == 0 ? TAIL_BYTES : 0);
+    }
+
+    /** The same bytes, for another thread. */
+    public PrefetchedBytes openAgain() {
+        long length = footer().fileLength();
+        return bytes.through(new MeteredBytes(table.storage().open(file.withLength(length)), table.counters()));
+    }
+
+    public boolean footerAtHand() {
+        return footer != null || table.cache(FOOTERS).contains(identity().at(start));
+    }
+
+    /** Fetches the footer, and at the same time a range that will most likely be wanted next, in several requests. */
+    public void fetchFooterAnd(long position, int length, int requests) {
+        byte[] range = new byte[length];
+        int each = ceilDiv(length, requests);
+        List<Supplier<Boolean>> reads = new ArrayList<>(List.of(() -> footer() != null));
+        for (int next = 0; next < length; next += each) {
+            int offset = next;
+            // The file's recorded length may be wrong, which only its footer can tell.
+            reads.add(() -> StorageErrors.whenReadable(() -> {
+                        try (FileBytes part = new MeteredBytes(table.storage().open(file), table.counters())) {
+                            part.readFully(position + offset, range, offset, Math.min(each, length - offset));
+                            return range;
+                        }
+                    })
+                    .isPresent());
+        }
+        if (!table.parallel().map(reads, Supplier::get).contains(false)) {
+            bytes.keep(position, wrappedBuffer(range));
+        }
+    }
+
+    public TableAccess table() {
+        return table;
+    }
+
+    public FileIdentity identity() {
+        return table.identify(file);
+    }
+
+    public long start() {
+        return start;
+    }
+
+    public FileBytes bytes() {
+        return bytes;
+    }
+
+    public ParquetFooter footer() {
+        if (footer == null) {
+            footer = table.cache(FOOTERS).get(identity().at(start), () -> {
+                ParquetMetadata metadata = findMetadata();
+                ciphers = guard(() -> FileCiphers.of(metadata));
+                return guard(() -> ParquetFooter.of(bytes.length(), metadata, ciphers));
+            });
+            reopen(footer.fileLength());
+        }
+        return footer;
+    }
+
+    /** Ciphers are for one thread, so they are not cached with the footer. */
+    public FileCiphers ciphers() {
+        if (footer().encrypted() && ciphers == null) {
+            ciphers = guard(() -> FileCiphers.of(readMetadata()));
+        }
+        return requireNonNullElse(ciphers, FileCiphers.NONE);
+    }
+
+    /** Passes if the file has no column of that name. */
+    public void checkReadable(String dottedName) {
+        footer().schema().getColumns().stream()
+                .filter(column -> String.join(".", column.getPath()).equalsIgnoreCase(dottedName))
+                .forEach(this::checkReadable);
+    }
+
+    public void checkReadable(ColumnDescriptor column) {
+        ColumnPath path = ColumnPath.get(column.getPath());
+        if (ciphers().locks(path)) {
+            String subject = "column %s in %s".formatted(path.toDotString(), file.name());
+            throw StorageErrors.undecryptable(table.location(), subject, "its key is not at hand", null);
+        }
+    }
+
+    /** A writer that flushes a file several times may record another length than its last. A footer at the real end proves the file whole. */
+    private ParquetMetadata findMetadata() {
+        try {
+            return guard(this::readMetadata);
+        } catch (TrinoException e) {
+            if (start > 0 || !HUDI_BAD_DATA.matches(e)) {
+                throw e;
+            }
+            reopen(table.storage()
+                    .stat(file.path())
+                    .map(StoredFile::length)
+                    .filter(real -> real != bytes.length())
+                    .orElseThrow(() -> e));
+            return StorageErrors.whenReadable(() -> guard(this::readMetadata)).orElseThrow(() -> e);
+        }
+    }
+
+    private void reopen(long length) {
+        if (length != bytes.length()) {
+            bytes.close();
+            bytes = new PrefetchedBytes(opener.apply(length));
+        }
+    }
+
+    /** The filter of record keys that Hudi keeps in the footer. */
+    public Optional<BloomFilter> readBloomFilter() {
+        return guard(() -> {
+            Map<String, String> properties = findMetadata().getFileMetaData().getKeyValueMetaData();
+            return BLOOM_FILTER_KEYS.stream()
+                    .map(properties::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .map(text -> BloomFilter.decode(
+                            utf8Slice(text), properties.getOrDefault("hoodie_bloom_filter_type_code", "SIMPLE")));
+        });
+    }
+
+    private ParquetMetadata readMetadata() throws IOException {
+        int tail = (int) Math.min(tailBytes, bytes.length());
+        if (tail > 0) {
+            bytes.fetch(bytes.length() - tail, tail);
+        }
+
+        try {
+            return ParquetCalls.readFooter(dataSource(DEFAULTS), table.maxFooterSize(), table.decryption());
+        } catch (ParquetCorruptionException e) {
+            int declared = bytes.length() < TRAILER_BYTES
+                    ? 0
+                    : bytes.read(bytes.length() - TRAILER_BYTES, Integer.BYTES).getInt(0);
+            if (declared > table.maxFooterSize().toBytes() && declared < bytes.length()) {
+                throw MalformedException.pastLimit(
+                        "its footer of %s bytes is larger than parquet.max-footer-read-size".formatted(declared));
+            }
+            throw e;
+        }
+    }
+
+    /** Closing it leaves this file open. */
+    public ParquetDataSource dataSource(ParquetReaderOptions options) {
+        return new AbstractParquetDataSource(new ParquetDataSourceId(file.name()), bytes.length(), options) {
+            @Override
+            protected void readInternal(long position, byte[] buffer, int offset, int length) {
+                bytes.readFully(position, buffer, offset, length);
+            }
+        };
+    }
+
+    /** Decoders meet damage with exceptions of every kind; this gives them all the file's name. */
+    public <T> T guard(Read<T> read) {
+        try {
+            return read.run();
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    public TrinoException failure(Exception cause) {
+        if (!HUDI_DECRYPTION_FAILED.matches(cause)
+                && Throwables.getCausalChain(cause).stream().anyMatch(Decryption::failed)) {
+            return StorageErrors.undecryptable(table.location(), file.name(), cause.getMessage(), cause);
+        }
+        return Throwables.getCausalChain(cause).stream()
+                .filter(TrinoException.class::isInstance)
+                .map(TrinoException.class::cast)
+                .findFirst()
+                .orElseGet(() -> isOwnFault(cause)
+                        ? new TrinoException(
+                                GENERIC_INTERNAL_ERROR,
+                                "The connector failed while reading %s of Hudi table %s"
+                                        .formatted(file.path(), table.location()),
+                                cause)
+                        : StorageErrors.damaged(table.location(), file.path(), cause));
+    }
+
+    /** This code rejects bytes with a {@link MalformedException}. The library's decoders throw these kinds on damage too. */
+    private static boolean isOwnFault(Exception cause) {
+        return (cause instanceof NullPointerException
+                        || cause instanceof ClassCastException
+                        || cause instanceof IllegalStateException
+                        || cause instanceof UnsupportedOperationException)
+                && cause.getStackTrace().length > 0
+                && cause.getStackTrace()[0].getClassName().startsWith("io.hudinative.");
+    }
+
+    /** Reads top-level text or binary columns of a small file of Hudi's own. A null reads as empty. */
+    public void forEachBinaryRow(List<String> names, Consumer<List<Slice>> action) {
+        guard(() -> {
+            List<Column> columns = new ArrayList<>();
+            for (String name : names) {
+                ParquetColumn column = footer().root()
+                        .child(name)
+                        .orElseThrow(() -> new MalformedException("it has no column " + name));
+                ColumnDescriptor leaf = column.descriptor().orElseThrow();
+                columns.add(new Column(name, new PrimitiveField(VARBINARY, column.required(), leaf, columns.size())));
+            }
+            ParquetDataSource source = dataSource(DEFAULTS);
+            List<RowGroupInfo> groups = new ArrayList<>();
+            for (BlockMetadata group : footer().rowGroups()) {
+                PrunedBlockMetadata chunks = PrunedBlockMetadata.createPrunedColumnsMetadata(
+                        group, source.getId(), ParquetTypeUtils.getDescriptors(footer().schema(), footer().schema()));
+                groups.add(new RowGroupInfo(chunks, group.fileRowCountOffset(), Optional.empty()));
+            }
+            try (ParquetReader reader = newReader(
+                    columns, groups, source, newSimpleAggregatedMemoryContext(), DEFAULTS, Optional.empty())) {
+                for (SourcePage lazy = reader.nextPage(); lazy != null; lazy = reader.nextPage()) {
+                    Page page = lazy.getPage();
+                    IntStream.range(0, page.getPositionCount())
+                            .forEach(row -> action.accept(IntStream.range(0, names.size())
+                                    .mapToObj(channel -> VARBINARY.getSlice(page.getBlock(channel), row))
+                                    .toList()));
+                }
+            }
+            return columns;
+        });
+    }
+
+    public ParquetReader newReader(
+            List<Column> columns,
+            List<RowGroupInfo> groups,
+            ParquetDataSource source,
+            AggregatedMemoryContext memory,
+            ParquetReaderOptions options,
+            Optional<TupleDomainParquetPredicate> predicate)
+            throws IOException {
+        return ParquetCalls.newReader(
+                footer().createdBy(), columns, groups, source, memory, options, this::failure, predicate, ciphers());
+    }
+
+    @Override
+    public void close() {
+        bytes.close();
+    }
+}

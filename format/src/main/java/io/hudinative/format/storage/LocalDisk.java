@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.storage;
+
+import io.trino.filesystem.Location;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.AccessMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What Trino's local file system does not tell: its listings skip symbolic links, and it calls a file that it may not read absent. */
+public record LocalDisk(Optional<Path> root) {
+    public static final LocalDisk NONE = new LocalDisk(Optional.empty());
+
+    /** The links to folders in a folder. */
+    List<String> folderNames(Location folder) throws IOException {
+        Path path = path(folder).filter(Files::isDirectory).orElse(null);
+        if (path == null) {
+            return List.of();
+        }
+        try (Stream<Path> children = Files.list(path)) {
+            return children.filter(child -> Files.isSymbolicLink(child) && Files.isDirectory(child))
+                    .map(child -> child.getFileName().toString())
+                    .toList();
+        }
+    }
+
+    /** If the folder is itself a link: the files below it, by their paths from there. */
+    Optional<List<StoredFile>> filesBehind(Location folder) throws IOException {
+        Path link = path(folder)
+                .filter(path -> Files.isSymbolicLink(path) && Files.isDirectory(path))
+                .orElse(null);
+        if (link == null) {
+            return Optional.empty();
+        }
+        Path real = link.toRealPath();
+        List<StoredFile> files = new ArrayList<>();
+        try (Stream<Path> all = Files.walk(real)) {
+            for (Path file : all.filter(Files::isRegularFile).toList()) {
+                files.add(new StoredFile(
+                        real.relativize(file).toString(),
+                        Files.size(file),
+                        Files.getLastModifiedTime(file).toMillis()));
+            }
+        }
+        return Optional.of(files);
+    }
+
+    /** Whether the file is there, or may be, but this process may not read it. */
+    boolean denies(Location file) {
+        Path path = path(file).orElse(null);
+        if (path == null) {
+            return false;
+        }
+        try {
+            path.getFileSystem().provider().checkAccess(path, AccessMode.READ);
+            return false;
+        } catch (IOException e) {
+            return e instanceof AccessDeniedException;
+        }
+    }
+
+    private Optional<Path> path(Location location) {
+        return location.scheme().equals(Optional.of("local"))
+                ? root.map(folder -> folder.resolve(location.path()))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.format.storage;
+
+import io.airlift.slice.Slice;
+import io.airlift.units.DataSize;
+import io.hudinative.adapter.Decryption;
+import io.hudinative.format.Counters;
+import io.hudinative.format.Parallel;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.encoding.MalformedException;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * One query's way to one table: its storage as that user sees it, and its shares of the node's cache and threads.
+ *
+ * @param maxFooterSize of a Parquet file
+ */
+public record TableAccess(
+        TableStorage storage,
+        SharedCache caches,
+        Parallel parallel,
+        Counters counters,
+        DataSize maxFooterSize,
+        Decryption decryption) {
+    /** Without keys. */
+    public TableAccess(
+            TableStorage storage, SharedCache caches, Parallel parallel, Counters counters, DataSize maxFooterSize) {
+        this(storage, caches, parallel, counters, maxFooterSize, Decryption.NONE);
+    }
+
+    public Location location() {
+        return storage.location();
+    }
+
+    public TrinoException missing(String path) {
+        return StorageErrors.missing(location(), path, null);
+    }
+
+    public TrinoException damaged(String path, String reason) {
+        return StorageErrors.damaged(location(), path, new MalformedException(reason));
+    }
+
+    public <K, V> WeighedCache<K, V> cache(CacheType<K, V> type) {
+        return caches.of(type);
+    }
+
+    public FileIdentity identify(StoredFile file) {
+        return new FileIdentity(storage.cacheScope(), file);
+    }
+
+    public TableAccess withStorage(TableStorage other) {
+        return new TableAccess(other, caches, parallel, counters, maxFooterSize, decryption);
+    }
+
+    public TableAccess withCaches(SharedCache other) {
+        return new TableAccess(storage, other, parallel, counters, maxFooterSize, decryption);
+    }
+
+    public TableAccess onOneThread() {
+        return new TableAccess(storage, caches, Parallel.SERIAL, counters, maxFooterSize, decryption);
+    }
+
+    public TableAccess countedBy(Counters other) {
+        return new TableAccess(storage.countedBy(other), caches, parallel, other, maxFooterSize, decryption);
+    }
+
+    public <T> T parse(StoredFile file, int maxBytes, Function<Slice, T> parser) {
+        return parse(file.path(), () -> parser.apply(storage.readFully(file, maxBytes)));
+    }
+
+    /** Runs a parser over a file, and turns what it rejects into an error that names the file. */
+    public <T> T parse(String path, Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (MalformedException e) {
+            throw StorageErrors.damaged(storage.location(), path, e);
+        }
+    }
+}

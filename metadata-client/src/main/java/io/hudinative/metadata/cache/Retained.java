@@ -1,7 +1,0 @@
-/* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.metadata.cache;
-
-/** A cached value, which knows about how much heap it holds. */
-public interface Retained {
-    long retainedBytes();
-}

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.metadata.hfile;
-
-/** Which rows a key finds. */
-public enum KeyMatch {
-    EXACT,
-    PREFIX
-}
