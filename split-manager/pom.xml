@@ -13,6 +13,10 @@
     <dependencies>
         <dependency>
             <groupId>io.hudinative</groupId>
+            <artifactId>${adapter}</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.hudinative</groupId>
             <artifactId>format</artifactId>
         </dependency>
         <dependency>

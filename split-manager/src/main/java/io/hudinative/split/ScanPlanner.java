@@ -9,6 +9,7 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.split.prune.CandidateSlices;
 import io.hudinative.split.prune.ColumnStatsPruner;
 import io.hudinative.split.prune.ExpressionIndexes;
+import io.hudinative.split.prune.FileGroupLocator;
 import io.hudinative.split.prune.KeyLookup;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
@@ -26,7 +27,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds the slices that a scan must read. It works in waves of partitions, so the first are known long before the last. */
+/**
+ * Finds the slices that a scan must read. The planner works through the partitions in growing batches, called waves, so
+ * that the first splits can run long before the last partition is listed.
+ */
 public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     public static final String PARTITIONS_CONSIDERED = "partitionsConsidered";
     public static final String PARTITIONS_DROPPED = "partitionsDropped.";
@@ -36,10 +40,11 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
 
     private static final int FIRST_WAVE = 32;
     private static final int LARGEST_WAVE = 1024;
-    // Statistics lie in the order of a hash, so each wave that reads them inflates nearly all of a column's blocks.
+    // The metadata table sorts statistics by a hash of the partition, so any wave that reads them inflates nearly all
+    // of a column's blocks. Such waves are therefore large.
     private static final int WAVE_WITH_STATISTICS = 32_768;
 
-    // With its candidates, its planned slice and its split.
+    // A slice in a wave takes about this much memory, with its planned slice and its split.
     private static final int BYTES_PER_SLICE = 400;
 
     private final Snapshot indexed;
@@ -85,7 +90,10 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         return planner;
     }
 
-    /** Takes over the partitions that are left, with a filter that has become narrower. This planner is then done with. */
+    /**
+     * Returns a planner for the partitions that are left, under a filter that has become narrower, as when a join's
+     * dynamic filter arrives late. This planner must not be used afterwards.
+     */
     public ScanPlanner narrowedTo(ScanRequest narrower) {
         tools.memory().tryAdd(-waveBytes);
         ScanPlanner planner = new ScanPlanner(indexed, narrower, tools);
@@ -100,13 +108,18 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
     private Optional<List<String>> choosePruners() {
         KeyLookup lookup = KeyLookup.start(indexed, snapshot, request, tools.facts(), tools.memory());
         // Cheapest first. Time folders come last, so that no facts are asked for of slices that statistics rule out.
-        lookup.keyPruner().ifPresent(pruners::add);
-        ColumnStatsPruner.create(indexed, request, folders, lookup.settled()).ifPresent(pruners::add);
+        lookup.locator().ifPresent(pruners::add);
+        ColumnStatsPruner.create(
+                        indexed,
+                        request,
+                        folders,
+                        lookup.locator().filter(FileGroupLocator::settled).isPresent())
+                .ifPresent(pruners::add);
         lookup.buckets().ifPresent(pruners::add);
         pruners.addAll(ExpressionIndexes.pruners(indexed, request, folders));
         lookup.bloomFilters().ifPresent(pruners::add);
         TimeFolderPruner.create(snapshot, request, folders, tools.facts()).ifPresent(pruners::add);
-        return lookup.partitions();
+        return lookup.locator().flatMap(FileGroupLocator::partitions);
     }
 
     private void choosePartitions(Optional<List<String>> named, Predicate<String> among) {
@@ -131,7 +144,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         }
     }
 
-    /** The next partitions: as many as there is memory for, going by the last wave's, and at least one. */
+    /** Takes the next wave's partitions: as many as there is memory for, going by the last wave, and at least one. */
     private List<String> takePartitions(boolean readsStatistics) {
         tools.memory().tryAdd(-waveBytes);
         int count = Math.min(waveSize, partitions.size() - nextPartition);
@@ -156,7 +169,7 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
                 || limit.filter(RowLimit::reached).isPresent());
     }
 
-    /** It may be empty before the scan is finished. */
+    /** Plans the next wave. A wave can be empty although later ones are not. */
     @Override
     public List<PlannedSlice> next() {
         List<PlannedSlice> kept = prune(takePartitions(
@@ -170,12 +183,12 @@ public final class ScanPlanner implements Iterator<List<PlannedSlice>> {
         return planned;
     }
 
-    /** The columns that have one value in the whole partition. */
+    /** Returns the partition columns that have one value in the whole partition, with those values. */
     public List<PartitionValue> constants(String partition) {
         return folders.constants(partition);
     }
 
-    /** The next wave, as the partitions that have slices left, for a caller that goes on to read their statistics. */
+    /** Prunes the next wave, for a caller that goes on to read the statistics of the slices that are left. */
     public List<CandidateSlices> nextPartitions() {
         return prune(takePartitions(true));
     }

@@ -31,7 +31,8 @@ public final class SplitSizer {
 
     public List<Split> split(PlannedSlice planned) {
         if (planned.keys().isPresent()) {
-            // A worker queues splits by weight, and so not too many that carry many keys.
+            // A worker queues splits up to a total weight. A split with many keys is heavy, so that their memory is
+            // bounded.
             double share = (double) planned.keys().get().size() / SliceLookup.MAX_UNPLACED_KEYS;
             return List.of(new Split(planned, SlicePart.WHOLE, weight(options.standardWeightBytes() * share)));
         }

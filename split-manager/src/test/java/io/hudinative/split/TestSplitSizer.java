@@ -33,7 +33,9 @@ final class TestSplitSizer {
                 PlannedSlice planned = new PlannedSlice(
                         slice(baseBytes, randomSize(random)),
                         List.of(),
-                        random.nextInt(5) == 0 ? Optional.of(SliceLookup.of(List.of("key"))) : Optional.empty(),
+                        random.nextInt(5) == 0
+                                ? Optional.of(new SliceLookup(List.of("key"), List.of(), 0, false))
+                                : Optional.empty(),
                         Optional.empty());
                 List<SplitSizer.Split> splits = sizer.split(planned);
 

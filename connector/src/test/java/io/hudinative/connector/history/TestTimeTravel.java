@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.testing.Answers;
-import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.testing.UnpackedTables;
@@ -83,12 +82,10 @@ final class TestTimeTravel {
                 .formatted(
                         lake.table("v9_cow_trips"),
                         HistoryTables.commits("v9_cow_trips").get(2));
-        QueryTrace deleted = QueryTrace.of(
-                lake.runner(),
-                TestLake.trustingSession().build(),
-                "SELECT fare FROM %s WHERE uuid = 'trip-02011'".formatted(from));
-        assertThat(deleted.rows()).hasSize(1);
-        assertThat(deleted.count("plan.slicesSelected")).isEqualTo(1);
+        assertThat(lake.query(
+                        TestLake.trustingSession().build(),
+                        "SELECT fare FROM %s WHERE uuid = 'trip-02011'".formatted(from)))
+                .hasSize(1);
     }
 
     @Test

@@ -158,23 +158,6 @@ final class TestColdLookups {
     }
 
     @Test
-    void historyOfAKeyThatNeverMovedComparesOneFileGroup() {
-        lake.copy("v9_mor_typed_keys", "unmoved");
-        String key = (String)
-                lake.query("SELECT _hoodie_record_key FROM %s WHERE id = 8".formatted(lake.table("v9_mor_typed_keys")))
-                        .getOnlyValue();
-        QueryTrace trace = QueryTrace.of(
-                lake.runner(),
-                TRUSTING,
-                "SELECT _change_type FROM TABLE(system.table_changes('lake', 'unmoved', '0')) WHERE _hoodie_record_key = '%s'"
-                        .formatted(key));
-        assertThat(trace.rows())
-                .extracting(row -> row.getField(0))
-                .containsExactly("insert"); // The insert, and the upsert that wrote its file anew.
-        assertThat(trace.count("plan.slicesSelected")).isEqualTo(2);
-    }
-
-    @Test
     void filterThatArrivesLatePrunesThePartitionsThatAreLeft() {
         Snapshot snapshot = UnpackedTables.latest("v9_cow_trips");
         ScanRequest.Settings settings = ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX));

@@ -26,9 +26,13 @@ public record SliceLookup(List<String> keys, List<String> doubtful, int checkedF
     /** Keys that no index ties to a slice go into every split. With more of them, the slices are scanned. */
     public static final int MAX_UNPLACED_KEYS = 4096;
 
-    /** A lookup that needs no check. */
-    public static SliceLookup of(List<String> keys) {
-        return new SliceLookup(keys, List.of(), 0, false);
+    /** A lookup that serves two states of a file group, as the two sides of a change need. */
+    public SliceLookup or(SliceLookup other) {
+        return new SliceLookup(
+                Stream.concat(keys.stream(), other.keys.stream()).distinct().toList(),
+                doubtful.isEmpty() ? other.doubtful : doubtful,
+                Math.min(checkedFiles, other.checkedFiles),
+                derived || other.derived);
     }
 
     public boolean needsCheck() {

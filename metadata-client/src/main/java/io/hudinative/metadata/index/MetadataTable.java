@@ -43,12 +43,6 @@ public final class MetadataTable {
     public interface RecordMerger<T> {
         @Nullable
         T apply(@Nullable T older, AvroValue record);
-
-        /** What a delete leaves of a key. */
-        @Nullable
-        default T deleted() {
-            return null;
-        }
     }
 
     public MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions) {

@@ -1,27 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.index;
 
-import static java.time.ZoneOffset.UTC;
-import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.storage.PartitionPaths;
-import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.timeline.Action;
-import io.hudinative.metadata.timeline.Commit;
 import jakarta.annotation.Nullable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -43,22 +35,7 @@ public record RecordIndex(MetadataTable metadata) {
     private static final int USUAL_BLOCK_BYTES = 256 << 10;
     // The index takes about three times the bytes of the table's key column.
     private static final int BYTES_PER_BYTE_OF_KEYS = 3;
-    private static final long QUARTER_HOUR_MILLIS = 900_000;
-    private static final long LARGEST_ZONE_OFFSET_MILLIS = 18 * 3_600_000;
-    private static final MetadataTable.RecordMerger<Entry> NEWEST = new MetadataTable.RecordMerger<>() {
-        @Override
-        public Entry apply(@Nullable Entry older, AvroValue record) {
-            AvroValue time = record.field("recordIndexMetadata").field("instantTime");
-            return new Entry(
-                    Optional.ofNullable(fileGroup(record)),
-                    time.isNull() ? OptionalLong.empty() : OptionalLong.of(time.asLong()));
-        }
-
-        @Override
-        public Entry deleted() {
-            return new Entry(Optional.empty(), OptionalLong.empty());
-        }
-    };
+    private static final MetadataTable.RecordMerger<FileGroup> NEWEST = (_, record) -> fileGroup(record);
 
     public static final String PARTITION = "record_index";
 
@@ -71,12 +48,6 @@ public record RecordIndex(MetadataTable metadata) {
         }
     }
 
-    /**
-     * @param group empty if the index's logs have removed the key
-     * @param placedMillis the time of the commit that put it there, as its writer's zone reads that
-     */
-    public record Entry(Optional<FileGroup> group, OptionalLong placedMillis) {}
-
     /** Whether each partition has its own index, and can hold a key that others hold too. */
     public boolean partitioned() {
         return PARTITIONED_ID
@@ -85,20 +56,6 @@ public record RecordIndex(MetadataTable metadata) {
     }
 
     public Map<String, FileGroup> lookup(Collection<String> keys) {
-        return groups(entries(keys));
-    }
-
-    public Optional<Map<String, FileGroup>> lookup(String partition, Collection<String> keys) {
-        return entries(partition, keys).map(RecordIndex::groups);
-    }
-
-    public static Map<String, FileGroup> groups(Map<String, Entry> entries) {
-        return Maps.transformValues(
-                Maps.filterValues(entries, entry -> entry.group().isPresent()),
-                entry -> entry.group().orElseThrow());
-    }
-
-    public Map<String, Entry> entries(Collection<String> keys) {
         return metadata.lookup(metadata.shards(PARTITION), keys, NEWEST);
     }
 
@@ -134,33 +91,8 @@ public record RecordIndex(MetadataTable metadata) {
         });
     }
 
-    /** A time since which the entry's key has been in its group. The making of an index dates its entries too early. */
-    public Optional<InstantTime> placedBy(Entry entry) {
-        List<Commit> commits = metadata.state().commits();
-        return entry.placedMillis().stream()
-                .boxed()
-                .flatMap(millis -> commits.stream()
-                        .filter(commit ->
-                                commit.time().equals(commits.getFirst().time()) || mayHaveWritten(commit, millis)))
-                .map(commit ->
-                        Comparators.max(commit.time(), commit.instant().cursor().completed()))
-                .max(naturalOrder());
-    }
-
-    private static boolean mayHaveWritten(Commit commit, long millis) {
-        if (commit.instant().is(Action.COMMIT)
-                || commit.metadata().writes(PARTITION).isEmpty()) {
-            return false;
-        }
-        return !MetadataTimeline.mirrorsAnAction(commit)
-                || commit.time().toInstant(UTC).stream()
-                        .map(time -> time.toEpochMilli() - millis)
-                        .allMatch(offset ->
-                                offset % QUARTER_HOUR_MILLIS == 0 && Math.abs(offset) <= LARGEST_ZONE_OFFSET_MILLIS);
-    }
-
-    /** Empty if the partition has no index. */
-    public Optional<Map<String, Entry>> entries(String partition, Collection<String> keys) {
+    /** Asks one partition's own index. The result is empty if the partition has none. */
+    public Optional<Map<String, FileGroup>> lookup(String partition, Collection<String> keys) {
         return Optional.ofNullable(shardsByPartition().get(partition)).map(own -> metadata.lookup(own, keys, NEWEST));
     }
 

@@ -68,10 +68,7 @@ final class ShardReader implements AutoCloseable {
         Map<String, T> records = new HashMap<>();
         for (OpenLayer open : layers) {
             if (open.search().isEmpty()) {
-                open.layer()
-                        .deleted()
-                        .matching(key, match)
-                        .forEach(deleted -> records.compute(deleted.toStringUtf8(), (_, _) -> merger.deleted()));
+                open.layer().deleted().matching(key, match).forEach(deleted -> records.remove(deleted.toStringUtf8()));
                 continue;
             }
             Schema schema = open.layer().schema().orElseThrow();

@@ -38,9 +38,4 @@ public record WriteStat(
     public Optional<InstantTime> baseInstant() {
         return baseFileName.flatMap(FileName::parse).map(FileName::instant);
     }
-
-    /** Whether it is the base file with which a file group begins. */
-    public boolean beginsGroup() {
-        return previousInstant.isEmpty() && inserts == rows && !FileName.isLog(fileName);
-    }
 }

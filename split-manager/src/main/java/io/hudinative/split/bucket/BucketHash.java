@@ -8,7 +8,10 @@ import io.trino.spi.connector.BucketFunction;
 import io.trino.spi.type.Type;
 import java.util.List;
 
-/** Hudi's simple bucket hash, over integers as Trino holds them. */
+/**
+ * Gives a row the bucket that Hudi's simple bucket index would, so that Trino can shuffle the other side of a join to
+ * match. It takes integer columns only.
+ */
 public record BucketHash(List<Type> types, int count) implements BucketFunction {
 
     @Override

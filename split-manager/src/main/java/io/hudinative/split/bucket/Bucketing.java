@@ -32,8 +32,8 @@ import java.util.OptionalInt;
  */
 public record Bucketing(List<ColumnReference> columns, int count) {
     /**
-     * Empty unless every row's bucket follows from its values. That is not so for text, of which Hudi hashes only a part
-     * if it holds a colon or a comma.
+     * Returns the table's bucketing if every row's bucket follows from its values. That is not so for text, of which
+     * Hudi hashes only a part if it holds a colon or a comma.
      */
     public static Optional<Bucketing> of(Snapshot snapshot, BucketOptions options) {
         RecordKeys keys = snapshot.definition().keys();

@@ -21,8 +21,10 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.prune.FileGroupLocator;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.prune.PartitionPruner;
+import io.hudinative.split.prune.WantedKeys;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.TrinoException;
@@ -39,7 +41,8 @@ public final class ChangePlanner {
     private ChangePlanner() {}
 
     /**
-     * All at once, so that a cleaned file fails the query before it has returned a row.
+     * Plans the whole range at once, so that a file which the cleaner has removed fails the query before it has
+     * returned a row.
      *
      * @param end the table at the end of the range
      */
@@ -50,7 +53,8 @@ public final class ChangePlanner {
         Domain instants = request.predicate().getDomain(ChangeColumns.INSTANT, VARCHAR);
         Domain cursors = request.predicate().getDomain(ChangeColumns.CURSOR, VARCHAR);
         List<Commit> commits = range.commitsOf(end).stream()
-                // A clustering only moves rows. A compaction is looked at, as its group's rows may change.
+                // A clustering only moves rows between file groups. A compaction is kept, as it can change rows: see
+                // mayChangeRows.
                 .filter(commit ->
                         !(commit.metadata().tableService() && commit.instant().is(Action.REPLACECOMMIT)))
                 .filter(commit ->
@@ -63,12 +67,14 @@ public final class ChangePlanner {
 
         PartitionFolders folders = new PartitionFolders(
                 end, tools.facts().files(), request.settings().synced());
-        Optional<ChangeKeys> keys = ChangeKeys.of(end, request);
+        // A comparison of two slices gains from a few keys even where no index knows them.
+        Optional<FileGroupLocator> locator = WantedKeys.of(end.definition().keys(), request)
+                .filter(WantedKeys::fitInASplit)
+                .map(keys -> new FileGroupLocator(end, keys, tools.facts()));
         List<String> partitions = PartitionPruner.create(folders, request)
                 .retain(commits.stream()
                         .flatMap(commit -> commit.metadata().partitions().stream())
                         .distinct()
-                        .filter(partition -> keys.stream().allMatch(known -> known.concern(partition)))
                         .sorted()
                         .toList());
         FileGroupSteps groups = (request.uses(Index.FILES_INDEX) ? end : end.listedFromStorage()).steps();
@@ -81,7 +87,7 @@ public final class ChangePlanner {
                 Commit commit = step.commit();
                 SliceChange change = new SliceChange(
                         commit.instant().cursor(), step.before(), step.after(), captured(commit.metadata()));
-                Optional<SliceLookup> lookup = keys.map(known -> known.in(change));
+                Optional<SliceLookup> lookup = locator.flatMap(keys -> keys.locate(change));
                 if (lookup.isPresent() && lookup.get().rulesOut()) {
                     continue;
                 }
@@ -106,7 +112,10 @@ public final class ChangePlanner {
         }
     }
 
-    /** Logs that completed during a compaction are merged with another base row after it, which can change the result. */
+    /**
+     * A table service leaves rows as they are, with one exception. A log that completed during a compaction is
+     * afterwards merged with the compacted base row, which can give another result than before.
+     */
     private static boolean mayChangeRows(FileGroupSteps.Step step) {
         if (step.commit().metadata().tableService()
                 && !(step.commit().instant().is(Action.COMMIT)
@@ -116,7 +125,7 @@ public final class ChangePlanner {
         return !step.before().equals(step.after());
     }
 
-    /** Empty unless they cover all that the commit wrote to the group. */
+    /** Returns the change data capture files of a commit, if they cover all that it wrote to the file group. */
     private static List<LogFile> captured(CommitMetadata ofGroup) {
         List<WriteStat> writes = ofGroup.allWrites().toList();
         if (ofGroup.tableService()

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * @param constants the columns whose value its folder gives
- * @param keys if they are known and few
+ * One commit to one file group, which a change feed reads in one split.
+ *
+ * @param constants the partition columns whose value the folder gives
+ * @param keys the only record keys that the query wants, if they are known and few
  */
 public record PlannedChange(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys) {}

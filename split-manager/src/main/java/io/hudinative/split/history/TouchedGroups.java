@@ -8,12 +8,14 @@ import io.hudinative.metadata.timeline.CommitMetadata;
 import java.util.Collections;
 import java.util.List;
 
-/** The file groups that can hold the rows which some commits wrote. */
+/**
+ * Finds the file groups that can hold the rows which some commits wrote, so that an incremental read skips the others.
+ */
 public final class TouchedGroups {
     private TouchedGroups() {}
 
     /**
-     * File ids by partition.
+     * Returns the file ids of each partition.
      *
      * @param commits in the order in which they completed
      */
@@ -21,7 +23,8 @@ public final class TouchedGroups {
         SetMultimap<String, String> groups = TreeMultimap.create();
         for (Commit commit : commits) {
             CommitMetadata metadata = commit.metadata();
-            // A compaction leaves rows in their group, and a clustering matters only if it moved some of them.
+            // A compaction leaves rows in their file group. A clustering matters only if it replaced a group that an
+            // earlier commit of the range wrote to.
             boolean movedRows = metadata.replacedFileIds().entrySet().stream()
                     .anyMatch(replaced -> !Collections.disjoint(groups.get(replaced.getKey()), replaced.getValue()));
             if (!metadata.tableService() || movedRows) {

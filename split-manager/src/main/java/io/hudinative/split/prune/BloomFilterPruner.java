@@ -21,10 +21,10 @@ import java.util.function.BiPredicate;
 
 /** Drops a slice when each of its files has a bloom filter in the metadata table, and none holds a wanted value. */
 public final class BloomFilterPruner implements SlicePruner {
-    // A filter is some hundreds of kilobytes.
+    // Each bloom filter takes some hundreds of kilobytes to read, so a scan tests no more files than this.
     private static final int MAX_FILES = 4096;
     private static final int FILES_PER_BATCH = 64;
-    // Ten thousand keys, in two spellings each.
+    // The limit allows for ten thousand keys in two spellings each.
     private static final int MAX_VALUES = 20_000;
 
     private final Index name;
@@ -34,7 +34,7 @@ public final class BloomFilterPruner implements SlicePruner {
     private final BiPredicate<CandidateSlices, Integer> testable;
     private int filesRead;
 
-    /** @param testable picks the slices that their files' filters can speak for */
+    /** @param testable picks the slices that the bloom filters of their files can rule out */
     BloomFilterPruner(
             Index name,
             MetadataTable metadata,
@@ -48,7 +48,10 @@ public final class BloomFilterPruner implements SlicePruner {
         this.testable = testable;
     }
 
-    /** Only base files have a filter of their record keys, and it helps only where those keys stand for the query's filter. */
+    /**
+     * Prunes by the bloom filters of record keys. Only base files have one, and it helps only where the wanted keys are
+     * known to stand for the query's filter.
+     */
     static Optional<SlicePruner> ofRecordKeys(Snapshot snapshot, ScanRequest request, WantedKeys keys) {
         BiPredicate<CandidateSlices, Integer> testable =
                 (candidates, slice) -> candidates.slice(slice).logs().isEmpty()

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
-/** Drops the file groups that are other buckets than the wanted values of the hash fields fall into. */
+/** Keeps only the buckets that the wanted values hash to. Under a bucket index, each file group is one bucket. */
 record BucketPruner(
         Snapshot snapshot,
         BucketLayout layout,
@@ -75,7 +75,7 @@ record BucketPruner(
         candidates.retain(index -> {
             FileSlice slice = candidates.slice(index);
             BucketClaim claim = BucketClaim.of(slice, fields, buckets, spellings);
-            // The holder's facts are asked for too, so that lookups of other values find them.
+            // The facts of the wanted bucket are asked for too, so that lookups of other values can skip it.
             return !confirmed.test(claim, slice) || holders.contains(claim.bucket());
         });
     }

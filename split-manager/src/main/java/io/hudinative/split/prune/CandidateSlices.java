@@ -47,7 +47,7 @@ public final class CandidateSlices {
         return kept.stream();
     }
 
-    /** As the scan will read it. */
+    /** Returns a slice as the scan will read it, which for a read-optimized scan is without its logs. */
     public FileSlice slice(int index) {
         FileSlice slice = slices.slices().get(index);
         return readOptimized ? slice.baseOnly().orElseThrow() : slice;

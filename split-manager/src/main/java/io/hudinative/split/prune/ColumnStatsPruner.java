@@ -44,7 +44,7 @@ public record ColumnStatsPruner(
         request.domains().forEach((column, domain) -> {
             boolean key = table.keys().fields().contains(column)
                     || column.dottedName().equals(MetaColumns.RECORD_KEY);
-            // Bounds say nothing of NaN, which only a domain of all values holds.
+            // A minimum and a maximum say nothing of NaN, which only a domain of all values includes.
             boolean wantsNaN =
                     column.type().kind().floating() && domain.getValues().isAll();
             if (index.mayBound(column) && !wantsNaN && !(key && keysPlaced)) {
@@ -74,7 +74,7 @@ public record ColumnStatsPruner(
         boolean readOptimized = request.readOptimized();
 
         filters.forEach((column, filter) -> {
-            // A path that gives the value has been tested already, and overrules the files.
+            // Where the folder gives the value, PartitionPruner has tested it, and it overrules what the files hold.
             List<CandidateSlices> open = partitions.stream()
                     .filter(candidates -> candidates.count() > 0 && !folders.isConstant(column, candidates.partition()))
                     .toList();

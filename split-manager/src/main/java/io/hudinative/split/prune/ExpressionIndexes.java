@@ -22,7 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Matches conditions with the expression indexes whose Spark function provably gives what Trino's does. */
+/**
+ * Finds the expression indexes that can serve a scan. Such an index holds statistics or bloom filters of a function of
+ * a column, such as {@code upper(name)}. Spark computed it, so it is used only where Spark's function gives what
+ * Trino's does.
+ */
 public final class ExpressionIndexes {
 
     private ExpressionIndexes() {}
@@ -62,7 +66,7 @@ public final class ExpressionIndexes {
             String partition,
             ExpressionCondition condition) {
         boolean text = condition.domain().getType().equals(VARCHAR);
-        // The statistics have the column's name, and the type of the result.
+        // The index stores its statistics under the column's name, but with the type of the function's result.
         ColumnReference result = condition.column().withType(text ? HudiType.STRING : HudiType.of(HudiType.Kind.LONG));
         Map<ColumnReference, RangeFilter> filters = Map.of(result, new RangeFilter(condition.domain()));
         return switch (metadata.definition(partition).orElseThrow().indexType()) {
@@ -95,7 +99,7 @@ public final class ExpressionIndexes {
         return switch (function) {
             case "identity" -> text || kind == HudiType.Kind.INT || kind == HudiType.Kind.LONG;
             case "year", "month", "day" -> kind == HudiType.Kind.DATE;
-            // Both count code points.
+            // Spark and Trino both count code points.
             case "length" -> text;
             case "substring" ->
                 text
@@ -105,8 +109,8 @@ public final class ExpressionIndexes {
                                 .equals(Arrays.asList(
                                         index.indexOptions().get("pos"),
                                         index.indexOptions().get("len")));
-            // They agree wherever Trino's result is ASCII, except that Spark lowers a dotted capital I to two
-            // characters.
+            // The two engines agree wherever Trino's result is ASCII, except that Spark lowers a dotted capital I to
+            // two characters.
             case "upper" -> text && onlyValuesOf(condition, CharMatcher.ascii());
             case "lower" -> text && onlyValuesOf(condition, CharMatcher.ascii().and(CharMatcher.isNot('i')));
             default -> false;

@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
-/** Which values of a partition column a folder's name allows, if the table's properties are right. */
+/**
+ * Tells which values of a partition column a folder's name allows, if the table's properties are right. The folder
+ * {@code 2024/03/21} of a timestamp key generator, for example, allows the times of that day.
+ */
 public final class FolderMeaning {
     private static final long MILLIS_PER_DAY = 86_400_000;
 
@@ -39,7 +42,8 @@ public final class FolderMeaning {
     public boolean allows(PartitionValue value, Domain domain) {
         return switch (value.certainty()) {
             case EXACT -> domain.includesNullableValue(value.value().getValue());
-            // A null lands in the partition of the epoch. A file that lacks the column has the path's text.
+            // Hudi puts a row without a time into the folder of 1970, and a file that lacks the column shows the
+            // folder's text as its value.
             case TIME_BUCKET ->
                 domain.isNullAllowed()
                         || domain.includesNullableValue(value.value().getValue())
@@ -50,12 +54,16 @@ public final class FolderMeaning {
                                                 value.column().type().kind(),
                                                 domain)))
                                 .orElse(true);
-            // These rows show what their files hold, and an update can leave any value there.
+            // In such a folder the rows show what their files hold, and an update can leave any value there.
             case NULL_OR_EMPTY, UNKNOWN -> true;
         };
     }
 
-    /** @param values of the value's column */
+    /**
+     * Whether the folder allows one row's value.
+     *
+     * @param values a block of the folder's column
+     */
     public boolean allows(PartitionValue value, Block values, int position) {
         Type type = TrinoTypes.of(value.column().type());
         return allows(
@@ -74,7 +82,7 @@ public final class FolderMeaning {
                     .orElse(true);
         }
         if (kind == HudiType.Kind.DATE) {
-            // Writers put a date's midnight in zones of their own.
+            // A writer takes a date for midnight in its own time zone, so a day more is allowed on either side.
             return !time.readsDates()
                     || new RangeFilter(domain)
                             .overlaps(
@@ -83,14 +91,14 @@ public final class FolderMeaning {
         }
         Optional<TimeUnit> unit = time.numberUnit();
         if (kind.timestamp()) {
-            // Under any other unit, the generator misread the column's numbers.
+            // If the generator's unit is not the column's, it misread the numbers, and the folders mean nothing.
             boolean faithful =
                     unit.equals(Optional.of(kind.millisTimestamp() ? TimeUnit.MILLISECONDS : TimeUnit.MICROSECONDS));
             return !faithful
                     || new RangeFilter(domain).overlaps((span.startMillis() - 1) * 1000, span.endMillis() * 1000);
         }
         if ((kind == HudiType.Kind.LONG || kind == HudiType.Kind.INT) && unit.isPresent()) {
-            // One unit more on each side, as conversions round towards zero.
+            // The span is widened by one unit, as conversions round towards zero.
             long first = unit.get().convert(span.startMillis() - 1, MILLISECONDS);
             long last = unit.get().convert(span.endMillis(), MILLISECONDS);
             return new RangeFilter(domain)

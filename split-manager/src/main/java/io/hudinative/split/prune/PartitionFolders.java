@@ -62,7 +62,7 @@ public final class PartitionFolders {
         return columns;
     }
 
-    /** What the path would say if the table's properties were right. It costs no read. */
+    /** Returns what a path says if the table's properties are right. This reads nothing. */
     List<PartitionValue> claimed(String path) {
         List<PartitionValue> extra = synced.values(snapshot.definition().schema(), path);
         return extra.isEmpty()
@@ -73,14 +73,14 @@ public final class PartitionFolders {
                         .build();
     }
 
-    /** The columns that have one value in the whole partition, whatever its files hold. */
+    /** Returns the columns whose value the path gives for every row, whatever the partition's files hold. */
     public List<PartitionValue> constants(String path) {
         return claimed(path).stream()
                 .filter(value -> value.certainty() == PartitionValue.Certainty.EXACT && confirmed(value, path))
                 .toList();
     }
 
-    /** Whether most of a few partitions give the column's value in their path. */
+    /** Estimates from a few partitions whether most paths give the column's value. It only chooses between plans. */
     public boolean mostlyConstant(ColumnReference column) {
         List<String> paths = snapshot.partitions();
         int size = Math.min(PARTITIONS, paths.size());
@@ -102,7 +102,7 @@ public final class PartitionFolders {
                 && constants(path).stream().anyMatch(value -> value.column().equals(column));
     }
 
-    /** @param value one that the path claims to be exact */
+    /** Whether a value that the path claims to be exact is to be believed. */
     boolean confirmed(PartitionValue value, String path) {
         // No file has the columns that only the metastore knows, or those that the writer leaves out.
         if (!layout.columns().contains(value.column()) || layout.droppedFromFiles()) {

@@ -17,16 +17,17 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Tests partitions' paths against the conditions on their partition columns.
+ * Tests the paths of partitions against the conditions on their partition columns.
  *
- * @param trustsTimes whether a folder that is a formatted time is believed too. Else {@link TimeFolderPruner} sees to those
+ * @param trustsTimes whether a folder that is a formatted time is believed too. Otherwise {@link TimeFolderPruner}
+ *     prunes those folders file by file
  */
 public record PartitionPruner(PartitionFolders folders, ScanRequest request, boolean trustsTimes) {
     public static PartitionPruner create(PartitionFolders folders, ScanRequest request) {
         return new PartitionPruner(folders, request, request.settings().trusts(Assumption.TIME_FOLDERS));
     }
 
-    /** The paths that may hold wanted rows. */
+    /** Returns the paths that may hold wanted rows. */
     public List<String> retain(List<String> paths) {
         List<String> claimed = retainUnproven(paths);
         folders.preferPartitions(claimed);
@@ -39,7 +40,9 @@ public record PartitionPruner(PartitionFolders folders, ScanRequest request, boo
                 .toList();
     }
 
-    /** The partitions that match by the table's properties alone, which costs no read. */
+    /**
+     * Returns the partitions that match by the table's properties alone. This reads nothing, and is for estimates only.
+     */
     public static List<String> estimate(Snapshot snapshot, ScanRequest request) {
         PartitionFolders folders = new PartitionFolders(
                 snapshot,

@@ -20,7 +20,9 @@ import java.util.function.Supplier;
 public final class PartitionStatsPruner {
     private PartitionStatsPruner() {}
 
-    /** The supplier reads the index. */
+    /**
+     * Returns a supplier that reads the index and gives a test of paths, unless the index covers no filtered column.
+     */
     public static Optional<Supplier<Predicate<String>>> create(
             Snapshot snapshot, ScanRequest request, PartitionFolders folders) {
         TableDefinition table = snapshot.definition();

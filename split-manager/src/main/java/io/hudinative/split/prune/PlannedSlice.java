@@ -9,8 +9,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * @param constants the columns whose value its folder gives
- * @param keys if they are known and few
+ * A slice that a scan must read.
+ *
+ * @param constants the partition columns whose value the folder gives
+ * @param keys the only record keys that the query wants of the slice, if they are known and few
+ * @param search the key column, if the worker is to search it for the values of its own filter instead
  */
 public record PlannedSlice(
         FileSlice slice, List<PartitionValue> constants, Optional<SliceLookup> keys, Optional<ValueSearch> search) {}

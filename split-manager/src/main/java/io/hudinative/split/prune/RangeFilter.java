@@ -13,10 +13,13 @@ import io.trino.spi.type.Type;
 import java.util.Arrays;
 import java.util.List;
 
-/** A column's domain, compiled for testing against many ranges. */
+/**
+ * Tests whether a filter on a column can match a file with a given minimum and maximum. The domain is prepared once, as
+ * a scan tests a million files.
+ */
 final class RangeFilter {
     private final boolean nullAllowed;
-    // Sorted, disjoint and inclusive.
+    // These hold the ranges of any type but text. They are sorted, do not overlap, and include both ends.
     private final long[] lows;
     private final long[] highs;
     private final List<Range> texts;
@@ -41,7 +44,7 @@ final class RangeFilter {
                 .toArray();
     }
 
-    /** A long decimal past the range of statistics is clamped, which keeps its place in the order. */
+    /** Maps a value to a long in the same order. A decimal that is too wide for one is clamped. */
     private static long number(Type type, Object nativeValue) {
         return switch (nativeValue) {
             case Double value -> ValueRange.Doubles.sortable(value);

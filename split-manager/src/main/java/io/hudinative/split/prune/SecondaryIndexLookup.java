@@ -26,7 +26,7 @@ record SecondaryIndexLookup(Map<ColumnReference, List<String>> values) {
         MetadataTable metadata = snapshot.currentIndex(RecordIndex.PARTITION).orElseThrow();
         Map<ColumnReference, List<String>> values = new LinkedHashMap<>();
         for (ColumnReference column : SecondaryIndex.usableColumns(metadata, snapshot.definition())) {
-            // Releases disagree on how to escape NUL.
+            // Releases of Hudi disagree on how to escape the character NUL in an entry.
             Optional.ofNullable(request.domains().get(column))
                     .flatMap(WantedKeys::texts)
                     .filter(texts -> texts.stream().noneMatch(text -> text.contains("\0")))
@@ -35,13 +35,16 @@ record SecondaryIndexLookup(Map<ColumnReference, List<String>> values) {
         return values.isEmpty() ? Optional.empty() : Optional.of(new SecondaryIndexLookup(values));
     }
 
-    /** Without the columns whose index the audit found wrong about a wanted value. */
+    /** Returns the lookup without the columns whose index the audit found wrong about a wanted value. */
     SecondaryIndexLookup vouchedBy(IndexAudit audit) {
         return new SecondaryIndexLookup(
                 Maps.filterEntries(values, entry -> audit.vouchesFor(entry.getKey(), entry.getValue())));
     }
 
-    /** The keys that all the indexes agree on. An index that lists too many is left out. */
+    /**
+     * Returns the keys that all the indexes agree on, each as its one spelling. An index that lists too many is left
+     * out.
+     */
     Optional<List<List<String>>> keys(MetadataTable metadata) {
         return values.entrySet().stream()
                 .flatMap(entry -> {

@@ -14,13 +14,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Hands the keys that the record index has not placed to the workers, which have them in the filter already. It serves one scan. */
+/**
+ * Tells workers to search the key column for the values of their own filter. That serves a join to more keys than the
+ * record index is worth asking for, or than a split can carry. One instance serves one scan.
+ */
 public final class ValueSearches {
-    // A row seldom takes less than eight times its share of a map.
+    // A key map takes six bytes a row, and a stored row seldom takes less than eight times that.
     private static final int FILE_BYTES_PER_MAP_BYTE = 8;
 
     private final Optional<ColumnReference> column;
-    // Maps of more files would only push each other out of the cache.
+    // Once this is used up, further key maps would only push each other out of the cache.
     private long mapBytesLeft;
 
     public ValueSearches(Snapshot snapshot, ScanRequest request) {
@@ -29,7 +32,10 @@ public final class ValueSearches {
         this.mapBytesLeft = snapshot.table().caches().maxBytes() / 2;
     }
 
-    /** Of a key with several parts, the one with the most values. A range will do, as a worker's filter can list more than Trino tells the coordinator. */
+    /**
+     * Chooses the column to search, which for a key of several columns is the one with the most wanted values. A range
+     * will do, as a worker's filter can list more values than Trino tells the coordinator.
+     */
     private static Optional<ColumnReference> keyColumn(RecordKeys keys, Map<ColumnReference, Domain> domains) {
         Stream<ColumnReference> stored =
                 domains.keySet().stream().filter(column -> column.dottedName().equals(MetaColumns.RECORD_KEY));

@@ -37,7 +37,7 @@ public record WantedKeys(List<List<String>> spellings, Condition condition) {
         AUDITED
     }
 
-    /** Past this many, a scan is as fast. */
+    /** With more keys than this, a scan is as fast as a lookup. */
     public static final int MAX_KEYS = 100_000;
 
     private static final int MAX_SPELLINGS = 4 * MAX_KEYS;
@@ -69,7 +69,7 @@ public record WantedKeys(List<List<String>> spellings, Condition condition) {
                 .map(rows -> new WantedKeys(rows.stream().map(keys::spellings).toList(), condition));
     }
 
-    /** Every choice of one wanted value for each field, as text, if there are few enough. */
+    /** Returns every combination of one wanted value for each field, as text, if there are few enough. */
     static Optional<List<List<String>>> combinations(
             List<ColumnReference> fields, Map<ColumnReference, Domain> domains) {
         return product(fields, field -> Optional.ofNullable(domains.get(field)).flatMap(WantedKeys::texts));
@@ -98,7 +98,7 @@ public record WantedKeys(List<List<String>> spellings, Condition condition) {
                         .toList());
     }
 
-    /** Each as a block of one position. */
+    /** Returns the values that a domain lists, each as a block of one position. */
     private static Optional<List<Block>> values(@Nullable Domain domain) {
         return Optional.ofNullable(domain)
                 .flatMap(WantedKeys::discrete)
@@ -112,19 +112,19 @@ public record WantedKeys(List<List<String>> spellings, Condition condition) {
         if (domain.isNullAllowed()) {
             return Optional.empty();
         }
-        // The planner turns a list of adjacent integers into a range.
+        // Trino's planner turns a list of adjacent integers into a range.
         Collection<?> all = values.isDiscreteSet()
                 ? values.getDiscreteSet()
                 : values.tryExpandRanges(1000).orElse(null);
         return all == null || all.size() > MAX_KEYS ? Optional.empty() : Optional.of(all);
     }
 
-    /** Whether each split can carry them all. */
-    public boolean few() {
+    /** Whether the keys are few enough for every split to carry them all. */
+    public boolean fitInASplit() {
         return spellingCount() <= SliceLookup.MAX_UNPLACED_KEYS;
     }
 
-    /** With their places in the lists and maps of a lookup. */
+    /** Estimates the memory that planning takes for the keys, with their entries in lists and maps. */
     long lookupBytes() {
         return (long) BYTES_PER_KEY * spellings.size() + BYTES_PER_SPELLING * spellingCount();
     }

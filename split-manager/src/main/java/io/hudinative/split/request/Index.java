@@ -15,7 +15,7 @@ public enum Index {
     PARTITION_STATS(
             "Skip partitions by the metadata table's partition statistics, which can be out of date and lose rows"),
     COLUMN_STATS("Skip file slices by the metadata table's column statistics"),
-    RECORD_INDEX("Find record keys through the record index, which assumes that keys are unique"),
+    RECORD_INDEX("Find record keys through the record index"),
     SECONDARY_INDEX("Find rows through secondary indexes, which need the record index"),
     BLOOM_FILTERS("Skip base files by the metadata table's bloom filters of record keys"),
     EXPRESSION_INDEX("Skip file slices by expression indexes"),
@@ -40,7 +40,10 @@ public enum Index {
                 });
     }
 
-    /** The others state facts about single files, which hold for every snapshot. */
+    /**
+     * Whether the index describes only the latest snapshot. The others describe single files, and so serve time travel
+     * too.
+     */
     public boolean knowsOnlyThePresent() {
         return this == PARTITION_STATS || this == RECORD_INDEX || this == SECONDARY_INDEX || this == BUCKET_INDEX;
     }

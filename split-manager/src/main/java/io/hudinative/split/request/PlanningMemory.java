@@ -16,12 +16,12 @@ public final class PlanningMemory {
         return new Lease();
     }
 
-    /** One scan's share. */
+    /** The memory that one scan holds. Closing the lease gives it all back. */
     public final class Lease implements AutoCloseable {
         private long bytes;
         private boolean closed;
 
-        /** Takes more, unless that is not free, or gives some back. */
+        /** Takes more bytes if they are free, and says whether it did. A negative number gives bytes back. */
         public boolean tryAdd(long more) {
             synchronized (PlanningMemory.this) {
                 if (closed || (more > 0 && more > freeBytes && bytes + more > ALWAYS_GRANTED_BYTES)) {

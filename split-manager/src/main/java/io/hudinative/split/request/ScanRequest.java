@@ -19,9 +19,9 @@ import java.util.function.Supplier;
 /**
  * What a query asks of a table. Pruning by it only saves work: the engine still filters the rows.
  *
- * @param partitionFilter the conditions that the predicate cannot express, on a partition's known values
- * @param limit if any so many rows will do
- * @param fileGroups file ids by partition, if only these groups matter
+ * @param partitionFilter tests a partition's values against the conditions that the predicate cannot express
+ * @param limit present if any rows will do, once there are this many
+ * @param fileGroups the file ids of each partition, if only these groups matter
  */
 public record ScanRequest(
         TupleDomain<ColumnReference> predicate,
@@ -30,14 +30,18 @@ public record ScanRequest(
         OptionalLong limit,
         Optional<SetMultimap<String, String>> fileGroups,
         Settings settings) {
-    /** @param buckets may read the table's files */
+    /**
+     * How the session and the table's entry in the catalog want the table to be read.
+     *
+     * @param buckets gives the bucket options, and may read the table's files to do so
+     */
     public record Settings(
             boolean readOptimized,
             Set<Index> indexes,
             Set<Assumption> assumptions,
             Supplier<Optional<BucketOptions>> buckets,
             SyncedPartitioning synced) {
-        /** A merged scan of a table that is known by its folder alone. */
+        /** Returns the settings of a merged scan that trusts nothing, of a table that no metastore describes. */
         public static Settings of(Set<Index> indexes) {
             return new Settings(false, indexes, Set.of(), Optional::empty, SyncedPartitioning.NONE);
         }
