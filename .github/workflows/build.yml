@@ -1,5 +1,5 @@
-# Builds and tests each change, and attaches the zips to a published release.
-# Untested: actionlint passes, but it has not run on GitHub.
+# Builds and tests each change, runs the slow tests every night, and attaches the zips to a published release.
+# Untested: this workflow has not run on GitHub.
 name: build
 
 on:
@@ -8,6 +8,9 @@ on:
   pull_request:
   release:
     types: [published]
+  schedule:
+    - cron: '17 2 * * *'
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -24,6 +27,22 @@ jobs:
           java-version: 25
           cache: maven
       - run: .ci/run
+
+  all-tests:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          # Spark, Flink and old Hudi releases need 17. The last version listed becomes JAVA_HOME.
+          java-version: |
+            17
+            25
+          cache: maven
+      - run: SPARK_JAVA_HOME="$JAVA_HOME_17_X64" bin/test --all
 
   package:
     runs-on: ubuntu-24.04
