@@ -20,17 +20,15 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
     // The upper half of the bundled Hudi connector's range, so that both can run in one server.
     private static final int BASE = 0x0507_8000;
 
-    private final int code;
-    private final ErrorType type;
+    private final ErrorCode errorCode;
 
     HudiErrorCode(int code, ErrorType type) {
-        this.code = code;
-        this.type = type;
+        this.errorCode = new ErrorCode(BASE + code, name(), type);
     }
 
     @Override
     public ErrorCode toErrorCode() {
-        return new ErrorCode(BASE + code, name(), type);
+        return errorCode;
     }
 
     /** Returns the failure if it has this code, and otherwise throws it on. */

@@ -7,10 +7,10 @@ import io.hudinative.format.log.LogBlock;
 import io.hudinative.format.log.LogFileScanner;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.timeline.Commit;
@@ -109,7 +109,7 @@ final class LogChains {
     private List<LogBlock> blocks(Link link) {
         StoredFile file = present.get(link);
         return StorageErrors.whenReadable(() -> table.parse(file.path(), () -> {
-                    try (FileBytes bytes = new WindowedBytes(table.storage().open(file), 16 << 10)) {
+                    try (FileBytes bytes = new PrefetchedBytes(table.storage().open(file), 16 << 10)) {
                         return LogFileScanner.scan(bytes, List.of());
                     }
                 }))

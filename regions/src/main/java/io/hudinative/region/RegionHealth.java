@@ -10,13 +10,13 @@ import java.util.Optional;
 
 /** What one node has seen of one region: its latency, its lag, and a circuit breaker over its failures. */
 public final class RegionHealth {
-    private static final int FAILURES_TO_OPEN = 3;
+    private static final int FAILURES_BEFORE_ROOT_CHECK = 3;
     private static final double LATENCY_SMOOTHING = 0.2;
 
     private final Ticker ticker;
     private final long retryNanos;
     private double latencyNanos;
-    private int consecutiveFailures;
+    private long consecutiveFailures;
     private boolean down;
     private long errors;
     private long failovers;
@@ -34,10 +34,7 @@ public final class RegionHealth {
 
     /** While the breaker is open, one request in each interval gets through, to see whether the region is back. */
     synchronized boolean admit() {
-        if (available()) {
-            return true;
-        }
-        if (ticker.read() - retryAt < 0) {
+        if (awaitsRetry()) {
             return false;
         }
         retryAt = ticker.read() + retryNanos;
@@ -45,7 +42,7 @@ public final class RegionHealth {
     }
 
     /** Whether it is down, and not yet due to be tried again. */
-    synchronized boolean resting() {
+    synchronized boolean awaitsRetry() {
         return !available() && ticker.read() - retryAt < 0;
     }
 
@@ -54,40 +51,40 @@ public final class RegionHealth {
         return hangingTables.containsKey(table);
     }
 
-    synchronized void hung(String table) {
+    synchronized void recordHangingTable(String table) {
         hangingTables.put(table, ticker.read() + retryNanos);
     }
 
-    synchronized void answered() {
+    synchronized void recordAnswer() {
         down = false;
         consecutiveFailures = 0;
     }
 
-    synchronized void measured(long nanos) {
+    synchronized void recordLatency(long nanos) {
         latencyNanos = latencyNanos == 0 ? nanos : latencyNanos + LATENCY_SMOOTHING * (nanos - latencyNanos);
     }
 
     /**
      * Returns whether the region is now in doubt. One time-out is enough, as waiting for two more would stall more queries.
      */
-    synchronized boolean failed(String reason, boolean timedOut) {
+    synchronized boolean recordFailure(String reason, boolean timedOut) {
         errors++;
         lastError = reason;
-        consecutiveFailures = Math.min(FAILURES_TO_OPEN, consecutiveFailures + 1);
+        consecutiveFailures++;
         retryAt = ticker.read() + retryNanos;
-        return !down && (timedOut || consecutiveFailures == FAILURES_TO_OPEN);
+        return !down && (timedOut || consecutiveFailures >= FAILURES_BEFORE_ROOT_CHECK);
     }
 
-    synchronized void wentDown() {
+    synchronized void markDown() {
         down = true;
         retryAt = ticker.read() + retryNanos;
     }
 
-    synchronized void stoodIn() {
+    synchronized void countFailover() {
         failovers++;
     }
 
-    synchronized void measuredLag(String table, boolean current, Optional<Instant> since) {
+    synchronized void recordLag(String table, boolean current, Optional<Instant> since) {
         if (current || since.isPresent()) {
             behindSince.put(table, current ? Optional.empty() : since);
         } else {

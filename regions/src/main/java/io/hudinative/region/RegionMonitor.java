@@ -31,8 +31,8 @@ import java.util.function.Supplier;
 /** Sends one node's requests to regions, under a time limit, and keeps each region's health. */
 public final class RegionMonitor implements AutoCloseable {
     // The shares of the time-out that a region's root gets to answer: after a failure, and while the region is down.
-    private static final double CONFIRMATION_EFFORT = 0.5;
-    private static final double RECHECK_EFFORT = 0.1;
+    private static final double CONFIRMATION_TIMEOUTS = 0.5;
+    private static final double RECHECK_TIMEOUTS = 0.1;
 
     private final Optional<String> localRegion;
     private final long timeoutNanos;
@@ -87,30 +87,28 @@ public final class RegionMonitor implements AutoCloseable {
     /**
      * An outage becomes HUDI_REGION_UNAVAILABLE. A missing file or a denied read is an answer, and passes through.
      *
-     * @param effort how many time-outs the request may take; 1 for a small one, whose latency then counts
+     * @param timeouts how many time-outs the request may take; 1 for a small one, whose latency then counts
      */
-    <T> T send(Target target, double effort, Supplier<T> request) {
-        return send(target, effort, () -> false, request);
+    <T> T send(Target target, double timeouts, Supplier<T> request) {
+        return send(target, timeouts, () -> false, request);
     }
 
-    /** @param advanced whether the request has got further since it was last asked, and so earns its time anew */
-    <T> T send(Target target, double effort, BooleanSupplier advanced, Supplier<T> request) {
+    /** @param madeProgress whether the request has got further since it was last asked, and so earns its time anew */
+    <T> T send(Target target, double timeouts, BooleanSupplier madeProgress, Supplier<T> request) {
         Region region = target.region();
         RegionHealth state = health(region);
         admit(target);
         long start = System.nanoTime();
-        Future<T> future = executor.submit(Context.current().wrap(request::get));
         try {
-            T result = await(future, (long) (timeoutNanos * effort), advanced);
-            state.answered();
-            if (effort == 1) {
-                state.measured(System.nanoTime() - start);
+            T result = runWithTimeout(region, (long) (timeoutNanos * timeouts), madeProgress, request);
+            state.recordAnswer();
+            if (timeouts == 1) {
+                state.recordLatency(System.nanoTime() - start);
             }
             return result;
         } catch (TimeoutException e) {
-            throw outage(target, "no answer within " + Duration.succinctNanos((long) (timeoutNanos * effort)), true, e);
-        } catch (InterruptedException e) {
-            throw interrupted(region, e);
+            throw outage(
+                    target, "no answer within " + Duration.succinctNanos((long) (timeoutNanos * timeouts)), true, e);
         } catch (ExecutionException e) {
             if (HUDI_FILESYSTEM_ERROR.matches(e.getCause()) && !StorageErrors.isDenial(e.getCause())) {
                 throw outage(target, String.valueOf(Throwables.getRootCause(e).getMessage()), false, e.getCause());
@@ -118,18 +116,16 @@ public final class RegionMonitor implements AutoCloseable {
             if (e.getCause() instanceof RootAbsentException) {
                 throw outage(target, "its root %s is absent".formatted(region.root()), false, null);
             }
-            state.answered();
+            state.recordAnswer();
             Throwables.throwIfUnchecked(e.getCause());
             throw new IllegalStateException(e);
-        } finally {
-            future.cancel(true);
         }
     }
 
     /** What a replica does not give, another region does. The primary has no such substitute, so it is always asked. */
     private void admit(Target target) {
         RegionHealth state = health(target.region());
-        if (!state.admit() && !(target.authoritative() && rootAnswers(target, RECHECK_EFFORT))) {
+        if (!state.admit() && !(target.authoritative() && rootAnswers(target, RECHECK_TIMEOUTS))) {
             throw unavailable(target.region(), state.lastError(), null);
         }
         if (!target.authoritative() && state.available() && state.hangs(target.table())) {
@@ -137,46 +133,44 @@ public final class RegionMonitor implements AutoCloseable {
         }
     }
 
-    private boolean rootAnswers(Target target, double effort) {
+    private boolean rootAnswers(Target target, double timeouts) {
         RegionHealth state = health(target.region());
         // A distant region gets a few of its usual round trips.
-        long patience =
-                Math.max((long) (timeoutNanos * effort), Math.min(timeoutNanos, (long) (4e6 * state.latencyMillis())));
-        Future<Boolean> probe = executor.submit(Context.current().wrap(target.rootExists()::getAsBoolean));
+        long patience = Math.max(
+                (long) (timeoutNanos * timeouts), Math.min(timeoutNanos, (long) (4e6 * state.latencyMillis())));
         boolean answers;
         try {
-            answers = probe.get(patience, NANOSECONDS);
+            answers = runWithTimeout(target.region(), patience, () -> false, target.rootExists()::getAsBoolean);
         } catch (ExecutionException e) {
             answers = StorageErrors.isDenial(e.getCause());
         } catch (TimeoutException _) {
             answers = false;
-        } catch (InterruptedException e) {
-            throw interrupted(target.region(), e);
-        } finally {
-            probe.cancel(true);
         }
         if (answers) {
-            state.answered();
+            state.recordAnswer();
         }
         return answers;
     }
 
-    private static TrinoException interrupted(Region region, InterruptedException cause) {
-        Thread.currentThread().interrupt();
-        return new TrinoException(
-                HUDI_FILESYSTEM_ERROR, "Interrupted while reading from region " + region.name(), cause);
-    }
-
-    private static <T> T await(Future<T> future, long nanos, BooleanSupplier advanced)
-            throws ExecutionException, InterruptedException, TimeoutException {
-        while (true) {
-            try {
-                return future.get(nanos, NANOSECONDS);
-            } catch (TimeoutException e) {
-                if (!advanced.getAsBoolean()) {
-                    throw e;
+    private <T> T runWithTimeout(Region region, long nanos, BooleanSupplier madeProgress, Supplier<T> request)
+            throws ExecutionException, TimeoutException {
+        Future<T> future = executor.submit(Context.current().wrap(request::get));
+        try {
+            while (true) {
+                try {
+                    return future.get(nanos, NANOSECONDS);
+                } catch (TimeoutException e) {
+                    if (!madeProgress.getAsBoolean()) {
+                        throw e;
+                    }
                 }
             }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TrinoException(
+                    HUDI_FILESYSTEM_ERROR, "Interrupted while reading from region " + region.name(), e);
+        } finally {
+            future.cancel(true);
         }
     }
 
@@ -194,14 +188,14 @@ public final class RegionMonitor implements AutoCloseable {
     /** One table can hang or fail alone, so a region counts as down only if its root does not answer either. */
     private TrinoException outage(Target target, String reason, boolean timedOut, @Nullable Throwable cause) {
         RegionHealth state = health(target.region());
-        if (state.failed(reason, timedOut)) {
-            if (rootAnswers(target, CONFIRMATION_EFFORT)) {
+        if (state.recordFailure(reason, timedOut)) {
+            if (rootAnswers(target, CONFIRMATION_TIMEOUTS)) {
                 if (timedOut) {
-                    state.hung(target.table());
+                    state.recordHangingTable(target.table());
                 }
                 return tableUnavailable(target, reason, cause);
             }
-            state.wentDown();
+            state.markDown();
         }
         return unavailable(target.region(), reason, cause);
     }

@@ -19,9 +19,6 @@ public record RegionPolicy(
         Optional<String> pinnedRegion,
         Failover failover,
         Optional<Duration> failoverMaxAge) {
-    public RegionPolicy(Kind kind, Duration maxStaleness, Optional<String> pinnedRegion, Failover failover) {
-        this(kind, maxStaleness, pinnedRegion, failover, Optional.empty());
-    }
 
     public enum Failover {
         OFF,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.region;
 
-import io.airlift.slice.Slice;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
@@ -16,7 +15,7 @@ import java.util.function.Supplier;
 /** A table's copy in one region, with every request watched by the monitor. */
 final class RegionStorage {
 
-    private static final double LISTING_EFFORT = 6;
+    private static final double LISTING_TIMEOUTS = 6;
     private static final int SMALL_READ_BYTES = 1 << 20;
     private static final double BYTES_PER_TIMEOUT = 32 << 20;
 
@@ -40,42 +39,26 @@ final class RegionStorage {
 
     /** A large folder takes as many requests as it has pages, so only a listing that stalls is timed out. */
     List<StoredFile> list(String folder, Runnable progress) {
-        AtomicBoolean advanced = new AtomicBoolean();
+        AtomicBoolean madeProgress = new AtomicBoolean();
         Runnable both = () -> {
-            advanced.set(true);
+            madeProgress.set(true);
             progress.run();
         };
-        Supplier<List<StoredFile>> request = () -> unlessLost(table.list(folder, both), List::isEmpty);
-        return monitor.send(target, LISTING_EFFORT, () -> advanced.getAndSet(false), request);
-    }
-
-    List<StoredFile> listInstants(String folder) {
-        return send(() -> table.listInstants(folder), List::isEmpty);
-    }
-
-    List<String> listFolderNames(String folder) {
-        return send(() -> table.listFolderNames(folder), List::isEmpty);
-    }
-
-    Optional<Slice> readCurrent(String path) {
-        return send(() -> table.readCurrent(path), Optional::isEmpty);
+        Supplier<List<StoredFile>> request = () -> checkRootIfEmpty(table.list(folder, both), List::isEmpty);
+        return monitor.send(target, LISTING_TIMEOUTS, () -> madeProgress.getAndSet(false), request);
     }
 
     Optional<StoredFile> stat(String path) {
         return monitor.send(target, 1, () -> table.stat(path));
     }
 
-    boolean exists() {
-        return send(table::exists, found -> !found);
-    }
-
-    private <T> T send(Supplier<T> request, Predicate<T> nothing) {
-        return monitor.send(target, 1, () -> unlessLost(request.get(), nothing));
+    <T> T send(Function<TableStorage, T> request, Predicate<T> isEmpty) {
+        return monitor.send(target, 1, () -> checkRootIfEmpty(request.apply(table), isEmpty));
     }
 
     /** A lost region answers "nothing here" on many file systems, which must not pass for an empty table. */
-    private <T> T unlessLost(T result, Predicate<T> nothing) {
-        if (nothing.test(result) && !root.exists()) {
+    private <T> T checkRootIfEmpty(T result, Predicate<T> isEmpty) {
+        if (isEmpty.test(result) && !root.exists()) {
             throw new RegionMonitor.RootAbsentException();
         }
         return result;

@@ -18,16 +18,13 @@ import java.util.Optional;
 record Replica(
         Optional<SnapshotState> whole, List<StoredFile> missingFiles, Optional<String> obstacle, boolean reachable)
         implements Retained {
-    Replica(Optional<SnapshotState> whole, List<StoredFile> missingFiles, Optional<String> obstacle) {
-        this(whole, missingFiles, obstacle, true);
-    }
 
     static Replica unreachable(String reason) {
         return new Replica(Optional.empty(), List.of(), Optional.of(reason), false);
     }
 
     static Replica holdingNothing(String obstacle) {
-        return new Replica(Optional.empty(), List.of(), Optional.of(obstacle));
+        return new Replica(Optional.empty(), List.of(), Optional.of(obstacle), true);
     }
 
     String progress() {

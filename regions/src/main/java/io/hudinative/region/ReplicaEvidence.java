@@ -61,7 +61,7 @@ final class ReplicaEvidence {
 
     /** The newest archived instant, which only table version 8 and later show without a read. */
     Optional<InstantTime> archivedUpTo() {
-        return newestInstant(in(properties.historyFolder()));
+        return newestInstant(filesIn(properties.historyFolder()));
     }
 
     /** The archived completion times say which slice a log belongs to, so a part of them would misplace logs. */
@@ -70,7 +70,7 @@ final class ReplicaEvidence {
             return false;
         }
         Map<String, Long> lengths = StoredFile.lengths(byFolder.get(properties.historyFolder()));
-        return in(properties.historyFolder()).noneMatch(file -> file.name().startsWith("manifest_"))
+        return filesIn(properties.historyFolder()).noneMatch(file -> file.name().startsWith("manifest_"))
                 || StorageErrors.whenReadable(() -> new ArchivedTimeline(table, properties.historyFolder()).files())
                         .filter(named -> named.stream()
                                 .allMatch(file -> lengths.getOrDefault(file.path(), -1L) == file.length()))
@@ -87,8 +87,8 @@ final class ReplicaEvidence {
     }
 
     Timeline metadataTimeline() {
-        return Timeline.of(
-                in(MetadataTimeline.FOLDER + "/" + properties.timelineFolder()).toList());
+        return Timeline.of(filesIn(MetadataTimeline.FOLDER + "/" + properties.timelineFolder())
+                .toList());
     }
 
     /** The instants of the metadata table's own base and log files. */
@@ -115,10 +115,7 @@ final class ReplicaEvidence {
     Set<InstantTime> traces(Timeline timeline, List<Commit> commits) {
         Set<InstantTime> traces = new HashSet<>();
         timeline.instants().stream().filter(TimelineInstant::write).forEach(instant -> traces.add(instant.time()));
-        files.stream()
-                .filter(file -> !file.path().startsWith(".hoodie/"))
-                .flatMap(file -> FileName.parse(file.name()).stream())
-                .forEach(name -> traces.add(name.instant()));
+
         commits.stream()
                 .flatMap(commit -> commit.metadata().allWrites())
                 .flatMap(write -> Stream.concat(write.previousInstant().stream(), write.baseInstant().stream()))
@@ -126,14 +123,14 @@ final class ReplicaEvidence {
         List<StoredFile> listed = metadataListings(_ -> true).findFirst().stream()
                 .flatMap(listing -> listing.values().stream().flatMap(List::stream))
                 .toList();
-        listed.stream()
+        Stream.concat(files.stream().filter(file -> !file.path().startsWith(".hoodie/")), listed.stream())
                 .flatMap(file -> FileName.parse(file.name()).stream())
                 .forEach(name -> traces.add(name.instant()));
 
         // The metadata table records each write under the same instant. Its own services have instants of their own.
         Set<InstantTime> services = new HashSet<>();
         Set<InstantTime> recorded = new HashSet<>();
-        in(MetadataTimeline.FOLDER + "/" + properties.timelineFolder())
+        filesIn(MetadataTimeline.FOLDER + "/" + properties.timelineFolder())
                 .flatMap(file -> TimelineInstant.parse(file).stream())
                 .forEach(instant -> (instant.is(Action.DELTACOMMIT) ? recorded : services).add(instant.time()));
         if (properties.initialVersion() >= 8) {
@@ -214,7 +211,7 @@ final class ReplicaEvidence {
 
     /** What each readable base file of the metadata table's listing names, newest first. */
     Stream<Map<String, List<StoredFile>>> metadataListings(Predicate<InstantTime> compactedAt) {
-        return in(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION)
+        return filesIn(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION)
                 .filter(file -> FileName.ofBaseFile(file.name()).map(FileName::instant).stream()
                         .anyMatch(compactedAt))
                 .sorted(comparing((StoredFile file) ->
@@ -228,7 +225,7 @@ final class ReplicaEvidence {
 
     private LogChains metadataLogChains() {
         return LogChains.ofListing(
-                table, in(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION), metadataCommits.get());
+                table, filesIn(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION), metadataCommits.get());
     }
 
     private List<Commit> loadMetadataCommits() {
@@ -238,7 +235,7 @@ final class ReplicaEvidence {
                 .toList();
     }
 
-    private Stream<StoredFile> in(String folder) {
+    private Stream<StoredFile> filesIn(String folder) {
         return byFolder.get(folder).stream();
     }
 }

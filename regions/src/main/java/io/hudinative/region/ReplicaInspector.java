@@ -199,7 +199,7 @@ final class ReplicaInspector {
             if (olderFiles.isEmpty()) {
                 awaitsOtherFiles = true;
                 String reason = "it has no compacted metadata table that lists the files of its archived commits";
-                return new Replica(Optional.empty(), missing, Optional.of(obstacle.orElse(reason)));
+                return new Replica(Optional.empty(), missing, Optional.of(obstacle.orElse(reason)), true);
             }
             Optional<MetadataTimeline> indexes =
                     count == commits.size() && gaps.isEmpty() ? wholeMetadataTable(candidate) : Optional.empty();
@@ -208,7 +208,7 @@ final class ReplicaInspector {
             Optional<List<StoredFile>> lacking = state.flatMap(
                     built -> StorageErrors.whenReadable(() -> missingFiles(new Snapshot(table, built), lengths)));
             if (lacking.filter(List::isEmpty).isPresent()) {
-                return new Replica(state, missing, obstacle);
+                return new Replica(state, missing, obstacle, true);
             }
             lacking.ifPresentOrElse(some -> awaited.add(some.getFirst()), () -> awaitsOtherFiles = true);
             if (count == usable) {
@@ -219,7 +219,7 @@ final class ReplicaInspector {
                     .orElse("it lacks a file of the table's metadata"));
         }
         // A copy with no commit is most likely one that has only just begun, and no rows are a dangerous answer.
-        return new Replica(Optional.empty(), missing, obstacle.or(() -> Optional.of("it has no commit")));
+        return new Replica(Optional.empty(), missing, obstacle.or(() -> Optional.of("it has no commit")), true);
     }
 
     /** A write that is not there may have completed before any commit that completed after it began. */

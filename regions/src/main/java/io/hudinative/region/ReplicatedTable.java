@@ -110,12 +110,12 @@ public final class ReplicatedTable {
                 .map(this::inspect)
                 .filter(local -> local.whole() && acceptable.test(local))
                 .findFirst()
-                .map(this::serve);
+                .map(local -> serve(local, route.from(local.region())));
     }
 
     private Optional<Routed> latest(RegionPolicy policy) {
         try {
-            return fromPrimaryPersistently()
+            return fromPrimaryWithRetry()
                     .map(found -> policy.failover() == RegionPolicy.Failover.OFF
                             ? found
                             : new Routed(
@@ -137,7 +137,7 @@ public final class ReplicatedTable {
     }
 
     /** One failed request to a region that is otherwise well is no reason to serve an older snapshot. */
-    private Optional<Routed> fromPrimaryPersistently() {
+    private Optional<Routed> fromPrimaryWithRetry() {
         try {
             return fromPrimary(route);
         } catch (TrinoException e) {
@@ -164,17 +164,17 @@ public final class ReplicatedTable {
                 .map(region -> inspect(region, Optional.of(wanted), false))
                 .filter(replica -> replica.whole() && replica.timeline().covers(wanted))
                 .findFirst()
-                .map(replica -> serveInPlace(
+                .map(replica -> serveAsFailover(
                                 replica,
                                 "Region %s went down during a query"
                                         .formatted(route.origin().name()))
                         .snapshot());
     }
 
-    private Routed serveInPlace(Inspected replica, String outage) {
-        Routed routed = serve(replica);
+    private Routed serveAsFailover(Inspected replica, String outage) {
+        Routed routed = serve(replica, route.from(replica.region()));
         routed.snapshot().table().counters().add(FAILOVERS, 1);
-        monitor.health(replica.region()).stoodIn();
+        monitor.health(replica.region()).countFailover();
         if (history.recordFailover(name, replica.region(), replica.newestCompletion())) {
             String message = "%s. Hudi table %s has failed over: %s. Its lag is %s"
                     .formatted(
@@ -214,7 +214,7 @@ public final class ReplicatedTable {
                         policy.failoverMaxAge().stream().allMatch(age -> currentWithin(replica, age.toMillis())))
                 .max(comparing(Inspected::newestCompletion));
         if (best.isPresent()) {
-            return serveInPlace(best.get(), outage.getMessage());
+            return serveAsFailover(best.get(), outage.getMessage());
         }
         String progress = replicas.isEmpty()
                 ? "it has none"
@@ -282,10 +282,6 @@ public final class ReplicatedTable {
         return Optional.of(serve(inspected, only));
     }
 
-    private Routed serve(Inspected inspected) {
-        return serve(inspected, route.from(inspected.region()));
-    }
-
     private Routed serve(Inspected inspected, Route chosen) {
         SnapshotState state = inspected.replica().whole().orElseThrow();
         history.recordReplica(name, state.timeline(), clock.instant());
@@ -332,7 +328,7 @@ public final class ReplicatedTable {
         Optional<Instant> since = staleness.flatMap(age -> age.behindSince(primary.or(this::served)));
         boolean current = primary.isPresent()
                 && staleness.filter(age -> age.caughtUpWith(primary.get())).isPresent();
-        monitor.health(inspected.region()).measuredLag(name, current, since);
+        monitor.health(inspected.region()).recordLag(name, current, since);
         return current
                 ? Optional.of(Duration.ZERO)
                 : since.map(time -> staleness.orElseThrow().since(time));

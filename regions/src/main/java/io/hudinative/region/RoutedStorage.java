@@ -40,7 +40,7 @@ public final class RoutedStorage implements TableStorage {
             new CacheType<>("wholeCopies", (key, _) -> 200 + key.file().retainedBytes());
 
     private final Route route;
-    private final TableStorage logical;
+    private final TableStorage catalogStorage;
     private final RegionMonitor monitor;
     private final Function<Location, TableStorage> storages;
     private final SharedCache cache;
@@ -58,7 +58,7 @@ public final class RoutedStorage implements TableStorage {
             SharedCache cache,
             Counters counters) {
         this.route = route;
-        this.logical = storages.apply(location);
+        this.catalogStorage = storages.apply(location);
         this.monitor = monitor;
         this.storages = storages;
         this.cache = cache;
@@ -72,18 +72,18 @@ public final class RoutedStorage implements TableStorage {
 
     @Override
     public Location location() {
-        return logical.location();
+        return catalogStorage.location();
     }
 
     /** The same in every region, so a failover finds the caches warm. */
     @Override
     public String cacheScope() {
-        return logical.cacheScope();
+        return catalogStorage.cacheScope();
     }
 
     @Override
     public boolean exists() {
-        return origin().exists();
+        return origin().send(TableStorage::exists, found -> !found);
     }
 
     @Override
@@ -93,17 +93,17 @@ public final class RoutedStorage implements TableStorage {
 
     @Override
     public List<StoredFile> listInstants(String folder) {
-        return origin().listInstants(folder);
+        return origin().send(table -> table.listInstants(folder), List::isEmpty);
     }
 
     @Override
     public List<String> listFolderNames(String folder) {
-        return origin().listFolderNames(folder);
+        return origin().send(table -> table.listFolderNames(folder), List::isEmpty);
     }
 
     @Override
     public Optional<Slice> readCurrent(String path) {
-        return origin().readCurrent(path);
+        return origin().send(table -> table.readCurrent(path), Optional::isEmpty);
     }
 
     /** If the origin is lost under a running query, another region's answer lets it finish. */
@@ -116,14 +116,12 @@ public final class RoutedStorage implements TableStorage {
                     || FileName.parse(new StoredFile(path, 0, 0).name()).isEmpty()) {
                 throw outage;
             }
-            for (Region region : sources()) {
-                Optional<StoredFile> found =
-                        region.equals(route.origin()) ? Optional.empty() : statQuietly(region, path);
-                if (found.isPresent()) {
-                    return found;
-                }
-            }
-            throw outage;
+            return sources().stream()
+                    .filter(region -> !region.equals(route.origin()))
+                    .map(region -> statQuietly(region, path))
+                    .filter(Optional::isPresent)
+                    .findFirst()
+                    .orElseThrow(() -> outage);
         }
     }
 
@@ -160,7 +158,7 @@ public final class RoutedStorage implements TableStorage {
                 new ArrayList<>(monitor.nearestFirst(route.warehouse().regions()));
         // Each request to a primary that is down waits to see whether it is back, so the replicas are asked first.
         Region primary = route.warehouse().primary();
-        if (primary.equals(route.origin()) && monitor.health(primary).resting()) {
+        if (primary.equals(route.origin()) && monitor.health(primary).awaitsRetry()) {
             sources.remove(primary);
             sources.add(primary);
         }

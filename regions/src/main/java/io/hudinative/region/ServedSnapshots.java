@@ -8,7 +8,6 @@ import io.hudinative.metadata.timeline.Timeline;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What this coordinator has shown of each table, so that a failover never takes it back unasked. */
@@ -19,10 +18,10 @@ public final class ServedSnapshots {
     // Bounded, since every mistyped name lands here too.
     private final Cache<String, Boolean> dropped = Caffeine.newBuilder()
             .executor(Runnable::run)
-            .maximumSize(MAX_DROPPED)
+            .maximumWeight(MAX_DROPPED)
+            .<String, Boolean>weigher((_, wasServed) -> wasServed ? 0 : 1)
             .build();
     private final Map<String, Failover> failovers = new ConcurrentHashMap<>();
-    private final Set<String> droppedAfterServing = ConcurrentHashMap.newKeySet();
 
     /**
      * @param ofPrimary the last that the primary showed
@@ -48,21 +47,16 @@ public final class ServedSnapshots {
     }
 
     public boolean dropped(String table) {
-        return droppedAfterServing.contains(table) || dropped.getIfPresent(table) != null;
+        return dropped.getIfPresent(table) != null;
     }
 
     void recordDropped(String table) {
-        if (served.remove(table) != null) {
-            droppedAfterServing.add(table);
-        } else {
-            dropped.put(table, true);
-        }
+        dropped.asMap().merge(table, served.remove(table) != null, Boolean::logicalOr);
     }
 
     /** The primary's word replaces anything, as a restore takes a table back, unless a query running beside saw more. */
     void recordPrimary(String table, Timeline timeline, Instant askedAt, Instant now) {
         dropped.invalidate(table);
-        droppedAfterServing.remove(table);
         failovers.remove(table);
         served.merge(
                 table,

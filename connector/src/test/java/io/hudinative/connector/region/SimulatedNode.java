@@ -72,7 +72,8 @@ final class SimulatedNode implements AutoCloseable {
                 kind,
                 Duration.valueOf(maxStaleness),
                 Optional.empty(),
-                failover ? RegionPolicy.Failover.NEWEST_WHOLE : RegionPolicy.Failover.OFF);
+                failover ? RegionPolicy.Failover.NEWEST_WHOLE : RegionPolicy.Failover.OFF,
+                Optional.empty());
     }
 
     static RegionPolicy confirmedOnly(String maxStaleness) {
@@ -80,12 +81,17 @@ final class SimulatedNode implements AutoCloseable {
                 RegionPolicy.Kind.LATEST,
                 Duration.valueOf(maxStaleness),
                 Optional.empty(),
-                RegionPolicy.Failover.CONFIRMED);
+                RegionPolicy.Failover.CONFIRMED,
+                Optional.empty());
     }
 
     static RegionPolicy pinnedTo(String region) {
         return new RegionPolicy(
-                RegionPolicy.Kind.PINNED, Duration.ZERO, Optional.of(region), RegionPolicy.Failover.NEWEST_WHOLE);
+                RegionPolicy.Kind.PINNED,
+                Duration.ZERO,
+                Optional.of(region),
+                RegionPolicy.Failover.NEWEST_WHOLE,
+                Optional.empty());
     }
 
     ReplicatedTable table() {

@@ -17,7 +17,7 @@ import io.hudinative.format.avro.AvroSchemas;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.log.DeleteBlock;
 import io.hudinative.format.log.LiveBlock;
 import io.hudinative.format.log.LogBlock;
@@ -133,12 +133,12 @@ enum Parser {
         MemoryBytes file = new MemoryBytes(bytes);
         HFile cells = HFile.open(cache, new FileIdentity("", new StoredFile("file", bytes.length, 0)), 0, file);
         List<Slice> keys = new ArrayList<>(List.of(utf8Slice("\uff5e")));
-        cells.find(cache, file, List.of(EMPTY_SLICE), KeyMatch.PREFIX, (key, _) -> {
+        cells.find(cache, file, List.of(EMPTY_SLICE), SearchMode.PREFIX, (key, _) -> {
             if (keys.size() < 20) {
                 keys.add(key);
             }
         });
-        cells.find(cache, file, keys, KeyMatch.EXACT, (_, _) -> {});
+        cells.find(cache, file, keys, SearchMode.EXACT, (_, _) -> {});
     }
 
     private static void logBlocks(byte[] bytes) {

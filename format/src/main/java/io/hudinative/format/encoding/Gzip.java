@@ -8,71 +8,57 @@ import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.BiPredicate;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 
-/** Inflates gzip data of a known size in one call. With libdeflate that is two to three times as fast as the JDK's streams. */
+/**
+ * Inflates gzip data of a known size, such as a Parquet page or an HFile block. It uses libdeflate where the platform
+ * has it, which is two to three times as fast as the JDK's streams.
+ */
 public final class Gzip {
     private static final int HEADER_BYTES = 10;
     private static final int TRAILER_BYTES = 8;
-    // The magic, the deflate method and no optional fields, as Java and Hadoop write them.
-    private static final int PLAIN_HEADER = 0x00088B1F;
     private static final int MAX_DEFLATE_RATIO = 1032;
     private static final ThreadLocal<Decompressor> INFLATER = ThreadLocal.withInitial(ParquetCalls::newInflater);
 
     private Gzip() {}
 
-    /** The data has been held against gzip's own checksum. */
+    /** Returns the inflated data, which has been verified against the checksum in gzip's trailer. */
     public static byte[] inflate(Slice compressed, int size) {
-        return inflate(compressed, size, Gzip::checksumFits);
-    }
-
-    /** For data that a checksum of its compressed form has already vouched for. */
-    public static byte[] inflateChecked(Slice compressed, int size) {
-        return inflate(compressed, size, (_, _) -> true);
-    }
-
-    private static byte[] inflate(Slice compressed, int size, BiPredicate<Slice, byte[]> check) {
         checkFormat(
                 size >= 0 && size <= (long) compressed.length() * MAX_DEFLATE_RATIO,
                 "compressed data has the wrong size");
         byte[] data = new byte[size];
-        if (!inflatePlain(compressed, data) || !check.test(compressed, data)) {
-            inflateAnyForm(compressed, data);
+        if (compressed.length() > HEADER_BYTES + TRAILER_BYTES && inflateSingleMember(compressed, data)) {
+            return data;
         }
-        return data;
-    }
-
-    private static boolean inflatePlain(Slice compressed, byte[] data) {
-        int length = compressed.length() - HEADER_BYTES - TRAILER_BYTES;
-        int start = compressed.byteArrayOffset() + HEADER_BYTES;
-        try {
-            return length > 0
-                    && compressed.getInt(0) == PLAIN_HEADER
-                    && INFLATER.get().decompress(compressed.byteArray(), start, length, data, 0, data.length)
-                            == data.length;
-        } catch (RuntimeException _) {
-            // The stream reader words the fault.
-            return false;
-        }
-    }
-
-    private static boolean checksumFits(Slice compressed, byte[] data) {
-        CRC32 checksum = new CRC32();
-        checksum.update(data);
-        return (int) checksum.getValue() == compressed.getInt(compressed.length() - TRAILER_BYTES);
-    }
-
-    /** With optional header fields, or in several members. */
-    private static void inflateAnyForm(Slice compressed, byte[] data) {
+        // Parquet allows a page to consist of several gzip members, and a gzip header may have optional fields. The
+        // JDK's stream reads both, and says what is wrong with damaged data. It checks the checksum at the end.
         try (InputStream stream = new GZIPInputStream(compressed.getInput(), Math.max(1, compressed.length()))) {
-            // Reading to the end is what checks the checksum.
             checkFormat(
-                    stream.readNBytes(data, 0, data.length) == data.length && stream.read() < 0,
+                    stream.readNBytes(data, 0, size) == size && stream.read() < 0,
                     "compressed data has the wrong size");
+            return data;
         } catch (IOException e) {
             throw new MalformedException("compressed data does not inflate", e);
+        }
+    }
+
+    /**
+     * Inflates the form that Java and Hadoop write, one member with a minimal header, and returns whether the checksum
+     * confirms the result. The binding to libdeflate takes raw deflate data only, so header and trailer are cut off.
+     */
+    private static boolean inflateSingleMember(Slice compressed, byte[] data) {
+        int trailer = compressed.length() - TRAILER_BYTES;
+        int start = compressed.byteArrayOffset() + HEADER_BYTES;
+        try {
+            int size = INFLATER.get()
+                    .decompress(compressed.byteArray(), start, trailer - HEADER_BYTES, data, 0, data.length);
+            CRC32 checksum = new CRC32();
+            checksum.update(data);
+            return size == data.length && (int) checksum.getValue() == compressed.getInt(trailer);
+        } catch (RuntimeException _) {
+            return false;
         }
     }
 }

@@ -57,22 +57,12 @@ public final class HFile implements Retained {
 
     /** @param start where it begins inside its file, which may be a log */
     public static HFile open(SharedCache cache, FileIdentity identity, long start, FileBytes bytes) {
-        return cache.of(INDEXES).get(identity.at(start), () -> read(identity, start, bytes));
+        return cache.of(INDEXES).get(identity.at(start), () -> new HFile(identity, start, bytes));
     }
 
-    private HFile(
-            FileIdentity identity, long start, long codec, int levels, HFileBlock root, Map<String, ByteString> info) {
+    private HFile(FileIdentity identity, long start, FileBytes bytes) {
         this.identity = identity;
         this.start = start;
-        this.codec = codec;
-        this.levels = levels;
-        this.root = root;
-        this.cellVersions = ByteString.copyFrom(Ints.toByteArray(1)).equals(info.get("KEY_VALUE_VERSION"));
-        this.cellTags = info.containsKey("hfile.MAX_TAGS_LEN");
-        this.schema = Optional.ofNullable(info.get("schema")).map(text -> AvroSchemas.parse(text.toStringUtf8()));
-    }
-
-    private static HFile read(FileIdentity identity, long start, FileBytes bytes) {
         long trailerOffset = bytes.length() - TRAILER_BYTES;
         Slice trailerBytes = bytes.read(trailerOffset, TRAILER_BYTES);
         ByteCursor in = new ByteCursor(trailerBytes);
@@ -95,16 +85,18 @@ public final class HFile implements Retained {
         if (trailerOffset - indexOffset > MAX_INDEX_BYTES) {
             throw MalformedException.pastLimit("an HFile's index is larger than the limit of 256MB");
         }
-        long codec = number(trailer, 12, 2);
+        this.codec = number(trailer, 12, 2);
 
         Slice indexes = bytes.read(indexOffset, (int) (trailerOffset - indexOffset));
-        HFileBlock root =
-                HFileBlock.ofRootIndex(BlockFraming.payload(indexes, "IDXROOT2", codec), number(trailer, 5, 0));
+        this.root = HFileBlock.ofRootIndex(BlockFraming.payload(indexes, "IDXROOT2", codec), number(trailer, 5, 0));
         checkFormat(root.size() > 0 || number(trailer, 7, 0) == 0, "it has cells but no index");
         int infoStart = (int) (infoOffset - indexOffset);
         Map<String, ByteString> info = fileInfo(
                 BlockFraming.payload(indexes.slice(infoStart, indexes.length() - infoStart), "FILEINF2", codec));
-        return new HFile(identity, start, codec, (int) Math.max(1, levelCount), root, info);
+        this.levels = (int) Math.max(1, levelCount);
+        this.cellVersions = ByteString.copyFrom(Ints.toByteArray(1)).equals(info.get("KEY_VALUE_VERSION"));
+        this.cellTags = info.containsKey("hfile.MAX_TAGS_LEN");
+        this.schema = Optional.ofNullable(info.get("schema")).map(text -> AvroSchemas.parse(text.toStringUtf8()));
     }
 
     /** The Avro schema of its values, which Hudi records in base files. */
@@ -118,13 +110,13 @@ public final class HFile implements Retained {
      * @param cells takes a row and its value, which stay valid
      */
     public void find(
-            SharedCache cache, FileBytes bytes, List<Slice> keys, KeyMatch match, BiConsumer<Slice, Slice> cells) {
-        Search search = search(cache, Caching.KEEP_BLOCKS, bytes, match);
+            SharedCache cache, FileBytes bytes, List<Slice> keys, SearchMode mode, BiConsumer<Slice, Slice> cells) {
+        Search search = search(cache, Caching.KEEP_BLOCKS, bytes, mode);
         keys.forEach(key -> search.find(key, cells));
     }
 
-    public Search search(SharedCache cache, Caching caching, FileBytes bytes, KeyMatch match) {
-        return new Search(cache.of(BLOCKS), caching, bytes, match);
+    public Search search(SharedCache cache, Caching caching, FileBytes bytes, SearchMode mode) {
+        return new Search(cache.of(BLOCKS), caching, bytes, mode);
     }
 
     /** The blocks of a large read would push all else out of the cache. */
@@ -143,22 +135,21 @@ public final class HFile implements Retained {
         private final WeighedCache<BlockKey, HFileBlock> cache;
         private final Caching caching;
         private final FileBytes bytes;
-        private final KeyMatch match;
+        private final SearchMode mode;
         // The cache may decline a block, and the next key most likely needs the same one.
         private final HFileBlock[] lastBlock = new HFileBlock[levels];
         private final long[] lastOffset = new long[levels];
 
-        private Search(WeighedCache<BlockKey, HFileBlock> cache, Caching caching, FileBytes bytes, KeyMatch match) {
+        private Search(WeighedCache<BlockKey, HFileBlock> cache, Caching caching, FileBytes bytes, SearchMode mode) {
             this.cache = cache;
             this.caching = caching;
             this.bytes = bytes;
-            this.match = match;
+            this.mode = mode;
         }
 
         /** @param cells takes a row and its value, which stay valid */
         public void find(Slice key, BiConsumer<Slice, Slice> cells) {
-            List<KeyOrder> orders = KeyOrder.toSearch(key);
-            descend(root, levels, key, orders.size() == 1 ? orders.getFirst() : best(key, orders), cells);
+            descend(root, levels, key, KeyOrder.dependsOnOrder(key) ? orderFindingMost(key) : KeyOrder.BYTES, cells);
         }
 
         /**
@@ -166,8 +157,7 @@ public final class HFile implements Retained {
          * sort those in two ways.
          */
         public Iterator<Cell> cells() {
-            return Iterators.filter(
-                    cells(root, levels), cell -> KeyOrder.toSearch(cell.row()).size() == 1);
+            return Iterators.filter(cells(root, levels), cell -> !KeyOrder.dependsOnOrder(cell.row()));
         }
 
         private Iterator<Cell> cells(HFileBlock block, int level) {
@@ -188,7 +178,7 @@ public final class HFile implements Retained {
         private void locate(HFileBlock index, int level, Slice key, List<Extent> blocks) {
             int first = index.lowerBound(key, KeyOrder.BYTES);
             for (int entry = startsBefore(index, first, key) ? first - 1 : first;
-                    entry < first || (entry < index.size() && index.matches(entry, key, match));
+                    entry < first || (entry < index.size() && index.matches(entry, key, mode));
                     entry++) {
                 if (level == 1) {
                     blocks.add(extent(index, entry));
@@ -205,7 +195,7 @@ public final class HFile implements Retained {
 
         /** Whether the block before the index's first entry that is not less than the key can hold it. */
         private static boolean startsBefore(HFileBlock index, int entry, Slice key) {
-            return entry > 0 && (entry == index.size() || !index.matches(entry, key, KeyMatch.EXACT));
+            return entry > 0 && (entry == index.size() || !index.matches(entry, key, SearchMode.EXACT));
         }
 
         private static Extent extent(HFileBlock index, int entry) {
@@ -214,8 +204,9 @@ public final class HFile implements Retained {
         }
 
         /** The file's own order finds every cell. The other may find some of them, where they span blocks. */
-        private KeyOrder best(Slice key, List<KeyOrder> orders) {
-            return Collections.max(orders, comparingInt(order -> descend(root, levels, key, order, (_, _) -> {})));
+        private KeyOrder orderFindingMost(Slice key) {
+            return Collections.max(
+                    List.of(KeyOrder.values()), comparingInt(order -> descend(root, levels, key, order, (_, _) -> {})));
         }
 
         /**
@@ -229,7 +220,7 @@ public final class HFile implements Retained {
             if (level > 0 && startsBefore(block, entry, key)) {
                 found = descend(child(block, entry - 1, level - 1), level - 1, key, order, cells);
             }
-            for (; entry < block.size() && block.matches(entry, key, match); entry++) {
+            for (; entry < block.size() && block.matches(entry, key, mode); entry++) {
                 if (level == 0) {
                     cells.accept(block.row(entry), block.value(entry));
                     found++;

@@ -122,9 +122,9 @@ final class HFileBlock implements Retained {
         return low;
     }
 
-    boolean matches(int entry, Slice key, KeyMatch match) {
+    boolean matches(int entry, Slice key, SearchMode mode) {
         int length = rowLength(entry);
-        return (match == KeyMatch.PREFIX ? length >= key.length() : length == key.length())
+        return (mode == SearchMode.PREFIX ? length >= key.length() : length == key.length())
                 && KeyOrder.BYTES.compare(data, rows[entry], key.length(), key) == 0;
     }
 

@@ -3,7 +3,6 @@ package io.hudinative.format.hfile;
 
 import io.airlift.slice.Slice;
 import java.util.Arrays;
-import java.util.List;
 
 /** HBase sorts keys by their bytes, and Hudi's own writer as Java strings. No file says which it used. */
 enum KeyOrder {
@@ -11,18 +10,16 @@ enum KeyOrder {
     /** As UTF-16 sorts: characters past U+FFFF come before those from U+E000. */
     JAVA_STRINGS;
 
-    private static final List<KeyOrder> EITHER = List.of(BYTES);
-    private static final List<KeyOrder> BOTH = List.of(values());
     private static final int FIRST_AMBIGUOUS_BYTE = 0xEE;
 
     /** The orders under which a search for this key can end in different places. */
-    static List<KeyOrder> toSearch(Slice key) {
+    static boolean dependsOnOrder(Slice key) {
         for (int index = 0; index < key.length(); index++) {
             if (key.getUnsignedByte(index) >= FIRST_AMBIGUOUS_BYTE) {
-                return BOTH;
+                return true;
             }
         }
-        return EITHER;
+        return false;
     }
 
     int compare(byte[] data, int offset, int length, Slice key) {

@@ -15,7 +15,6 @@ import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.storage.TableStorage;
-import io.hudinative.format.storage.WindowedBytes;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,7 +28,7 @@ public final class OpenLogFile implements AutoCloseable {
     private final TableAccess table;
     private final LogFile log;
     private final StoredFile file;
-    private final WindowedBytes window;
+
     private final PrefetchedBytes bytes;
     private List<LogBlock> blocks;
 
@@ -46,9 +45,8 @@ public final class OpenLogFile implements AutoCloseable {
         this.table = table;
         this.log = log;
         this.file = log.stored(partition);
-        this.window = new WindowedBytes(
+        this.bytes = new PrefetchedBytes(
                 open(), Math.max(HEADER_WINDOW_BYTES, file.length() <= wholeFileBytes ? wholeFileBytes : 0));
-        this.bytes = new PrefetchedBytes(window);
     }
 
     private FileBytes open() {
@@ -118,7 +116,7 @@ public final class OpenLogFile implements AutoCloseable {
     }
 
     public long retainedBytes() {
-        return Math.max(window.retainedBytes(), bytes.retainedBytes());
+        return bytes.retainedBytes();
     }
 
     @Override

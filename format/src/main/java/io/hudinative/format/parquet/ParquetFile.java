@@ -26,7 +26,6 @@ import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.AbstractParquetDataSource;
 import io.trino.parquet.Column;
@@ -115,7 +114,7 @@ public final class ParquetFile implements AutoCloseable {
                 file.length(),
                 length -> {
                     FileBytes bytes = new MeteredBytes(table.storage().open(file.withLength(length)), table.counters());
-                    return length <= wholeFileBytes ? new WindowedBytes(bytes, wholeFileBytes) : bytes;
+                    return length <= wholeFileBytes ? new PrefetchedBytes(bytes, wholeFileBytes) : bytes;
                 },
                 wholeFileBytes == 0 ? TAIL_BYTES : 0);
     }

@@ -50,7 +50,7 @@ public record ParquetFooter(
         return new ParquetFooter(
                 fileLength,
                 file.getSchema(),
-                ParquetColumn.ofRoot(file.getSchema(), beyondMillis(groups)),
+                ParquetColumn.ofRoot(file.getSchema(), columnsTooLargeForMillis(groups)),
                 groups,
                 Optional.ofNullable(file.getCreatedBy()),
                 ImmutableMap.copyOf(Maps.filterValues(
@@ -58,7 +58,7 @@ public record ParquetFooter(
                 ciphers.encrypted());
     }
 
-    private static Set<List<String>> beyondMillis(List<BlockMetadata> groups) {
+    private static Set<List<String>> columnsTooLargeForMillis(List<BlockMetadata> groups) {
         return groups.stream()
                 .flatMap(group -> group.columns().stream())
                 .filter(chunk -> chunk.getStatistics() instanceof LongStatistics bounds

@@ -94,13 +94,7 @@ public final class FileSystemStorage implements TableStorage {
                 files.add(toStoredFile(entries.next()));
                 progress.run();
             }
-            if (files.isEmpty()) {
-                disk.filesBehind(resolve(folder))
-                        .orElse(List.of())
-                        .forEach(file -> files.add(new StoredFile(
-                                StoredFile.join(folder, file.path()), file.length(), file.modifiedMillis())));
-            }
-            return files;
+            return files.isEmpty() ? disk.filesBehindLink(resolve(folder), folder) : files;
         });
     }
 
@@ -137,7 +131,7 @@ public final class FileSystemStorage implements TableStorage {
                                 fileSystem.listDirectories(resolve(folder)).stream()
                                         .map(child -> CharMatcher.is('/').trimTrailingFrom(child.path()))
                                         .map(path -> path.substring(path.lastIndexOf('/') + 1)),
-                                disk.folderNames(resolve(folder)).stream())
+                                disk.linkedFolderNames(resolve(folder)).stream())
                         .distinct()
                         .sorted()
                         .toList());
@@ -232,14 +226,14 @@ public final class FileSystemStorage implements TableStorage {
             throw e;
         } catch (IOException | RuntimeException e) {
             // Cloud clients throw unchecked exceptions from the middle of a listing.
-            throw e instanceof IllegalArgumentException && !served()
+            throw e instanceof IllegalArgumentException && !hasFileSystem()
                     ? StorageErrors.noFileSystem(location, e)
                     : StorageErrors.failed(location, path, e);
         }
     }
 
     /** Naming a file makes no request. */
-    private boolean served() {
+    private boolean hasFileSystem() {
         try {
             return fileSystem.newInputFile(location.appendPath(".hoodie")) != null;
         } catch (IllegalArgumentException _) {
@@ -279,12 +273,12 @@ public final class FileSystemStorage implements TableStorage {
                     return buffer;
                 });
             } catch (TrinoException e) {
-                throw explain(e);
+                throw withRealCause(e);
             }
         }
 
         /** Only the file's length tells a cut file from a broken connection, and a denied local read from an absent file. */
-        private TrinoException explain(TrinoException failure) {
+        private TrinoException withRealCause(TrinoException failure) {
             if (input == null
                     && Throwables.getRootCause(failure) instanceof FileNotFoundException
                     && Locations.isLocal(location)

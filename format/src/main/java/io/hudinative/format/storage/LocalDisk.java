@@ -17,7 +17,7 @@ public record LocalDisk(Optional<Path> root) {
     public static final LocalDisk NONE = new LocalDisk(Optional.empty());
 
     /** The links to folders in a folder. */
-    List<String> folderNames(Location folder) throws IOException {
+    List<String> linkedFolderNames(Location folder) throws IOException {
         Path path = path(folder).filter(Files::isDirectory).orElse(null);
         if (path == null) {
             return List.of();
@@ -30,24 +30,24 @@ public record LocalDisk(Optional<Path> root) {
     }
 
     /** If the folder is itself a link: the files below it, by their paths from there. */
-    Optional<List<StoredFile>> filesBehind(Location folder) throws IOException {
+    List<StoredFile> filesBehindLink(Location folder, String prefix) throws IOException {
         Path link = path(folder)
                 .filter(path -> Files.isSymbolicLink(path) && Files.isDirectory(path))
                 .orElse(null);
         if (link == null) {
-            return Optional.empty();
+            return List.of();
         }
         Path real = link.toRealPath();
         List<StoredFile> files = new ArrayList<>();
         try (Stream<Path> all = Files.walk(real)) {
             for (Path file : all.filter(Files::isRegularFile).toList()) {
                 files.add(new StoredFile(
-                        real.relativize(file).toString(),
+                        StoredFile.join(prefix, real.relativize(file).toString()),
                         Files.size(file),
                         Files.getLastModifiedTime(file).toMillis()));
             }
         }
-        return Optional.of(files);
+        return files;
     }
 
     /** Whether the file is there, or may be, but this process may not read it. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.storage;
 
+import static io.airlift.slice.Slices.EMPTY_SLICE;
+
 import io.airlift.slice.Slice;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -11,9 +13,18 @@ import java.util.TreeMap;
 public final class PrefetchedBytes implements FileBytes {
     private final FileBytes file;
     private final NavigableMap<Long, Slice> ranges = new TreeMap<>();
+    private final int windowSize;
+    private Slice window = EMPTY_SLICE;
+    private long windowStart;
 
     public PrefetchedBytes(FileBytes file) {
+        this(file, 0);
+    }
+
+    /** Creates a view that fetches {@code windowSize} bytes for each smaller read, so a file of that size is read once. */
+    public PrefetchedBytes(FileBytes file, int windowSize) {
         this.file = file;
+        this.windowSize = windowSize;
     }
 
     public void keep(long position, Slice bytes) {
@@ -32,7 +43,10 @@ public final class PrefetchedBytes implements FileBytes {
     }
 
     public long retainedBytes() {
-        return ranges.values().stream().mapToLong(Slice::length).sum();
+        // A range that was read through the window shares its memory.
+        return Math.max(
+                window.length(),
+                ranges.values().stream().mapToLong(Slice::length).sum());
     }
 
     public void forget() {
@@ -47,18 +61,29 @@ public final class PrefetchedBytes implements FileBytes {
     @Override
     public Slice read(long position, int length) {
         checkRange(position, length);
-        return held(position, length).orElseGet(() -> file.read(position, length));
+        return findInRanges(position, length)
+                .orElseGet(() -> length > windowSize ? file.read(position, length) : readFromWindow(position, length));
+    }
+
+    private Slice readFromWindow(long position, int length) {
+        if (position < windowStart || position + length > windowStart + window.length()) {
+            long start = Math.max(0, Math.min(position, length() - windowSize));
+            window = file.read(start, (int) Math.min(windowSize, length()));
+            windowStart = start;
+        }
+        return window.slice((int) (position - windowStart), length);
     }
 
     @Override
     public void readFully(long position, byte[] buffer, int offset, int length) {
-        held(position, length)
-                .ifPresentOrElse(
-                        bytes -> bytes.getBytes(0, buffer, offset, length),
-                        () -> file.readFully(position, buffer, offset, length));
+        if (length > windowSize && findInRanges(position, length).isEmpty()) {
+            file.readFully(position, buffer, offset, length);
+        } else {
+            read(position, length).getBytes(0, buffer, offset, length);
+        }
     }
 
-    private Optional<Slice> held(long position, int length) {
+    private Optional<Slice> findInRanges(long position, int length) {
         Map.Entry<Long, Slice> range = ranges.floorEntry(position);
         return range == null
                         || position + length > range.getKey() + range.getValue().length()
@@ -69,6 +94,7 @@ public final class PrefetchedBytes implements FileBytes {
     @Override
     public void close() {
         forget();
+        window = EMPTY_SLICE;
         file.close();
     }
 }

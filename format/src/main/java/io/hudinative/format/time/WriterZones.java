@@ -2,7 +2,6 @@
 package io.hudinative.format.time;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.time.ZoneOffset.UTC;
 
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -44,7 +43,7 @@ public record WriterZones(Set<ZoneId> zones) {
         try {
             return new WriterZones(
                     local.find()
-                            ? named(
+                            ? matchingZones(
                                     local.group(2),
                                     LocalDateTime.parse(local.group(1) + " " + local.group(3), FORMAT),
                                     utc.find() ? Optional.of(Instant.parse(utc.group(1))) : Optional.empty())
@@ -55,28 +54,24 @@ public record WriterZones(Set<ZoneId> zones) {
         }
     }
 
-    private static Set<ZoneId> named(String abbreviation, LocalDateTime local, Optional<Instant> utc) {
+    private static Set<ZoneId> matchingZones(String abbreviation, LocalDateTime local, Optional<Instant> utc) {
         if (abbreviation.matches("UTC|GMT[+-].*")) {
             return Set.of(ZoneId.of(abbreviation));
         }
         List<ZoneId> possible = ZoneId.getAvailableZoneIds().stream()
                 .filter(id -> !id.startsWith("SystemV/"))
                 .map(ZoneId::of)
-                .filter(zone -> utc.stream()
-                        .allMatch(moment -> Duration.between(
-                                                local.toInstant(UTC),
-                                                moment.atZone(zone)
-                                                        .toLocalDateTime()
-                                                        .toInstant(UTC))
-                                        .abs()
-                                        .compareTo(SAME_MOMENT)
-                                < 0))
+                .filter(zone -> utc.isEmpty() || isSameMoment(local, LocalDateTime.ofInstant(utc.get(), zone)))
                 .toList();
         Set<ZoneId> named = possible.stream()
                 .filter(zone -> abbreviation(zone, local).equals(abbreviation))
                 .collect(toImmutableSet());
         // Another release of Java may abbreviate a zone differently. The offset then still narrows it down.
         return named.isEmpty() && utc.isPresent() ? Set.copyOf(possible) : named;
+    }
+
+    private static boolean isSameMoment(LocalDateTime first, LocalDateTime second) {
+        return Duration.between(first, second).abs().compareTo(SAME_MOMENT) < 0;
     }
 
     private static String abbreviation(ZoneId zone, LocalDateTime local) {

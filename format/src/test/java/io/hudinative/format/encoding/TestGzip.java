@@ -11,6 +11,7 @@ import io.airlift.slice.Slice;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +24,16 @@ final class TestGzip {
         assertThat(Gzip.inflate(wrappedBuffer(gzip(new byte[0])), 0)).isEmpty();
         assertThat(Gzip.inflate(wrappedBuffer(Bytes.concat(gzip(DATA), gzip(DATA))), 2 * DATA.length))
                 .isEqualTo(Bytes.concat(DATA, DATA));
+    }
+
+    @Test
+    void inflatesAMemberWhoseHeaderHasAFileName() throws IOException {
+        byte[] plain = gzip(DATA);
+        byte[] header = Arrays.copyOf(plain, 10);
+        header[3] = 8;
+        byte[] named = Bytes.concat(header, "page\0".getBytes(UTF_8), Arrays.copyOfRange(plain, 10, plain.length));
+
+        assertThat(Gzip.inflate(wrappedBuffer(named), DATA.length)).isEqualTo(DATA);
     }
 
     @Test

@@ -87,8 +87,8 @@ final class TestHFile {
             SharedCache cache = new SharedCache(1 << 20);
             HFile file = HFile.open(cache, IDENTITY, 0, new MemoryBytes(content));
             MemoryBytes bytes = new MemoryBytes(content);
-            assertThat(find(file, cache, bytes, List.of(key), KeyMatch.EXACT)).containsExactly(key);
-            assertThat(find(file, cache, bytes, List.of(key), KeyMatch.EXACT)).containsExactly(key);
+            assertThat(find(file, cache, bytes, List.of(key), SearchMode.EXACT)).containsExactly(key);
+            assertThat(find(file, cache, bytes, List.of(key), SearchMode.EXACT)).containsExactly(key);
             assertThat(bytes.reads()).isEqualTo(levels);
         }
     }
@@ -134,8 +134,9 @@ final class TestHFile {
         HFile file = HFile.open(cache, IDENTITY, 0, bytes);
 
         assertThat(file.schema().orElseThrow().getName()).isEqualTo("cell");
-        assertThat(find(file, cache, bytes, List.of("", "a"), KeyMatch.PREFIX)).isEmpty();
-        assertThat(find(file, cache, bytes, List.of("a"), KeyMatch.EXACT)).isEmpty();
+        assertThat(find(file, cache, bytes, List.of("", "a"), SearchMode.PREFIX))
+                .isEmpty();
+        assertThat(find(file, cache, bytes, List.of("a"), SearchMode.EXACT)).isEmpty();
     }
 
     @Test
@@ -198,9 +199,9 @@ final class TestHFile {
         FileBytes one = new EmbeddedBytes(log, 0, first.length);
         FileBytes two = new EmbeddedBytes(log, first.length, second.length);
 
-        assertThat(find(HFile.open(cache, IDENTITY, 0, one), cache, one, List.of(""), KeyMatch.PREFIX))
+        assertThat(find(HFile.open(cache, IDENTITY, 0, one), cache, one, List.of(""), SearchMode.PREFIX))
                 .containsExactly("first");
-        assertThat(find(HFile.open(cache, IDENTITY, first.length, two), cache, two, List.of(""), KeyMatch.PREFIX))
+        assertThat(find(HFile.open(cache, IDENTITY, first.length, two), cache, two, List.of(""), SearchMode.PREFIX))
                 .containsExactly("second");
     }
 
@@ -254,9 +255,9 @@ final class TestHFile {
         MemoryBytes scanned = new MemoryBytes(content);
         MemoryBytes searched = new MemoryBytes(content);
 
-        List<String> sorted = find(file, none, scanned, List.of(""), KeyMatch.PREFIX);
+        List<String> sorted = find(file, none, scanned, List.of(""), SearchMode.PREFIX);
 
-        assertThat(find(file, none, searched, sorted, KeyMatch.EXACT)).hasSameSizeAs(KEYS);
+        assertThat(find(file, none, searched, sorted, SearchMode.EXACT)).hasSameSizeAs(KEYS);
         assertThat(searched.reads()).isEqualTo(scanned.reads());
     }
 
@@ -272,7 +273,7 @@ final class TestHFile {
                     new Random(seed)
                             .ints(500, 0, KEYS.size())
                             .mapToObj(KEYS::get)
-                            .forEach(key -> assertThat(find(file, cache, bytes, List.of(key), KeyMatch.EXACT))
+                            .forEach(key -> assertThat(find(file, cache, bytes, List.of(key), SearchMode.EXACT))
                                     .containsExactly(key));
                     return bytes.reads();
                 })
@@ -286,7 +287,7 @@ final class TestHFile {
 
         SharedCache ample = new SharedCache(1 << 24);
         MemoryBytes once = new MemoryBytes(content);
-        find(HFile.open(ample, IDENTITY, 0, once), ample, once, List.of(""), KeyMatch.PREFIX);
+        find(HFile.open(ample, IDENTITY, 0, once), ample, once, List.of(""), SearchMode.PREFIX);
         assertThat(cache.usedBytes()).isPositive().isLessThanOrEqualTo(cacheBytes);
         assertThat(reads <= once.reads())
                 .as("each block is read once if, and only if, all fit")
@@ -308,9 +309,9 @@ final class TestHFile {
                     .forEach(length -> targets.add(key.substring(0, key.offsetByCodePoints(0, length))));
         }
         for (String target : targets) {
-            assertThat(find(file, cache, bytes, List.of(target), KeyMatch.EXACT))
+            assertThat(find(file, cache, bytes, List.of(target), SearchMode.EXACT))
                     .isEqualTo(sorted.contains(target) ? List.of(target) : List.of());
-            assertThat(find(file, cache, bytes, List.of(target), KeyMatch.PREFIX))
+            assertThat(find(file, cache, bytes, List.of(target), SearchMode.PREFIX))
                     .isEqualTo(sorted.tailSet(target).stream()
                             .takeWhile(key -> key.startsWith(target))
                             .toList());
@@ -320,12 +321,12 @@ final class TestHFile {
     private static List<String> readAll(byte[] content) {
         SharedCache cache = new SharedCache(1 << 20);
         MemoryBytes bytes = new MemoryBytes(content);
-        return find(HFile.open(cache, IDENTITY, 0, bytes), cache, bytes, List.of(""), KeyMatch.PREFIX);
+        return find(HFile.open(cache, IDENTITY, 0, bytes), cache, bytes, List.of(""), SearchMode.PREFIX);
     }
 
     /** The rows that were found, whose values it checks. */
     private static List<String> find(
-            HFile file, SharedCache cache, FileBytes bytes, List<String> keys, KeyMatch prefix) {
+            HFile file, SharedCache cache, FileBytes bytes, List<String> keys, SearchMode prefix) {
         List<String> rows = new ArrayList<>();
         file.find(cache, bytes, Lists.transform(keys, Slices::utf8Slice), prefix, (row, value) -> {
             rows.add(row.toStringUtf8());

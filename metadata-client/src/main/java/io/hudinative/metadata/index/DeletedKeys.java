@@ -5,7 +5,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedSet;
 import io.airlift.slice.Slice;
 import io.hudinative.format.cache.Retained;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.log.DeleteBlock;
 import io.hudinative.format.storage.FileBytes;
 import it.unimi.dsi.fastutil.objects.ObjectOpenHashSet;
@@ -41,8 +41,8 @@ final class DeletedKeys implements Retained {
     }
 
     /** Those that equal the key, or else start with it. */
-    Stream<Slice> matching(Slice key, KeyMatch match) {
-        if (match == KeyMatch.EXACT) {
+    Stream<Slice> matching(Slice key, SearchMode match) {
+        if (match == SearchMode.EXACT) {
             return keys.contains(key) ? Stream.of(key) : Stream.empty();
         }
         return sorted.get().tailSet(key, true).stream()

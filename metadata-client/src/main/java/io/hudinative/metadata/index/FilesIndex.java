@@ -9,7 +9,7 @@ import com.google.common.collect.Maps;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
@@ -55,7 +55,7 @@ public final class FilesIndex implements FileListing {
             try (FileBytes bytes = table.storage().open(file)) {
                 HFile records = HFile.open(table.caches(), table.identify(file), 0, bytes);
                 Schema schema = records.schema().orElseThrow(() -> new MalformedException("it records no schema"));
-                records.find(table.caches(), bytes, List.of(EMPTY_SLICE), KeyMatch.PREFIX, (key, value) -> {
+                records.find(table.caches(), bytes, List.of(EMPTY_SLICE), SearchMode.PREFIX, (key, value) -> {
                     String partition = MetadataKeys.partitionPath(key.toStringUtf8());
                     listing.put(partition, files(partition, fold(null, AvroValue.of(schema, value))));
                 });

@@ -9,7 +9,7 @@ import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileSlice;
@@ -127,12 +127,12 @@ public final class MetadataTable {
 
     /** Looks up keys, each in the shard that its hash names. */
     public <T> Map<String, T> lookup(List<FileSlice> shards, Collection<String> keys, RecordMerger<T> merger) {
-        return route(shards, keys, KeyMatch.EXACT, merger);
+        return route(shards, keys, SearchMode.EXACT, merger);
     }
 
     /** As {@link #lookup}, also for an index that routes by prefix. */
     public <T> Map<String, T> route(
-            List<FileSlice> shards, Collection<String> keys, KeyMatch match, RecordMerger<T> merger) {
+            List<FileSlice> shards, Collection<String> keys, SearchMode match, RecordMerger<T> merger) {
         Map<String, T> records = new ConcurrentHashMap<>();
         read(byShard(shards, keys), match, merger, (_, found) -> records.putAll(found));
         return records;
@@ -142,7 +142,7 @@ public final class MetadataTable {
     public long lookupBytes(List<FileSlice> shards, Collection<String> keys) {
         List<Share> shares = byShard(shards, keys);
         List<ShardLayer> layers = ShardLayer.of(table, state, shares.getFirst().shard());
-        try (ShardReader reader = new ShardReader(table, layers, KeyMatch.EXACT, HFile.Caching.KEEP_BLOCKS)) {
+        try (ShardReader reader = new ShardReader(table, layers, SearchMode.EXACT, HFile.Caching.KEEP_BLOCKS)) {
             return reader.storedBytes(shares.getFirst().keys()) * shares.size();
         }
     }
@@ -161,7 +161,7 @@ public final class MetadataTable {
             RecordMerger<T> merger,
             BiConsumer<String, Map<String, T>> found) {
         List<Slice> sorted = sorted(prefixes);
-        read(Lists.transform(shards, shard -> new Share(shard, sorted)), KeyMatch.PREFIX, merger, found);
+        read(Lists.transform(shards, shard -> new Share(shard, sorted)), SearchMode.PREFIX, merger, found);
     }
 
     /** Streams the newest record of every key of one shard. */
@@ -196,7 +196,7 @@ public final class MetadataTable {
     }
 
     private <T> void read(
-            List<Share> shares, KeyMatch match, RecordMerger<T> merger, BiConsumer<String, Map<String, T>> found) {
+            List<Share> shares, SearchMode match, RecordMerger<T> merger, BiConsumer<String, Map<String, T>> found) {
         long cacheBytes = table.caches().maxBytes();
         long keys = shares.stream().mapToLong(share -> share.keys().size()).sum();
         table.parallel().forEach(shares, share -> {

@@ -5,7 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
 import io.hudinative.format.avro.AvroValue;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.slice.FileSlice;
@@ -68,7 +68,7 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
         List<FileSlice> shards = metadata.shards(partition);
         try {
             Map<String, Boolean> found = routedByValue()
-                    ? metadata.route(shards, prefixes, KeyMatch.PREFIX, live)
+                    ? metadata.route(shards, prefixes, SearchMode.PREFIX, live)
                     : metadata.scan(shards, prefixes, live);
             return Optional.of(found.keySet().stream()
                     .map(entry -> Entry.parse(entry).recordKey())

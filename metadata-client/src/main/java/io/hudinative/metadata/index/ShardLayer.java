@@ -13,9 +13,9 @@ import io.hudinative.format.log.LogFile;
 import io.hudinative.format.log.OpenLogFile;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import io.hudinative.metadata.slice.FileSlice;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,7 +70,7 @@ record ShardLayer(
                         table.identify(file).at(0),
                         () -> table.parse(file.path(), () -> {
                             try (FileBytes bytes =
-                                    new WindowedBytes(table.storage().open(file), TAIL_BYTES)) {
+                                    new PrefetchedBytes(table.storage().open(file), TAIL_BYTES)) {
                                 HFile records = HFile.open(table.caches(), table.identify(file), 0, bytes);
                                 checkFormat(records.schema().isPresent(), "it records no schema");
                                 return new ShardLayer(

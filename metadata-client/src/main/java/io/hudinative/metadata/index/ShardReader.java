@@ -6,7 +6,7 @@ import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.storage.EmbeddedBytes;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.PrefetchedBytes;
@@ -29,7 +29,7 @@ final class ShardReader implements AutoCloseable {
     private static final int MAX_GAP_BYTES = 512 << 10;
 
     private final TableAccess table;
-    private final KeyMatch match;
+    private final SearchMode match;
     private final List<OpenLayer> layers;
 
     /** @param search empty for deleted keys */
@@ -37,7 +37,7 @@ final class ShardReader implements AutoCloseable {
 
     private record Request(OpenLayer layer, long start, long end) {}
 
-    ShardReader(TableAccess table, List<ShardLayer> layers, KeyMatch match, HFile.Caching caching) {
+    ShardReader(TableAccess table, List<ShardLayer> layers, SearchMode match, HFile.Caching caching) {
         this.table = table;
         this.match = match;
         this.layers = layers.stream()

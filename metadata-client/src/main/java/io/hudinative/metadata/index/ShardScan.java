@@ -10,12 +10,12 @@ import io.airlift.slice.Slice;
 import io.hudinative.format.Cancellation;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.storage.EmbeddedBytes;
 import io.hudinative.format.storage.FileBytes;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import jakarta.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,9 +67,10 @@ final class ShardScan {
         if (layer.records().isEmpty()) {
             return Iterators.transform(layer.deleted().inOrder(), key -> new Version(key, number, null));
         }
-        FileBytes content = new WindowedBytes(new EmbeddedBytes(file, layer.start(), layer.length()), WINDOW_BYTES);
-        HFile.Search search =
-                layer.records().get().search(table.caches(), HFile.Caching.USE_CACHED_BLOCKS, content, KeyMatch.EXACT);
+        FileBytes content = new PrefetchedBytes(new EmbeddedBytes(file, layer.start(), layer.length()), WINDOW_BYTES);
+        HFile.Search search = layer.records()
+                .get()
+                .search(table.caches(), HFile.Caching.USE_CACHED_BLOCKS, content, SearchMode.EXACT);
         return Iterators.transform(search.cells(), cell -> new Version(cell.row(), number, cell.value()));
     }
 }

@@ -10,7 +10,7 @@ import io.hudinative.format.avro.AvroContainer;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.hfile.HFile;
-import io.hudinative.format.hfile.KeyMatch;
+import io.hudinative.format.hfile.SearchMode;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.format.storage.StoredFile;
@@ -51,7 +51,7 @@ public final class BootstrapIndex {
             try (FileBytes bytes = table.storage().open(file)) {
                 HFile index = HFile.open(table.caches(), table.identify(file), 0, bytes);
                 List<Slice> key = List.of(utf8Slice("part=" + partition));
-                index.find(table.caches(), bytes, key, KeyMatch.EXACT, (_, value) -> {
+                index.find(table.caches(), bytes, key, SearchMode.EXACT, (_, value) -> {
                     AvroValue files = AvroContainer.readRecord(value).field("fileIdToBootstrapFile");
                     files.forEachEntry((fileId, status) -> sources.put(fileId, source(sourceRoot, status)));
                 });

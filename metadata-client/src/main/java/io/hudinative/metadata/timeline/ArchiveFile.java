@@ -17,9 +17,9 @@ import io.hudinative.format.log.LogFileScanner;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.ArchivedActions.Detail;
 import java.time.Duration;
@@ -130,7 +130,7 @@ record ArchiveFile(StoredFile file) {
     /** On HDFS, archival appends to the newest log. Then only the blocks that are new are read. */
     private ArchivedActions readLog(TableAccess table, Detail detail) {
         Key anyLength = new Key(table.identify(new StoredFile(file.path(), 0, 0)), detail);
-        try (FileBytes bytes = new WindowedBytes(table.storage().open(file), WINDOW_BYTES)) {
+        try (FileBytes bytes = new PrefetchedBytes(table.storage().open(file), WINDOW_BYTES)) {
             Optional<ReadLog> before = table.cache(LAST_READ)
                     .getIfPresent(anyLength)
                     .filter(read -> read.lastOffset() + read.lastLength() < file.length()

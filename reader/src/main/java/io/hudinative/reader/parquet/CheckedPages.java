@@ -51,9 +51,7 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
     /** Of a gzip page that has been {@link #check checked}. */
     static Slice inflate(PageHeader header, Slice data) {
         int size = header.getUncompressed_page_size();
-        return size == 0
-                ? EMPTY_SLICE
-                : wrappedBuffer(header.isSetCrc() ? Gzip.inflateChecked(data, size) : Gzip.inflate(data, size));
+        return size == 0 ? EMPTY_SLICE : wrappedBuffer(Gzip.inflate(data, size));
     }
 
     @Override

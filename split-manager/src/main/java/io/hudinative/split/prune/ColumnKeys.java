@@ -10,10 +10,10 @@ import io.hudinative.format.log.LogFileScanner;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.FileIdentity;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WindowedBytes;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.trino.spi.TrinoException;
@@ -72,7 +72,7 @@ public record ColumnKeys(TableAccess table) {
 
     /** Of a log's blocks, only those in Parquet can be encrypted. */
     private void checkLog(StoredFile log, ColumnReference column) {
-        try (FileBytes bytes = new WindowedBytes(table.storage().open(log), LOG_WINDOW_BYTES)) {
+        try (FileBytes bytes = new PrefetchedBytes(table.storage().open(log), LOG_WINDOW_BYTES)) {
             for (LogBlock block : table.parse(log.path(), () -> LogFileScanner.scan(bytes, List.of()))) {
                 if (block.type() == LogBlock.Type.PARQUET) {
                     check(ParquetFile.inLog(table, log, block.contentOffset(), new BlockContent(bytes, block)), column);

@@ -3,12 +3,10 @@ package io.hudinative.format.storage;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hudinative.format.avro.AvroSchemas;
 import io.hudinative.format.encoding.MalformedException;
-import io.hudinative.metadata.testing.TestTables;
-import io.hudinative.metadata.testing.UnpackedTables;
 import io.trino.filesystem.Location;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -42,8 +40,7 @@ final class TestStorageErrors {
     @Test
     void schemaNestedTooDeepIsNotCalledDamaged() {
         String schema = "{\"type\": \"array\", \"items\": ".repeat(5000) + "\"int\"" + "}".repeat(5000);
-        TableAccess table = TestTables.access(UnpackedTables.folder("v9_mor_trips"));
-        assertThatThrownBy(() -> table.parse("a.commit", () -> AvroSchemas.parse(schema)))
+        assertThat(StorageErrors.damaged(TABLE, "a.commit", catchThrowable(() -> AvroSchemas.parse(schema))))
                 .matches(HUDI_LIMIT_EXCEEDED::matches)
                 .hasMessageNotContaining("damaged");
     }

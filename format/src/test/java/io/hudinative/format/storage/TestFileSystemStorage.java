@@ -7,7 +7,8 @@ import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hudinative.metadata.testing.TestTables;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.local.LocalFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ final class TestFileSystemStorage {
             Files.createDirectories(root.resolve(path).getParent());
             Files.writeString(root.resolve(path), "content");
         }
-        storage = TestTables.access(root.resolve("table")).storage();
+        storage = new FileSystemStorage(new LocalFileSystem(root), Location.of("local:///table"), "", List.of());
     }
 
     @Test

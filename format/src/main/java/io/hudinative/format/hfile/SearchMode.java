@@ -2,7 +2,7 @@
 package io.hudinative.format.hfile;
 
 /** Which rows a key finds. */
-public enum KeyMatch {
+public enum SearchMode {
     EXACT,
     PREFIX
 }

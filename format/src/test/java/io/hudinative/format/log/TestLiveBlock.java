@@ -4,17 +4,16 @@ package io.hudinative.format.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.format.time.InstantTime;
-import io.hudinative.metadata.timeline.CommittedInstants;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class TestLiveBlock {
     /** Instants before 20 are archived, and 45 is pending. */
-    private static final CommittedInstants COMMITTED =
-            new CommittedInstants(InstantTime.of("20"), Set.copyOf(times("20", "30", "40", "50", "60")), Set.of());
+    private static final Predicate<InstantTime> COMMITTED = instant -> instant.isBefore(InstantTime.of("20"))
+            || times("20", "30", "40", "50", "60").contains(instant);
 
     @Test
     void skipsUncommittedBlocksAndChangeData() {
@@ -26,7 +25,7 @@ final class TestLiveBlock {
     void groupsBlocksByTheFirstAppearanceOfTheirInstant() {
         LogBlock delete = block(LogBlock.Type.DELETE, "30", Optional.empty());
 
-        assertThat(LiveBlock.choose(List.of(List.of(data("30"), data("20")), List.of(delete)), COMMITTED::contains))
+        assertThat(LiveBlock.choose(List.of(List.of(data("30"), data("20")), List.of(delete)), COMMITTED))
                 .containsExactly(new LiveBlock(0, data("30")), new LiveBlock(1, delete), new LiveBlock(0, data("20")));
     }
 
@@ -67,7 +66,7 @@ final class TestLiveBlock {
 
     /** Each block is in a file of its own. */
     private static List<String> choose(LogBlock... blocks) {
-        return LiveBlock.choose(Stream.of(blocks).map(List::of).toList(), COMMITTED::contains).stream()
+        return LiveBlock.choose(Stream.of(blocks).map(List::of).toList(), COMMITTED).stream()
                 .map(live -> live.block().instant().text())
                 .toList();
     }
