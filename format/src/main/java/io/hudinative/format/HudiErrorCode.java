@@ -20,15 +20,17 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
     // The upper half of the bundled Hudi connector's range, so that both can run in one server.
     private static final int BASE = 0x0507_8000;
 
-    private final ErrorCode errorCode;
+    private final int code;
+    private final ErrorType type;
 
     HudiErrorCode(int code, ErrorType type) {
-        this.errorCode = new ErrorCode(BASE + code, name(), type);
+        this.code = code;
+        this.type = type;
     }
 
     @Override
     public ErrorCode toErrorCode() {
-        return errorCode;
+        return new ErrorCode(BASE + code, name(), type);
     }
 
     /** Returns the failure if it has this code, and otherwise throws it on. */
