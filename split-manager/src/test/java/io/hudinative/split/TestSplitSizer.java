@@ -69,6 +69,7 @@ final class TestSplitSizer {
                         .filter(_ -> baseBytes > 0),
                 List.of(new LogFile(".group_2.log.1_0-0-0", logBytes, 0, List.of())),
                 new CommittedInstants(
-                        InstantTime.BEGINNING, Set.of(InstantTime.of("1"), InstantTime.of("2")), Set.of()));
+                        InstantTime.BEGINNING, Set.of(InstantTime.of("1"), InstantTime.of("2")), Set.of()),
+                true);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
@@ -40,7 +41,7 @@ import java.util.stream.Stream;
 final class PartitionsTable extends TableReport {
     static final String SUFFIX = "partitions";
 
-    private static final CacheType<Long, Page> SAMPLES =
+    private static final CacheType<SampleKey, Page> SAMPLES =
             new CacheType<>("partitionSamples", (_, row) -> row.getRetainedSizeInBytes());
     private static final int PARTITIONS_PER_BATCH = 256;
 
@@ -52,6 +53,8 @@ final class PartitionsTable extends TableReport {
 
     /** @param path if the values are only those of some row, and so do not tell it from other partitions */
     private record Row(List<NullableValue> values, Optional<String> path) {}
+
+    private record SampleKey(String scope, HashCode slices, PartitionLayout layout) {}
 
     private PartitionsTable(PinnedTables.PinnedTable table, PartitionLayout layout, SqlTypes types, DataFiles files) {
         super(
@@ -110,8 +113,13 @@ final class PartitionsTable extends TableReport {
     private Optional<Row> row(PartitionSlices partition) {
         List<PartitionValue> values = layout.values(partition.partition());
         boolean spelled = values.stream().allMatch(PartitionsTable::spelled);
-        Page sample =
-                spelled ? new Page(0) : snapshot.table().cache(SAMPLES).get(partition.id(), () -> sample(partition));
+        Page sample = spelled
+                ? new Page(0)
+                : snapshot.table()
+                        .cache(SAMPLES)
+                        .get(
+                                new SampleKey(snapshot.table().storage().cacheScope(), partition.contentKey(), layout),
+                                () -> sample(partition));
         if (!spelled && sample.getPositionCount() == 0) {
             return Optional.empty();
         }

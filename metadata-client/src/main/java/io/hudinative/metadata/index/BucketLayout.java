@@ -37,11 +37,11 @@ import org.apache.commons.codec.digest.XXHash32;
 
 /** Which file groups of a partition hold which hash values, under Hudi's three kinds of bucket index. */
 public final class BucketLayout {
-    private static final CacheType<CountsKey, Counts> COUNTS = new CacheType<>(
+    private static final CacheType<Key, Counts> COUNTS = new CacheType<>(
             "bucketCounts",
             (key, counts) ->
                     estimatedSizeOf(key.scope()) + 1000L * counts.rules().size());
-    private static final CacheType<Long, Ring> RINGS_BY_SLICES =
+    private static final CacheType<Key, Ring> RINGS_BY_SLICES =
             new CacheType<>("bucketRings", (_, ring) -> 120L * ring.nodes().size());
     private static final String PARTITION_COUNTS = ".hoodie/.bucket_index/partition_bucket_index_meta/configs";
     private static final String RINGS = ".hoodie/.bucket_index/consistent_hashing_metadata";
@@ -61,7 +61,7 @@ public final class BucketLayout {
 
     private record Ring(List<RingNode> nodes) {}
 
-    private record CountsKey(String scope, HashCode writes) {}
+    private record Key(String scope, HashCode content) {}
 
     public BucketLayout(TableAccess table, Timeline timeline, BucketOptions options) {
         this.table = table;
@@ -146,7 +146,7 @@ public final class BucketLayout {
         String folder = StoredFile.join(RINGS, partition.partition()).replaceFirst("/$", "");
         return table.cache(RINGS_BY_SLICES)
                 .get(
-                        partition.id(),
+                        new Key(table.storage().cacheScope(), partition.contentKey()),
                         () -> newest(folder, ".hashing_meta", BucketLayout::parseRing)
                                 .orElse(new Ring(List.of())));
     }
@@ -172,7 +172,7 @@ public final class BucketLayout {
     }
 
     private Counts recordedCounts() {
-        CountsKey key = new CountsKey(table.storage().cacheScope(), timeline.fingerprint());
+        Key key = new Key(table.storage().cacheScope(), timeline.fingerprint());
         Counts none = new Counts(Optional.empty(), List.of());
         return table.cache(COUNTS)
                 .get(

@@ -6,6 +6,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.WeighedCache;
 import io.hudinative.format.log.LogFile;
@@ -43,7 +44,7 @@ public final class ColumnStatsIndex {
     private final TableProperties properties;
     private final TableDefinition definition;
 
-    private record Key(long slices, Optional<IndexDefinition> expression, ColumnReference column) {}
+    private record Key(String scope, HashCode slices, Optional<IndexDefinition> expression, ColumnReference column) {}
 
     public ColumnStatsIndex(
             MetadataTable metadata, String indexPartition, TableProperties properties, TableDefinition definition) {
@@ -115,7 +116,8 @@ public final class ColumnStatsIndex {
 
     private Key key(PartitionSlices partition, ColumnReference column) {
         return new Key(
-                partition.id(),
+                metadata.table().storage().cacheScope(),
+                partition.contentKey(),
                 metadata.definition(indexPartition).filter(_ -> !indexPartition.equals(PARTITION)),
                 column);
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.hudinative.format.avro.AvroValue;
@@ -85,8 +86,14 @@ public final class MetadataTable {
         return table;
     }
 
-    public long id() {
-        return state.id();
+    public HashCode contentKey() {
+        return state.contentKey();
+    }
+
+    /** Has the partitions listed again, so that files which were restored without a commit are found. */
+    public void forgetListings() {
+        partitions.forEach(partition -> new ShardListing(table, state, partition).forget());
+        new RecordIndex(this).forgetShards();
     }
 
     /** Those that are complete. */
@@ -121,7 +128,7 @@ public final class MetadataTable {
     /** Opens the partition's files, and so fails if one is lost or damaged at its ends. */
     public List<FileSlice> open(String partition) {
         List<FileSlice> shards = shards(partition);
-        table.parallel().forEach(shards, shard -> ShardLayer.of(table, state, shard));
+        table.parallel().forEach(shards, shard -> ShardLayer.of(table, shard));
         return shards;
     }
 
@@ -141,7 +148,7 @@ public final class MetadataTable {
     /** About what {@link #lookup} would take from storage if nothing were cached. A hash spreads the keys, so one shard stands for all. */
     public long lookupBytes(List<FileSlice> shards, Collection<String> keys) {
         List<Share> shares = byShard(shards, keys);
-        List<ShardLayer> layers = ShardLayer.of(table, state, shares.getFirst().shard());
+        List<ShardLayer> layers = ShardLayer.of(table, shares.getFirst().shard());
         try (ShardReader reader = new ShardReader(table, layers, SearchMode.EXACT, HFile.Caching.KEEP_BLOCKS)) {
             return reader.storedBytes(shares.getFirst().keys()) * shares.size();
         }
@@ -167,7 +174,7 @@ public final class MetadataTable {
     /** Streams the newest record of every key of one shard. */
     void forEachRecord(FileSlice shard, BiConsumer<Slice, AvroValue> action) {
         table.parse(shard.firstFile().path(), () -> {
-            ShardScan.run(table, ShardLayer.of(table, state, shard), action);
+            ShardScan.run(table, ShardLayer.of(table, shard), action);
             return shard;
         });
     }
@@ -205,8 +212,7 @@ public final class MetadataTable {
                             > cacheBytes / CACHE_BYTES_PER_BYTE_OF_A_SMALL_FILE
                     && keys > (resultsCached ? MANY_KEYS : Math.max(MANY_KEYS, cacheBytes / 2 / BLOCK_BYTES));
             HFile.Caching caching = large ? HFile.Caching.USE_CACHED_BLOCKS : HFile.Caching.KEEP_BLOCKS;
-            try (ShardReader reader =
-                    new ShardReader(table, ShardLayer.of(table, state, share.shard()), match, caching)) {
+            try (ShardReader reader = new ShardReader(table, ShardLayer.of(table, share.shard()), match, caching)) {
                 reader.read(share.keys(), merger, found);
             }
         });

@@ -4,10 +4,12 @@ package io.hudinative.metadata.index;
 import static java.util.Comparator.naturalOrder;
 
 import com.google.common.base.Suppliers;
+import com.google.common.hash.HashCode;
 import io.airlift.slice.Slice;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.ArchiveEvidence;
@@ -19,27 +21,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * The metadata table's own timeline, restricted to what is true of one snapshot of its data table.
  *
- * @param id tells it from every other in cache keys
+ * @param contentKey stands for this state of the metadata table in cache keys, and includes the cache scope
  * @param describesSnapshot false if it holds later changes that cannot be left out. Then only its facts about single
  *     files can be used
  */
 public record MetadataTimeline(
-        long id,
+        HashCode contentKey,
         TableProperties properties,
         Timeline timeline,
         List<Commit> commits,
         Map<String, IndexDefinition> definitions,
         boolean describesSnapshot) {
     public static final String FOLDER = StorageErrors.METADATA_TABLE;
-
-    private static final AtomicLong NEXT_ID = new AtomicLong();
 
     /** Reads it whole. It must then be {@link #alignWith aligned} with a listing of the data timeline made later. */
     public static MetadataTimeline load(TableAccess table, TableProperties dataProperties) {
@@ -62,8 +61,11 @@ public record MetadataTimeline(
                 throw table.damaged(write.file().path(), "it is empty");
             }
         }
-        return new MetadataTimeline(
-                NEXT_ID.incrementAndGet(), properties.get(), timeline, commits, indexes.get(), false);
+        HashCode key = new ContentHasher()
+                .add(table.storage().cacheScope())
+                .add(timeline.fingerprint())
+                .hash();
+        return new MetadataTimeline(key, properties.get(), timeline, commits, indexes.get(), false);
     }
 
     /** Whether one of its commits only applies an action of the data table, and makes no index. */
@@ -125,7 +127,7 @@ public record MetadataTimeline(
 
     /** For an earlier snapshot of the data table. */
     public MetadataTimeline fromLater() {
-        return new MetadataTimeline(id, properties, timeline, commits, definitions, false);
+        return new MetadataTimeline(contentKey, properties, timeline, commits, definitions, false);
     }
 
     /** The metadata table commits first, so it can hold writes that the data table has not committed. */
@@ -151,6 +153,12 @@ public record MetadataTimeline(
                 .filter(commit -> valid.committed().completed().contains(commit.time()))
                 .toList();
 
-        return new MetadataTimeline(id, properties, valid, visible, definitions, !ahead);
+        // Every metadata table begins with the same instants, so the data table's commits tell two of them apart.
+        HashCode key = new ContentHasher()
+                .add(contentKey)
+                .add(valid.fingerprint())
+                .add(data.fingerprint())
+                .hash();
+        return new MetadataTimeline(key, properties, valid, visible, definitions, !ahead);
     }
 }

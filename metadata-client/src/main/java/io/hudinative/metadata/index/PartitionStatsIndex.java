@@ -3,6 +3,7 @@ package io.hudinative.metadata.index;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
@@ -20,7 +21,7 @@ public record PartitionStatsIndex(MetadataTable metadata, TableProperties proper
             new CacheType<>("partitionStatistics", (_, ranges) -> 250L * ranges.size());
     public static final String PARTITION = "partition_stats";
 
-    private record Key(long metadata, ColumnReference column) {}
+    private record Key(HashCode metadata, ColumnReference column) {}
 
     /**
      * These ranges hide the files that had no bounds, and text loses its bounds whenever a value is long. On a
@@ -47,7 +48,7 @@ public record PartitionStatsIndex(MetadataTable metadata, TableProperties proper
     }
 
     private Map<String, ValueRange> read(ColumnReference column) {
-        return metadata.table().cache(RANGES).get(new Key(metadata.id(), column), () -> load(column));
+        return metadata.table().cache(RANGES).get(new Key(metadata.contentKey(), column), () -> load(column));
     }
 
     private Map<String, ValueRange> load(ColumnReference column) {

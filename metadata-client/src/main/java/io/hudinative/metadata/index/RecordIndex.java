@@ -4,6 +4,7 @@ package io.hudinative.metadata.index;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.cache.CacheType;
@@ -23,7 +24,7 @@ import java.util.regex.Pattern;
  * and it loses a live key when another copy is deleted, or when a delete loses to a row with a later event time.
  */
 public record RecordIndex(MetadataTable metadata) {
-    private static final CacheType<Long, Map<String, List<FileSlice>>> SHARDS_BY_PARTITION = new CacheType<>(
+    private static final CacheType<HashCode, Map<String, List<FileSlice>>> SHARDS_BY_PARTITION = new CacheType<>(
             "recordIndexShards",
             (_, shards) -> shards.values().stream()
                     .flatMap(List::stream)
@@ -100,8 +101,12 @@ public record RecordIndex(MetadataTable metadata) {
         return metadata.table()
                 .cache(SHARDS_BY_PARTITION)
                 .get(
-                        metadata.id(),
+                        metadata.contentKey(),
                         () -> metadata.shards(PARTITION).stream().collect(groupingBy(RecordIndex::partitionOf)));
+    }
+
+    void forgetShards() {
+        metadata.table().cache(SHARDS_BY_PARTITION).invalidate(metadata.contentKey());
     }
 
     private static String partitionOf(FileSlice shard) {

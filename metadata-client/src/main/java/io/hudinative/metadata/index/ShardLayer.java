@@ -3,6 +3,7 @@ package io.hudinative.metadata.index;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
+import com.google.common.hash.HashCode;
 import io.airlift.slice.Slice;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.Retained;
@@ -48,11 +49,11 @@ record ShardLayer(
     private static final int TAIL_BYTES = 384 << 10;
     private static final int SMALL_BYTES = 256 << 10;
 
-    private record ShardKey(long timeline, StoredFile firstFile) {}
+    private record ShardKey(String scope, HashCode shard) {}
 
     /** Oldest first. Each file is opened once, and all at the same time. */
-    static List<ShardLayer> of(TableAccess table, MetadataTimeline state, FileSlice shard) {
-        return table.cache(SHARDS).get(new ShardKey(state.id(), shard.firstFile()), () -> {
+    static List<ShardLayer> of(TableAccess table, FileSlice shard) {
+        return table.cache(SHARDS).get(new ShardKey(table.storage().cacheScope(), shard.contentKey()), () -> {
             Supplier<List<ShardLayer>> base =
                     () -> shard.base().map(file -> ofBase(table, file.stored(shard.partition()))).stream()
                             .toList();

@@ -3,6 +3,7 @@ package io.hudinative.metadata.index;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
@@ -31,18 +32,22 @@ record ShardListing(TableAccess table, MetadataTimeline state, String partition)
             (_, known) -> known.shards().retainedBytes()
                     + 500L * known.timeline().instants().size());
 
-    private record Key(long timeline, String partition) {}
+    private record Key(HashCode timeline, String partition) {}
 
     private record PartitionKey(String scope, String partition) {}
 
     private record Known(Timeline timeline, PartitionSlices shards) {}
 
     boolean cached() {
-        return table.cache(SHARDS).contains(new Key(state.id(), partition));
+        return table.cache(SHARDS).contains(new Key(state.contentKey(), partition));
+    }
+
+    void forget() {
+        table.cache(SHARDS).invalidate(new Key(state.contentKey(), partition));
     }
 
     PartitionSlices shards() {
-        return table.cache(SHARDS).get(new Key(state.id(), partition), this::load);
+        return table.cache(SHARDS).get(new Key(state.contentKey(), partition), this::load);
     }
 
     private PartitionSlices load() {

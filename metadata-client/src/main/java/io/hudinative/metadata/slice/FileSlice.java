@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.log.LogFile;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.timeline.CommittedInstants;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -16,12 +19,51 @@ import java.util.stream.Stream;
  *
  * @param logs in the order in which they apply
  * @param committed decides which of their blocks count
+ * @param logsNamedForCommits whether each log holds the blocks of just the one commit in its name
  */
-public record FileSlice(String partition, Optional<BaseFile> base, List<LogFile> logs, CommittedInstants committed) {
-    static final CommittedInstants NO_LOGS = new CommittedInstants(InstantTime.BEGINNING, Set.of(), Set.of());
+public record FileSlice(
+        String partition,
+        Optional<BaseFile> base,
+        List<LogFile> logs,
+        CommittedInstants committed,
+        boolean logsNamedForCommits) {
+    private static final CommittedInstants NO_LOGS = new CommittedInstants(InstantTime.BEGINNING, Set.of(), Set.of());
 
     private static final CommittedInstants EVERY_INSTANT =
             new CommittedInstants(InstantTime.of("99991231235959999"), Set.of(), Set.of());
+
+    public static FileSlice ofBase(String partition, BaseFile base) {
+        return new FileSlice(partition, Optional.of(base), List.of(), NO_LOGS, true);
+    }
+
+    /**
+     * Stands for the slice's rows in a cache key, together with the table's cache scope. Slices with equal keys have
+     * the same files, and the same commits count in those files. So the key changes with an append, a rollback or a
+     * commit that completes late. A table that is made anew at the same path has other keys even where the listing
+     * gives no modification times, because each file's name holds the time of a commit.
+     *
+     * <p>Archival does not change the key, unless a log was written before table version 8. Any number of commits can
+     * have written to such a log, and once they are archived, only the timeline's start tells which of them count.
+     *
+     * <p>Each call hashes the slice again. {@link PartitionSlices#contentKey} hashes a partition's slices only once.
+     */
+    public HashCode contentKey() {
+        ContentHasher hasher = new ContentHasher().add(partition);
+        base.ifPresent(file -> {
+            hasher.add(file.name()).add(file.length()).add(file.modifiedMillis());
+            file.bootstrapSource().ifPresent(hasher::add);
+        });
+        logs.forEach(log -> hasher.add(log.name()).add(log.length()).add(log.modifiedMillis()));
+        if (!logsNamedForCommits && !logs.isEmpty()) {
+            // The length that is recorded for a log does not always grow with an append, but the commits' ranges do.
+            logs.forEach(log -> hasher.add(log.committed().toString()));
+            hasher.add(new TreeSet<>(committed.completed()).toString());
+            if (logs.getFirst().parsedName().instant().isBefore(committed.archivedBefore())) {
+                hasher.add(committed.archivedBefore().text()).add(new TreeSet<>(committed.excluded()).toString());
+            }
+        }
+        return hasher.hash();
+    }
 
     /** Derived, not stored: a table can have millions of slices. */
     public String fileId() {
@@ -60,7 +102,7 @@ public record FileSlice(String partition, Optional<BaseFile> base, List<LogFile>
 
     /** The read-optimized view of it, which a group of logs alone does not have. */
     public Optional<FileSlice> baseOnly() {
-        return base.map(_ -> logs.isEmpty() ? this : new FileSlice(partition, base, List.of(), NO_LOGS));
+        return base.map(file -> logs.isEmpty() ? this : ofBase(partition, file));
     }
 
     /**
@@ -71,7 +113,8 @@ public record FileSlice(String partition, Optional<BaseFile> base, List<LogFile>
         return Stream.concat(
                         baseOnly().stream(),
                         logs.stream()
-                                .map(log -> new FileSlice(partition, Optional.empty(), List.of(log), EVERY_INSTANT)))
+                                .map(log -> new FileSlice(
+                                        partition, Optional.empty(), List.of(log), EVERY_INSTANT, logsNamedForCommits)))
                 .toList();
     }
 

@@ -1,20 +1,21 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.Retained;
+import io.hudinative.metadata.cache.ContentHasher;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** The slices of one partition, by file id. Later snapshots share it until a commit touches the partition. */
 public final class PartitionSlices implements Retained {
-    private static final AtomicLong NEXT_ID = new AtomicLong();
-
-    private final long id = NEXT_ID.incrementAndGet();
+    private final Supplier<HashCode> contentKey = Suppliers.memoize(this::hashSlices);
     private final String partition;
     private final List<FileSlice> slices;
     private final int[] firstFiles;
@@ -30,9 +31,15 @@ public final class PartitionSlices implements Retained {
         }
     }
 
-    /** Lets what is derived from these slices be cached for as long as they hold. */
-    public long id() {
-        return id;
+    /** Stands for all of the slices in a cache key, as {@link FileSlice#contentKey} stands for one. */
+    public HashCode contentKey() {
+        return contentKey.get();
+    }
+
+    private HashCode hashSlices() {
+        ContentHasher hasher = new ContentHasher().add(partition);
+        slices.forEach(slice -> hasher.add(slice.contentKey()));
+        return hasher.hash();
     }
 
     public String partition() {

@@ -151,7 +151,7 @@ public final class SliceBuilder {
         GroupFile first = group.isEmpty() ? null : group.getFirst();
         // Most groups of a large table, without the cost of the streams below.
         if (group.size() == 1 && !first.parsed.log() && committed.contains(first.parsed.instant())) {
-            return Optional.of(new FileSlice(folder, Optional.of(first.baseFile()), List.of(), FileSlice.NO_LOGS));
+            return Optional.of(FileSlice.ofBase(folder, first.baseFile()));
         }
         // Of a retried task's two files, the commit names one.
         Optional<GroupFile> base = group.stream()
@@ -167,7 +167,7 @@ public final class SliceBuilder {
                 .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
                 .toList();
         if (logs.isEmpty()) {
-            return baseFile.map(_ -> new FileSlice(folder, baseFile, List.of(), FileSlice.NO_LOGS));
+            return baseFile.map(file -> FileSlice.ofBase(folder, file));
         }
         Set<InstantTime> writers = new HashSet<>(undescribed);
         for (GroupFile log : logs) {
@@ -188,7 +188,14 @@ public final class SliceBuilder {
         }
         List<LogFile> logFiles =
                 logs.stream().map(log -> logFile(log, wholeLogs)).collect(toImmutableList());
-        return Optional.of(new FileSlice(folder, baseFile, logFiles, committed.narrowTo(writers)));
+        // In an upgraded table, an older log bears the instant of its base file or of a compaction that is not visible.
+        boolean namedForCommits = createdSinceVersion8
+                || (properties.hasCompletionTimes()
+                        && base.isPresent()
+                        && logs.stream()
+                                .allMatch(log ->
+                                        !log.instant().equals(baseInstant) && committed.contains(log.instant())));
+        return Optional.of(new FileSlice(folder, baseFile, logFiles, committed.narrowTo(writers), namedForCommits));
     }
 
     /** A block counts by its own instant, though a later commit may be the one that reports its file. */
@@ -246,7 +253,8 @@ public final class SliceBuilder {
             }
             BaseFile both =
                     new BaseFile(base.name(), base.length(), base.modifiedMillis(), Optional.of(sources.apply(slice)));
-            return new FileSlice(slice.partition(), Optional.of(both), slice.logs(), slice.committed());
+            return new FileSlice(
+                    slice.partition(), Optional.of(both), slice.logs(), slice.committed(), slice.logsNamedForCommits());
         });
         return new PartitionSlices(slices.partition(), List.copyOf(attached));
     }

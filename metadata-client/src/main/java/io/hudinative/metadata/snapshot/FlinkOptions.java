@@ -3,6 +3,7 @@ package io.hudinative.metadata.snapshot;
 
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
@@ -12,7 +13,7 @@ import java.util.function.Supplier;
 
 /** The options with which Flink's catalog created a table. */
 public final class FlinkOptions {
-    private static final CacheType<Long, Map<String, String>> BY_EPOCH =
+    private static final CacheType<HashCode, Map<String, String>> OPTIONS =
             new CacheType<>("flinkOptions", (_, options) -> 300L * options.size());
     private static final String PATH = ".hoodie/.aux/table_option.properties";
 
@@ -24,7 +25,7 @@ public final class FlinkOptions {
                 PATH,
                 () -> TableProperties.parseEntries(
                         table.storage().readCurrent(PATH).orElse(EMPTY_SLICE)));
-        return table.cache(BY_EPOCH)
-                .get(snapshot.epoch(), () -> StorageErrors.whenReadable(read).orElse(Map.of()));
+        return table.cache(OPTIONS)
+                .get(snapshot.origin(), () -> StorageErrors.whenReadable(read).orElse(Map.of()));
     }
 }

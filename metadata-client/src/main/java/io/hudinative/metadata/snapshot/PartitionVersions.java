@@ -3,6 +3,8 @@ package io.hudinative.metadata.snapshot;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -10,40 +12,44 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
 /**
- * Which partitions have changed since a table was first loaded, so that a new commit costs only what it touched.
+ * The keys under which a snapshot's listings are cached. A partition keeps its key until a commit touches it, so that a
+ * new commit costs only the partitions that it wrote to.
  *
- * @param epoch changes when nothing can be carried over
+ * @param origin a hash of the table's state when it was first loaded, or when nothing could be carried over. It is the
+ *     key of every partition that has not changed since
+ * @param changed for each other partition, a hash of the state in which it last changed
  */
-public record PartitionVersions(long epoch, Map<String, Long> changed) {
-    private static final AtomicLong NEXT = new AtomicLong();
-
-    static PartitionVersions fresh() {
-        return new PartitionVersions(NEXT.incrementAndGet(), Map.of());
+public record PartitionVersions(HashCode origin, Map<String, HashCode> changed) {
+    static PartitionVersions of(HashCode origin) {
+        return new PartitionVersions(origin, Map.of());
     }
 
-    /** The same versions, for results that must be cached apart. */
-    PartitionVersions mirrored() {
-        return new PartitionVersions(-epoch, Maps.transformValues(changed, version -> -version));
+    /** Keys for listings of the same partitions that are made in another way, and so must be cached apart. */
+    PartitionVersions variant(String name) {
+        UnaryOperator<HashCode> apart =
+                key -> new ContentHasher().add(key).add(name).hash();
+        return new PartitionVersions(apart.apply(origin), Maps.transformValues(changed, apart::apply));
     }
 
-    long of(String partition) {
-        return changed.getOrDefault(partition, epoch);
+    HashCode keyOf(String partition) {
+        return changed.getOrDefault(partition, origin);
     }
 
-    /** The versions after the step from one timeline to the next, whose visible writes are {@code commits}. */
+    /** The keys after the step from one timeline to the next, whose visible writes are {@code commits}. */
     PartitionVersions advance(Timeline before, Timeline after, List<Commit> commits) {
-        Set<TimelineInstant> known = Set.copyOf(before.completed());
+        HashCode version =
+                new ContentHasher().add(origin).add(after.fingerprint()).hash();
         if (!after.continues(before)) {
-            return fresh();
+            return of(version).variant("after a gap");
         }
-        long version = NEXT.incrementAndGet();
-        Map<String, Long> next = new HashMap<>(changed);
+        Set<TimelineInstant> known = Set.copyOf(before.completed());
+        Map<String, HashCode> next = new HashMap<>(changed);
         commits.stream()
                 .filter(commit -> !known.contains(commit.instant()))
                 .forEach(commit -> commit.metadata().partitions().forEach(partition -> next.put(partition, version)));
-        return new PartitionVersions(epoch, ImmutableMap.copyOf(next));
+        return new PartitionVersions(origin, ImmutableMap.copyOf(next));
     }
 }

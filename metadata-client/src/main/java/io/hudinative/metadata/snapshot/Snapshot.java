@@ -10,6 +10,7 @@ import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
@@ -32,15 +33,13 @@ import java.util.stream.Stream;
 /** A table at one set of completed instants, as one query sees it. Listing, indexes and schema all answer for that set. */
 public final class Snapshot {
     private static final int PARTITIONS_PER_BATCH = 256;
-    private static final CacheType<PastKey, SnapshotState> PAST =
+    private static final CacheType<HashCode, SnapshotState> PAST =
             new CacheType<>("pastSnapshots", (_, state) -> state.retainedBytes());
     private final TableAccess table;
     private final SnapshotState state;
     private final SnapshotListing listing;
     private final SnapshotState present;
     private final Supplier<Optional<Snapshot>> standIn;
-
-    private record PastKey(long epoch, HashCode writes, HashCode visible) {}
 
     public Snapshot(TableAccess table, SnapshotState state) {
         this(table, state, state, Optional::empty);
@@ -92,7 +91,7 @@ public final class Snapshot {
                         definition(),
                         Optional.empty(),
                         Optional.empty(),
-                        state.versions().mirrored(),
+                        state.versions().variant("listed from storage"),
                         state.knownFiles(),
                         state.later()),
                 present,
@@ -105,18 +104,27 @@ public final class Snapshot {
         if (restricted.writes().equals(timeline().writes())) {
             return this;
         }
-        PastKey key = new PastKey(epoch(), timeline().fingerprint(), restricted.fingerprint());
+        HashCode key = new ContentHasher()
+                .add(origin())
+                .add(timeline().fingerprint())
+                .add(restricted.fingerprint())
+                .hash();
         SchemaResolver schema = new SchemaResolver(table, properties(), restricted);
         return new Snapshot(
                 table,
-                table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define())),
+                table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define(), key)),
                 present,
                 standIn);
     }
 
-    /** Snapshots with the same epoch are of one table, and each continues the one before. */
-    public long epoch() {
-        return Math.abs(state.versions().epoch());
+    /** Stands for the snapshot's rows in a cache key. It includes the cache scope, and changes with every commit. */
+    public HashCode contentKey() {
+        return SnapshotState.hash(table, properties(), timeline()).hash();
+    }
+
+    /** A cache key that stays the same from commit to commit, but not when the table is restored or made anew. */
+    HashCode origin() {
+        return state.versions().origin();
     }
 
     /** Whether the table has commits that this snapshot leaves out. */

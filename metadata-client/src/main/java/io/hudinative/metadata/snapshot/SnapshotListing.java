@@ -50,7 +50,7 @@ import java.util.function.Supplier;
 final class SnapshotListing {
     // A listing takes several times the memory of its slices.
     private static final int PARTITIONS_PER_LISTING = 512;
-    private static final CacheType<Long, List<String>> LISTED_PARTITIONS =
+    private static final CacheType<HashCode, List<String>> LISTED_PARTITIONS =
             new CacheType<>("listedPartitions", (_, paths) -> estimatedSizeOf(paths, SizeOf::estimatedSizeOf));
     private static final CacheType<PartitionsKey, List<String>> PARTITIONS =
             new CacheType<>("partitions", (_, paths) -> estimatedSizeOf(paths, SizeOf::estimatedSizeOf));
@@ -65,9 +65,9 @@ final class SnapshotListing {
     private final Supplier<Predicate<InstantTime>> indexedByListing;
     private volatile boolean metadataFailed;
 
-    private record PartitionsKey(long epoch, HashCode writes) {}
+    private record PartitionsKey(HashCode origin, HashCode writes) {}
 
-    private record SlicesKey(long version, String partition) {}
+    private record SlicesKey(HashCode version, String partition) {}
 
     SnapshotListing(Snapshot snapshot, TableAccess table, SnapshotState state) {
         this.snapshot = snapshot;
@@ -86,9 +86,9 @@ final class SnapshotListing {
     List<String> partitions() {
         PartitionVersions versions = state.versions();
         return table.cache(PARTITIONS)
-                .get(new PartitionsKey(versions.epoch(), state.timeline().fingerprint()), () -> {
+                .get(new PartitionsKey(versions.origin(), state.timeline().fingerprint()), () -> {
                     Set<String> paths = new TreeSet<>(versions.changed().keySet());
-                    paths.addAll(table.cache(LISTED_PARTITIONS).get(versions.epoch(), this::listPartitions));
+                    paths.addAll(table.cache(LISTED_PARTITIONS).get(versions.origin(), this::listPartitions));
                     state.commits()
                             .forEach(commit ->
                                     paths.addAll(commit.metadata().writes().keySet()));
@@ -178,7 +178,7 @@ final class SnapshotListing {
     }
 
     private SlicesKey slicesKey(String partition) {
-        return new SlicesKey(state.versions().of(partition), partition);
+        return new SlicesKey(state.versions().keyOf(partition), partition);
     }
 
     private <T> T list(Function<FileListing, T> request) {

@@ -12,7 +12,9 @@ import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.Retained;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.table.TableDefinition;
@@ -92,9 +94,12 @@ public final class SnapshotLoader {
                 .getIfPresent(scope)
                 .filter(state -> state.properties().equals(properties));
         Timeline timeline = listTimeline(listed, previous.map(SnapshotState::timeline));
-        if (previous.isEmpty()
-                || !previous.get().timeline().completed().equals(timeline.completed())
-                || IndexFaults.retryIsDue(table)) {
+        boolean retryIndexes = IndexFaults.retryIsDue(table);
+        if (retryIndexes) {
+            previous.flatMap(state -> new Snapshot(table, state).index(FilesIndex.PARTITION))
+                    .ifPresent(MetadataTable::forgetListings);
+        }
+        if (previous.isEmpty() || !previous.get().timeline().completed().equals(timeline.completed()) || retryIndexes) {
             return new Snapshot(table, loadOnce(timeline, previous));
         }
         if (previous.get().timeline().instants().equals(timeline.instants())) {
@@ -204,7 +209,11 @@ public final class SnapshotLoader {
     private SnapshotState confirm(Unconfirmed read, Timeline timeline, Optional<SnapshotState> previous) {
         PartitionVersions versions = previous.map(
                         earlier -> earlier.versions().advance(earlier.timeline(), timeline, read.commits()))
-                .orElseGet(PartitionVersions::fresh);
+                .orElseGet(() -> {
+                    ContentHasher origin = SnapshotState.hash(table, properties, timeline);
+                    timeline.instants().forEach(instant -> origin.add(instant.file()));
+                    return PartitionVersions.of(origin.hash());
+                });
         return new SnapshotState(
                 properties,
                 timeline,

@@ -3,9 +3,11 @@ package io.hudinative.metadata.snapshot;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.Retained;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
+import io.hudinative.metadata.cache.ContentHasher;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.table.TableDefinition;
@@ -14,6 +16,7 @@ import io.hudinative.metadata.timeline.Timeline;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -45,6 +48,8 @@ public record SnapshotState(
             Map<String, List<StoredFile>> files,
             Optional<MetadataTimeline> metadata) {
 
+        ContentHasher origin = hash(table, properties, timeline).add("known files");
+        files.values().forEach(partition -> partition.forEach(origin::add));
         return new SnapshotState(
                 properties,
                 timeline,
@@ -52,9 +57,17 @@ public record SnapshotState(
                 new SchemaResolver(table, properties, timeline).define(),
                 metadata,
                 Optional.empty(),
-                PartitionVersions.fresh(),
+                PartitionVersions.of(origin.hash()),
                 Optional.of(files),
                 List.of());
+    }
+
+    /** Begins a hash with all that decides a snapshot's rows. */
+    static ContentHasher hash(TableAccess table, TableProperties properties, Timeline timeline) {
+        ContentHasher hasher = new ContentHasher().add(table.storage().cacheScope());
+        new TreeMap<>(properties.values())
+                .forEach((name, value) -> hasher.add(name).add(value));
+        return hasher.add(timeline.unrestricted().fingerprint()).add(timeline.fingerprint());
     }
 
     /** @param other this timeline, with other pending actions */
@@ -65,7 +78,7 @@ public record SnapshotState(
     }
 
     /** @param restricted this timeline, without some of its commits */
-    SnapshotState restrictTo(Timeline restricted, TableDefinition schema) {
+    SnapshotState restrictTo(Timeline restricted, TableDefinition schema, HashCode key) {
         Predicate<Commit> visible = commit -> restricted.committed().completed().contains(commit.time());
         return new SnapshotState(
                 properties,
@@ -74,7 +87,7 @@ public record SnapshotState(
                 schema,
                 metadata.map(MetadataTimeline::fromLater),
                 metadataFault,
-                PartitionVersions.fresh(),
+                PartitionVersions.of(key),
                 knownFiles,
                 Stream.concat(commits.stream().filter(visible.negate()), later.stream())
                         .sorted(comparing(Commit::time))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.summary;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.storage.TableAccess;
@@ -11,25 +12,25 @@ import io.trino.spi.Page;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** Small results that were read from single slices. They stay cached for as long as a slice has the same files. */
 public final class SliceSummaries {
-    private static final AtomicLong NEXT_ID = new AtomicLong();
-    // A definition is slow to compare, so each question is numbered once.
-    private static final CacheType<Question, Long> QUESTIONS = new CacheType<>(
+    // A definition is slow to compare. Queries share one instance of each question, so most comparisons are by
+    // identity.
+    private static final CacheType<Question, Question> QUESTIONS = new CacheType<>(
             "summaryQuestions",
             (question, _) -> 2000 + 500L * question.table().schema().fields().size());
-    private static final CacheType<Key, Page> SUMMARIES = new CacheType<>(
-            "sliceSummaries", (key, summary) -> key.slice().retainedBytes() + summary.getRetainedSizeInBytes());
+    private static final CacheType<Key, Page> SUMMARIES =
+            new CacheType<>("sliceSummaries", (_, summary) -> summary.getRetainedSizeInBytes());
 
     private final SharedCache caches;
     private final String scope;
     private final TableDefinition table;
-    private final Map<Subject, Long> ids = new ConcurrentHashMap<>();
+    private final Map<Subject, Question> questions = new ConcurrentHashMap<>();
 
     /**
      * @param summary an {@link Aggregation}, or a {@link Ranking} for the sort keys of the first rows
@@ -53,7 +54,17 @@ public final class SliceSummaries {
 
     private record Question(String scope, TableDefinition table, Subject subject) {}
 
-    private record Key(long question, FileSlice slice) {}
+    private record Key(Question question, HashCode slice) {
+        @Override
+        public int hashCode() {
+            return slice.hashCode() + question.subject().hashCode();
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key that && slice.equals(that.slice) && Objects.equals(question, that.question);
+        }
+    }
 
     /** @param shared whether queries share them */
     public SliceSummaries(TableAccess access, TableDefinition table, boolean shared) {
@@ -72,9 +83,11 @@ public final class SliceSummaries {
     }
 
     private Key key(Subject subject, FileSlice slice) {
-        long id = ids.computeIfAbsent(
-                subject, _ -> caches.of(QUESTIONS).get(new Question(scope, table, subject), NEXT_ID::incrementAndGet));
-        return new Key(id, slice);
+        Question shared = questions.computeIfAbsent(subject, _ -> {
+            Question question = new Question(scope, table, subject);
+            return caches.of(QUESTIONS).get(question, () -> question);
+        });
+        return new Key(shared, slice.contentKey());
     }
 
     /** For results that are made of summaries. */

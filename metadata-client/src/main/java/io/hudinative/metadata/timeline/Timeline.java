@@ -12,11 +12,10 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.cache.ContentHasher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -115,10 +114,8 @@ public final class Timeline {
     }
 
     private HashCode hashWrites() {
-        Hasher hasher = Hashing.murmur3_128().newHasher();
-        writes.forEach(write -> hasher.putUnencodedChars(write.file().path())
-                .putLong(write.file().length())
-                .putLong(write.file().modifiedMillis()));
+        ContentHasher hasher = new ContentHasher();
+        writes.forEach(write -> hasher.add(write.file()));
         return hasher.hash();
     }
 

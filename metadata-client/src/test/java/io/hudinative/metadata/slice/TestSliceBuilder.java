@@ -3,6 +3,7 @@ package io.hudinative.metadata.slice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.log.LogFile;
 import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
@@ -25,6 +26,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestSliceBuilder {
     private static final int LENGTH = 100;
@@ -58,6 +61,53 @@ final class TestSliceBuilder {
         listed("a_0-0-0_10.parquet", "a_2-0-0_10.parquet");
 
         assertThat(fileNames(9)).containsExactly("a_1-0-0_10.parquet");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6, 9})
+    void contentKeySurvivesArchivalButNoAppend(int createdAt) {
+        initialVersion = createdAt;
+        commit("10_11.deltacommit", base("a", 10));
+        commit("20_21.deltacommit", log("a", 20, 1));
+        commit("30_31.deltacommit", base("b", 30));
+        HashCode key = slices(9).getFirst().contentKey();
+
+        archiveOldest();
+        assertThat(slices(9).getFirst().contentKey()).isEqualTo(key);
+        archiveOldest();
+        assertThat(slices(9).getFirst().contentKey()).isEqualTo(key);
+        commit("40_41.deltacommit", log("a", 40, 1));
+        assertThat(slices(9).getFirst().contentKey()).isNotEqualTo(key);
+    }
+
+    @Test
+    void contentKeyOfVersion6TellsWhichCommitsCountInTheSameFiles() {
+        commit("05.deltacommit", base("b", 5));
+        commit("10.deltacommit", base("a", 10));
+        pending("20.deltacommit.inflight", log("a", 10, 1));
+        commit("30.deltacommit", base("c", 30));
+        FileSlice pending = slices(6).getFirst();
+
+        archiveOldest();
+        assertThat(slices(6).getFirst().contentKey()).isEqualTo(pending.contentKey());
+
+        commit("20.deltacommit", log("a", 10, 1));
+        FileSlice late = slices(6).getFirst();
+        assertThat(late.files()).isEqualTo(pending.files());
+        assertThat(late.contentKey()).isNotEqualTo(pending.contentKey());
+
+        instants.removeIf(file -> file.name().startsWith("20."));
+        commits.removeLast();
+        assertThat(slices(6).getFirst().contentKey()).isEqualTo(pending.contentKey());
+
+        archiveOldest();
+        assertThat(slices(6).getFirst().committed().contains(InstantTime.of("20")))
+                .isTrue();
+        assertThat(slices(6).getFirst().contentKey()).isNotEqualTo(pending.contentKey());
+    }
+
+    private void archiveOldest() {
+        instants.remove(commits.removeFirst().instant().file());
     }
 
     @Test
@@ -256,7 +306,7 @@ final class TestSliceBuilder {
                 "hoodie.table.version",
                 "" + version,
                 "hoodie.table.initial.version",
-                "" + Math.max(version, initialVersion)));
+                "" + (initialVersion == 0 ? version : initialVersion)));
         Timeline timeline = Timeline.of(instants);
         ArchiveEvidence archive = new ArchiveEvidence(access, properties.archiveFolders(), timeline);
         return new SliceBuilder(

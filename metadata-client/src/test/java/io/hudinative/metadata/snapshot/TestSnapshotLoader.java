@@ -8,11 +8,15 @@ import static java.lang.Math.toIntExact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import io.hudinative.format.Counters;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
@@ -144,7 +148,8 @@ final class TestSnapshotLoader {
 
         assertThat(UnpackedTables.slices(TestTables.latest(table)))
                 .isEqualTo(uncachedSlices(path))
-                .doesNotContainAnyElementsOf(old);
+                .extracting(FileSlice::contentKey)
+                .doesNotContainAnyElementsOf(Lists.transform(old, FileSlice::contentKey));
     }
 
     @ParameterizedTest
@@ -189,6 +194,28 @@ final class TestSnapshotLoader {
                 .isInstanceOfSatisfying(
                         TrinoException.class,
                         failure -> assertThat(failure.getErrorCode()).isEqualTo(NOT_SUPPORTED.toErrorCode()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v6_mor_trips", "v9_mor_trips"})
+    void keysAreTheSameUnderAnotherCacheAndChangeWithACommit(String name) throws IOException {
+        Path path = TestTables.unpack(name, folder.resolve("table"));
+        List<HashCode> whole = contentKeys(path);
+        assertThat(contentKeys(path)).isEqualTo(whole);
+
+        WithheldCommit commit = WithheldCommit.newestOf(path);
+        assertThat(contentKeys(path)).doesNotContainAnyElementsOf(whole);
+        commit.complete();
+        assertThat(contentKeys(path)).isEqualTo(whole);
+    }
+
+    private static List<HashCode> contentKeys(Path table) {
+        Snapshot snapshot = TestTables.latest(TestTables.access(table));
+        return List.of(
+                snapshot.contentKey(),
+                snapshot.index(FilesIndex.PARTITION).orElseThrow().contentKey(),
+                Hashing.combineOrdered(
+                        Lists.transform(snapshot.slices(snapshot.partitions()), PartitionSlices::contentKey)));
     }
 
     private static List<FileSlice> uncachedSlices(Path table) {

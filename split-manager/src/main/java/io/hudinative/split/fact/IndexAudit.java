@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -40,7 +39,6 @@ import java.util.stream.Stream;
  * @param doubtfulValues for each column with a secondary index, the {@link SetDigest} parts in which that index is wrong
  */
 public record IndexAudit(
-        UUID id,
         HashCode timeline,
         MetadataTable.Pinned indexes,
         Map<RecordIndex.FileGroup, Verdict> verdicts,
@@ -62,7 +60,7 @@ public record IndexAudit(
         }
     }
 
-    private record CoverageKey(UUID audit, HashCode timeline) {}
+    private record CoverageKey(HashCode auditedIndexes, HashCode snapshot) {}
 
     /**
      * @param doubtfulKeys the {@link SetDigest} parts in which the index does not name exactly the slice's keys
@@ -143,7 +141,7 @@ public record IndexAudit(
 
     /** It walks the snapshot's slices once, so that its lookups need not. */
     public Coverage coverage(Snapshot snapshot) {
-        CoverageKey key = new CoverageKey(id, snapshot.timeline().fingerprint());
+        CoverageKey key = new CoverageKey(indexes.state().contentKey(), snapshot.contentKey());
         return snapshot.table().cache(COVERAGE).get(key, () -> walk(snapshot));
     }
 

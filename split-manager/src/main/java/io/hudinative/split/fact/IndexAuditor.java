@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -119,12 +118,7 @@ public final class IndexAuditor {
             int number = indexedColumns.indexOf(column);
             return actualValues.get(number).differences(indexedValues.get(number));
         });
-        new IndexAudit(
-                        UUID.randomUUID(),
-                        snapshot.timeline().fingerprint(),
-                        pinned,
-                        Map.copyOf(verdicts),
-                        doubtfulValues)
+        new IndexAudit(snapshot.timeline().fingerprint(), pinned, Map.copyOf(verdicts), doubtfulValues)
                 .publish(snapshot);
     }
 }

@@ -51,8 +51,7 @@ public final class AggregatePlanner {
     public record Plan(Page known, List<BoundedSlice> unread) {}
 
     private record Question(
-            long epoch,
-            HashCode writes,
+            HashCode snapshot,
             Aggregation aggregation,
             TupleDomain<ColumnReference> filter,
             boolean readOptimized,
@@ -74,8 +73,7 @@ public final class AggregatePlanner {
     public Optional<Plan> plan(PlanningTools tools, int maxUnread) {
         ScanRequest.Settings settings = request.settings();
         Question question = new Question(
-                snapshot.epoch(),
-                snapshot.timeline().fingerprint(),
+                snapshot.contentKey(),
                 aggregation,
                 request.predicate(),
                 settings.readOptimized(),
