@@ -34,7 +34,7 @@ final class TestFaultsAndLimits {
     @Test
     void indexThatCannotBeReadIsUnusable() throws IOException {
         wipe(lake.copy("v9_mor_trips", "unusable_index").resolve(".hoodie/metadata/record_index"));
-        assertThat(lake.query("SELECT name FROM \"unusable_index$indexes\" WHERE state <> 'ready'")
+        assertThat(lake.query("SELECT name FROM \"unusable_index$indexes\" WHERE state = 'unusable'")
                         .getOnlyColumn())
                 .containsExactly("record_index");
     }

@@ -79,8 +79,8 @@ final class TestStorageMidQuery {
             })
     void cancelInterruptsWhatWaitsOnStorage(String sql, String hanging) {
         AtomicInteger waiting = hangOn(hanging, new CountDownLatch(1));
-        CompletableFuture<MaterializedResult> result =
-                CompletableFuture.supplyAsync(() -> runner.execute(sql), Thread::startVirtualThread);
+        CompletableFuture<MaterializedResult> result = CompletableFuture.supplyAsync(
+                () -> runner.execute(TestLake.trustingSession().build(), sql), Thread::startVirtualThread);
         assertEventually(() -> assertThat(waiting).hasPositiveValue());
         DispatchManager queries = runner.getCoordinator().getDispatchManager();
         queries.getQueries().forEach(query -> queries.cancelQuery(query.getQueryId()));
@@ -108,7 +108,7 @@ final class TestStorageMidQuery {
         storage.beforeEachRequest(location -> Thread.sleep(location.matches(".*v9_cow_trips/.*parquet") ? 100 : 0));
         QueryTrace join = QueryTrace.of(
                 runner,
-                TestLake.session()
+                TestLake.trustingSession()
                         .setSystemProperty("join_reordering_strategy", "NONE")
                         .setCatalogSessionProperty("hudi", "dynamic_filtering_wait_timeout", "1ms")
                         .build(),
