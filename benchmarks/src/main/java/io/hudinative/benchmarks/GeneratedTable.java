@@ -50,8 +50,8 @@ import org.apache.hudi.metadata.HoodieMetadataPayload;
 import org.apache.hudi.metadata.MetadataPartitionType;
 
 /**
- * A table that Hudi created, whose metadata table then gets base files that list many data files, with statistics of one
- * column. Hudi's own classes encode them. The data files do not exist, so it can be planned but not read.
+ * A table that Hudi created, whose metadata table then gets base files that list many data files, with statistics of
+ * one column. Hudi's own classes encode them. The data files do not exist, so it can be planned but not read.
  */
 final class GeneratedTable {
     static final int FILES_PER_PARTITION = 100;

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** The main class of bin/planning-benchmark: the time and memory that it takes to prune many files on one column. */
 public final class PlanningBenchmark {
-    // As in the connector.
+    // This matches the connector's default.
     private static final int STORAGE_PARALLELISM = 16;
     private static final Executor THREADS = Executors.newCachedThreadPool();
     // The default under the heap of etc/jvm.config.
@@ -66,7 +66,7 @@ public final class PlanningBenchmark {
         for (PlanningBenchmark benchmark : benchmarks) {
             System.out.println(benchmark.measure());
         }
-        // Hudi leaves threads behind.
+        // Hudi leaves threads behind that would keep the JVM alive.
         System.exit(0);
     }
 
@@ -115,7 +115,7 @@ public final class PlanningBenchmark {
                 heap >> 20);
     }
 
-    /** Milliseconds from taking the snapshot to having every slice that may hold one value. */
+    /** Returns the milliseconds from taking the snapshot to having every slice that may hold one value. */
     private double plan(TableAccess access) {
         int file = random.nextInt(files);
         long start = System.nanoTime();
@@ -127,7 +127,7 @@ public final class PlanningBenchmark {
                                 snapshot.definition().column(Column.TS.fieldName()),
                                 Domain.singleValue(BIGINT, file * GeneratedTable.VALUES_PER_FILE))),
                         ScanRequest.Settings.of(EnumSet.of(Index.FILES_INDEX, Index.COLUMN_STATS))),
-                // The data files do not exist.
+                // The generated table has no data files, so planning must not open any.
                 PlanningTools.metadataOnly(snapshot, new PlanningMemory(Long.MAX_VALUE).lease()));
         List<String> partitions = new ArrayList<>();
         while (planner.hasNext()) {

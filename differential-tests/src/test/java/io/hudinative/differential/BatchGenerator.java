@@ -66,7 +66,7 @@ final class BatchGenerator {
         return batch(Batch.Operation.DELETE, columns, knownIds(dice.between(1, 20)), 100);
     }
 
-    /** Most changes go to these, so that one key meets many. */
+    /** Returns the ids that get most of the changes, so that one key is changed many times. */
     List<Integer> busiestIds() {
         return List.copyOf(ids.subList(0, 16));
     }

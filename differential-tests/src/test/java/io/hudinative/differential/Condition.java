@@ -42,7 +42,7 @@ record Condition(TupleDomain<Column> ranks) {
                                         row.get(column).map(Integer::longValue).orElse(null)));
     }
 
-    /** The same predicate on the columns' values. */
+    /** Returns this condition as a predicate on the columns' values. */
     TupleDomain<Column> onValues(Columns columns) {
         return ranks.transformDomains((column, domain) -> {
             ValueType type = columns.type(column);

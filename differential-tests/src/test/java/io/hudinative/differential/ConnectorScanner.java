@@ -126,7 +126,7 @@ final class ConnectorScanner implements AutoCloseable {
         }
     }
 
-    /** What {@code system.table_changes} gives after a cursor, as far as it goes. */
+    /** Returns all that {@code system.table_changes} gives after a cursor. */
     Changes changes(String table, Columns columns, String cursor, Reading reading) {
         ConnectorSession session = reading.session(connector);
         ConnectorTransactionHandle transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, true);
@@ -200,7 +200,7 @@ final class ConnectorScanner implements AutoCloseable {
         }
     }
 
-    /** Also checks the table's schema. */
+    /** Returns the handle of each column, after checking that the table has the expected schema. */
     private static Map<Column, ColumnHandle> handles(Columns columns, Map<String, ColumnHandle> byName) {
         assertThat(Sets.filter(byName.keySet(), name -> !name.startsWith("_hoodie") && !name.startsWith("$")))
                 .containsExactlyInAnyOrderElementsOf(Lists.transform(columns.list(), Column::fieldName));

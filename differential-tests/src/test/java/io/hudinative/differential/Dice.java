@@ -5,7 +5,7 @@ import io.hudinative.writer.ValueType;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Seeded choices. */
+/** Makes random choices from a seed, so that a failing history can be replayed. */
 final class Dice {
     private final SplittableRandom random;
 
@@ -13,7 +13,7 @@ final class Dice {
         this.random = new SplittableRandom(seed);
     }
 
-    /** Dice whose use leaves the rolls of these as they are. */
+    /** Returns new dice, which can be used without changing the later rolls of these. */
     Dice fork() {
         return new Dice(random.nextLong());
     }
@@ -22,7 +22,7 @@ final class Dice {
         return random.nextInt(100) < percent;
     }
 
-    /** Both ends included. */
+    /** Returns a number in the range, both ends included. */
     int between(int least, int greatest) {
         return random.nextInt(least, greatest + 1);
     }

@@ -113,7 +113,7 @@ final class DifferentialRun {
         return Optional.empty();
     }
 
-    /** The last snapshot that was checked, with the changes since, is this one. */
+    /** Checks that applying the change feed to the last checked snapshot gives the expected rows. */
     private void followChanges(List<Row> expected, Columns columns) {
         try {
             changeQueries++;

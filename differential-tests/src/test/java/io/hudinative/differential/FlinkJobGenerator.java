@@ -36,7 +36,7 @@ final class FlinkJobGenerator {
         this.batches = new BatchGenerator(dice, mergedAtOnce, layout.columns(), model);
     }
 
-    /** Three jobs. On merge-on-read, they treat compaction in each of the three ways. */
+    /** Returns three jobs. On a merge-on-read table, each treats compaction in a different way. */
     List<FlinkJob> jobs() {
         List<Compaction> remaining = new ArrayList<>(List.of(Compaction.values()));
         List<FlinkJob> jobs = new ArrayList<>();

@@ -14,15 +14,15 @@ import java.util.Set;
 record FlinkLayout(Set<Trait> traits, Columns columns) {
     enum Trait {
         MERGE_ON_READ,
-        /** Otherwise Flink's state finds a key's file group. */
+        /** A bucket index finds a key's file group. Without this feature, Flink's state does. */
         BUCKET_INDEX,
         /** The key is the id and {@link Column#PART}, whether or not that is the partition column. */
         COMPOSITE_KEY,
         PARTITIONED,
         HIVE_STYLE_PATHS,
-        /** With column statistics and bloom filters. */
+        /** The table has a metadata table with column statistics and bloom filters. */
         METADATA_TABLE,
-        /** Otherwise the table is created by its path. */
+        /** The table is created through a catalog. Without this feature, it is created by its path. */
         CATALOG,
         /** Logs keep each change's kind in a column, and have no delete blocks. */
         CHANGELOG_MODE,

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** A run of bin/flink-write, from one of its scenario's pauses to the next. */
 final class FlinkProcess implements AutoCloseable {
-    // The first run also downloads Flink.
+    // The limit is generous because the first run also downloads Flink.
     private static final int MINUTES_PER_JOB = 10;
 
     private final Process process;
@@ -42,7 +42,7 @@ final class FlinkProcess implements AutoCloseable {
         process.outputWriter(UTF_8).append('\n').flush();
     }
 
-    /** Without input, the scenario ends at its next pause. */
+    /** Closes the process's input, which ends the scenario at its next pause. */
     @Override
     public void close() throws IOException {
         try {

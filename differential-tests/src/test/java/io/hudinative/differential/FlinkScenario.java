@@ -35,7 +35,7 @@ final class FlinkScenario {
         List<String> lines = new ArrayList<>(List.of(
                 "SET execution.checkpointing.interval=100ms;",
                 "SET execution.checkpointing.min-pause=100ms;",
-                // Or Flink would merge the changes of a key before Hudi sees them.
+                // Without this setting, Flink would merge the changes of a key before Hudi sees them.
                 "SET table.exec.sink.upsert-materialize=NONE;"));
         if (layout.has(Trait.CATALOG)) {
             lines.add("CREATE CATALOG hudi WITH (%s);"
@@ -98,7 +98,7 @@ final class FlinkScenario {
 
     private static String jobOptions(FlinkJob job) {
         return options(Map.of(
-                // In megabytes.
+                // The batch size is in megabytes.
                 "write.batch.size",
                 job.miniBatches() ? "0.002" : "256",
                 "compaction.delta_commits",

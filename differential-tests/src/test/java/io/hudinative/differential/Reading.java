@@ -13,7 +13,7 @@ enum Reading {
     NO_INDEXES,
     /** Merges take several passes, and files several splits. */
     TINY_LIMITS,
-    /** The exception: it gives the rows of the base files. */
+    /** This is the only reading with other rows: it gives those of the base files. */
     READ_OPTIMIZED;
 
     ConnectorSession session(Connector connector) {
@@ -23,7 +23,7 @@ enum Reading {
         }
         if (this == TINY_LIMITS) {
             properties.put("merge_max_memory", "4kB").put("max_split_size", "8kB");
-            // Or it would be handed the merge of an earlier scan.
+            // With the cache, this scan would reuse an earlier merge and never meet the limits.
             properties.put("merge_cache_enabled", false);
         }
         properties.put("read_optimized", this == READ_OPTIMIZED);

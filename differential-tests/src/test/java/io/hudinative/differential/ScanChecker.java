@@ -30,7 +30,7 @@ final class ScanChecker {
         this.dice = dice;
     }
 
-    /** The scans so far. */
+    /** Returns the number of scans so far. */
     int count() {
         return count;
     }
@@ -49,7 +49,9 @@ final class ScanChecker {
         }
     }
 
-    /** It selects some of the columns, and now and then none, as a count does. */
+    /**
+     * Checks one scan against the expected rows. The scan selects random columns, and sometimes none, as a count does.
+     */
     void expect(List<Row> rows, Columns columns, Condition condition, Reading reading) {
         int percentSelected = dice.oneOf(List.of(0, 25, 25, 100));
         Set<Column> selected = columns.list().stream()

@@ -112,7 +112,9 @@ final class TableHistory {
         }
     }
 
-    /** To update the record index, Hudi reads a commit's logs with the schema before it, and fails on a promoted type. */
+    /**
+     * To update the record index, Hudi reads a commit's logs with the schema before it, and fails on a promoted type.
+     */
     private Batch evolvedBatch() {
         boolean indexesLogs = layout.hasLogs() && layout.has(TableLayout.Feature.RECORD_INDEX);
         Columns evolved = LayoutGenerator.evolve(
@@ -176,7 +178,7 @@ final class TableHistory {
         return writer.readWithHudi();
     }
 
-    /** The steps so far, with their rows. */
+    /** Describes the steps so far, with their rows. */
     String describe() {
         return String.join("\n", steps);
     }

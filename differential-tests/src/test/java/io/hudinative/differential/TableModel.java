@@ -54,7 +54,7 @@ final class TableModel {
             Versions versions = keys.computeIfAbsent(Key.of(change.row()), _ -> new Versions());
             Entry entry = new Entry(kind(batch, change), change.row());
             if (layout.storage() != TableLayout.Storage.LOG_BUCKETS && versions.base.isEmpty()) {
-                // The writer looks in base files only. It starts afresh in another file group.
+                // The writer looks for keys in base files only, so it writes this key afresh to another file group.
                 versions.log.clear();
                 versions.planned = 0;
                 versions.base = merge(Optional.empty(), List.of(entry));
@@ -135,7 +135,7 @@ final class TableModel {
         if (!layout.merge().ordered() || newer.kind() == Kind.PLAIN_DELETE) {
             return true;
         }
-        // As a payload class, the partial update does not order deletes.
+        // Before table version 9 a payload class does the partial update, and it ignores the ordering of deletes.
         if (layout.merge().fillsNulls()
                 && layout.version() < 9
                 && (older.kind() != Kind.RECORD || newer.kind() != Kind.RECORD)) {

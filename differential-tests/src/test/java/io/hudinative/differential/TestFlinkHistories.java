@@ -34,7 +34,7 @@ final class TestFlinkHistories {
         scanner.close();
     }
 
-    /** In 5, the catalog records the simple key generator for a table whose keys have field names. */
+    /** With seed 5, the catalog records the simple key generator for a table whose keys have field names. */
     static LongStream seeds() {
         return LongStream.of(5, 7, 8, 10);
     }

@@ -6,11 +6,11 @@ import java.util.List;
 /** What one commit writes. It names each key once. */
 public record Batch(Operation operation, Columns columns, List<Change> changes) {
     public enum Operation {
-        /** Of keys that the table lacks. */
+        /** Inserts keys that the table does not have. */
         INSERT,
-        /** Its deletes carry their ordering values. */
+        /** Upserts rows. Deletes in such a batch carry their ordering values. */
         UPSERT,
-        /** By key alone, with no ordering value. */
+        /** Deletes rows by key alone, with no ordering value. */
         DELETE
     }
 

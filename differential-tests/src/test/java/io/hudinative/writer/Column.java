@@ -26,7 +26,7 @@ public enum Column {
         return name().toLowerCase(ENGLISH);
     }
 
-    /** Whether it is neither key, partition nor ordering field. */
+    /** Returns whether the column is neither the key, the partition nor the ordering field. */
     public boolean payload() {
         return this != ID && this != PART && this != TS;
     }

@@ -22,7 +22,7 @@ public record Columns(Map<Column, ValueType> types) {
         types = Maps.immutableEnumMap(types);
     }
 
-    /** With a column added or promoted. */
+    /** Returns the schema with a column added or promoted to the type. */
     public Columns with(Column column, ValueType type) {
         return new Columns(ImmutableMap.<Column, ValueType>builder()
                 .putAll(types)

@@ -50,7 +50,8 @@ public final class HudiWriter {
 
     static {
         APACHE_LOG.setLevel(Level.OFF);
-        // It compares its schema by identity, so writes fail if a compaction has interned an equal one before it.
+        // HoodieMetadataPayload compares its schema by identity. Writes fail if a compaction interns an equal schema
+        // before this class is initialized.
         Reflection.initialize(HoodieMetadataPayload.class);
     }
 
@@ -149,7 +150,7 @@ public final class HudiWriter {
         call(columns, client -> client.rollback(instant));
     }
 
-    /** Plans to compact every file group that has logs. Empty if none has. */
+    /** Plans a compaction of every file group that has logs. Returns empty if there is no such group. */
     public Optional<String> scheduleCompaction() {
         return call(columns, client -> client.scheduleCompaction(Option.empty()).toJavaOptional());
     }

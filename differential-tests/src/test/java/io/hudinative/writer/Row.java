@@ -33,7 +33,7 @@ public record Row(Map<Column, Integer> ranks) {
         return new Row(Maps.filterKeys(ranks, columns::contains));
     }
 
-    /** With the other's values in place of its nulls. */
+    /** Returns this row with its nulls replaced by the other row's values. */
     public Row filledFrom(Row other) {
         return new Row(ImmutableMap.<Column, Integer>builder()
                 .putAll(other.ranks)

@@ -17,9 +17,9 @@ public record TableLayout(int version, Storage storage, Merge merge, Set<Feature
     public enum Merge {
         COMMIT_TIME,
         EVENT_TIME,
-        /** PartialUpdateAvroPayload. */
+        /** The table merges like Hudi's PartialUpdateAvroPayload. */
         PARTIAL_UPDATE,
-        /** OverwriteNonDefaultsWithLatestAvroPayload. */
+        /** The table merges like Hudi's OverwriteNonDefaultsWithLatestAvroPayload. */
         NON_DEFAULTS;
 
         public boolean ordered() {
@@ -33,7 +33,7 @@ public record TableLayout(int version, Storage storage, Merge merge, Set<Feature
 
     public enum Feature {
         METADATA_TABLE,
-        /** Only with the metadata table, as are the next two. */
+        /** This feature and the next two need {@link #METADATA_TABLE}. */
         COLUMN_STATS,
         RECORD_INDEX,
         BLOOM_FILTERS,

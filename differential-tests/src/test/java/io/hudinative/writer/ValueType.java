@@ -51,7 +51,7 @@ public enum ValueType {
     /** The rank of the number 0. */
     public static final int ZERO = 500;
 
-    // In UTF-8 order. Java's own order has the last two the other way round.
+    // These prefixes are in UTF-8 order. Java's string order has the last two the other way round.
     private static final List<String> PREFIXES = List.of("A", "a", "ab", "k", "z", "\u00e9", "\uff5e", "\ud83d\ude00");
     private static final Schema DECIMAL_SCHEMA =
             LogicalTypes.decimal(10, 2).addToSchema(Schema.createFixed("amount", null, null, 5));
@@ -98,7 +98,7 @@ public enum ValueType {
         };
     }
 
-    /** As Trino's SPI holds it. */
+    /** Returns the value of this rank as Trino's SPI represents it. */
     public Comparable<?> trinoValue(int rank) {
         long number = rank - ZERO;
         return switch (this) {

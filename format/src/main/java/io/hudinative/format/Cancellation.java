@@ -5,7 +5,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 
 import io.trino.spi.TrinoException;
 
-/** A query is cancelled by interrupting the threads that work for it. */
+/** Lets a long loop notice that its query was cancelled, which Trino signals by interrupting the thread. */
 public final class Cancellation {
     private Cancellation() {}
 

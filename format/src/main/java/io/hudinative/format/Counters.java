@@ -11,7 +11,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
-/** Named counts for one scan or one split. Each also adds to its parent, the node's totals. */
+/**
+ * Holds the named metrics of one scan or one split. Each addition also goes to the parent, which keeps the totals of
+ * the node.
+ */
 public final class Counters {
     public static final String INDEX_FALLBACKS = "indexFallbacks";
 
@@ -35,7 +38,7 @@ public final class Counters {
         parent.ifPresent(totals -> totals.add(name, amount));
     }
 
-    /** An index could not be used, and a slower, sound path takes its place. */
+    /** Logs and counts that an index could not be used, so that the query takes a slower path to the same rows. */
     public void indexFallback(String index, String reason) {
         log.warn(
                 "Not using the %s index: %s",
@@ -44,7 +47,7 @@ public final class Counters {
         add(INDEX_FALLBACKS + "." + index, 1);
     }
 
-    /** An index was left out because using it would have cost more than it saves. */
+    /** Counts that an index was left out because using it would have cost more than it saves. */
     public void indexSkipped(String index) {
         add("indexSkipped." + index, 1);
     }
@@ -63,7 +66,7 @@ public final class Counters {
         return count == null ? 0 : count.sum();
     }
 
-    /** The sum of all counts whose names start so. */
+    /** Returns the sum of all counts whose names start with the prefix. */
     public long total(String prefix) {
         return counts.keySet().stream()
                 .filter(name -> name.startsWith(prefix))

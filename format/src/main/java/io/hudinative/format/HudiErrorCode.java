@@ -17,7 +17,7 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
     HUDI_LIMIT_EXCEEDED(7, ErrorType.USER_ERROR),
     HUDI_DECRYPTION_FAILED(8, ErrorType.USER_ERROR);
 
-    // The upper half of the bundled Hudi connector's range, so that both can run in one server.
+    // These codes take the upper half of the bundled Hudi connector's range, so that both can run in one server.
     private static final int BASE = 0x0507_8000;
 
     private final int code;
@@ -33,7 +33,9 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
         return new ErrorCode(BASE + code, name(), type);
     }
 
-    /** Returns the failure if it has this code, and otherwise throws it on. */
+    /**
+     * Returns the failure if it has this code, and rethrows it otherwise. A catch block uses this to handle one code.
+     */
     public TrinoException orRethrow(TrinoException failure) {
         if (!matches(failure)) {
             throw failure;

@@ -20,8 +20,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Overlaps one query's storage requests on the node's threads. The caller takes part in the work, so it gets on when all
- * threads are busy, and nested use cannot deadlock. Nested steps share the query's helpers.
+ * Runs one query's storage requests concurrently on the node's thread pool.
+ *
+ * <p>The calling thread works through the items too, and pool threads, called helpers here, join in as they become
+ * free. So a call makes progress even when the pool is busy, and nested calls cannot deadlock. Nested calls share the
+ * query's limit on helpers.
  */
 public final class Parallel {
     public static final Parallel SERIAL = new Parallel(Runnable::run, 1);
@@ -30,7 +33,7 @@ public final class Parallel {
     private final Semaphore freeHelpers;
     private final int width;
 
-    /** @param width how many threads work for the query at most, with its own */
+    /** @param width the most threads that work for the query at once, the calling thread included */
     public Parallel(Executor executor, int width) {
         this(executor, new Semaphore(width - 1), width);
     }
@@ -49,12 +52,15 @@ public final class Parallel {
         return new Parallel(executor, freeHelpers, Math.min(width, threads));
     }
 
-    /** For work that computes more than it waits. */
+    /** Returns a view limited to one thread per core, for work that uses the CPU more than it waits for storage. */
     public Parallel onCores() {
         return atMost(Runtime.getRuntime().availableProcessors());
     }
 
-    /** Results in the order of the items. After a failure no further item is started, and an interrupt reaches the helpers too. */
+    /**
+     * Applies the function to the items concurrently, and returns the results in the order of the items. After a
+     * failure no further item is started. Interrupting the caller also interrupts the helpers.
+     */
     public <T, R> List<R> map(List<T> items, Function<T, R> function) {
         return items.size() <= 1
                 ? items.stream().map(function).collect(toImmutableList())
@@ -74,7 +80,7 @@ public final class Parallel {
         });
     }
 
-    /** For suppliers that remember their value. */
+    /** Calls memoizing suppliers concurrently, so that later calls of them return at once. */
     public void prefetch(List<Supplier<?>> values) {
         map(values, Supplier::get);
     }
@@ -124,7 +130,7 @@ public final class Parallel {
             return true;
         }
 
-        /** One item, and then back to the end of the pool's queue, so that queries take turns. */
+        /** Runs one item and then rejoins the end of the pool's queue, so that concurrent queries take turns. */
         private void help() {
             synchronized (this) {
                 working.add(Thread.currentThread());
@@ -141,7 +147,9 @@ public final class Parallel {
             }
         }
 
-        /** They use what the caller has open, so it waits for them even when it is interrupted. */
+        /**
+         * Waits for the helpers even when the caller is interrupted, because they use files that the caller will close.
+         */
         private synchronized void awaitHelpers() {
             boolean interrupted = false;
             while (!working.isEmpty()) {

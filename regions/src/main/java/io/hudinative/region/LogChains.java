@@ -26,8 +26,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Before table version 8 a log's name has no commit in it, but a number that counts up within its slice. So a number
- * that no commit claims is a trace of a write, in the table and in its metadata table alike.
+ * Finds traces of writes in the numbers of log files, for tables before version 8.
+ *
+ * <p>There a log's name does not say which commit wrote it, but has a number that counts up within its file slice. If
+ * the known commits wrote logs 1 and 3, some other write made log 2, whether or not that file has reached the replica.
+ * The same holds for the logs of the metadata table.
  */
 final class LogChains {
     private final TableAccess table;
@@ -68,19 +71,19 @@ final class LogChains {
                 commits);
     }
 
-    /** Those of the metadata table's listing, to which every write adds one log. */
+    /** Returns the chains of the metadata table's {@code files} partition, to which every write adds one log. */
     static LogChains ofListing(TableAccess table, Stream<StoredFile> files, List<Commit> commits) {
         return new LogChains(table, files, _ -> FilesIndex.PARTITION, FilesIndex.PARTITION::equals, commits);
     }
 
-    /** The instants in the blocks of the logs that no commit claims. */
+    /** Reads the logs that no known commit wrote, and returns the instants that their blocks name. */
     Set<InstantTime> unclaimedWriters(Set<String> skippedPaths) {
         List<Link> unclaimed = present.keySet().stream()
                 .filter(link -> !claimed.contains(link)
                         && !skippedPaths.contains(present.get(link).path()))
                 .toList();
         List<LogBlock> blocks = table.parallel().flatMap(unclaimed, link -> blocks(link).stream());
-        // The rollback itself may be archived by now.
+        // Rollbacks are taken from the logs' own blocks, because their instants may have been archived by now.
         Set<InstantTime> undone = blocks.stream()
                 .flatMap(block -> block.rollbackTarget().stream())
                 .collect(toImmutableSet());
@@ -91,14 +94,17 @@ final class LogChains {
                 .collect(toImmutableSet());
     }
 
-    /** How many logs before one of this commit's are absent, with nothing to say who wrote them. */
+    /**
+     * Returns the greatest number of logs that precede one of this commit's logs, but are neither present nor written
+     * by a known commit.
+     */
     long holesBefore(Commit commit, InstantTime archivedBefore) {
         return links(commit)
                 .filter(link -> watched.test(link.folder()))
                 .filter(link -> !link.slice().isBefore(archivedBefore))
                 .mapToLong(link -> link.predecessors()
                         .filter(earlier -> !claimed.contains(earlier) && !present.containsKey(earlier))
-                        // A metadata partition is made with an empty log, which no commit names.
+                        // A metadata partition starts with an empty log, which no commit names.
                         .filter(earlier ->
                                 earlier.number() > 1 || !earlier.slice().initial())
                         .count())

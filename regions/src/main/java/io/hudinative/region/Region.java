@@ -7,9 +7,13 @@ import static java.util.Locale.ENGLISH;
 import io.hudinative.format.storage.Locations;
 import io.trino.filesystem.Location;
 
-/** One copy of a warehouse. */
+/**
+ * A named copy of a warehouse.
+ *
+ * @param root the URI of the folder that holds the copy, such as {@code s3://lake-west/warehouse}
+ */
 public record Region(String name, String root) {
-    /** Accepts spaces, any letter case in the name, and trailing slashes. */
+    /** Parses a configured region, ignoring surrounding spaces, the letter case of the name and trailing slashes. */
     public static Region parse(String name, String root) {
         return new Region(parseName(name), Locations.parse(root).toString());
     }

@@ -8,7 +8,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** What one node has seen of one region: its latency, its lag, and a circuit breaker over its failures. */
+/**
+ * Records what one node has seen of one region: its latency, its errors, its lag, and whether it is down.
+ *
+ * <p>Failures alone never mark a region as down, because one table can fail while the others work. They only prompt
+ * {@link RegionMonitor} to check the region's root folder, and that check decides.
+ */
 public final class RegionHealth {
     private static final int FAILURES_BEFORE_ROOT_CHECK = 3;
     private static final double LATENCY_SMOOTHING = 0.2;
@@ -20,10 +25,10 @@ public final class RegionHealth {
     private boolean down;
     private long errors;
     private long failovers;
-    // By table, as last inspected: when it fell behind, or nothing if it was current.
+    // For each table, this holds when its copy fell behind, or empty if the copy was current when last inspected.
     private final Map<String, Optional<Instant>> behindSince = new HashMap<>();
     private long retryAt;
-    // The tables that hang while the region answers, with when each is tried again.
+    // These tables timed out although the region answers. Each maps to the time of its next attempt.
     private final Map<String, Long> hangingTables = new HashMap<>();
     private String lastError = "";
 
@@ -32,7 +37,10 @@ public final class RegionHealth {
         this.retryNanos = retryNanos;
     }
 
-    /** While the breaker is open, one request in each interval gets through, to see whether the region is back. */
+    /**
+     * Returns whether a request may be sent. While the region is down, one request in each retry interval is let
+     * through to see whether it is back.
+     */
     synchronized boolean admit() {
         if (awaitsRetry()) {
             return false;
@@ -41,7 +49,7 @@ public final class RegionHealth {
         return true;
     }
 
-    /** Whether it is down, and not yet due to be tried again. */
+    /** Returns whether the region is down and its next attempt is not due yet. */
     synchronized boolean awaitsRetry() {
         return !available() && ticker.read() - retryAt < 0;
     }
@@ -65,7 +73,8 @@ public final class RegionHealth {
     }
 
     /**
-     * Returns whether the region is now in doubt. One time-out is enough, as waiting for two more would stall more queries.
+     * Records a failed request, and returns whether the region's root should now be checked. One time-out is enough for
+     * that, because waiting for more would stall more queries.
      */
     synchronized boolean recordFailure(String reason, boolean timedOut) {
         errors++;
@@ -92,7 +101,7 @@ public final class RegionHealth {
         }
     }
 
-    /** That of its table that is furthest behind, or NaN while none is known. */
+    /** Returns the lag of the table that is furthest behind in this region, or NaN if no lag is known. */
     public synchronized double lagSeconds(Instant now) {
         return behindSince.values().stream()
                 .mapToDouble(since ->
@@ -101,7 +110,7 @@ public final class RegionHealth {
                 .orElse(Double.NaN);
     }
 
-    /** How many snapshots it has given in place of the primary. */
+    /** Returns how many snapshots this region has supplied in place of the primary. */
     public synchronized long failovers() {
         return failovers;
     }
@@ -110,7 +119,7 @@ public final class RegionHealth {
         return !down;
     }
 
-    /** Of small requests; zero before the first. */
+    /** Returns the moving average of the latency of small requests, or zero before the first one. */
     public synchronized double latencyMillis() {
         return latencyNanos / 1e6;
     }

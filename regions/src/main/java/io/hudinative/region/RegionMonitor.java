@@ -28,9 +28,10 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Sends one node's requests to regions, under a time limit, and keeps each region's health. */
+/** Runs one node's requests to regions under a time limit, and updates each region's health from the outcomes. */
 public final class RegionMonitor implements AutoCloseable {
-    // The shares of the time-out that a region's root gets to answer: after a failure, and while the region is down.
+    // A check of a region's root gets these fractions of the time-out: the first after a failure, and the second while
+    // the region is down.
     private static final double CONFIRMATION_TIMEOUTS = 0.5;
     private static final double RECHECK_TIMEOUTS = 0.1;
 
@@ -40,15 +41,16 @@ public final class RegionMonitor implements AutoCloseable {
     private final Ticker ticker;
     private final BiConsumer<Region, RegionHealth> firstUse;
     private final Map<Region, RegionHealth> health = new ConcurrentHashMap<>();
-    // Unlike a platform thread, a virtual one leaves a socket read when it is interrupted.
+    // Requests run on virtual threads, because interrupting one ends a blocked socket read. A platform thread would
+    // stay blocked.
     private final ExecutorService executor = Executors.newThreadPerTaskExecutor(
             Thread.ofVirtual().name("hudi-region-request").factory());
 
     /**
-     * A table's copy in one region.
+     * The copy of a table to which a request goes.
      *
-     * @param authoritative whether it is the primary's copy of a query that takes its snapshot from there
-     * @param rootExists a request that depends on no table, and so shows whether the region itself answers
+     * @param authoritative whether this is the primary's copy and the query takes its snapshot from there
+     * @param rootExists a request that involves no table, and so shows whether the region itself answers
      */
     record Target(Region region, String table, boolean authoritative, BooleanSupplier rootExists) {}
 
@@ -77,7 +79,10 @@ public final class RegionMonitor implements AutoCloseable {
         return localRegion.filter(region.name()::equals).isPresent();
     }
 
-    /** The local region, and then the others by latency. Those not yet measured come early, so that they get measured. */
+    /**
+     * Sorts the local region first and the others by latency. A region that has not been measured yet counts as near,
+     * so that it gets a request and is measured.
+     */
     public List<Region> nearestFirst(List<Region> regions) {
         Map<Region, Double> distances = Maps.toMap(
                 regions, region -> local(region) ? -1 : health(region).latencyMillis());
@@ -85,15 +90,17 @@ public final class RegionMonitor implements AutoCloseable {
     }
 
     /**
-     * An outage becomes HUDI_REGION_UNAVAILABLE. A missing file or a denied read is an answer, and passes through.
+     * Runs a request, and reports an outage as HUDI_REGION_UNAVAILABLE. A missing file or a denied read shows that the
+     * region answers, so those errors are passed on unchanged.
      *
-     * @param timeouts how many time-outs the request may take; 1 for a small one, whose latency then counts
+     * @param timeouts the request's time limit as a multiple of the configured time-out. Small requests pass 1, and
+     *     only their latency is measured
      */
     <T> T send(Target target, double timeouts, Supplier<T> request) {
         return send(target, timeouts, () -> false, request);
     }
 
-    /** @param madeProgress whether the request has got further since it was last asked, and so earns its time anew */
+    /** @param madeProgress says whether the request has advanced since the last call, which restarts its time limit */
     <T> T send(Target target, double timeouts, BooleanSupplier madeProgress, Supplier<T> request) {
         Region region = target.region();
         RegionHealth state = health(region);
@@ -122,7 +129,10 @@ public final class RegionMonitor implements AutoCloseable {
         }
     }
 
-    /** What a replica does not give, another region does. The primary has no such substitute, so it is always asked. */
+    /**
+     * Fails at once if the target is known to be down or to hang, so that the caller moves on to another region. Only
+     * the primary knows the newest snapshot, so a primary that is down is checked again for every request.
+     */
     private void admit(Target target) {
         RegionHealth state = health(target.region());
         if (!state.admit() && !(target.authoritative() && rootAnswers(target, RECHECK_TIMEOUTS))) {
@@ -135,7 +145,7 @@ public final class RegionMonitor implements AutoCloseable {
 
     private boolean rootAnswers(Target target, double timeouts) {
         RegionHealth state = health(target.region());
-        // A distant region gets a few of its usual round trips.
+        // The check waits for at least four of the region's usual round trips, so that a distant region can pass it.
         long patience = Math.max(
                 (long) (timeoutNanos * timeouts), Math.min(timeoutNanos, (long) (4e6 * state.latencyMillis())));
         boolean answers;
@@ -174,7 +184,7 @@ public final class RegionMonitor implements AutoCloseable {
         }
     }
 
-    /** For clean-up, which must neither block on a region that hangs nor fail a query. */
+    /** Runs a clean-up in the background, where it can neither block on a region that hangs nor fail a query. */
     void discard(Runnable action) {
         executor.execute(() -> {
             try {
@@ -185,7 +195,10 @@ public final class RegionMonitor implements AutoCloseable {
         });
     }
 
-    /** One table can hang or fail alone, so a region counts as down only if its root does not answer either. */
+    /**
+     * Records a failed request and builds its error. One table can hang or fail by itself, so the region is marked as
+     * down only if its root does not answer either.
+     */
     private TrinoException outage(Target target, String reason, boolean timedOut, @Nullable Throwable cause) {
         RegionHealth state = health(target.region());
         if (state.recordFailure(reason, timedOut)) {
@@ -218,6 +231,7 @@ public final class RegionMonitor implements AutoCloseable {
         executor.shutdownNow();
     }
 
+    /** Signals that a region's root folder is gone, which counts as an outage. */
     static final class RootAbsentException extends RuntimeException {
         private static final long serialVersionUID = 1;
     }

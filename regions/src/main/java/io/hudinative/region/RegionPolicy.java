@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Which region a query takes its snapshot from.
+ * Says which region a query takes its snapshot from, and what may happen when the primary is down.
  *
- * @param maxStaleness under bounded staleness, how old a snapshot may be; in a failover, for how long a replica may have
- *     lacked a commit that was served
- * @param failoverMaxAge how long ago a replica must be known to have been current, to stand in
+ * @param maxStaleness under bounded staleness, how old a snapshot may be. In a failover, it is how long a replica may
+ *     have lacked a commit that this coordinator has already served
+ * @param failoverMaxAge a failover uses only a replica that is known to have been current at most this long ago
  */
 public record RegionPolicy(
         Kind kind,
@@ -22,24 +22,26 @@ public record RegionPolicy(
 
     public enum Failover {
         OFF,
-        /** To the newest snapshot that a replica holds whole, as far as its own files can tell. */
+        /** Fail over to the newest snapshot that a replica holds completely, as far as its own files can tell. */
         NEWEST_WHOLE,
-        /** Only to commits that this coordinator has seen on the primary, so that none can be missed unnoticed. */
+        /** Fail over only to commits that this coordinator has seen on the primary, so that no gap can go unnoticed. */
         CONFIRMED
     }
 
     public enum Kind {
-        /** The primary's. */
+        /** Read the primary's snapshot. */
         LATEST,
-        /** The local replica's while that is recent enough, and otherwise the primary's. */
+        /** Read the local replica's snapshot if it is recent enough, and otherwise the primary's. */
         BOUNDED_STALENESS,
-        /** One region's, with all files from there too. */
+        /** Read the snapshot and all files from one named region. */
         PINNED,
-        /** The same in every region: the one that the metastore declares to be replicated. */
+        /**
+         * Read up to the commit that the metastore declares to be replicated, so that all regions give the same rows.
+         */
         REPLICATED
     }
 
-    /** The regions to ask, in turn, for the names of tables. */
+    /** Returns the regions to try, in order, when listing schemas and tables. */
     public List<Region> browsingOrder(ReplicatedWarehouse warehouse, RegionMonitor monitor) {
         Optional<Region> only = pinnedRegion.filter(_ -> kind == Kind.PINNED).flatMap(warehouse::region);
         if (only.isPresent()) {

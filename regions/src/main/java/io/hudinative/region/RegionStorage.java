@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** A table's copy in one region, with every request watched by the monitor. */
+/** Gives access to a table's copy in one region, and sends every request through the {@link RegionMonitor}. */
 final class RegionStorage {
 
     private static final double LISTING_TIMEOUTS = 6;
@@ -37,7 +37,7 @@ final class RegionStorage {
         return table;
     }
 
-    /** A large folder takes as many requests as it has pages, so only a listing that stalls is timed out. */
+    /** Lists a folder. A large one takes many requests, so the listing times out only if it stops making progress. */
     List<StoredFile> list(String folder, Runnable progress) {
         AtomicBoolean madeProgress = new AtomicBoolean();
         Runnable both = () -> {
@@ -56,7 +56,10 @@ final class RegionStorage {
         return monitor.send(target, 1, () -> checkRootIfEmpty(request.apply(table), isEmpty));
     }
 
-    /** A lost region answers "nothing here" on many file systems, which must not pass for an empty table. */
+    /**
+     * Confirms that the region's root exists before an empty result is believed. Many file systems answer "nothing
+     * here" for a region that is lost, which must not pass for an empty or dropped table.
+     */
     private <T> T checkRootIfEmpty(T result, Predicate<T> isEmpty) {
         if (isEmpty.test(result) && !root.exists()) {
             throw new RegionMonitor.RootAbsentException();
@@ -74,7 +77,8 @@ final class RegionStorage {
                 return file.length();
             }
 
-            // A read that timed out may still write to the buffer, but only the bytes that the next region gives too.
+            // A read that timed out may still write to the buffer. That is harmless, as every region has the same
+            // bytes.
             @Override
             public void readFully(long position, byte[] buffer, int offset, int length) {
                 failed = true;

@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How far one region has got with a table.
+ * Describes how far replication has got with one table in one region.
  *
- * @param whole the newest snapshot that the primary once had, and of which it holds every file
- * @param missingFiles those that its newest commits name, and that it lacks or holds in part
- * @param obstacle what keeps it from a newer snapshot, as far as it shows
+ * @param whole the newest snapshot that the primary once had and of which the replica holds every file
+ * @param missingFiles the files that the replica's newest commits name, but that are absent or incomplete there
+ * @param obstacle the reason why the replica cannot serve a newer snapshot, if one is visible
  */
 record Replica(
         Optional<SnapshotState> whole, List<StoredFile> missingFiles, Optional<String> obstacle, boolean reachable)

@@ -35,8 +35,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The writes that a replica shows any trace of, but does not hold as completed. Hudi's commits do not name their
- * predecessors, so these traces are the only sign that a replica has commit 3 and lacks commit 2.
+ * Looks through a replica's files for traces of writes that it does not hold as completed commits. Files replicate in
+ * any order, and a Hudi commit does not name its predecessor. So a trace, such as a data file named after commit 2, is
+ * the only sign that a replica with commit 3 lacks commit 2.
  */
 final class ReplicaEvidence {
     private static final Pattern HISTORY_FILE = Pattern.compile("\\d+_(\\d+)_\\d+\\.parquet");
@@ -59,12 +60,15 @@ final class ReplicaEvidence {
         return properties.archiveFolders().stream().anyMatch(byFolder::containsKey);
     }
 
-    /** The newest archived instant, which only table version 8 and later show without a read. */
+    /** Returns the newest archived instant. Only from table version 8 do the names of the archive's files show it. */
     Optional<InstantTime> archivedUpTo() {
         return newestInstant(filesIn(properties.historyFolder()));
     }
 
-    /** The archived completion times say which slice a log belongs to, so a part of them would misplace logs. */
+    /**
+     * Returns whether the replica lacks a part of an archive that it needs. From table version 8, the completion time
+     * of a log's commit decides which file slice the log belongs to, so an incomplete archive would misplace logs.
+     */
     boolean lacksArchivedCompletionTimes() {
         if (!properties.mergeOnRead() || !properties.hasCompletionTimes() || !hasArchive()) {
             return false;
@@ -91,14 +95,17 @@ final class ReplicaEvidence {
                 .toList());
     }
 
-    /** The instants of the metadata table's own base and log files. */
+    /** Returns the parsed names of the metadata table's own base and log files. */
     Stream<FileName> metadataFiles() {
         return files.stream()
                 .filter(file -> file.path().startsWith(MetadataTimeline.FOLDER + "/"))
                 .flatMap(file -> FileName.parse(file.name()).stream());
     }
 
-    /** The instants that a completed rollback or restore took back. One that cannot be read yet is added to the gaps. */
+    /**
+     * Returns the instants that rollbacks and restores have undone. A rollback or restore that cannot be read yet is
+     * added to {@code gaps}.
+     */
     Set<InstantTime> undone(Timeline timeline, Set<InstantTime> gaps) {
         Set<InstantTime> undone = new HashSet<>();
         for (TimelineInstant instant : Rollbacks.of(timeline)) {
@@ -111,7 +118,7 @@ final class ReplicaEvidence {
         return undone;
     }
 
-    /** Every instant that may be a write which changed rows. */
+    /** Returns every instant that the replica shows a trace of, and that may be a write which changed rows. */
     Set<InstantTime> traces(Timeline timeline, List<Commit> commits) {
         Set<InstantTime> traces = new HashSet<>();
         timeline.instants().stream().filter(TimelineInstant::write).forEach(instant -> traces.add(instant.time()));
@@ -127,7 +134,8 @@ final class ReplicaEvidence {
                 .flatMap(file -> FileName.parse(file.name()).stream())
                 .forEach(name -> traces.add(name.instant()));
 
-        // The metadata table records each write under the same instant. Its own services have instants of their own.
+        // The metadata table records each write of the data table as a delta commit with the same instant. Its other
+        // instants, such as its own compactions, are no sign of a write.
         Set<InstantTime> services = new HashSet<>();
         Set<InstantTime> recorded = new HashSet<>();
         filesIn(MetadataTimeline.FOLDER + "/" + properties.timelineFolder())
@@ -137,7 +145,7 @@ final class ReplicaEvidence {
             metadataFiles().filter(FileName::log).forEach(name -> recorded.add(name.instant()));
         }
         if (!properties.hasCompletionTimes()) {
-            // No active commit claims the logs of archived ones, and those can be most of the table.
+            // The logs of archived commits would all look unclaimed and be read, and they can be most of the table.
             Set<String> old =
                     hasArchive() ? listed.stream().map(StoredFile::path).collect(toImmutableSet()) : Set.of();
             traces.addAll(LogChains.ofData(table, files, commits).unclaimedWriters(old));
@@ -157,7 +165,7 @@ final class ReplicaEvidence {
         return traces;
     }
 
-    /** The metadata table records a restore under a new instant of its own. */
+    /** Returns whether the time falls within a restore, which the metadata table records under a new instant. */
     private static boolean duringRestore(Timeline timeline, InstantTime time) {
         return timeline.instants().stream()
                 .anyMatch(instant -> instant.is(Action.RESTORE)
@@ -168,8 +176,9 @@ final class ReplicaEvidence {
     }
 
     /**
-     * Table version 6 archives cleans and rollbacks ahead of the commits around them, though never past the metadata
-     * table's compaction. Had the instant been a write, that compaction's listing would show its files.
+     * Returns whether an instant that only the metadata table shows may be an archived clean or rollback, and so no
+     * write. Table version 6 archives those earlier than the commits around them, though never past the metadata
+     * table's last compaction. Had the instant been a write, the file listing of that compaction would show its files.
      */
     private boolean mayBeArchivedService(Timeline timeline, InstantTime time) {
         return !properties.hasCompletionTimes()
@@ -184,7 +193,7 @@ final class ReplicaEvidence {
                         .isPresent();
     }
 
-    /** The commits that come after a write of which only a gap in the numbers of the logs tells. */
+    /** Returns the commits that follow a write whose only trace is a gap in the log numbers: see {@link LogChains}. */
     Set<InstantTime> afterUnknownWrites(Timeline timeline, List<Commit> commits, InstantTime archivedBefore) {
         if (properties.hasCompletionTimes()) {
             return Set.of();
@@ -209,7 +218,10 @@ final class ReplicaEvidence {
                 .collect(toImmutableSet());
     }
 
-    /** What each readable base file of the metadata table's listing names, newest first. */
+    /**
+     * Returns the table's files by partition according to each readable base file of the metadata table's {@code files}
+     * partition, newest first.
+     */
     Stream<Map<String, List<StoredFile>>> metadataListings(Predicate<InstantTime> compactedAt) {
         return filesIn(MetadataTimeline.FOLDER + "/" + FilesIndex.PARTITION)
                 .filter(file -> FileName.ofBaseFile(file.name()).map(FileName::instant).stream()

@@ -33,7 +33,11 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds the newest snapshot that a replica holds whole, though its files arrive in any order. */
+/**
+ * Finds the newest snapshot that a replica holds whole. Files arrive in any order, so a commit can be on the replica's
+ * timeline before its data files or before an earlier commit. A snapshot is whole if all its files are present and no
+ * earlier commit is missing.
+ */
 final class ReplicaInspector {
     private static final CacheType<Key, Inspection> INSPECTIONS =
             new CacheType<>("replicaInspections", (_, inspection) -> inspection.retainedBytes());
@@ -48,7 +52,12 @@ final class ReplicaInspector {
 
     private record Key(String scope, Region region, Optional<HashCode> ceiling) {}
 
-    /** @param awaited the files without which no newer snapshot is whole; absent if others could change the result too */
+    /**
+     * The cached result of an inspection, with the inputs that show whether it is still valid.
+     *
+     * @param awaited the files of which one must arrive before a newer snapshot can be whole. There is no such list if
+     *     other files could change the result too
+     */
     private record Inspection(
             TableProperties properties,
             List<StoredFile> instants,
@@ -78,14 +87,16 @@ final class ReplicaInspector {
     }
 
     /**
-     * This lists the whole copy, so the result is reused until the copy's timeline changes or a missing file arrives.
+     * Inspects a replica. That needs a listing of all its files, so the result is reused until the replica's timeline
+     * changes or a missing file arrives.
      *
-     * @param table reads from that region alone
-     * @param served a state that the primary is known to have had
-     * @param servedOnly whether to stop at that state
+     * @param table an access that reads from that region alone
+     * @param served a timeline that the primary is known to have had
+     * @param servedOnly whether to leave out the commits that {@code served} does not have
      */
     static Replica inspect(TableAccess table, Region region, Optional<Timeline> served, boolean servedOnly) {
-        // Its keys come in no order, so the first part of it can pass for the properties of another kind of table.
+        // A partly copied hoodie.properties could parse as the properties of another kind of table, so the file must
+        // end with a line break.
         Optional<TableProperties> found = table.storage()
                 .readCurrent(TableProperties.PATH)
                 .filter(content -> content.length() > 0 && content.getByte(content.length() - 1) == '\n')
@@ -124,7 +135,8 @@ final class ReplicaInspector {
     private static boolean stillHolds(TableAccess table, Inspection last, List<TimelineInstant> served) {
         Replica replica = last.replica();
         if (replica.obstacle().isEmpty()) {
-            // Unless the primary has since shown a commit that belongs before the replica's newest.
+            // A replica without obstacles stays valid, unless the primary has since shown a commit that belongs before
+            // the replica's newest.
             Timeline whole = replica.whole().orElseThrow().timeline();
             return served.stream()
                     .allMatch(write -> whole.committed().contains(write.time())
@@ -145,7 +157,8 @@ final class ReplicaInspector {
         }
         NavigableSet<InstantTime> gaps = new TreeSet<>();
         Set<InstantTime> undone = evidence.undone(listed, gaps);
-        // The deletes of archival also arrive in any order, and leave holes among the oldest instants.
+        // Archiving deletes old instants, and those deletes also arrive in any order. Instants that the archive already
+        // covers are dropped, so that the holes among them do not look like missing commits.
         Optional<InstantTime> archived = evidence.archivedUpTo();
         Timeline timeline = Timeline.of(listed.instants().stream()
                 .filter(instant ->
@@ -178,14 +191,15 @@ final class ReplicaInspector {
         Optional<InstantTime> afterUnknown = evidence.afterUnknownWrites(timeline, commits, archivedBefore).stream()
                 .filter(time -> !knownCommitted(time) && !undone.contains(time))
                 .min(naturalOrder());
-        // The unknown write began some time before, so what it blocks starts with that commit.
+        // The time of the unknown write is not known, so the first commit that follows it stands for the gap.
         afterUnknown.ifPresent(gaps::add);
         obstacle = obstacle.or(() -> afterUnknown.map("a write before instant %s is not there"::formatted));
 
         int usable = (int) commits.stream()
                 .takeWhile(commit -> !blocked(commit, gaps) && (!servedOnly || knownCommitted(commit.time())))
                 .count();
-        // Only the timeline can close the gap of a write that is pending on it.
+        // A gap that is pending on the timeline closes only when the timeline changes. Any other gap may be closed by
+        // some other file.
         awaitsOtherFiles = afterUnknown.isPresent()
                 || gaps.stream().anyMatch(gap -> timeline.find(gap).isEmpty());
         List<StoredFile> missing = List.of();
@@ -218,11 +232,15 @@ final class ReplicaInspector {
                             some -> "it lacks all or part of " + some.getFirst().path())
                     .orElse("it lacks a file of the table's metadata"));
         }
-        // A copy with no commit is most likely one that has only just begun, and no rows are a dangerous answer.
+        // A copy without commits has most likely only just begun to replicate, so it must not be served as an empty
+        // table.
         return new Replica(Optional.empty(), missing, obstacle.or(() -> Optional.of("it has no commit")), true);
     }
 
-    /** A write that is not there may have completed before any commit that completed after it began. */
+    /**
+     * Returns whether a missing write may precede the commit. Any write that began before the commit completed may have
+     * completed first, unless the primary has shown the commit without it.
+     */
     private boolean blocked(Commit commit, NavigableSet<InstantTime> gaps) {
         return gaps.headSet(commit.instant().cursor().completed(), true).stream()
                 .anyMatch(gap -> knownCommitted(gap) || !knownCommitted(commit.time()));
@@ -232,7 +250,7 @@ final class ReplicaInspector {
         return served.filter(known -> known.committed().contains(time)).isPresent();
     }
 
-    /** Whether the primary had gone past this instant with no such write on its timeline. */
+    /** Returns whether the primary has shown a later timeline without this write, which was therefore rolled back. */
     private boolean knownUndone(InstantTime time) {
         return served.filter(known -> !known.restricted()
                         && !known.committed().contains(time)
@@ -249,9 +267,9 @@ final class ReplicaInspector {
     }
 
     /**
-     * Active commits name their files; archived ones are proved by a base file of the metadata table's listing. It must
-     * be newer than all archived commits, and older than every write that the snapshot leaves out, whose cleaning it
-     * could reflect.
+     * Returns the files that archived commits wrote, which only a compacted file listing of the metadata table shows.
+     * That listing must be newer than all archived commits. It must also be older than every write that the snapshot
+     * leaves out, or it could omit files that were cleaned after such a write.
      */
     private Optional<Map<String, List<StoredFile>>> filesOfArchivedCommits(
             Timeline candidate, NavigableSet<InstantTime> gaps) {
@@ -265,7 +283,10 @@ final class ReplicaInspector {
                 .findFirst();
     }
 
-    /** Its indexes are used only if every write since its last compaction has arrived. A missing file shows when read. */
+    /**
+     * Returns the replica's metadata table if every write since its last compaction has arrived, since otherwise its
+     * indexes would be stale. Its files are not checked here, as a missing one is noticed when it is read.
+     */
     private Optional<MetadataTimeline> wholeMetadataTable(Timeline data) {
         Timeline own = evidence.metadataTimeline();
         InstantTime compacted = own.writes().stream()

@@ -6,10 +6,11 @@ import io.trino.filesystem.Location;
 import java.util.Optional;
 
 /**
- * One region's copy of a table, as an operator wants to see it.
+ * Describes one region's copy of a table, as a row of the {@code $replicas} system table.
  *
- * @param lag how long ago it first lacked a commit, if that is known
- * @param missingFiles of the primary's snapshot, or else of the newest that the copy shows
+ * @param lag how long ago the copy first lacked a commit, if that is known
+ * @param missingFiles how many files of the primary's snapshot the copy lacks. With the primary down, the copy's own
+ *     newest snapshot is used
  */
 public record ReplicaReport(
         Region region,

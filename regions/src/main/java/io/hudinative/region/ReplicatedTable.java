@@ -38,7 +38,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Chooses the region that gives one query its snapshot of one table. */
+/** Chooses the region from which a query takes its snapshot of a replicated table, and handles failover. */
 public final class ReplicatedTable {
     public static final String FAILOVERS = "regionFailovers";
 
@@ -72,7 +72,7 @@ public final class ReplicatedTable {
         }
     }
 
-    /** @param route from the primary */
+    /** @param route the route whose origin is the primary */
     public ReplicatedTable(
             Route route,
             Location location,
@@ -90,7 +90,7 @@ public final class ReplicatedTable {
         this.name = location.toString();
     }
 
-    /** Empty if the table does not exist. */
+    /** Returns the snapshot that the policy selects, or empty if the table does not exist. */
     public Optional<Routed> snapshot(RegionPolicy policy) {
         return switch (policy.kind()) {
             case LATEST, REPLICATED -> latest(policy);
@@ -99,7 +99,7 @@ public final class ReplicatedTable {
         };
     }
 
-    /** A snapshot that has reached the instant: the local replica's, with no request to the primary, if that one has. */
+    /** Returns a snapshot that has reached the instant. If the local replica has, the primary gets no request. */
     public Optional<Routed> snapshotReaching(InstantTime instant, RegionPolicy policy) {
         return fromLocal(local -> TimeTravel.reaches(local.timeline(), instant)).or(() -> latest(policy));
     }
@@ -136,7 +136,7 @@ public final class ReplicatedTable {
         }
     }
 
-    /** One failed request to a region that is otherwise well is no reason to serve an older snapshot. */
+    /** Asks the primary a second time if it is not down, as one failed request is no reason to serve older rows. */
     private Optional<Routed> fromPrimaryWithRetry() {
         try {
             return fromPrimary(route);
@@ -158,7 +158,7 @@ public final class ReplicatedTable {
         return snapshot.map(found -> new Routed(found, primary));
     }
 
-    /** For a query that has its snapshot and then loses the primary: a replica that has the same commits. */
+    /** Finds a replica with the same commits, for a query that loses the primary after taking its snapshot. */
     private Optional<Snapshot> standIn(Timeline wanted) {
         return monitor.nearestFirst(route.warehouse().replicas()).stream()
                 .map(region -> inspect(region, Optional.of(wanted), false))
@@ -205,7 +205,7 @@ public final class ReplicatedTable {
         List<Inspected> replicas =
                 access.apply(route).parallel().map(nearestFirst, region -> inspect(region, known, confirmedOnly));
         Optional<Timeline> served = served();
-        // The first of the newest is the nearest.
+        // The replicas are sorted nearest first, and max keeps the first of equals, so the nearest of the newest wins.
         List<Inspected> usable = replicas.stream()
                 .filter(replica -> replica.whole() && (served.isEmpty() || mayReplace(replica, served.get(), policy)))
                 .toList();
@@ -241,7 +241,10 @@ public final class ReplicatedTable {
                                 .anyMatch(time -> staleness.since(time).toMillis() <= allowed));
     }
 
-    /** It was current until the first commit that it lacks, and if none is known, as far as can be shown. */
+    /**
+     * Returns whether the replica was current at most this long ago. It was current until the first commit that it
+     * lacks. If no such commit is known, the last time at which it provably was current counts.
+     */
     private boolean currentWithin(Inspected replica, long millis) {
         Staleness staleness = staleness(replica, Optional.empty());
         return staleness.behindSince(served()).or(() -> staleness.lastKnownCurrent(history.of(name))).stream()
@@ -298,14 +301,17 @@ public final class ReplicatedTable {
             return new Inspected(
                     region, ReplicaInspector.inspect(access.apply(route.onlyFrom(region)), region, known, knownOnly));
         } catch (TrinoException e) {
-            // Whatever is wrong with one copy, another may do.
+            // No fault of one replica fails the query, because another replica may be usable.
             boolean unreachable = HUDI_REGION_UNAVAILABLE.matches(e) || HUDI_FILESYSTEM_ERROR.matches(e);
             return new Inspected(
                     region, unreachable ? Replica.unreachable(e.getMessage()) : Replica.holdingNothing(e.getMessage()));
         }
     }
 
-    /** @param primary its present timeline. Without it, the last one that it showed tells the writers' zones */
+    /**
+     * @param primary the primary's current timeline, which helps to tell the writers' time zone. Without it, the last
+     *     timeline that the primary showed is used
+     */
     private Staleness staleness(Inspected inspected, Optional<Timeline> primary) {
         TimelineClock timelineClock = new TimelineClock(
                 access.apply(route.onlyFrom(inspected.region())).storage(),
@@ -320,8 +326,8 @@ public final class ReplicatedTable {
     }
 
     /**
-     * How long ago it first lacked a commit. Without the primary's present timeline, no lag can be shown to be zero.
-     * The region's metrics keep what this finds.
+     * Returns how long ago the replica first lacked a commit, and records that in the region's metrics. Only the
+     * primary's current timeline can show that the lag is zero.
      */
     private Optional<Duration> lag(Inspected inspected, Optional<Timeline> primary) {
         Optional<Staleness> staleness = inspected.replica().whole().map(_ -> staleness(inspected, primary));
@@ -334,13 +340,13 @@ public final class ReplicatedTable {
                 : since.map(time -> staleness.orElseThrow().since(time));
     }
 
-    /** Whether the table exists, as far as the regions that answer can tell. */
+    /** Returns whether the table exists, according to the primary or, if that is down, to the replicas that answer. */
     public boolean exists() {
         TrinoException outage = null;
         for (Region region : route.warehouse().regions()) {
             try {
                 TableStorage copy = access.apply(route.onlyFrom(region)).storage();
-                // A replica may get the properties last.
+                // A replica may receive hoodie.properties last, so there the table's folder is enough.
                 boolean found = outage == null ? TableProperties.read(copy).isPresent() : copy.exists();
                 if (found || outage == null) {
                     return found && (outage == null || !history.dropped(name));
@@ -352,7 +358,7 @@ public final class ReplicatedTable {
         throw outage;
     }
 
-    /** The primary first. Looking does not count as serving. */
+    /** Reports on every region, the primary first. Snapshots seen here do not count as served to a query. */
     public List<ReplicaReport> report() {
         Optional<Snapshot> primary = Optional.empty();
         Optional<String> outage = Optional.empty();

@@ -27,7 +27,7 @@ public record ReplicatedWarehouse(List<Region> regions) {
         }
     }
 
-    /** The path from the roots to a location below any of them. */
+    /** Returns the path of a location relative to the root of the region that contains it, if any does. */
     public Optional<String> pathOf(Location location) {
         return regions.stream()
                 .flatMap(region -> Locations.relativize(region.locate(""), location).stream())

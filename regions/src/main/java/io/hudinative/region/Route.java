@@ -2,14 +2,14 @@
 package io.hudinative.region;
 
 /**
- * How one query reaches a replicated table.
+ * Says from which regions one query reads a replicated table.
  *
- * @param path from each region's root to the table
- * @param origin the region that gave the snapshot
- * @param pinned whether files come from the origin alone
+ * @param path the table's path relative to the root of each region
+ * @param origin the region that supplied the snapshot
+ * @param pinned whether all files come from the origin, instead of from the nearest region that has them
  */
 public record Route(ReplicatedWarehouse warehouse, String path, Region origin, boolean pinned) {
-    /** With the snapshot from that region, and each file from the nearest one. */
+    /** Returns a route that takes the snapshot from that region, and each file from the nearest region that has it. */
     public Route from(Region other) {
         return new Route(warehouse, path, other, false);
     }

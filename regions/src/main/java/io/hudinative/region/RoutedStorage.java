@@ -26,14 +26,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * A replicated table. What can change comes from the region that gives the snapshot. A committed file never changes,
- * so it comes from the nearest region that has it at its full length.
+ * The storage of a replicated table. Whatever can change, such as listings and the timeline, comes from the origin, the
+ * region that supplies the snapshot. A committed base or log file never changes, so it comes from the nearest region
+ * that has it at its full length.
  */
 public final class RoutedStorage implements TableStorage {
     public static final String BYTES = "regionBytes.";
     public static final String FALLBACKS = "regionFallbacks.";
 
-    // Some stores keep times in whole seconds.
+    // Some stores keep modification times in whole seconds.
     private static final long CLOCK_SLACK_MILLIS = 1000;
 
     private static final CacheType<WholeKey, Boolean> WHOLE_COPIES =
@@ -49,7 +50,7 @@ public final class RoutedStorage implements TableStorage {
 
     private record WholeKey(FileIdentity file, Region region) {}
 
-    /** @param location as the catalog names the table, in any region */
+    /** @param location the table's location according to the catalog, which may lie in any of the regions */
     public RoutedStorage(
             Route route,
             Location location,
@@ -75,7 +76,7 @@ public final class RoutedStorage implements TableStorage {
         return catalogStorage.location();
     }
 
-    /** The same in every region, so a failover finds the caches warm. */
+    /** Returns the same scope for every region, so that the caches are still warm after a failover. */
     @Override
     public String cacheScope() {
         return catalogStorage.cacheScope();
@@ -106,7 +107,9 @@ public final class RoutedStorage implements TableStorage {
         return origin().send(table -> table.readCurrent(path), Optional::isEmpty);
     }
 
-    /** If the origin is lost under a running query, another region's answer lets it finish. */
+    /**
+     * Asks the origin. If that is down, another region may answer for a data file, so that a running query finishes.
+     */
     @Override
     public Optional<StoredFile> stat(String path) {
         try {
@@ -141,7 +144,7 @@ public final class RoutedStorage implements TableStorage {
 
     @Override
     public FileBytes open(StoredFile file) {
-        // Only data files have names that are never used again.
+        // Only the names of data files are never reused. A replica's copy of any other file could be outdated.
         return new RoutedBytes(file, dataFileName(file).isPresent() ? sources() : List.of(route.origin()));
     }
 
@@ -173,7 +176,10 @@ public final class RoutedStorage implements TableStorage {
         return regions.computeIfAbsent(region, _ -> new RegionStorage(region, route, monitor, storages));
     }
 
-    /** A yes is remembered. A no is asked again, as the copy may land at any moment. */
+    /**
+     * Returns whether the region has the complete file. Only a positive answer is cached, because a missing copy may
+     * arrive at any moment.
+     */
     private boolean holdsWhole(Region region, StoredFile file) {
         WholeKey key = new WholeKey(new FileIdentity(cacheScope(), file), region);
         if (region.equals(route.origin())
@@ -182,7 +188,7 @@ public final class RoutedStorage implements TableStorage {
         }
         Optional<StoredFile> copy = storage(region).stat(file.path());
         FileName name = dataFileName(file).orElseThrow();
-        // A metadata partition's first files get the same names each time that it is made.
+        // When an index is rebuilt, its first files get the same names again, so an older copy may hold the old index.
         boolean outdated = copy.isPresent()
                 && name.instant().initial()
                 && copy.get().modifiedMillis() < file.modifiedMillis() - CLOCK_SLACK_MILLIS;
@@ -194,7 +200,9 @@ public final class RoutedStorage implements TableStorage {
         return true;
     }
 
-    /** A log only ever grows, so a longer copy holds all that is wanted. */
+    /**
+     * Returns whether a copy is complete. A log file only ever grows, so a longer copy of one has all that is needed.
+     */
     public static boolean isWhole(StoredFile file, long copyLength) {
         return copyLength == file.length()
                 || (copyLength > file.length() && file.name().startsWith("."));
@@ -254,7 +262,7 @@ public final class RoutedStorage implements TableStorage {
                 }
                 region = null;
             }
-            // The origin must have the file, so its answer is the cause.
+            // The origin is the one region that must have the file, so its failure is the one to report.
             TrinoException cause = failures.get(route.origin());
             throw HUDI_REGION_UNAVAILABLE.matches(cause)
                     ? new TrinoException(

@@ -10,12 +10,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What this coordinator has shown of each table, so that a failover never takes it back unasked. */
+/**
+ * Remembers the newest snapshot of each table that this coordinator has served, and which tables the primary no longer
+ * has. A failover uses this to avoid going back in time or reviving a dropped table.
+ */
 public final class ServedSnapshots {
     private static final int MAX_DROPPED = 100_000;
 
     private final Map<String, Served> served = new ConcurrentHashMap<>();
-    // Bounded, since every mistyped name lands here too.
+    // Every mistyped table name lands here too, so the size is bounded. The value says whether the table was ever
+    // served. Such entries weigh nothing, so they are never evicted.
     private final Cache<String, Boolean> dropped = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(MAX_DROPPED)
@@ -24,14 +28,15 @@ public final class ServedSnapshots {
     private final Map<String, Failover> failovers = new ConcurrentHashMap<>();
 
     /**
-     * @param ofPrimary the last that the primary showed
-     * @param currentAt when that was, or the epoch if it never showed one
+     * @param timeline the newest timeline that was served from any region
+     * @param ofPrimary the last timeline that the primary showed
+     * @param currentAt when the primary was asked for that timeline, or the epoch if it never showed one
      */
     record Served(Timeline timeline, Optional<Timeline> ofPrimary, Instant currentAt, Instant recordedAt) {}
 
     private record Failover(Region region, InstantTime newest) {}
 
-    /** Returns whether that is news. */
+    /** Records a failover, and returns whether it differs from the last one and so deserves a warning in the log. */
     boolean recordFailover(String table, Region region, InstantTime newest) {
         Failover failover = new Failover(region, newest);
         return !failover.equals(failovers.put(table, failover));
@@ -54,7 +59,10 @@ public final class ServedSnapshots {
         dropped.asMap().merge(table, served.remove(table) != null, Boolean::logicalOr);
     }
 
-    /** The primary's word replaces anything, as a restore takes a table back, unless a query running beside saw more. */
+    /**
+     * Records the primary's timeline. It replaces even a newer one, because a restore takes a table back. The exception
+     * is a newer timeline that a concurrent query recorded after this one was asked for.
+     */
     void recordPrimary(String table, Timeline timeline, Instant askedAt, Instant now) {
         dropped.invalidate(table);
         failovers.remove(table);

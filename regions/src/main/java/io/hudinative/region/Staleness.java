@@ -15,13 +15,16 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How old a replica's snapshot is. Wherever a time is in doubt, this takes the earliest, so that no lag is understated. */
+/**
+ * Works out how old a replica's snapshot is. Where a time is uncertain, it takes the earliest possibility, so that a
+ * lag is never understated.
+ */
 record Staleness(Timeline replica, TimelineClock clock, Instant now) {
-    // A time further in the future means that the timeline's zone is not the one that the clock takes it for.
+    // A commit time that lies further than this in the future shows that the timeline's zone was guessed wrongly.
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(60);
     private static final Duration WIDEST_ZONE_GAP = Duration.ofHours(26);
 
-    /** Whether the replica has each commit of the other timeline, and none that the other has undone. */
+    /** Returns whether the replica has every commit of the other timeline, and none that the other has undone. */
     boolean caughtUpWith(Timeline known) {
         return replica.covers(known) && missedRollbacks(known).findAny().isEmpty();
     }
@@ -34,7 +37,7 @@ record Staleness(Timeline replica, TimelineClock clock, Instant now) {
                                 && known.find(write).isEmpty()));
     }
 
-    /** Since when it has been behind, if the other timeline or a commit of which it has only a part shows that it is. */
+    /** Returns since when the replica has been behind, if the known timeline or a partly copied commit shows it is. */
     Optional<Instant> behindSince(Optional<Timeline> known) {
         Optional<Instant> firstMissed = known.stream()
                 .flatMap(other -> Stream.concat(
@@ -46,7 +49,7 @@ record Staleness(Timeline replica, TimelineClock clock, Instant now) {
         boolean missedArchived = known.stream()
                 .anyMatch(other ->
                         replica.newest().stream().anyMatch(other.committed().archivedBefore()::isAfter));
-        // The first commit that it lacks is then unknown, and may have followed its own last one at once.
+        // The first missing commit is unknown in these cases, and may have directly followed the replica's last one.
         return missedArchived
                         || (firstMissed.isEmpty() && !replica.hiddenWrites().isEmpty())
                 ? lastCompletion()
@@ -54,8 +57,8 @@ record Staleness(Timeline replica, TimelineClock clock, Instant now) {
     }
 
     /**
-     * With no request to the primary, a snapshot is known to have been current when its last commit completed, and
-     * whenever the primary has shown the same since.
+     * Returns the last time at which the replica is known to have been current, without asking the primary. That is
+     * when its last commit completed, or when the primary last showed the same commits, whichever is later.
      */
     Optional<Instant> lastKnownCurrent(Optional<ServedSnapshots.Served> served) {
         Optional<Instant> confirmed =

@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What bin/fuzz runs: Jazzer's target, and a main class that writes its seeds. The property fuzz.parser names the parser. */
+/**
+ * What bin/fuzz runs: Jazzer's target, and a main class that writes its seeds. The property fuzz.parser names the
+ * parser.
+ */
 public final class Fuzzing {
     private static final int SEEDS_PER_TABLE = 3;
     private static final Parser PARSER = Parser.valueOf(

@@ -108,12 +108,12 @@ enum Parser {
         return name().toLowerCase(ENGLISH).replace('_', '-');
     }
 
-    /** Inputs that Hudi wrote, from one table's folder. */
+    /** Returns valid inputs for this parser from a table that Hudi wrote. */
     Stream<byte[]> seeds(Path table) {
         return seeds.apply(table);
     }
 
-    /** Whether it accepts the bytes. What it throws is a fault. */
+    /** Returns whether the parser accepts the bytes. Any exception that escapes from here is a bug in the parser. */
     boolean accepts(byte[] bytes) {
         try {
             parser.accept(bytes);
@@ -152,7 +152,7 @@ enum Parser {
         }
     }
 
-    /** A schema, and then a block's content. */
+    /** Parses input that consists of a schema followed by a log block's content. */
     private static void avroRecords(byte[] bytes) {
         Seeds.Pair input = Seeds.Pair.of(bytes);
         Schema schema = AvroSchemas.parse(input.text());
@@ -161,7 +161,7 @@ enum Parser {
         TableDefinition table = TableDefinition.of(
                 new TableProperties(Map.of()), new TableSchema(type, SchemaHistory.NONE, Optional.empty()));
         ColumnBinder binder = new ColumnBinder(table, "", InstantTime.BEGINNING, type, LegacyCalendar.NONE);
-        // With the last column alone, all others are skipped.
+        // Reading only the last column exercises the code that skips all the others.
         for (List<ColumnReference> columns :
                 List.of(table.columns(), List.of(table.columns().getLast()))) {
             RecordFrames frames = new RecordFrames(new MemoryBytes(input.content()));
@@ -174,7 +174,7 @@ enum Parser {
         type.fields().forEach(DeclaredDefaults::of);
     }
 
-    /** The names of a timeline's files, and then the body that each of them has. */
+    /** Parses input that consists of the names of a timeline's files, followed by one body that they all share. */
     private static void timeline(byte[] bytes) {
         Seeds.Pair input = Seeds.Pair.of(bytes);
         TrinoFileSystem files = new MemoryFileSystem();
@@ -213,7 +213,7 @@ enum Parser {
         }
     }
 
-    /** The central file, or else hoodie.properties. */
+    /** Parses the input as the central configuration file or as hoodie.properties. */
     private static void configuration(byte[] bytes) {
         if (bytes.length > 0 && bytes[0] == '{') {
             CentralFile.parse(Path.of("central.json"), bytes);

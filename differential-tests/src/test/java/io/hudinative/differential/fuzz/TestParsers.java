@@ -18,7 +18,7 @@ final class TestParsers {
     private static final Path FINDINGS =
             Path.of(System.getProperty("project.root"), "differential-tests/fuzz-findings");
 
-    /** Otherwise fuzzing would try nothing but the first check. */
+    /** If a parser rejected its seeds, fuzzing would never get past its first check. */
     @ParameterizedTest
     @EnumSource
     void acceptsItsSeeds(Parser parser) {
@@ -27,7 +27,7 @@ final class TestParsers {
                 .allMatch(parser::accepts);
     }
 
-    /** Each of these once caused another exception, or ran out of time or memory. */
+    /** Each of these inputs once caused an unexpected exception, or ran out of time or memory. */
     @ParameterizedTest
     @MethodSource("findings")
     void refusesWhatFuzzingFound(Path finding) {

@@ -24,7 +24,7 @@ final class CleanerLog {
         }
     }
 
-    /** Does nothing unless one is running. */
+    /** Records the files that the running clean removed. It does nothing if no clean is running. */
     synchronized void endClean() {
         if (!beforeRunningClean.isEmpty()) {
             removed.add(removedByRunningClean());

@@ -13,7 +13,10 @@ import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The batches that the live writer commits in turn. Each puts its number into the row of id 0, so an answer names its own snapshot. */
+/**
+ * The batches that the live writer commits in turn. Each puts its number into the row of id 0, so an answer names its
+ * own snapshot.
+ */
 record LiveBatches(long seed) {
     static final Columns COLUMNS =
             new Columns(Map.of(Column.ID, ValueType.LONG, Column.TS, ValueType.LONG, Column.QUANTITY, ValueType.INT));

@@ -13,7 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 
-/** A process that writes one table without end, and can be killed at any moment. It announces each step, and waits for a line in reply. */
+/**
+ * A process that writes one table without end, and can be killed at any moment. It announces each step, and waits for a
+ * line in reply.
+ */
 public final class LiveWriter {
     private static final TableLayout LAYOUT = new TableLayout(
             9,
@@ -27,7 +30,7 @@ public final class LiveWriter {
     private static final BufferedReader REPLIES = new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
     enum Step {
-        /** With the last batch that Hudi's own reader finds. */
+        /** The writer has started, and reports the last batch that Hudi's own reader finds. */
         RESUMED,
         WRITING,
         COMMITTING,

@@ -25,7 +25,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Clients query a table while Hudi writes it. The property live.minutes makes it a long run, and live.seed another one. */
+/**
+ * Clients query a table while Hudi writes it. The property live.minutes makes it a long run, and live.seed another one.
+ */
 final class TestLiveWriter {
     private static final int CLIENTS = 16;
     private static final int FEWEST_BATCHES = 7;
@@ -80,7 +82,7 @@ final class TestLiveWriter {
         }
     }
 
-    /** Returns the last batch that it saw. */
+    /** Queries the table until the test stops, and returns the last batch that a query showed. */
     private long query(WriterSupervisor writer, Random random) throws InterruptedException {
         long last = 0;
         while (!stopped) {

@@ -38,7 +38,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Hudi archives or cleans between any two storage calls of a query. Beside a live writer, such moments are too rare to count on. */
+/**
+ * Hudi archives or cleans between any two storage calls of a query. Beside a live writer, such moments are too rare to
+ * count on.
+ */
 final class TestServicesMidQuery {
     private static final LiveBatches BATCHES = new LiveBatches(1);
     private static final List<String> CLEANED = List.of("cleaned mid-query");
@@ -85,7 +88,10 @@ final class TestServicesMidQuery {
         writer.clean();
     }
 
-    /** Of one query for each call at which the table can turn from one state into the other. */
+    /**
+     * Runs the query repeatedly while the table switches from one state to the other, each time at a later storage
+     * call, and returns the distinct answers.
+     */
     private static Set<List<String>> answers(Path before, Path after, boolean lookup) {
         Set<List<String>> answers = new HashSet<>();
         for (int turn = 0; ; turn++) {

@@ -7,7 +7,7 @@ import io.hudinative.format.encoding.ByteCursor;
 import java.util.List;
 import org.apache.avro.Schema;
 
-/** The structure of Avro's binary encoding. */
+/** Reads the framing of Avro's binary encoding, and skips values without decoding them. */
 public final class AvroBinary {
     private AvroBinary() {}
 
@@ -17,14 +17,14 @@ public final class AvroBinary {
         return (int) branch;
     }
 
-    /** The size of the next run of array or map items; zero ends the collection. */
+    /** Reads the number of items in the next block of an array or map. Zero marks the end of the collection. */
     public static int readItemCount(ByteCursor in) {
         long count = in.readZigZag();
         if (count < 0) {
             in.readZigZag();
             count = -count;
         }
-        // Also bounds items of no bytes, which Hudi never writes.
+        // This check would also reject a long run of items that take no bytes, but Hudi never writes those.
         checkFormat(count >= 0 && count <= in.remaining(), "a collection has more items than bytes");
         return (int) count;
     }
@@ -45,7 +45,7 @@ public final class AvroBinary {
             case UNION -> {
                 List<Schema> branches = schema.getTypes();
                 Schema branch = branches.get(readBranch(in, branches.size()));
-                // Most fields of a metadata record are null.
+                // Most fields of a metadata table record are null, so it is worth saving the call for them.
                 if (branch.getType() != Schema.Type.NULL) {
                     skip(branch, in, depth);
                 }
@@ -56,7 +56,7 @@ public final class AvroBinary {
                 for (Schema.Field field : schema.getFields()) {
                     skip(field.schema(), in, depth + 1);
                 }
-                // Records of no bytes, nested in each other, could take exponential time.
+                // A crafted schema that nests empty records in each other could make skipping take exponential time.
                 checkFormat(depth < 2 || in.position() > start, "nested records hold no data");
             }
             case ARRAY, MAP -> {

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.avro.Schema;
 
-/** An Avro container file with one record, as Hudi writes plans and commit metadata. */
+/** Reads an Avro container file that holds one record, the form in which Hudi stores plans and commit metadata. */
 public final class AvroContainer {
     private static final Slice MAGIC = wrappedBuffer(new byte[] {'O', 'b', 'j', 1});
     private static final Schema HEADER = Schema.createMap(Schema.create(Schema.Type.BYTES));

@@ -13,8 +13,11 @@ import java.util.function.Consumer;
 import org.apache.avro.Schema;
 
 /**
- * A view of one encoded Avro value, for Hudi's metadata records. Fields are found by name in the writer's schema, and
- * one that this writer did not have reads as null. Unlike Avro's own readers it allocates nothing that the data sizes.
+ * A lazily decoded view of one Avro value, used for Hudi's metadata records.
+ *
+ * <p>Fields are found by name in the writer's schema, and a field that the writer's Hudi release did not have reads as
+ * null. Unlike Avro's own readers, this class never allocates by a size that the data declares, so a damaged length
+ * cannot exhaust the heap.
  */
 public final class AvroValue {
     private static final AvroValue NULL = new AvroValue(Schema.create(Schema.Type.NULL), new byte[0], 0, 0);
@@ -24,7 +27,7 @@ public final class AvroValue {
     private final int start;
     private final int limit;
     private int[] fieldStarts;
-    // The fields up to this one have their start.
+    // This is the position of the last field whose offset is already in fieldStarts.
     private int lastFound;
 
     private AvroValue(Schema schema, byte[] bytes, int start, int limit) {
@@ -38,7 +41,7 @@ public final class AvroValue {
         return at(schema, new ByteCursor(encoded));
     }
 
-    /** The value at the cursor, which moves past it. */
+    /** Returns the value at the cursor, and moves the cursor past it. */
     public static AvroValue read(Schema schema, ByteCursor in) {
         AvroValue value = at(schema, new ByteCursor(in.bytes(), in.position(), in.limit()));
         AvroBinary.skip(schema, in);
@@ -59,7 +62,7 @@ public final class AvroValue {
         return schema.getType() == Schema.Type.NULL;
     }
 
-    /** The schema of the value itself, never of a union around it. */
+    /** Returns the value's schema. For a union, that is the schema of the branch that was written. */
     public Schema schema() {
         return schema;
     }
@@ -140,7 +143,7 @@ public final class AvroValue {
         }
     }
 
-    /** At the value's first byte. */
+    /** Returns a cursor at the value's first byte, for types that this class has no accessor for. */
     public ByteCursor cursor() {
         return new ByteCursor(bytes, start, limit);
     }

@@ -4,10 +4,11 @@ package io.hudinative.format.cache;
 import java.util.function.ToLongBiFunction;
 
 /**
- * Declares one cache. Its owner keeps this private, so that no other class can read or fill that cache.
+ * Declares one cache within the {@link SharedCache}. The class that owns the cache keeps the declaration private, so
+ * that no other class can read or fill it.
  *
- * @param name under which its hit rate shows
- * @param weigher the heap that an entry holds beyond a key of a few numbers
+ * @param name the name under which the cache's statistics appear in JMX
+ * @param weigher estimates the bytes of heap that an entry holds, apart from a fixed overhead that covers a small key
  */
 public record CacheType<K, V>(String name, ToLongBiFunction<K, V> weigher) {
     public static <K extends Retained, V extends Retained> CacheType<K, V> of(String name) {

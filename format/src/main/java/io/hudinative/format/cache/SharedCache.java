@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** The one byte budget on which all of a node's caches draw. Entries of every cache compete for it. */
+/**
+ * Holds the entries of all of a node's caches under one size limit. The entries compete for the space, so an operator
+ * sets one size instead of one for each cache.
+ */
 public final class SharedCache {
     private final AsyncCache<WeighedCache.Key, WeighedCache.Entry> entries;
     private final Map<String, WeighedCache<?, ?>> caches = new ConcurrentHashMap<>();
@@ -21,11 +24,12 @@ public final class SharedCache {
         this(maxBytes, _ -> {});
     }
 
-    /** @param firstUse is told of each cache once */
+    /** @param firstUse is called once for each cache when it is first used, so that the cache can be exported to JMX */
     public SharedCache(long maxBytes, Consumer<WeighedCache<?, ?>> firstUse) {
         this.maxBytes = maxBytes;
         this.firstUse = firstUse;
-        // Evicting on the caller's thread keeps the bound tight.
+        // Eviction runs on the calling thread, so that the cache does not outgrow its limit while a background task
+        // waits.
         this.entries = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .maximumWeight(maxBytes)
@@ -34,7 +38,7 @@ public final class SharedCache {
                 .buildAsync();
     }
 
-    // The check of the type makes the cast safe.
+    // The cast is safe because the cache's type is compared with the requested one first.
     @SuppressWarnings("unchecked")
     public <K, V> WeighedCache<K, V> of(CacheType<K, V> type) {
         // Every cache access comes here, and computeIfAbsent may lock even when the key is present.

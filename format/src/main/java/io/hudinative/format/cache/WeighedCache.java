@@ -11,7 +11,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.weakref.jmx.Managed;
 
-/** One named cache within the shared budget. It loads each value once, however many threads ask, and never keeps a failure. */
+/**
+ * One named cache within the {@link SharedCache}. It loads each value once, however many threads ask for it, and never
+ * caches a failure.
+ */
 public final class WeighedCache<K, V> {
     private static final int ENTRY_OVERHEAD_BYTES = 300;
 
@@ -21,7 +24,7 @@ public final class WeighedCache<K, V> {
     private final LongAdder misses = new LongAdder();
     private final LongAdder bytes = new LongAdder();
 
-    // One eviction order needs one map, which holds the keys and values of every cache.
+    // Entries of all caches lie in one map so that they are evicted in one order. The key therefore names its cache.
     record Key(WeighedCache<?, ?> cache, Object key) {}
 
     record Entry(Object value, long bytes) {}
@@ -31,7 +34,10 @@ public final class WeighedCache<K, V> {
         this.entries = entries;
     }
 
-    /** The loader runs on the calling thread, outside any lock, so it may use the caches itself. */
+    /**
+     * Returns the cached value, or loads it. The loader runs on the calling thread and outside any lock, so it may use
+     * the caches itself.
+     */
     public V get(K key, Supplier<V> loader) {
         Key shared = new Key(this, key);
         while (true) {
@@ -48,7 +54,7 @@ public final class WeighedCache<K, V> {
                 hits.increment();
                 return value(loaded);
             }
-            // Another query's load failed, perhaps only because that query was cancelled.
+            // Another query's load failed, perhaps only because that query was cancelled, so this thread tries again.
             entries.asMap().remove(shared, entry);
         }
     }
@@ -72,7 +78,7 @@ public final class WeighedCache<K, V> {
         return Optional.ofNullable(entry).map(this::value);
     }
 
-    /** It counts as neither a hit nor a miss. */
+    /** Returns whether the key is cached or being loaded, without counting a hit or a miss. */
     public boolean contains(K key) {
         return entries.asMap().containsKey(new Key(this, key));
     }
@@ -97,7 +103,7 @@ public final class WeighedCache<K, V> {
         bytes.add(-entry.bytes());
     }
 
-    // Only this cache makes entries under its keys.
+    // The cast is safe because only this cache stores entries under keys that name it.
     @SuppressWarnings("unchecked")
     private V value(Entry entry) {
         return (V) entry.value();

@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** Hudi's bloom filter of record keys: one of Hadoop's, or a chain of them. */
+/**
+ * The bloom filter of record keys that Hudi writes for a base file. The type SIMPLE is one filter in Hadoop's
+ * serialized form. The type DYNAMIC_V0 is a list of them, which grows as the writer adds keys.
+ */
 public final class BloomFilter implements Retained {
     private static final int MAX_HASHES = 256;
     private static final int MURMUR = 1;
@@ -34,7 +37,7 @@ public final class BloomFilter implements Retained {
         int count = 1;
         if (!type.equals("SIMPLE")) {
             checkFormat(type.equals("DYNAMIC_V0"), "a bloom filter is of an unknown type");
-            // The parameters, which each filter repeats, and two counts of keys.
+            // Skip the parameters, which each filter repeats, and two counts of keys.
             in.take(13 + 2 * Integer.BYTES);
             count = in.readInt();
         }
@@ -74,7 +77,10 @@ public final class BloomFilter implements Retained {
         return true;
     }
 
-    /** Hadoop's variant, which takes the last bytes in reverse order, with their signs. */
+    /**
+     * Computes Hadoop's variant of MurmurHash2. Standard implementations give other hashes, because Hadoop takes the
+     * trailing bytes in reverse order and sign-extends them.
+     */
     private static int murmur2(Slice key, int seed) {
         int length = key.length();
         int hash = seed ^ length;

@@ -10,7 +10,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Reads the number encodings of Hudi's files from memory. Every length is checked against what remains. */
+/**
+ * Reads the numbers and strings of Hudi's binary formats from memory. Every length is checked against the bytes that
+ * remain, so damaged data causes a {@link MalformedException}. Fixed-size numbers are big-endian unless the method's
+ * name says otherwise.
+ */
 public final class ByteCursor {
     private static final VarHandle BIG_INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle BIG_LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -59,7 +63,7 @@ public final class ByteCursor {
         return start;
     }
 
-    /** Moves past the next byte only if it is this one. */
+    /** Moves past the next byte if it has the expected value, and returns whether it did. */
     public boolean takeIf(int expected) {
         if (position < limit && bytes[position] == expected) {
             position++;
@@ -111,13 +115,13 @@ public final class ByteCursor {
         throw new MalformedException("a number is cut off or too long");
     }
 
-    /** Avro's int and long. */
+    /** Reads a zigzag varint, which is how Avro encodes int and long. */
     public long readZigZag() {
         long value = readVarint();
         return (value >>> 1) ^ -(value & 1);
     }
 
-    /** Hadoop's VInt, for values that are not negative. */
+    /** Reads a length in Hadoop's VInt encoding, which HFiles use. */
     public long readHadoopVarint() {
         byte first = readByte();
         if (first >= -112) {

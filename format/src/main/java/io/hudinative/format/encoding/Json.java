@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.airlift.slice.Slice;
 import java.io.IOException;
 
-/** Hudi's JSON files, bound to records that name just the fields of interest. */
+/** Parses Hudi's JSON files into records. A record declares only the fields that the connector needs. */
 public final class Json {
     private static final ObjectMapper MAPPER = new ObjectMapper()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)

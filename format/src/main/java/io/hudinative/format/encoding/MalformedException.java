@@ -6,7 +6,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import jakarta.annotation.Nullable;
 
-/** Bytes that a parser rejects. Whoever knows which file they came from turns this into a Trino error. */
+/**
+ * Thrown by a parser that rejects its input. Parsers do not know which file they read, so a caller that does turns this
+ * into a Trino error that names the file.
+ */
 public final class MalformedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -37,7 +40,7 @@ public final class MalformedException extends RuntimeException {
         this.pastLimit = pastLimit;
     }
 
-    /** Input that may be well formed, but is past one of the connector's stated limits. */
+    /** Creates the exception for input that may be valid, but exceeds one of the connector's documented limits. */
     public static MalformedException pastLimit(String reason) {
         return new MalformedException(reason, null, true);
     }

@@ -22,7 +22,12 @@ final class BlockFraming {
 
     private BlockFraming() {}
 
-    /** @param stored the block, and perhaps what follows it */
+    /**
+     * Returns the block's uncompressed content.
+     *
+     * @param stored the block as it lies in the file, which other bytes may follow
+     * @param magic the eight characters with which a block of the expected kind begins
+     */
     static byte[] payload(Slice stored, String magic, long codec) {
         ByteCursor in = new ByteCursor(stored);
         checkFormat(in.readString(MAGIC_BYTES).equals(magic), "an HFile block is not of the kind that its index says");

@@ -33,8 +33,12 @@ import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 
 /**
- * The root index of an HFile of version 3, by HBase's writer or Hudi's. It is immutable, so threads share it; each
- * brings its own open file, and they share the blocks through the cache.
+ * Searches an HFile of version 3, the sorted key-value format from HBase in which Hudi's metadata table stores its
+ * indexes.
+ *
+ * <p>An HFile consists of data blocks of cells, a tree of index blocks, and a trailer. HBase calls a cell's key its
+ * row. This object holds only the root of the tree and is immutable, so threads share it. Each thread passes its own
+ * open file to a search, and decoded blocks are shared through the cache.
  */
 public final class HFile implements Retained {
     private static final CacheType<FileIdentity.Part, HFile> INDEXES = CacheType.of("hfileIndexes");
@@ -55,7 +59,7 @@ public final class HFile implements Retained {
 
     private record BlockKey(FileIdentity file, long start, long offset, int level) {}
 
-    /** @param start where it begins inside its file, which may be a log */
+    /** @param start the offset of the HFile in the stored file, which is not zero for an HFile inside a log block */
     public static HFile open(SharedCache cache, FileIdentity identity, long start, FileBytes bytes) {
         return cache.of(INDEXES).get(identity.at(start), () -> new HFile(identity, start, bytes));
     }
@@ -70,7 +74,7 @@ public final class HFile implements Retained {
                 in.readString(8).equals("TRABLK\"$") && trailerBytes.getByte(TRAILER_BYTES - 1) == 3,
                 "it has no trailer of HFile version 3");
         UnknownFieldSet trailer = message(in.readSlice(in.readVarint()).getBytes());
-        // Hudi's first native writer stored an empty key.
+        // Field 13 is the encryption key. Hudi's first writer of its own stored an empty one in unencrypted files.
         checkFormat(bytes(trailer, 13).isEmpty(), "it is encrypted");
         long indexOffset = number(trailer, 2, 0);
         long infoOffset = number(trailer, 1, 0);
@@ -99,15 +103,15 @@ public final class HFile implements Retained {
         this.schema = Optional.ofNullable(info.get("schema")).map(text -> AvroSchemas.parse(text.toStringUtf8()));
     }
 
-    /** The Avro schema of its values, which Hudi records in base files. */
+    /** Returns the Avro schema of the values, which Hudi records in HFiles that are base files. */
     public Optional<Schema> schema() {
         return schema;
     }
 
     /**
-     * Reports the cells whose row is one of the keys, or starts with one. Sorted keys read each block once.
+     * Reports the cells that match any of the keys. If the keys are sorted, each block is read only once.
      *
-     * @param cells takes a row and its value, which stay valid
+     * @param cells receives each cell's key and value, which stay valid after the call
      */
     public void find(
             SharedCache cache, FileBytes bytes, List<Slice> keys, SearchMode mode, BiConsumer<Slice, Slice> cells) {
@@ -119,7 +123,10 @@ public final class HFile implements Retained {
         return new Search(cache.of(BLOCKS), caching, bytes, mode);
     }
 
-    /** The blocks of a large read would push all else out of the cache. */
+    /**
+     * Says whether a search adds the data blocks that it reads to the cache. A large read does not, as it would evict
+     * everything else.
+     */
     public enum Caching {
         KEEP_BLOCKS,
         USE_CACHED_BLOCKS
@@ -127,16 +134,17 @@ public final class HFile implements Retained {
 
     public record Cell(Slice row, Slice value) {}
 
-    /** A data block, by its place in the HFile. */
+    /** The offset and size of a block within the HFile. */
     public record Extent(long offset, int size) {}
 
-    /** For one thread. */
+    /** A series of searches in one open file. It is not thread-safe. */
     public final class Search {
         private final WeighedCache<BlockKey, HFileBlock> cache;
         private final Caching caching;
         private final FileBytes bytes;
         private final SearchMode mode;
-        // The cache may decline a block, and the next key most likely needs the same one.
+        // The last block of each level is kept here, because the next key most likely needs it and the cache may not
+        // hold it.
         private final HFileBlock[] lastBlock = new HFileBlock[levels];
         private final long[] lastOffset = new long[levels];
 
@@ -147,14 +155,14 @@ public final class HFile implements Retained {
             this.mode = mode;
         }
 
-        /** @param cells takes a row and its value, which stay valid */
+        /** Passes the key and value of each matching cell to {@code cells}. Both stay valid after the call. */
         public void find(Slice key, BiConsumer<Slice, Slice> cells) {
             descend(root, levels, key, KeyOrder.dependsOnOrder(key) ? orderFindingMost(key) : KeyOrder.BYTES, cells);
         }
 
         /**
-         * Every cell, in the order of its row's bytes. Rows with a character from U+E000 upward are left out, as writers
-         * sort those in two ways.
+         * Returns the cells in the byte order of their keys. Keys with a character from U+E000 upward are left out,
+         * because their order depends on the writer: see {@link KeyOrder}.
          */
         public Iterator<Cell> cells() {
             return Iterators.filter(cells(root, levels), cell -> !KeyOrder.dependsOnOrder(cell.row()));
@@ -168,7 +176,10 @@ public final class HFile implements Retained {
                             entries, entry -> cells(child(block, entry, level - 1), level - 1)));
         }
 
-        /** The data blocks that finding the key will most likely need. It reads only the index. */
+        /**
+         * Returns the data blocks that a search for the key will most likely need, so that the caller can fetch them
+         * together. Only index blocks are read.
+         */
         public List<Extent> locate(Slice key) {
             List<Extent> blocks = new ArrayList<>();
             locate(root, levels, key, blocks);
@@ -193,7 +204,10 @@ public final class HFile implements Retained {
                     || cache.contains(new BlockKey(identity, start, block.offset(), 0));
         }
 
-        /** Whether the block before the index's first entry that is not less than the key can hold it. */
+        /**
+         * Returns whether the child block before {@code entry} can hold a match. The entry is the first in the index
+         * that is not less than the key.
+         */
         private static boolean startsBefore(HFileBlock index, int entry, Slice key) {
             return entry > 0 && (entry == index.size() || !index.matches(entry, key, SearchMode.EXACT));
         }
@@ -203,16 +217,19 @@ public final class HFile implements Retained {
             return new Extent(pointer.readLong(), pointer.readInt());
         }
 
-        /** The file's own order finds every cell. The other may find some of them, where they span blocks. */
+        /**
+         * Finds out how the file is sorted by trying both orders. The right one finds every matching cell, whereas the
+         * wrong one may find none, or only some where the matches span blocks.
+         */
         private KeyOrder orderFindingMost(Slice key) {
             return Collections.max(
                     List.of(KeyOrder.values()), comparingInt(order -> descend(root, levels, key, order, (_, _) -> {})));
         }
 
         /**
-         * Returns how many cells it found.
+         * Reports the matching cells in or below the block, and returns their number.
          *
-         * @param level zero for a data block
+         * @param level the block's height in the tree, which is zero for a data block
          */
         private int descend(HFileBlock block, int level, Slice key, KeyOrder order, BiConsumer<Slice, Slice> cells) {
             int entry = block.lowerBound(key, order);

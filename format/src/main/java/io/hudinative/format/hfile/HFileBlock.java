@@ -13,18 +13,19 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.function.ToLongFunction;
 
 /**
- * A decompressed block as sorted entries, ready for binary search. A data block's entries are cells. An index block's
- * have for their value the offset and size of a block one level down.
+ * A decompressed block of an HFile, with the offsets of its sorted entries for binary search. In a data block the
+ * entries are cells. In an index block each entry's value is the offset and size of a block one level down.
  */
 final class HFileBlock implements Retained {
     private static final int POINTER_BYTES = Long.BYTES + Integer.BYTES;
-    // A cell is its key's length, its value's length, its key and its value. A key begins with its row's length.
+    // A cell consists of its key's length, its value's length, its key and its value. The key begins with the length of
+    // the row, which is the part that Hudi uses as the record's key.
     private static final int BYTES_BEFORE_ROW = 2 * Integer.BYTES + Short.BYTES;
     private static final int USUAL_CELL_BYTES = 100;
 
     private final byte[] data;
     private final int[] rows;
-    // Empty in a data block.
+    // These are the offsets of an index block's values. The array is empty in a data block.
     private final int[] pointers;
 
     private HFileBlock(byte[] data, IntArrayList rows, IntArrayList pointers) {
@@ -37,7 +38,8 @@ final class HFileBlock implements Retained {
         try {
             return parseCells(data, declaresVersions, withTags);
         } catch (MalformedException _) {
-            // Hudi's first native writer ended each cell with a version, and did not say so.
+            // Hudi's first writer of its own ended each cell with a version number without declaring that in the file
+            // info.
             return parseCells(data, true, withTags);
         }
     }
@@ -96,7 +98,7 @@ final class HFileBlock implements Retained {
         return new HFileBlock(data, rows, pointers);
     }
 
-    /** A key is a row with its length, and then parts that Hudi does not use. Returns where the row starts. */
+    /** Moves past a cell's key and returns the offset of its row. After the row come parts that Hudi does not use. */
     private static int takeKey(ByteCursor in, long keyLength) {
         int rowLength = in.readUnsignedShort();
         checkFormat(rowLength + Short.BYTES <= keyLength, "an HFile key is shorter than its row");
@@ -107,7 +109,7 @@ final class HFileBlock implements Retained {
         return rows.length;
     }
 
-    /** The first entry that is not less than the key, or else the size. */
+    /** Returns the first entry that is not less than the key, or the number of entries if there is none. */
     int lowerBound(Slice key, KeyOrder order) {
         int low = 0;
         int high = size();

@@ -4,15 +4,18 @@ package io.hudinative.format.hfile;
 import io.airlift.slice.Slice;
 import java.util.Arrays;
 
-/** HBase sorts keys by their bytes, and Hudi's own writer as Java strings. No file says which it used. */
+/**
+ * The two orders in which an HFile can be sorted. HBase's writer sorts keys by their UTF-8 bytes, and Hudi's own writer
+ * sorts them as Java strings. A file does not record which was used.
+ */
 enum KeyOrder {
     BYTES,
-    /** As UTF-16 sorts: characters past U+FFFF come before those from U+E000. */
+    /** The order of UTF-16, in which characters past U+FFFF come before those from U+E000 to U+FFFF. */
     JAVA_STRINGS;
 
     private static final int FIRST_AMBIGUOUS_BYTE = 0xEE;
 
-    /** The orders under which a search for this key can end in different places. */
+    /** Returns whether the key has a character from U+E000 upward. For any other key both orders search alike. */
     static boolean dependsOnOrder(Slice key) {
         for (int index = 0; index < key.length(); index++) {
             if (key.getUnsignedByte(index) >= FIRST_AMBIGUOUS_BYTE) {

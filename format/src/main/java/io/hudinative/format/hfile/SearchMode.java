@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.hfile;
 
-/** Which rows a key finds. */
+/** Says whether a search of an HFile finds the keys that equal the given key, or all that start with it. */
 public enum SearchMode {
     EXACT,
     PREFIX

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Decodes the entries of a delete block. */
+/** Decodes a delete block of a log file, which lists the deleted record keys, each with an ordering value. */
 public final class DeleteBlock {
     private static final int MAX_BYTES = 1 << 30;
     private static final int DECIMAL_SCALE = 15;
@@ -35,7 +35,10 @@ public final class DeleteBlock {
         }
     }
 
-    /** The block stores no schema: it is an array of key, partition and ordering value. */
+    /**
+     * Reads the Avro form. The block stores no schema, as it is always an array of records with a key, a partition path
+     * and an ordering value.
+     */
     private static void readAvro(ByteCursor in, BiConsumer<Slice, DeleteOrdering> entries) {
         for (int count = AvroBinary.readItemCount(in); count > 0; count = AvroBinary.readItemCount(in)) {
             for (int entry = 0; entry < count; entry++) {
@@ -50,6 +53,7 @@ public final class DeleteBlock {
         checkFormat(in.remaining() == 0, "a delete block has bytes after its last entry");
     }
 
+    /** Reads an ordering value, which is a union with a branch for each type that an ordering field can have. */
     private static DeleteOrdering readOrdering(ByteCursor in, boolean outermost) {
         return switch (AvroBinary.readBranch(in, 13)) {
             case 0 -> DeleteOrdering.Plain.PLAIN;

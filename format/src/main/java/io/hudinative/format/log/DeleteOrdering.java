@@ -5,9 +5,12 @@ import io.airlift.slice.Slice;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** The ordering value of a delete block's entry, in whichever form its writer chose. */
+/**
+ * The ordering value of an entry in a delete block, in the form that its writer chose. When a table merges by event
+ * time, a delete takes effect only if this value is not less than that of the row's ordering field.
+ */
 public sealed interface DeleteOrdering {
-    /** No value, or the int 0: the delete wins however late it is. */
+    /** The delete has no ordering value, or the int 0, which Hudi treats alike. It removes the row unconditionally. */
     enum Plain implements DeleteOrdering {
         PLAIN
     }
@@ -15,10 +18,11 @@ public sealed interface DeleteOrdering {
     /** A boolean, an integer, a date in days, or a time in the column's own unit. */
     record Whole(long value) implements DeleteOrdering {}
 
+    /** A timestamp in microseconds since the epoch. */
     record Micros(long value) implements DeleteOrdering {}
 
     record Floating(double value) implements DeleteOrdering {
-        /** Through text, as Hudi widens a float column's values. */
+        /** Widens a float through its text, as Hudi does for a float column. So 0.1f becomes 0.1, not 0.10000000149. */
         static Floating of(float value) {
             return new Floating(Double.parseDouble(Float.toString(value)));
         }
@@ -28,6 +32,6 @@ public sealed interface DeleteOrdering {
 
     record Bytes(Slice value) implements DeleteOrdering {}
 
-    /** One value per ordering field. */
+    /** The values of a table with several ordering fields, one for each. */
     record Several(List<DeleteOrdering> values) implements DeleteOrdering {}
 }

@@ -17,11 +17,12 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
- * The delete blocks of Hudi 0.13 and earlier, which Kryo 4 wrote. Kryo itself would instantiate any class that a
- * file names, so this decodes just the shapes that Hudi writes.
+ * Decodes the delete blocks of Hudi 0.13 and earlier, which were serialized with Kryo 4. The Kryo library would
+ * instantiate any class that a file names, so this class decodes only the objects that Hudi writes.
  */
 final class KryoDeletes {
-    // The classes that Kryo registers by itself, by id. Hudi adds Avro's Utf8, under an id that varies by release.
+    // These are the classes that Kryo registers by default, in the order of their ids. Hudi also registers Avro's Utf8,
+    // under an id that varies by release.
     private static final List<String> BUILT_IN =
             List.of("int", "string", "float", "boolean", "byte", "char", "short", "long", "double", "void");
     private static final String REGISTERED_UTF8 = "utf8";
@@ -30,7 +31,8 @@ final class KryoDeletes {
     private final ByteCursor in;
     private final boolean hashedUtf8;
     private final List<String> classNames = new ArrayList<>();
-    // Kryo numbers every object, and writes the number when the object recurs. Only values ever do.
+    // Kryo numbers every object, and writes only the number when an object recurs. Only values recur, so other objects
+    // have a placeholder here.
     private final List<DeleteOrdering> objects = new ArrayList<>();
 
     private record Entry(Slice key, DeleteOrdering ordering) {}
@@ -42,7 +44,8 @@ final class KryoDeletes {
 
     static void read(Slice body, boolean withOrdering, BiConsumer<Slice, DeleteOrdering> entries) {
         List<Entry> decoded;
-        // Nothing records the writer's Avro release. Under the wrong one, the block does not parse to its end.
+        // The fields of Utf8 depend on the writer's Avro release, which the block does not record. With the wrong guess
+        // the block does not parse to its end, so both are tried.
         try {
             decoded = new KryoDeletes(body, false).readEntries(withOrdering);
         } catch (MalformedException _) {
@@ -130,7 +133,10 @@ final class KryoDeletes {
         }
     }
 
-    /** Its fields: a buffer that may be longer than the text, a hash since Avro 1.10, the length, and the cached text. */
+    /**
+     * Reads the fields of Avro's Utf8: a buffer that may be longer than the text, a hash (since Avro 1.10), the length,
+     * and the cached string.
+     */
     private DeleteOrdering readUnregisteredUtf8() {
         DeleteOrdering buffer = reference(() -> new DeleteOrdering.Bytes(in.readSlice(in.readVarint() - 1)));
         checkFormat(buffer instanceof DeleteOrdering.Bytes, "a delete's text has no bytes");
@@ -156,7 +162,7 @@ final class KryoDeletes {
         return marker == 0 ? DeleteOrdering.Plain.PLAIN : objects.get((int) marker - 2);
     }
 
-    /** The empty string for a null object. */
+    /** Reads the name of the next object's class, and returns the empty string if the object is null. */
     private String readClass() {
         long id = in.readVarint() - 2;
         if (id == -1) {
@@ -177,7 +183,10 @@ final class KryoDeletes {
         return new DeleteOrdering.Bytes(utf8Slice(readString()));
     }
 
-    /** Either ASCII, whose last byte has its high bit set, or a count of chars in one to three bytes each. */
+    /**
+     * Reads a string in either of Kryo's forms: ASCII with the high bit set in its last byte, or a count followed by
+     * chars of one to three bytes each.
+     */
     private String readString() {
         StringBuilder text = new StringBuilder();
         int next = in.readByte();
@@ -197,7 +206,7 @@ final class KryoDeletes {
         return text.toString();
     }
 
-    /** Unlike other varints, Kryo's uses all eight bits of its ninth byte. */
+    /** Reads Kryo's variable-length long, which unlike other varints uses all eight bits of its ninth byte. */
     private long readVarLong() {
         long value = 0;
         for (int shift = 0; shift < 56; shift += 7) {

@@ -13,15 +13,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** @param file the index of its log file in the slice */
+/**
+ * A log block that takes part in the merge of a file slice, because its write committed and was not rolled back.
+ *
+ * @param file the index of the block's log file in the slice
+ */
 public record LiveBlock(int file, LogBlock block) {
-    /** The data and delete blocks that count, in the order in which they apply. */
+    /** Returns the live data and delete blocks of a slice's log files, in the order in which a merge applies them. */
     public static List<LiveBlock> choose(List<List<LogBlock>> blocksByFile, Predicate<InstantTime> committed) {
         Map<InstantTime, List<LiveBlock>> byInstant = new LinkedHashMap<>();
         for (int file = 0; file < blocksByFile.size(); file++) {
             for (LogBlock block : blocksByFile.get(file)) {
                 if (block.rollbackTarget().isPresent()) {
-                    // Whatever its own instant: its target may be old enough to pass for archived.
+                    // A rollback block counts even if its own instant is not committed. Its target may be so old that
+                    // it would otherwise be taken for an archived commit.
                     byInstant.remove(block.rollbackTarget().get());
                 } else if (block.type() != LogBlock.Type.CHANGES && committed.test(block.instant())) {
                     byInstant
@@ -31,7 +36,8 @@ public record LiveBlock(int file, LogBlock block) {
             }
         }
 
-        // A log compaction stands in for the instants that it names, at the place of the last of them.
+        // A log compaction merges the blocks of several instants into new blocks. Those replace the originals, and
+        // apply at the position of the last original.
         Map<InstantTime, InstantTime> standIn = new HashMap<>();
         Set<InstantTime> placed = new HashSet<>();
         Deque<List<LiveBlock>> ordered = new ArrayDeque<>();

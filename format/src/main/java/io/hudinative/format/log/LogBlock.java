@@ -8,10 +8,12 @@ import java.util.Optional;
 import org.apache.avro.Schema;
 
 /**
- * Where one block lies in its log file, and what its header says.
+ * Describes one block of a log file: where its content lies, and what its header says.
  *
- * @param partial whether its records hold only the fields that were written
- * @param compactedInstants those whose blocks it replaces
+ * @param instant the time of the write that appended the block
+ * @param partial whether the records hold only the fields that the write changed
+ * @param rollbackTarget for a command block, the instant whose earlier blocks it cancels
+ * @param compactedInstants for a block written by log compaction, the instants whose blocks it replaces
  */
 public record LogBlock(
         Type type,

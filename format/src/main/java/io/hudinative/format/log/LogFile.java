@@ -7,16 +7,24 @@ import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
 import java.util.List;
 
-/** @param committed the parts that commits vouch for. Elsewhere a failed write may have left a torn block */
+/**
+ * A log file of a file slice, in which a merge-on-read table appends changes to the slice's base file.
+ *
+ * @param committed the byte ranges that completed commits say they wrote. A broken block inside them is damage, whereas
+ *     elsewhere it may be the harmless remains of a failed write
+ */
 public record LogFile(String name, long length, long modifiedMillis, List<ByteRange> committed) {
-    /** @param entries how many records and deletes the commit counted there, or zero if it did not */
+    /** @param entries the number of records and deletes that the commit wrote there, or zero if that is not known */
     public record ByteRange(long start, long end, long entries) {
         public ByteRange(long start, long end) {
             this(start, end, 0);
         }
     }
 
-    /** The entries that must be found in it, if it is shorter than a commit says, to prove that none is lost. */
+    /**
+     * Returns how many records and deletes a reader must find to prove that nothing is lost, if the file is shorter
+     * than a commit says. Otherwise no proof is needed, and the result is zero.
+     */
     public long entriesInDoubt() {
         if (committed.stream().allMatch(range -> range.end() <= length)) {
             return 0;

@@ -21,7 +21,10 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Finds the blocks of a log file. It steps over what failed writes leave, and rejects any other damage. */
+/**
+ * Finds the blocks of a log file and reads their headers. It skips the incomplete blocks that failed writes leave
+ * behind, and rejects any other damage.
+ */
 public final class LogFileScanner {
     private static final Slice MAGIC = utf8Slice("#HUDI#");
     private static final int PREAMBLE_BYTES = MAGIC.length() + Long.BYTES;
@@ -52,7 +55,10 @@ public final class LogFileScanner {
         return blocks.build();
     }
 
-    /** Finds the blocks that begin at or after the offset in a log of the archived timeline. Those name no instant. */
+    /**
+     * Finds the blocks that begin at or after the offset in a log file of the archived timeline. Unlike the blocks of
+     * data logs, these need not name an instant.
+     */
     public static void scanArchive(FileBytes file, long offset, Consumer<LogBlock> blocks) {
         LogFileScanner scanner = new LogFileScanner(file, true);
         scanner.scanFrom(offset == 0 ? 0 : scanner.findMagic(offset), List.of(), blocks);
@@ -87,6 +93,7 @@ public final class LogFileScanner {
                 : OptionalLong.empty();
     }
 
+    /** Returns the offset of the next block after broken bytes, provided that a failed write can explain them. */
     private long skipTornBlock(long start, List<LogFile.ByteRange> committed) {
         int available = (int) Math.min(MAGIC.length(), file.length() - start);
         boolean begunAsBlock = file.read(start, available).equals(MAGIC.slice(0, available));

@@ -18,7 +18,7 @@ import io.hudinative.format.storage.TableStorage;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** One log file, for one thread. Its block list is cached, so it is often never read at all. */
+/** An open log file, for use by one thread. The list of its blocks is cached, so often the file need not be read. */
 public final class OpenLogFile implements AutoCloseable {
     private static final CacheType<Key, List<LogBlock>> BLOCKS = new CacheType<>(
             "logBlocks",
@@ -40,7 +40,7 @@ public final class OpenLogFile implements AutoCloseable {
 
     private record Key(FileIdentity file, List<LogFile.ByteRange> committed) {}
 
-    /** @param wholeFileBytes a file up to this size is read with one request, and held until it is closed */
+    /** @param wholeFileBytes a file up to this size is read with one request, and kept in memory until it is closed */
     public OpenLogFile(TableAccess table, String partition, LogFile log, int wholeFileBytes) {
         this.table = table;
         this.log = log;
@@ -53,7 +53,10 @@ public final class OpenLogFile implements AutoCloseable {
         return new MeteredBytes(table.storage().open(file), table.counters());
     }
 
-    /** Finding a log's one block takes both of its ends, so unless that is cached they are fetched at the same time. */
+    /**
+     * Fetches the start and the end of the file concurrently, unless its blocks are already known. A log usually has
+     * one block, and finding that needs both its header and its trailing length.
+     */
     public void fetchEnds(int headBytes, int tailBytes) {
         if (scanned()) {
             return;
@@ -77,7 +80,11 @@ public final class OpenLogFile implements AutoCloseable {
         bytes.keep(0, whole);
     }
 
-    /** Before table version 8 a log can grow after its size was recorded, and the record can be too high. */
+    /**
+     * Returns the log with the length that it has in storage. Before table version 8 a log can grow after its size was
+     * recorded, and the recorded size can also be too high. A shorter length is accepted only if a count of entries can
+     * prove that nothing is lost, so that a truncated file still fails when it is read.
+     */
     public static LogFile withRealLength(TableStorage storage, String partition, LogFile log) {
         String path = log.stored(partition).path();
         long length = storage.stat(path)
@@ -91,7 +98,7 @@ public final class OpenLogFile implements AutoCloseable {
         return file;
     }
 
-    /** Whether {@link #blocks} needs no read. */
+    /** Returns whether {@link #blocks} can answer without reading the file. */
     public boolean scanned() {
         if (blocks == null) {
             blocks = table.cache(BLOCKS).getIfPresent(key()).orElse(null);

@@ -10,15 +10,22 @@ import java.util.Base64;
 import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The base file rows that a block's records replace: the i-th record pairs with the i-th smallest row. */
+/**
+ * The numbers of the base file rows that a log block updates or deletes, which let a merge avoid comparing keys. The
+ * block's n-th record belongs to the n-th smallest row number.
+ *
+ * @param baseInstant the instant of the base file to which the numbers refer
+ * @param encoded a 64-bit Roaring bitmap in base64, as in the block's header
+ */
 public record RecordPositions(InstantTime baseInstant, Slice encoded) {
-    /** Empty unless they are about this base file, and are one valid row for each record. */
+    /** Returns the row numbers, or empty unless they refer to this base file and give one valid row for each record. */
     public Optional<int[]> decode(InstantTime readBaseInstant, int recordCount, long baseRowCount) {
         if (!baseInstant.equals(readBaseInstant)) {
             return Optional.empty();
         }
         try {
-            // A 64-bit bitmap is a count of 32-bit ones, each after its high word. Row numbers need just the first.
+            // A 64-bit bitmap is stored as a count of 32-bit bitmaps, each preceded by its high word. Valid row numbers
+            // all lie in the bitmap whose high word is zero.
             ByteBuffer bytes =
                     Base64.getDecoder().decode(encoded.toByteBuffer()).order(ByteOrder.LITTLE_ENDIAN);
             if (bytes.getLong() != 1 || bytes.getInt() != 0) {
@@ -31,7 +38,7 @@ public record RecordPositions(InstantTime baseInstant, Slice encoded) {
                     && Integer.toUnsignedLong(rows.last()) < baseRowCount;
             return valid ? Optional.of(rows.toArray()) : Optional.empty();
         } catch (IOException | RuntimeException _) {
-            // The keys say the same.
+            // Positions are only a shortcut. Without them the merge matches records by key.
             return Optional.empty();
         }
     }

@@ -24,10 +24,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
 /**
- * A node of a Parquet schema, with the wrapper groups of lists and maps folded away, whichever form they have.
+ * A node of a Parquet file's schema. The wrapper groups of lists and maps, which vary between writers, are left out.
  *
- * @param children one per field of {@code type}
- * @param descriptor of a leaf
+ * @param children one node for each field of {@code type}
+ * @param descriptor the physical column, which only a leaf has
  */
 public record ParquetColumn(
         String name,
@@ -37,10 +37,16 @@ public record ParquetColumn(
         boolean required,
         List<ParquetColumn> children,
         Optional<ColumnDescriptor> descriptor) {
-    /** The precision that marks INT96 and nanosecond timestamps, whose unit no table schema overrules. */
+    /**
+     * The precision that marks INT96 and nanosecond timestamps. Their unit is certain, whatever the table's schema
+     * says.
+     */
     public static final int NANOSECONDS = 9;
 
-    /** The precision that marks timestamps whose bounds prove that they are microseconds, as labelled. */
+    /**
+     * The precision that marks a column whose statistics prove that it holds microseconds. Some Hudi releases labelled
+     * milliseconds as microseconds, so the label alone is no proof.
+     */
     public static final int MICROSECONDS = 6;
 
     /** @param trueMicros the paths of the columns that hold a number too large for milliseconds */
@@ -67,7 +73,9 @@ public record ParquetColumn(
                     trueMicros);
         }
 
-        /** A repeated field outside any list is a list itself. */
+        /**
+         * Converts a field of a group. By Parquet's rules, a repeated field without a list annotation is a list itself.
+         */
         ParquetColumn field(Type node) {
             ParquetColumn column = enter(node).convert(node, !node.isRepetition(Type.Repetition.OPTIONAL));
             return node.isRepetition(Type.Repetition.REPEATED)
@@ -121,7 +129,10 @@ public record ParquetColumn(
         }
     }
 
-    /** Parquet's rules for telling the two-level lists of older writers from three-level ones. */
+    /**
+     * Returns whether a list's repeated field is the element itself, as in the two-level lists of older writers, and
+     * not a wrapper around it. These are the backward-compatibility rules of the Parquet specification.
+     */
     private static boolean isElement(Type repeated, Type list) {
         return repeated.isPrimitive()
                 || repeated.asGroupType().getFieldCount() != 1

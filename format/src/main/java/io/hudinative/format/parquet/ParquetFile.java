@@ -57,10 +57,11 @@ import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
-/** A Parquet file, or a Parquet block of a log, for one thread. */
+/** An open Parquet file, or a Parquet block inside a log file, for use by one thread. */
 public final class ParquetFile implements AutoCloseable {
     private static final int TRAILER_BYTES = 8;
-    // A footer with Hudi's largest default bloom filter, and the page indexes before it.
+    // This is enough for a footer with Hudi's largest default bloom filter and for the page indexes before it, so that
+    // one request fetches them all.
     private static final int TAIL_BYTES = 1280 << 10;
     private static final CacheType<FileIdentity.Part, ParquetFooter> FOOTERS = CacheType.of("parquetFooters");
     private static final ParquetReaderOptions DEFAULTS = ParquetReaderOptions.defaultOptions();
@@ -76,7 +77,7 @@ public final class ParquetFile implements AutoCloseable {
     private ParquetFooter footer;
     private FileCiphers ciphers;
 
-    /** Code that Trino's Parquet reader runs. */
+    /** A call into Trino's Parquet reader, whose failures {@link #guard} translates. */
     public interface Read<T> {
         T run() throws IOException;
     }
@@ -96,7 +97,7 @@ public final class ParquetFile implements AutoCloseable {
         this.bytes = new PrefetchedBytes(opener.apply(length));
     }
 
-    /** @param start where it begins inside the log */
+    /** @param start the offset of the block's content in the log file */
     public static ParquetFile inLog(TableAccess table, StoredFile log, long start, FileBytes content) {
         return new ParquetFile(table, log, start, content.length(), _ -> content, 0);
     }
@@ -105,7 +106,10 @@ public final class ParquetFile implements AutoCloseable {
         return open(table, file, 0);
     }
 
-    /** @param wholeFileBytes a file up to this size is read with one request. With zero, only a few rows are wanted */
+    /**
+     * @param wholeFileBytes a file up to this size is read with one request. Zero means that only a few rows are
+     *     wanted, so the page indexes are fetched along with the footer
+     */
     public static ParquetFile open(TableAccess table, StoredFile file, int wholeFileBytes) {
         return new ParquetFile(
                 table,
@@ -119,7 +123,7 @@ public final class ParquetFile implements AutoCloseable {
                 wholeFileBytes == 0 ? TAIL_BYTES : 0);
     }
 
-    /** The same bytes, for another thread. */
+    /** Opens the file again for another thread, sharing the ranges that have been fetched so far. */
     public PrefetchedBytes openAgain() {
         long length = footer().fileLength();
         return bytes.through(new MeteredBytes(table.storage().open(file.withLength(length)), table.counters()));
@@ -178,7 +182,7 @@ public final class ParquetFile implements AutoCloseable {
         return footer;
     }
 
-    /** Ciphers are for one thread, so they are not cached with the footer. */
+    /** Returns the ciphers of an encrypted file. They are not thread-safe, so they are not cached with the footer. */
     public FileCiphers ciphers() {
         if (footer().encrypted() && ciphers == null) {
             ciphers = guard(() -> FileCiphers.of(readMetadata()));
@@ -186,7 +190,9 @@ public final class ParquetFile implements AutoCloseable {
         return requireNonNullElse(ciphers, FileCiphers.NONE);
     }
 
-    /** Passes if the file has no column of that name. */
+    /**
+     * Fails if the column is encrypted with a key that this node lacks. A column that the file does not have passes.
+     */
     public void checkReadable(String dottedName) {
         footer().schema().getColumns().stream()
                 .filter(column -> String.join(".", column.getPath()).equalsIgnoreCase(dottedName))
@@ -201,7 +207,10 @@ public final class ParquetFile implements AutoCloseable {
         }
     }
 
-    /** A writer that flushes a file several times may record another length than its last. A footer at the real end proves the file whole. */
+    /**
+     * Reads the footer, and tries again at the file's real length if the recorded length has none. A writer that
+     * flushes a file several times may record the wrong length, and a footer at the real end proves the file complete.
+     */
     private ParquetMetadata findMetadata() {
         try {
             return guard(this::readMetadata);
@@ -225,7 +234,7 @@ public final class ParquetFile implements AutoCloseable {
         }
     }
 
-    /** The filter of record keys that Hudi keeps in the footer. */
+    /** Reads the bloom filter of record keys that Hudi may have stored in the footer. */
     public Optional<BloomFilter> readBloomFilter() {
         return guard(() -> {
             Map<String, String> properties = findMetadata().getFileMetaData().getKeyValueMetaData();
@@ -258,7 +267,7 @@ public final class ParquetFile implements AutoCloseable {
         }
     }
 
-    /** Closing it leaves this file open. */
+    /** Returns this file as a source for Trino's Parquet reader. Closing the source leaves this file open. */
     public ParquetDataSource dataSource(ParquetReaderOptions options) {
         return new AbstractParquetDataSource(new ParquetDataSourceId(file.name()), bytes.length(), options) {
             @Override
@@ -268,7 +277,7 @@ public final class ParquetFile implements AutoCloseable {
         };
     }
 
-    /** Decoders meet damage with exceptions of every kind; this gives them all the file's name. */
+    /** Runs a read, and turns whatever the Parquet decoders throw into a Trino error that names the file. */
     public <T> T guard(Read<T> read) {
         try {
             return read.run();
@@ -295,7 +304,10 @@ public final class ParquetFile implements AutoCloseable {
                         : StorageErrors.damaged(table.location(), file.path(), cause));
     }
 
-    /** This code rejects bytes with a {@link MalformedException}. The library's decoders throw these kinds on damage too. */
+    /**
+     * Returns whether the exception shows a bug in the connector rather than a damaged file. Parquet's decoders throw
+     * these types on damage too, so the place where it was thrown decides.
+     */
     private static boolean isOwnFault(Exception cause) {
         return (cause instanceof NullPointerException
                         || cause instanceof ClassCastException
@@ -305,7 +317,10 @@ public final class ParquetFile implements AutoCloseable {
                 && cause.getStackTrace()[0].getClassName().startsWith("io.hudinative.");
     }
 
-    /** Reads top-level text or binary columns of a small file of Hudi's own. A null reads as empty. */
+    /**
+     * Reads top-level text or binary columns of a small file, such as one of the archived timeline. A null is passed as
+     * an empty slice.
+     */
     public void forEachBinaryRow(List<String> names, Consumer<List<Slice>> action) {
         guard(() -> {
             List<Column> columns = new ArrayList<>();

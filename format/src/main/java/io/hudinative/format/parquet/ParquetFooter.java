@@ -21,8 +21,10 @@ import org.apache.parquet.column.statistics.LongStatistics;
 import org.apache.parquet.schema.MessageType;
 
 /**
- * @param fileLength at which the footer was found
- * @param properties the writer's short notes; its bloom filter and schemas are left out
+ * The parts of a Parquet file's footer that are worth caching.
+ *
+ * @param fileLength the length at which the footer was found, which can differ from the length that Hudi recorded
+ * @param properties the footer's short key-value pairs, which leaves out the bloom filter and most schemas
  */
 public record ParquetFooter(
         long fileLength,
@@ -36,7 +38,7 @@ public record ParquetFooter(
     private static final int MAX_PROPERTY_LENGTH = 256;
 
     static ParquetFooter of(long fileLength, ParquetMetadata metadata, FileCiphers ciphers) throws IOException {
-        // Of a column whose key is not at hand, nothing is known but its name.
+        // The metadata of an encrypted column cannot be read without its key, so such chunks are left out.
         List<BlockMetadata> groups = metadata.getBlocks().stream()
                 .filter(group -> group.rowCount() > 0)
                 .map(group -> new BlockMetadata(
@@ -72,7 +74,10 @@ public record ParquetFooter(
         return root.type();
     }
 
-    /** Whether an index gives each page's place, and all pages are of format version 1 and not encrypted. */
+    /**
+     * Returns whether single pages can be fetched and decoded. That needs an offset index for every column, and pages
+     * that are of format version 1 and not encrypted.
+     */
     public boolean pagesAddressable() {
         return !encrypted
                 && rowGroups.stream()

@@ -3,7 +3,10 @@ package io.hudinative.format.storage;
 
 import io.airlift.slice.Slice;
 
-/** A file inside another, as log blocks hold HFiles and Parquet files. The outer file's owner closes it. */
+/**
+ * A file that is stored inside another, such as an HFile or a Parquet file in a log block. Closing it leaves the outer
+ * file open.
+ */
 public record EmbeddedBytes(FileBytes outer, long start, long length) implements FileBytes {
     @Override
     public void readFully(long position, byte[] buffer, int offset, int size) {

@@ -6,13 +6,13 @@ import static io.airlift.slice.Slices.wrappedBuffer;
 import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.MalformedException;
 
-/** Random access to one file, for one thread. Nothing is opened before the first read. */
+/** Gives one thread random access to a file. No request is made before the first read. */
 public interface FileBytes extends AutoCloseable {
     long length();
 
     void readFully(long position, byte[] buffer, int offset, int length);
 
-    /** The result may share memory with this file's buffer, and must not be changed. */
+    /** Reads a range. The result may share memory with a buffer of this file, so the caller must not change it. */
     default Slice read(long position, int length) {
         checkRange(position, length);
         byte[] buffer = new byte[length];

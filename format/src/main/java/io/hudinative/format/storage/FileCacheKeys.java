@@ -8,14 +8,15 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Admits to Trino's file cache only the files that never change, with an entry for each credential scope. Trino's own
- * keys hold neither the bucket nor the user, and a hit makes no request that storage could refuse.
+ * Provides the keys of Trino's file system cache. Only files that never change are cached, and separately for each set
+ * of credentials. Trino's default keys hold neither the bucket nor the user, so a hit could serve a file to a user whom
+ * storage would have refused.
  */
 public final class FileCacheKeys implements CacheKeyProvider {
-    /** Trino shows a key provider only the file, so the scope comes beside the call that opens it. */
+    /** Trino passes a key provider only the file, so the credential scope is handed over through the thread. */
     private static final ThreadLocal<String> CREDENTIAL_SCOPE = new ThreadLocal<>();
 
-    /** A file that is opened in any other way is read from storage. */
+    /** Opens a file through the cache. A file that is opened in any other way bypasses the cache. */
     static TrinoInput openCached(TrinoInputFile file, String credentialScope) throws IOException {
         CREDENTIAL_SCOPE.set(credentialScope);
         try {
@@ -30,7 +31,7 @@ public final class FileCacheKeys implements CacheKeyProvider {
         if (CREDENTIAL_SCOPE.get() == null) {
             return Optional.empty();
         }
-        // The length tells a log from itself before an append.
+        // The key includes the length, because writers append to log files before table version 8.
         return Optional.of(
                 CREDENTIAL_SCOPE.get() + "@" + file.location() + "#" + file.lastModified() + "#" + file.length());
     }

@@ -5,9 +5,12 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 
 import io.hudinative.format.cache.Retained;
 
-/** Equal identities have equal bytes, and were read with equal rights. */
+/**
+ * Identifies a file in cache keys. Files with equal identities have the same bytes and were read with the same
+ * credentials, so a cache never shows a user what storage would refuse.
+ */
 public record FileIdentity(String scope, StoredFile file) implements Retained {
-    /** What begins at some offset of a file. */
+    /** Identifies a structure that begins at an offset of a file, such as an HFile inside a log block. */
     public record Part(FileIdentity file, long offset) implements Retained {
         @Override
         public long retainedBytes() {

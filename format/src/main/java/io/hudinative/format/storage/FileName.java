@@ -13,10 +13,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What the name of a base or log file says.
+ * The parts of the name of a base file, {@code fileId_token_instant.parquet}, or of a log file,
+ * {@code .fileId_instant.log.version_token}.
  *
- * @param instant of a log: its slice's instant before table version 8, and its own commit's since
- * @param version of a log; zero for a base file
+ * @param fileId the id of the file group, which all versions of a base file and their logs share
+ * @param instant the commit that wrote the file. For a log before table version 8, it is the instant of the log's file
+ *     slice instead
+ * @param version the log's sequence number, or zero for a base file
+ * @param token tells apart the files of different tasks and attempts of one write
  */
 public record FileName(String fileId, InstantTime instant, boolean log, int version, String token) {
     public static final Comparator<FileName> LOG_ORDER =
@@ -27,7 +31,7 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
     private static final Pattern FIXED_ID = Pattern.compile("\\d{8}-0000-0000-0000-0{12}.*");
     private static final Set<String> BASE_FORMATS = Set.of("parquet", "orc", "hfile", "lance");
 
-    /** Empty for every other file, change data capture logs included. */
+    /** Parses the name of a base or log file. Returns empty for any other file, including change data capture logs. */
     public static Optional<FileName> parse(String name) {
         if (external(name)) {
             Matcher parts = EXTERNAL.matcher(name);
@@ -48,7 +52,7 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
             String token = Strings.nullToEmpty(parts.group(4));
             return Optional.of(new FileName(parts.group(1), InstantTime.of(parts.group(2)), true, version, token));
         }
-        // By hand, as this runs for every file of a table.
+        // Base file names are parsed without a regular expression, because this runs for every file of a table.
         int extension = name.lastIndexOf('.');
         int instant = name.lastIndexOf('_', extension);
         int token = name.lastIndexOf('_', instant - 1);
@@ -62,13 +66,16 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
                 : Optional.empty();
     }
 
-    /** The name of the file at this path. An external file's starts with the folders between the partition and it. */
+    /**
+     * Returns the name by which a partition knows the file at this path. The name of an {@link #external} file includes
+     * the folders between the partition and the file.
+     */
     public static String of(String partition, String path) {
         String folder = StoredFile.join(partition, "");
         return path.substring(external(path) && path.startsWith(folder) ? folder.length() : path.lastIndexOf('/') + 1);
     }
 
-    /** Where the file of this name lies, relative to its partition. */
+    /** Returns the path of the named file relative to its partition. Only for an external file is it not the name. */
     public static String onStorage(String name) {
         if (!external(name)) {
             return name;
@@ -77,12 +84,18 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
         return parts.matches() ? parts.group(1) : name;
     }
 
-    /** Whether it names another table format's file, as XTable registers them. */
+    /**
+     * Returns whether the name refers to a data file of another table format, such as Iceberg. Apache XTable registers
+     * such a file with a suffix that its name in storage does not have.
+     */
     public static boolean external(String name) {
         return name.endsWith("_hudiext");
     }
 
-    /** Whether it is a bucket's id under non-blocking concurrency control, which writers know without any commit. */
+    /**
+     * Returns whether the file id is that of a bucket under non-blocking concurrency control. Writers derive such an id
+     * from the bucket's number alone, so several can use it without having seen each other's commits.
+     */
     public static boolean isFixedId(String fileId) {
         return FIXED_ID.matcher(fileId).matches();
     }

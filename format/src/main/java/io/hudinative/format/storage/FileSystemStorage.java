@@ -32,10 +32,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A table on one of Trino's file systems. */
+/** Reads a table's files through one of Trino's file systems. */
 public final class FileSystemStorage implements TableStorage {
     private static final int MAX_CURRENT_FILE_BYTES = 16 << 20;
-    // Before every instant, and after the folders that start with a dot. Trino's S3 client drops the last character.
+    // A listing that starts at this key skips the folders whose names begin with a dot, but no instant. It has two
+    // characters because Trino's S3 client drops the last one.
     private static final String FIRST_INSTANT = "00";
 
     private final TrinoFileSystem fileSystem;
@@ -76,7 +77,7 @@ public final class FileSystemStorage implements TableStorage {
 
     @Override
     public boolean exists() {
-        // An object store cannot tell an empty folder from none, and reports a bucket's root without a request.
+        // An object store reports that a bucket's root exists without making a request, so the root is listed instead.
         return call(
                 "",
                 () -> (location.path().isEmpty() && location.host().isPresent())
@@ -155,7 +156,7 @@ public final class FileSystemStorage implements TableStorage {
                 }
                 return wrappedBuffer(content);
             } catch (FileNotFoundException e) {
-                // A local file system says that of a file that it may not read, too.
+                // A local file system also reports a file as not found when the process may not read it.
                 throw disk.denies(resolve(path)) ? new AccessDeniedException(path, null, "Permission denied") : e;
             }
         });
@@ -208,7 +209,10 @@ public final class FileSystemStorage implements TableStorage {
         }
     }
 
-    /** A local file system has no type for that. */
+    /**
+     * Returns whether the read failed because the path's parent is a file. A local file system reports that with a
+     * plain {@link FileSystemException}, not as a missing file.
+     */
     private boolean liesBelowFile(String path, TrinoException failure) {
         Request<Optional<Boolean>> parent =
                 () -> fileSystem.directoryExists(resolve(path).parentDirectory());
@@ -232,7 +236,7 @@ public final class FileSystemStorage implements TableStorage {
         }
     }
 
-    /** Naming a file makes no request. */
+    /** Returns whether the catalog has a file system for the table's location. The check makes no request. */
     private boolean hasFileSystem() {
         try {
             return fileSystem.newInputFile(location.appendPath(".hoodie")) != null;
@@ -264,7 +268,7 @@ public final class FileSystemStorage implements TableStorage {
             try {
                 call(file.path(), () -> {
                     if (input == null) {
-                        // A known time spares Trino's file cache a request.
+                        // Passing the modification time saves Trino's file cache the request for it.
                         Instant modified = Instant.ofEpochMilli(file.modifiedMillis());
                         TrinoInputFile known = fileSystem.newInputFile(resolve(file.path()), file.length(), modified);
                         input = FileCacheKeys.openCached(known, credentialScope);
@@ -277,7 +281,10 @@ public final class FileSystemStorage implements TableStorage {
             }
         }
 
-        /** Only the file's length tells a cut file from a broken connection, and a denied local read from an absent file. */
+        /**
+         * Corrects two misleading failures by looking at the file in storage. A read past the end means damage if the
+         * file is shorter than committed, and a local file that is "not found" but exists was denied.
+         */
         private TrinoException withRealCause(TrinoException failure) {
             if (input == null
                     && Throwables.getRootCause(failure) instanceof FileNotFoundException

@@ -3,10 +3,14 @@ package io.hudinative.format.storage;
 
 import io.trino.filesystem.Location;
 
-/** How a store sorts a recursive listing. One that sorts can start at a key, and be left at the first key past the wanted ones. */
+/**
+ * Says how a store sorts a recursive listing. A sorted listing of the timeline folder can start at the first instant
+ * and stop after the last, which skips large subfolders such as the metadata table.
+ */
 enum ListingOrder {
+    /** All keys come in order, whatever their depth. */
     ALL_KEYS,
-    /** The files of one folder are in order, wherever its subfolders come. */
+    /** The files of one folder come in order, but its subfolders may come anywhere among them. */
     WITHIN_FOLDER,
     NONE;
 
@@ -19,7 +23,10 @@ enum ListingOrder {
         };
     }
 
-    /** S3 Express refuses a start key. Amazon reserves these endings for its buckets and their access points. */
+    /**
+     * Returns whether the bucket belongs to S3 Express, which refuses a start key. Amazon reserves these suffixes for
+     * such buckets and their access points.
+     */
     private static boolean isDirectoryBucket(String bucket) {
         return bucket.endsWith("--x-s3") || bucket.endsWith("--xa-s3");
     }

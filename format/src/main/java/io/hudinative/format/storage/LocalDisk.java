@@ -12,11 +12,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What Trino's local file system does not tell: its listings skip symbolic links, and it calls a file that it may not read absent. */
+/**
+ * Fills two gaps of Trino's local file system by asking the disk directly: its listings skip symbolic links, and it
+ * reports a file that it may not read as absent.
+ *
+ * @param root the folder that {@code local:///} stands for, if the catalog has one
+ */
 public record LocalDisk(Optional<Path> root) {
     public static final LocalDisk NONE = new LocalDisk(Optional.empty());
 
-    /** The links to folders in a folder. */
+    /** Returns the names of the folder's symbolic links to other folders. */
     List<String> linkedFolderNames(Location folder) throws IOException {
         Path path = path(folder).filter(Files::isDirectory).orElse(null);
         if (path == null) {
@@ -29,7 +34,10 @@ public record LocalDisk(Optional<Path> root) {
         }
     }
 
-    /** If the folder is itself a link: the files below it, by their paths from there. */
+    /**
+     * Lists the files below a folder that is itself a symbolic link, with paths that start with the prefix. For any
+     * other folder the list is empty.
+     */
     List<StoredFile> filesBehindLink(Location folder, String prefix) throws IOException {
         Path link = path(folder)
                 .filter(path -> Files.isSymbolicLink(path) && Files.isDirectory(path))
@@ -50,7 +58,7 @@ public record LocalDisk(Optional<Path> root) {
         return files;
     }
 
-    /** Whether the file is there, or may be, but this process may not read it. */
+    /** Returns whether this process is denied access to the file, or to a folder on the way to it. */
     boolean denies(Location file) {
         Path path = path(file).orElse(null);
         if (path == null) {

@@ -10,13 +10,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Locations as people type them, and paths as tables name them. */
+/** Parses and compares storage locations, as people type them and as tables record them. */
 public final class Locations {
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(//)?(.*)", Pattern.DOTALL);
 
     private Locations() {}
 
-    /** Ignores surrounding spaces, trailing slashes and the scheme's letter case. */
+    /** Parses a location, ignoring surrounding spaces, trailing slashes and the letter case of the scheme. */
     public static Location parse(String text) {
         String trimmed = text.strip();
         Matcher parts = SCHEME.matcher(trimmed.startsWith("/") ? "local://" + trimmed : trimmed);
@@ -28,7 +28,7 @@ public final class Locations {
         return Location.of(parts.group(1).toLowerCase(ENGLISH) + "://" + (rest.contains("/") ? rest : rest + "/"));
     }
 
-    /** As Hadoop reads it: a path without a scheme lies on the same store as the other location. */
+    /** Parses a location as Hadoop does: a path without a scheme lies on the same store as {@code sameStore}. */
     public static Location parse(String text, Location sameStore) {
         String store = sameStore
                 .toString()
@@ -38,7 +38,7 @@ public final class Locations {
         return parse(text.startsWith("/") ? prefix + text : text);
     }
 
-    /** The path from {@code root} to {@code location}, if that is the root or lies below it. */
+    /** Returns the path from {@code root} to {@code location}, or empty if the location lies outside the root. */
     public static Optional<String> relativize(Location root, Location location) {
         boolean sameStore = family(root).equals(family(location))
                 && root.host().equals(location.host())

@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How writers spell a partition's folder. */
+/** Converts between a partition's path as Hudi records it, its folder, and its unescaped text. */
 public final class PartitionPaths {
     private static final CharMatcher SLASH = CharMatcher.is('/');
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
@@ -19,12 +19,12 @@ public final class PartitionPaths {
         return ESCAPES.matcher(text).find();
     }
 
-    /** The folder that writers make of a partition path: it has no slash at its end, and no two in a row. */
+    /** Returns the folder that writers create for a partition path. For example, {@code a//b/} becomes {@code a/b}. */
     public static String folder(String path) {
         return path.contains("//") || path.endsWith("/") ? SLASH.trimTrailingFrom(SLASH.collapseFrom(path, '/')) : path;
     }
 
-    /** Undoes %XX escapes, and leaves everything else, plus signs included, as it is. */
+    /** Decodes %XX escapes. Unlike a URL decoder, it leaves plus signs and stray percent signs as they are. */
     public static String unescape(String text) {
         return text.indexOf('%') < 0
                 ? text

@@ -9,7 +9,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A file of which some ranges have been fetched ahead. A read that lies inside one of them makes no request. */
+/**
+ * Serves reads of a file from memory where it can, to save requests to storage. It keeps the ranges that its user has
+ * fetched ahead, and optionally a window of bytes around the last small read.
+ */
 public final class PrefetchedBytes implements FileBytes {
     private final FileBytes file;
     private final NavigableMap<Long, Slice> ranges = new TreeMap<>();
@@ -21,7 +24,7 @@ public final class PrefetchedBytes implements FileBytes {
         this(file, 0);
     }
 
-    /** Creates a view that fetches {@code windowSize} bytes for each smaller read, so a file of that size is read once. */
+    /** Fetches a window of {@code windowSize} bytes for a small read. A file that fits the window is read only once. */
     public PrefetchedBytes(FileBytes file, int windowSize) {
         this.file = file;
         this.windowSize = windowSize;
@@ -35,7 +38,7 @@ public final class PrefetchedBytes implements FileBytes {
         keep(position, read(position, length));
     }
 
-    /** Another way to the same file, with the ranges that have been fetched so far. */
+    /** Returns a view of another open copy of the same file, which shares the ranges that have been fetched so far. */
     public PrefetchedBytes through(FileBytes other) {
         PrefetchedBytes copy = new PrefetchedBytes(other);
         copy.ranges.putAll(ranges);

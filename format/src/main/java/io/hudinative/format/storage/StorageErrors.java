@@ -16,9 +16,9 @@ import jakarta.annotation.Nullable;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Errors about a table's files. Each names the table, the file, and what to do. */
+/** Builds the errors about a table's files. Each message names the table and the file, and says what to do. */
 public final class StorageErrors {
-    /** The folder of a table's metadata table, which holds no row of its own. */
+    /** The folder of Hudi's metadata table. It holds only indexes, so a writer can rebuild it without losing rows. */
     public static final String METADATA_TABLE = ".hoodie/metadata";
 
     private StorageErrors() {}
@@ -85,7 +85,7 @@ public final class StorageErrors {
                 cause);
     }
 
-    /** A wrong key looks the same as a changed byte. */
+    /** Builds the error for a failed decryption, in which a wrong key cannot be told from a damaged byte. */
     public static TrinoException undecryptable(
             Location table, String subject, String reason, @Nullable Throwable cause) {
         return new TrinoException(
@@ -95,19 +95,22 @@ public final class StorageErrors {
                 cause);
     }
 
-    /** Whether storage refused the user. */
+    /** Returns whether storage refused the request because the credentials lack a permission. */
     public static boolean isDenial(Throwable failure) {
         return StorageFault.of(failure) == StorageFault.DENIED;
     }
 
-    /** Returns a failure that lies in a file, where another source of the same facts may do better, and throws any other on. */
+    /**
+     * Returns the failure if one file is missing, damaged or too large, and rethrows it otherwise. A caller may then
+     * get the same facts from another source, but must not hide an outage or a denial.
+     */
     public static TrinoException fileFault(TrinoException failure) {
         return HUDI_BAD_DATA.matches(failure) || HUDI_MISSING_FILE.matches(failure)
                 ? failure
                 : HUDI_LIMIT_EXCEEDED.orRethrow(failure);
     }
 
-    /** Empty where a file is absent or damaged. */
+    /** Runs a read, and returns empty if it fails because a file is missing, damaged or too large. */
     public static <T> Optional<T> whenReadable(Supplier<T> read) {
         try {
             return Optional.of(read.get());

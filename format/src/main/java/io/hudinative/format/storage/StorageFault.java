@@ -10,14 +10,17 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import software.amazon.awssdk.core.exception.SdkServiceException;
 
-/** What a file system's exception means. They share no types for this, so each client's own are asked. */
+/**
+ * Classifies the exceptions of file systems. The storage clients share no exception types, so each client's own types
+ * are checked.
+ */
 enum StorageFault {
     NOT_FOUND,
     DENIED,
     PAST_END,
     OTHER;
 
-    // It lives in the class loader of the HDFS client, where it cannot be named.
+    // This class is matched by name, because it is visible only in the class loader of the HDFS client.
     private static final String HDFS_DENIAL = "org.apache.hadoop.security.AccessControlException";
 
     static StorageFault of(Throwable failure) {

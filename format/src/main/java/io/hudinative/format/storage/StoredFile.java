@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A file of a table.
+ * A file of a table, as a listing or a commit describes it.
  *
- * @param path relative to the table's location
- * @param modifiedMillis zero where it is not known
+ * @param path the path relative to the table's location
+ * @param modifiedMillis the modification time, or zero if it is not known
  */
 public record StoredFile(String path, long length, long modifiedMillis) {
     public StoredFile withLength(long other) {

@@ -16,9 +16,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * One query's way to one table: its storage as that user sees it, and its shares of the node's cache and threads.
+ * Bundles what one query needs to read one table: the table's storage with the user's credentials, the node's caches
+ * and threads, and the query's metrics.
  *
- * @param maxFooterSize of a Parquet file
+ * @param maxFooterSize the size above which a Parquet footer is refused
  */
 public record TableAccess(
         TableStorage storage,
@@ -27,7 +28,7 @@ public record TableAccess(
         Counters counters,
         DataSize maxFooterSize,
         Decryption decryption) {
-    /** Without keys. */
+    /** Creates an access that has no keys for encrypted Parquet files. */
     public TableAccess(
             TableStorage storage, SharedCache caches, Parallel parallel, Counters counters, DataSize maxFooterSize) {
         this(storage, caches, parallel, counters, maxFooterSize, Decryption.NONE);

@@ -9,46 +9,49 @@ import io.trino.filesystem.Location;
 import java.util.List;
 import java.util.Optional;
 
-/** Read-only access to the files below one table's location. All paths are relative to it. */
+/** Gives read-only access to the files below one table's location. All paths are relative to that location. */
 public interface TableStorage {
     Location location();
 
-    /** Tells this table, as read with these credentials, from every other in a cache. */
+    /** Returns a text for cache keys that identifies both this table and the credentials with which it is read. */
     String cacheScope();
 
-    /** The same storage, with whatever it counts added to these counters. */
+    /** Returns the same storage, with any metrics of its own going to these counters. */
     default TableStorage countedBy(Counters counters) {
         return this;
     }
 
-    /** Whether there is a folder at its location. */
+    /** Returns whether a folder exists at the table's location. */
     boolean exists();
 
-    /** All files below the folder, at any depth. */
+    /** Lists all files below the folder, at any depth. */
     default List<StoredFile> list(String folder) {
         return list(folder, () -> {});
     }
 
-    /** @param progress runs for each file as it is listed */
+    /** @param progress is called for each listed file, so that the caller can tell a long listing from a stalled one */
     List<StoredFile> list(String folder, Runnable progress);
 
-    /** The files directly in the folder whose names start with a digit. */
+    /** Lists a timeline's instants, which are the files directly in the folder whose names start with a digit. */
     List<StoredFile> listInstants(String folder);
 
     List<String> listFolderNames(String folder);
 
     Optional<StoredFile> stat(String path);
 
-    /** The present content of a small file that writers replace. */
+    /** Reads a small file that writers replace, such as hoodie.properties, bypassing every cache. */
     Optional<Slice> readCurrent(String path);
 
-    /** Opens a file that never changes. */
+    /** Opens a file whose bytes never change, and which may therefore be served from a cache or from a replica. */
     FileBytes open(StoredFile file);
 
-    /** The storage of a bootstrap source, if the operator allows that location. */
+    /**
+     * Returns the storage of the original files that a bootstrapped table refers to. It fails unless the operator has
+     * allowed that location.
+     */
     TableStorage bootstrapSource(String location);
 
-    /** One request, which any thread may make. */
+    /** Reads a range through a stream of its own, so that several threads can call this at once. */
     default Slice read(StoredFile file, long position, int length) {
         try (FileBytes bytes = open(file)) {
             return bytes.read(position, length);

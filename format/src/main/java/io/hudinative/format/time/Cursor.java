@@ -5,9 +5,14 @@ import static java.util.Comparator.comparing;
 
 import java.util.Comparator;
 
-/** A place in the order in which commits became visible. Before table version 8 a commit's two times are the same. */
+/**
+ * A position in the order in which a table's commits became visible, such as how far a reader of changes has got.
+ *
+ * <p>Commits are ordered by completion time, because a commit that starts first may finish last. Tables before version
+ * 8 record no completion time, so there both times are the requested time.
+ */
 public record Cursor(InstantTime completed, InstantTime requested) implements Comparable<Cursor> {
-    /** Before the table's first commit. */
+    /** The position before the table's first commit. */
     public static final Cursor START = new Cursor(InstantTime.of("0"), InstantTime.of("0"));
 
     private static final Comparator<Cursor> ORDER = comparing(Cursor::completed).thenComparing(Cursor::requested);
@@ -25,7 +30,7 @@ public record Cursor(InstantTime completed, InstantTime requested) implements Co
         return ORDER.compare(this, other);
     }
 
-    /** As users see and type it. */
+    /** Returns the form that users see and type, such as {@code 20261225134130091_20261225134125035}. */
     @Override
     public String toString() {
         return equals(START) ? "0" : completed + "_" + requested;

@@ -15,11 +15,14 @@ import java.time.format.DateTimeFormatter;
 import java.util.Optional;
 
 /**
- * A time on a table's timeline, which names an action or says when it completed. It is digits in the writer's zone, of
- * several lengths, and not always a date. So times are compared as text.
+ * A time on a table's timeline, such as {@code 20261225134125035}. Hudi names each action, which it calls an instant,
+ * by the time at which it was requested, and records its completion in the same form.
+ *
+ * <p>The digits are a local time in the writer's zone. They come in several lengths and are not always a valid date, so
+ * times are compared as text, as Hudi does.
  */
 public record InstantTime(@JsonValue String text) implements Comparable<InstantTime> {
-    /** Sorts before every instant. */
+    /** A time that sorts before every instant. */
     public static final InstantTime BEGINNING = new InstantTime("");
 
     private static final String ZEROS = "0000000000";
@@ -37,11 +40,11 @@ public record InstantTime(@JsonValue String text) implements Comparable<InstantT
     }
 
     public static InstantTime of(Instant moment, ZoneId zone) {
-        // Four digits of the year keep the text in order.
+        // A year before 1 would be formatted out of order, so it maps to a time that precedes every date.
         return of(moment.atZone(zone).getYear() < 1 ? ZEROS : FORMAT.format(moment.atZone(zone)));
     }
 
-    /** Empty if it is no date. */
+    /** Returns the moment that this time means in the zone, or empty if its digits are not a valid date. */
     public Optional<Instant> toInstant(ZoneId zone) {
         try {
             return Optional.of(LocalDateTime.parse(Strings.padEnd(withoutSuffix().text, DIGITS, '0'), FORMAT)
@@ -52,22 +55,31 @@ public record InstantTime(@JsonValue String text) implements Comparable<InstantT
         }
     }
 
-    /** Whether it is that of a bootstrap or of an index's creation, which are no dates. */
+    /**
+     * Returns whether this is a reserved time such as {@code 00000000000000002}, which Hudi gives to a bootstrap and to
+     * the creation of an index.
+     */
     public boolean initial() {
         return text.startsWith(ZEROS);
     }
 
-    /** The metadata table of table version 6 names its own actions by adding digits to a commit's time. */
+    /**
+     * Returns the first 17 digits. In table version 6, the metadata table names its own actions, such as compactions,
+     * by appending digits to the time of a commit.
+     */
     public InstantTime withoutSuffix() {
         return text.length() > DIGITS ? of(text.substring(0, DIGITS)) : this;
     }
 
-    /** Some releases pad an old time, which has no milliseconds, with 999 when they write it again. */
+    /**
+     * Removes a trailing 999 from a time of 17 digits. Old instants have no milliseconds, and some Hudi releases pad
+     * them in that way when they write them again.
+     */
     public InstantTime withoutPadding() {
         return text.length() == DIGITS && text.endsWith("999") ? of(text.substring(0, DIGITS_WITHOUT_MILLIS)) : this;
     }
 
-    /** The text of the same length that sorts just before it, which need not be a date. */
+    /** Returns the time of the same length that sorts just before this one. It need not be a valid date. */
     public InstantTime previous() {
         BigInteger number = text.isEmpty() ? BigInteger.ZERO : new BigInteger(text);
         return number.signum() == 0

@@ -4,7 +4,10 @@ package io.hudinative.format.time;
 import java.time.Instant;
 import java.util.Optional;
 
-/** When something happened, as far as is known. The two bounds differ where the time zone of an instant is in doubt. */
+/**
+ * The range of time in which an event happened. The bounds differ when the time zone of the table's writer is not known
+ * for certain.
+ */
 public record Moment(Instant earliest, Instant latest) {
     public Optional<Instant> exact() {
         return Optional.of(earliest).filter(latest::equals);

@@ -34,7 +34,7 @@ public record WriterZones(Set<ZoneId> zones) {
             Pattern.compile("^#\\w{3} (\\w{3} \\d\\d \\d\\d:\\d\\d:\\d\\d) (\\S+) (\\d{4})$", Pattern.MULTILINE);
     private static final Pattern UTC_TIME = Pattern.compile("^#.* (\\d{4}-\\S+Z)$", Pattern.MULTILINE);
     private static final DateTimeFormatter FORMAT = DateTimeFormatter.ofPattern("MMM dd HH:mm:ss uuuu", Locale.US);
-    // The two comments are formatted one after the other, and not from one reading of the clock.
+    // The writer reads its clock once for each of the two comments, so they may differ slightly.
     private static final Duration SAME_MOMENT = Duration.ofMinutes(5);
 
     public static WriterZones ofProperties(String content) {
@@ -49,7 +49,7 @@ public record WriterZones(Set<ZoneId> zones) {
                                     utc.find() ? Optional.of(Instant.parse(utc.group(1))) : Optional.empty())
                             : Set.of());
         } catch (DateTimeException _) {
-            // Anyone may edit a comment, and the table is no worse for it.
+            // A comment that someone has edited must not make the table unreadable.
             return new WriterZones(Set.of());
         }
     }
@@ -79,7 +79,7 @@ public record WriterZones(Set<ZoneId> zones) {
         return TimeZone.getTimeZone(zone).getDisplayName(summer, TimeZone.SHORT, Locale.US);
     }
 
-    /** The offsets that a clock in one of the zones can have had when it showed this time. */
+    /** Returns the offsets from UTC that a clock in one of the zones can have had when it showed this time. */
     public Set<ZoneOffset> offsetsAt(LocalDateTime time) {
         return zones.stream()
                 .flatMap(zone -> zone.getRules().getValidOffsets(time).stream())

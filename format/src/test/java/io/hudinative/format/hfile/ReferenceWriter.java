@@ -30,7 +30,7 @@ import org.apache.hudi.io.hfile.HFileWriterImpl;
 sealed interface ReferenceWriter {
     String SCHEMA = "{\"type\":\"record\",\"name\":\"cell\",\"fields\":[]}";
 
-    /** The order in which it takes keys. */
+    /** Returns the order in which this writer requires its keys. */
     Comparator<String> order();
 
     void write(List<String> sortedKeys, OutputStream out) throws IOException;
@@ -46,7 +46,7 @@ sealed interface ReferenceWriter {
         return out.toByteArray();
     }
 
-    /** Of many lengths, zero among them. */
+    /** Derives a value from a key. The values have several lengths, including zero. */
     static String valueOf(String key) {
         return Integer.toString(key.hashCode()).repeat(floorMod(key.hashCode(), 5));
     }

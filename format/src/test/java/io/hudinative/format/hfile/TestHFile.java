@@ -160,7 +160,7 @@ final class TestHFile {
     @Test
     void readsWhatHudisFirstNativeWriterLeft() throws IOException {
         byte[] content = new ReferenceWriter.Hudi(CompressionCodec.NONE, 512).write(KEYS);
-        // Its cells have a version, which its file info does not declare.
+        // That writer gave each cell a version without declaring it, so the test removes the declaration.
         Slice declaration = utf8Slice("KEY_VALUE_VERSION");
         content[wrappedBuffer(content).indexOf(declaration)] = 'X';
 
@@ -209,7 +209,7 @@ final class TestHFile {
     @EnumSource(names = {"CRC32", "CRC32C"})
     void flippedBitFailsItsChecksum(ChecksumType checksum) {
         byte[] content = new ReferenceWriter.HBase(NONE, checksum, 512, 300, false).write(KEYS);
-        // In the block's second chunk, so that the first checksum alone would not notice.
+        // The flipped bit lies in the block's second chunk, which the first checksum does not cover.
         content[300] ^= 4;
 
         assertThatThrownBy(() -> readAll(content))
@@ -324,7 +324,7 @@ final class TestHFile {
         return find(HFile.open(cache, IDENTITY, 0, bytes), cache, bytes, List.of(""), SearchMode.PREFIX);
     }
 
-    /** The rows that were found, whose values it checks. */
+    /** Returns the keys that were found, after checking their values. */
     private static List<String> find(
             HFile file, SharedCache cache, FileBytes bytes, List<String> keys, SearchMode prefix) {
         List<String> rows = new ArrayList<>();

@@ -58,7 +58,7 @@ final class TestTimelineListing {
                 return entries(table, sorts ? KEYS : KEYS.reversed());
             }
 
-            /** As Trino's S3 client does it: the store starts after the key without its last character. */
+            /** This imitates Trino's S3 client, which starts after the key without its last character. */
             @Override
             public FileIterator listFilesStartingFrom(Location folder, String start) throws IOException {
                 if (!sorts) {

@@ -70,7 +70,7 @@ final class TestLargeLogs {
         }
     }
 
-    /** Without the merge cache, so that each query does all of the work. */
+    /** Measures a query's peak memory with the merge cache off, so that each query does all of the work. */
     private static long peakBytes(TrinoServer server, String sql, Rows expected) throws SQLException {
         try (Connection connection = server.connect("hudi");
                 Statement statement = connection.createStatement()) {

@@ -17,12 +17,15 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** The few calls of Glue's JSON protocol that the connector makes, for one database, on loopback. It checks no signature. */
+/**
+ * The few calls of Glue's JSON protocol that the connector makes, for one database, on loopback. It checks no
+ * signature.
+ */
 final class GlueMock implements AutoCloseable {
     static final String DATABASE = "lake";
 
     private static final ObjectMapper JSON = new ObjectMapper();
-    /** Small, so that a listing takes several pages. */
+    /** The page size is small, so that a listing takes several pages. */
     private static final int PAGE_SIZE = 2;
 
     private record Reply(int status, JsonNode body) {

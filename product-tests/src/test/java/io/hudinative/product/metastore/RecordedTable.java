@@ -40,7 +40,7 @@ public record RecordedTable(Path folder, JsonNode answers) {
                 .toList();
     }
 
-    /** The answer is "snapshot" or "read_optimized". */
+    /** Checks a query against a recorded answer, which is named "snapshot" or "read_optimized". */
     void assertReadAs(Connection connection, String sqlName, String answer) throws SQLException {
         assertThat(Rows.query(connection, "SELECT %s FROM %s".formatted(String.join(", ", columns()), sqlName))
                         .values())

@@ -54,7 +54,10 @@ final class TestGlue {
         sql = new Sql(server.connect("glue"));
     }
 
-    /** With one data column and no partitions, as the rest must come from the table. */
+    /**
+     * Returns a Glue entry with one data column and no partitions, since the connector must get the rest from the
+     * table.
+     */
     private static JsonNode entry(String name, String inputFormat, boolean readOptimized) throws IOException {
         return new ObjectMapper().readTree("""
                 {

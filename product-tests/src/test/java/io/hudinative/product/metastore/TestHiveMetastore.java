@@ -37,7 +37,8 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /**
  * The packaged plugin on a real Hive metastore that Hudi's Hive sync and Spark SQL filled, beside Trino's Hudi and Hive
- * connectors. The catalogs "bundled" and "ours" are one file but for connector.name. "extended" adds our own properties.
+ * connectors. The catalogs "bundled" and "ours" are one file but for connector.name. "extended" adds our own
+ * properties.
  */
 @Tag("slow")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -182,7 +183,7 @@ final class TestHiveMetastore {
         }
     }
 
-    /** The default and the type of each. */
+    /** Returns the default and the type of each of the catalog's session properties. */
     private static Map<String, List<String>> sessionProperties(String catalog) throws SQLException {
         return sql.rows("SHOW SESSION LIKE '%s.%%'".formatted(catalog)).stream()
                 .collect(toImmutableMap(

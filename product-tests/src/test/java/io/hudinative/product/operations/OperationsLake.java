@@ -32,7 +32,10 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolutionException;
 import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 
-/** The packaged plugin on a folder of its own, with a catalog for each way to set it up. The tests share one, so name tables apart. */
+/**
+ * The packaged plugin on a folder of its own, with a catalog for each way to set it up. The tests share one, so name
+ * tables apart.
+ */
 record OperationsLake(Path root, TrinoServer server, S3Server store, NetworkLink link) implements AutoCloseable {
     private static final String KEYS = "pme.environment-key-retriever.";
 
@@ -89,7 +92,7 @@ record OperationsLake(Path root, TrinoServer server, S3Server store, NetworkLink
         }
     }
 
-    /** As the scenarios of test-tables/encrypted make them. */
+    /** Derives an encryption key from its name, as the scenarios of test-tables/encrypted do. */
     private static String key(String name) {
         return name + ":"
                 + Base64.getEncoder()
@@ -114,7 +117,7 @@ record OperationsLake(Path root, TrinoServer server, S3Server store, NetworkLink
         return name;
     }
 
-    /** In the schema {@code lake}, after the statements before it. */
+    /** Runs the statements in the schema {@code lake}, and returns the rows of the last. */
     List<List<String>> query(String catalog, String... statements) throws SQLException {
         try (Connection connection = server.connect(catalog);
                 Statement statement = connection.createStatement()) {
@@ -134,7 +137,7 @@ record OperationsLake(Path root, TrinoServer server, S3Server store, NetworkLink
         return Iterables.getOnlyElement(column(catalog, statements));
     }
 
-    /** The server writes it in the background. */
+    /** Waits for a message in the server's log, which is written in the background. */
     void awaitLog(String... parts) throws IOException, InterruptedException {
         Instant deadline = Instant.now().plusSeconds(30);
         while (Files.readAllLines(server.log(), ISO_8859_1).stream()

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The catalog {@code options} has the keys of the footers and of {@code salary}, but not that of {@code card}. {@code hudi} has none. */
+/**
+ * The catalog {@code options} has the keys of the footers and of {@code salary}, but not that of {@code card}.
+ * {@code hudi} has none.
+ */
 @ExtendWith(OperationsLake.Shared.class)
 final class TestEncryptedTables {
     @ParameterizedTest

@@ -121,7 +121,7 @@ final class TestStaleReplicas {
         }
     }
 
-    /** The greatest of the catalog {@code geo}, from the metrics endpoint. */
+    /** Returns the greatest value of a metric of the catalog {@code geo}, from the metrics endpoint. */
     private static double metric(OperationsLake lake, String attribute) throws IOException, InterruptedException {
         try (HttpClient client = HttpClient.newHttpClient()) {
             HttpRequest request = HttpRequest.newBuilder(lake.server().uri().resolve("/metrics"))

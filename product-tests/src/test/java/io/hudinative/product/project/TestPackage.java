@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the zip holds. */
+/** Checks the contents of the plugin's zip. */
 final class TestPackage {
     @AutoClose
     private static FileSystem zip;
@@ -63,7 +63,7 @@ final class TestPackage {
                             library.required("group").asText(),
                             artifact,
                             library.required("version").asText()));
-            // Of these, the zip has some classes and no jar.
+            // The zip has only some classes of these libraries, so there is no jar to compare with their hashes.
             if (!List.of("coral", "fastutil", "rocksdbjni").contains(artifact)) {
                 library.path("hashes")
                         .valueStream()

@@ -128,7 +128,7 @@ final class TestS3Regions {
                 boolean commits = round % 3 == 2 && before < replicator.commits();
                 double share = round % 3 == 1 && before % 2 == 0 ? 1 : 0.6;
                 Future<Integer> work = background.submit(() -> {
-                    // Into the middle of the query.
+                    // The delay makes the change land in the middle of the query.
                     Thread.sleep(30);
                     if (commits) {
                         replicator.commit();
@@ -231,7 +231,7 @@ final class TestS3Regions {
         assertThat(stateOf(server.query(catalog, ALL_ROWS + "rides.trips"))).isEqualTo(HISTORY.size());
     }
 
-    /** How many commits these rows show. */
+    /** Returns how many commits the table had when it held these rows. */
     private static int stateOf(Rows rows) {
         return 1
                 + IntStream.range(0, HISTORY.size())

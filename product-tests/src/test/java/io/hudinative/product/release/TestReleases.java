@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The zips for older releases of Trino. */
+/** Tests the zips for older releases of Trino. */
 @Tag("slow")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 final class TestReleases {

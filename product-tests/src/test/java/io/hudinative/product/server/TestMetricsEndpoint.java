@@ -27,7 +27,7 @@ final class TestMetricsEndpoint {
         }
     }
 
-    /** Of all catalogs. */
+    /** Returns the sum of a metric over all catalogs. */
     private static double total(String metrics, String attribute) {
         List<String> samples = metrics.lines()
                 .filter(line ->

@@ -81,7 +81,7 @@ final class AzureMock implements AutoCloseable {
                 .with("azure.access-key", "ZXhhbXBsZQ==");
     }
 
-    /** What leads a server's Azure client here, and makes it trust the certificate. */
+    /** Returns the JVM options that direct a server's Azure client to this mock, and make it trust the certificate. */
     String[] jvmOptions() {
         return new String[] {
             "-Dhttps.proxyHost=" + Ports.LOOPBACK.getHostAddress(),

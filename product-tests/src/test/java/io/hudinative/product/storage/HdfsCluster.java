@@ -21,7 +21,7 @@ final class HdfsCluster implements AutoCloseable {
     private final int port = Ports.anyFree();
     private final SteppedProgram program;
 
-    /** Returns once it takes requests. */
+    /** Starts the cluster, and returns once it takes requests. */
     HdfsCluster(Path home) throws IOException, InterruptedException {
         program = new SteppedProgram(
                 new ProcessBuilder(

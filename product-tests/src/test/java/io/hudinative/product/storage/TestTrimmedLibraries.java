@@ -71,7 +71,7 @@ final class TestTrimmedLibraries {
                                 .with("hive.metastore.version-compatibility", "UNSAFE_ASSUME_COMPATIBILITY")
                                 .with("fs.local.enabled", "true")
                                 .with("local.location", metastore.toString()))
-                // It gets no request, but the server would not start if its client lacked a class.
+                // This catalog is never queried, but the server would not start if its metastore client lacked a class.
                 .withCatalog(
                         "thrift",
                         connector.with(

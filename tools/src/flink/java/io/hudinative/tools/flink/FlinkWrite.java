@@ -21,7 +21,7 @@ public final class FlinkWrite {
                 status = 1;
             }
         }
-        // Hudi leaves threads running.
+        // Hudi leaves threads running that would keep the JVM alive.
         System.exit(status);
     }
 }

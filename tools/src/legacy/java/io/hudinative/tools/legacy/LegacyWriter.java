@@ -35,8 +35,8 @@ import org.apache.hudi.io.HoodieAppendHandle;
 import org.apache.hudi.table.HoodieJavaCopyOnWriteTable;
 
 /**
- * The command of bin/legacy-writer. With Hudi 0.10 to 0.13, it writes a table of seven rows at ordering value 1, updates
- * ids 4 to 7 at 5, and deletes ids 1, 2, 3 and 5 at 7 and id 7 at 3. That last delete loses, from Hudi 0.11.
+ * The command of bin/legacy-writer. With Hudi 0.10 to 0.13, it writes a table of seven rows at ordering value 1,
+ * updates ids 4 to 7 at 5, and deletes ids 1, 2, 3 and 5 at 7 and id 7 at 3. That last delete loses, from Hudi 0.11.
  */
 public final class LegacyWriter {
     private static final String PARTITION = "east";

@@ -31,7 +31,7 @@ final class Arena implements AutoCloseable {
                 launcher.withCatalog(Catalogs.LOCAL.warm(), lake).withCatalog(Catalogs.LOCAL.cold(), lake));
     }
 
-    /** Started when first needed. */
+    /** Returns the process that runs Hudi's own readers, and starts it on first use. */
     HudiPeers peers() throws IOException {
         if (peers.isEmpty()) {
             peers = Optional.of(new HudiPeers());

@@ -138,7 +138,8 @@ public final class Benchmark implements Callable<Integer> {
             Files.createDirectories(profileFolder.get());
             launcher.withJvmOptions(FlightRecording.jvmOptions());
         }
-        // As Trino's own jvm.config does, so that no reader pays for the pages of a heap that another let shrink.
+        // The heap is fixed and touched in advance, so that no contender pays for growing a heap that another let
+        // shrink.
         launcher.withJvmOptions("-Xms4G", "-XX:+AlwaysPreTouch")
                 .withTrinoVersion(trinoVersion)
                 .withPlugin(Plugin.zip(pluginZip.isPresent() ? pluginZip.get() : Project.buildPlugin(trinoVersion)));

@@ -34,7 +34,7 @@ public record BenchmarkTable(
             .resolve("trino-hudi-native/benchmark/lake")
             .toAbsolutePath();
 
-    // So that a larger table has more files, and not larger ones.
+    // Partitions have a fixed size, so that a larger table has more files and not larger ones.
     private static final int ROWS_PER_PARTITION = 250_000;
     private static final List<Column> TRIP_COLUMNS = List.of(
             new Column("uuid", "string"),
@@ -51,7 +51,7 @@ public record BenchmarkTable(
             new Column("status", "string"),
             new Column("day", "date"));
 
-    /** The type is in Hive's notation. */
+    /** A column, with its type in Hive's notation. */
     public record Column(String name, String type) {}
 
     public interface Recipe {
@@ -63,7 +63,10 @@ public record BenchmarkTable(
         return trips("rows_" + rows, rows, "record_index=true", "deleted=1");
     }
 
-    /** Without the record index and the delete, and with these variables of trips.sql changed. */
+    /**
+     * Returns a variant of the table without the record index and the delete, and with these variables of trips.sql
+     * changed.
+     */
     public static BenchmarkTable variant(long rows, String label, String... changes) {
         return trips("rows_%d_%s".formatted(rows, label), rows, changes);
     }
@@ -93,7 +96,7 @@ public record BenchmarkTable(
         return Project.ROOT.resolve("tools/scenarios/benchmark/" + name + ".sql");
     }
 
-    /** The same table as another schema's, for a copy of its folder. */
+    /** Returns this table under another schema, to describe a copy of its folder. */
     BenchmarkTable in(String otherSchema) {
         return new BenchmarkTable(otherSchema, name, rows, recipe, dataColumns, partitionColumn);
     }

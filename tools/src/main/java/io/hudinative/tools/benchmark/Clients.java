@@ -28,7 +28,7 @@ record Clients(List<Connection> connections) {
         return new Clients(connections);
     }
 
-    /** All their rows, client by client. */
+    /** Runs the task on all connections at once, and returns their rows, client by client. */
     Rows runAll(Task task) throws SQLException {
         try (ExecutorService threads = Executors.newFixedThreadPool(COUNT)) {
             List<Future<List<List<String>>>> results = IntStream.range(0, COUNT)

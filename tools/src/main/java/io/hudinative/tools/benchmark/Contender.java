@@ -8,7 +8,7 @@ import java.sql.SQLException;
 interface Contender {
     String name();
 
-    /** What must happen before each run, outside the timing. */
+    /** Prepares each run. The time that this takes is not measured. */
     default void prepare() throws SQLException {}
 
     Rows run(int round) throws SQLException;

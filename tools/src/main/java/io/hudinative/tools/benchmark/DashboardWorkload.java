@@ -82,7 +82,7 @@ record DashboardWorkload() implements Workload {
                         mergedAnswers));
     }
 
-    /** Its rows are the answers that no snapshot of the table gives. */
+    /** A contender that refreshes the dashboard. It returns the answers that match no snapshot of the table. */
     private record Refresh(
             String name, Clients clients, BenchmarkTable table, List<Path> commits, ListMultimap<String, Rows> answers)
             implements Contender {

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 
 /** A JFR profile of the server that is being recorded. */
 record FlightRecording(TrinoServer server) {
-    /** Without these, samples in inlined code are charged to the nearest safepoint. */
+    /** Returns the JVM options without which samples in inlined code are charged to the nearest safepoint. */
     static String[] jvmOptions() {
         return new String[] {
             "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-XX:FlightRecorderOptions:stackdepth=256"

@@ -21,7 +21,7 @@ public final class Folders {
         }
     }
 
-    /** A copy of hard links, which must lie in the same file system. */
+    /** Copies a folder as hard links, so the copy must lie on the same file system. */
     public static void link(Path folder, Path replica) throws IOException {
         replicate(folder, replica, (file, link) -> Files.createLink(link, file));
     }

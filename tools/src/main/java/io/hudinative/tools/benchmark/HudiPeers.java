@@ -15,7 +15,7 @@ import java.nio.file.Path;
 
 /** Spark with Hudi, and Hudi's file group reader, in a process of their own. */
 final class HudiPeers implements Closeable {
-    /** What Spark's queries call the table. */
+    /** The name of the table in Spark's queries. */
     static final String VIEW = "snapshot";
 
     private final Path log = Project.ROOT.resolve("tools/target/last-peers.log");
@@ -33,7 +33,7 @@ final class HudiPeers implements Closeable {
         return ask("sql", table, sql.replace('\n', ' '));
     }
 
-    /** The answer to {@link Scan#NARROW}. */
+    /** Answers {@link Scan#NARROW} with Hudi's file group reader. */
     Rows aggregateWithFileGroupReader(BenchmarkTable table) {
         return ask("aggregate", table, "");
     }

@@ -27,7 +27,7 @@ final class IcebergCopy {
                                 .with("connector.name", "iceberg")
                                 .with("iceberg.catalog.type", "TESTING_FILE_METASTORE")
                                 .with("hive.metastore.catalog.dir", "local:///iceberg")
-                                // As in the Hudi tables.
+                                // The Hudi tables use the same codec.
                                 .with("iceberg.compression-codec", "GZIP")
                                 .with("iceberg.max-partitions-per-writer", "5000")
                                 .with("fs.local.enabled", "true")

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
-/** A scan with Iceberg's beside it. */
+/** Times a scan beside the same scan of an Iceberg copy. */
 record IcebergScanWorkload(ScanWorkload scan) implements Workload {
     @Override
     public String name() {

@@ -23,7 +23,7 @@ final class KeySetsWorkload implements Workload {
 
     /** Evenly spread over the first of so many equal parts of the table. */
     private record KeySet(int keys, int parts) {
-        /** It makes the keys as trips.sql does. */
+        /** Returns a join with generated keys, which are derived in the same way as in trips.sql. */
         String sql(BenchmarkTable table, BenchmarkTable joined) {
             long rows = table.rows() / parts;
             return """

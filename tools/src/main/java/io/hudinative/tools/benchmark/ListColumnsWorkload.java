@@ -74,7 +74,7 @@ record ListColumnsWorkload() implements Workload {
                 new JdbcContender("native", ours, _ -> sql, _ -> columns));
     }
 
-    /** From the description of one table, so that a listing that leaves tables out is wrong. */
+    /** Builds the expected answer by describing one table, so that a listing that leaves tables out is caught. */
     private static Rows columnsOfAll(Connection connection) throws SQLException {
         List<List<String>> columns = Rows.query(connection, "DESCRIBE %s.%s".formatted(SCHEMA, TABLES.getFirst()))
                 .values();

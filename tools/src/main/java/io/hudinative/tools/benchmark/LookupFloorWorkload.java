@@ -66,7 +66,7 @@ final class LookupFloorWorkload implements Workload {
                 _ -> new Rows(List.of()));
     }
 
-    /** Of all its changes, the last leaves the row that it has now. */
+    /** Returns a query for a key's last change in the change feed, which is the key's current row. */
     private static String history(Lookups lookups, int round) {
         BenchmarkTable table = lookups.table();
         return """

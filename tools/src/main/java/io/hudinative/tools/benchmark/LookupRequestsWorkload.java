@@ -31,7 +31,7 @@ final class LookupRequestsWorkload implements Workload {
             MultimapBuilder.linkedHashKeys().arrayListValues().build();
     private SlowStore store;
 
-    /** @param groups the file groups of which it read data */
+    /** @param groups the number of file groups from which the lookup read data */
     private record Count(long requests, long depth, long groups) {}
 
     @Override

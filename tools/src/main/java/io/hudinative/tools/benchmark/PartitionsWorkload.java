@@ -8,7 +8,10 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** One row by a column that is neither key nor partition, so that only statistics can find its file. */
+/**
+ * Times the search for one row by a column that is neither key nor partition, so that only statistics can find its
+ * file.
+ */
 record PartitionsWorkload() implements Workload {
     private static final int PARTITIONS = 2000;
 

@@ -27,7 +27,7 @@ final class Race {
         this.nextSpareRound = rounds;
     }
 
-    /** In turns, so that the JIT compiles the code that the contenders share for all of them. */
+    /** Warms up the contenders in turns, so that the JIT compiles the code that they share for all of them. */
     void warmUp(Duration eachContender, int questions) throws SQLException {
         long[] spentNanos = new long[contenders.size()];
         for (int turn = 1; turn <= WARM_UP_TURNS; turn++) {

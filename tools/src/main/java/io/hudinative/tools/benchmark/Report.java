@@ -26,7 +26,7 @@ final class Report {
                 system.getTotalMemorySize() / (double) (1 << 30));
     }
 
-    /** The first timings are the baseline. */
+    /** Formats the results as a table, with the first timings as the baseline. */
     static String table(String title, List<Timings> results) {
         Timings baseline = results.getFirst();
         StringBuilder text = new StringBuilder(
@@ -46,7 +46,7 @@ final class Report {
         return text.toString();
     }
 
-    /** Each question's medians, and the geometric mean of their ratios. */
+    /** Formats each question's medians, and the geometric mean of their ratios. */
     static String perQuestion(String title, int questions, Timings baseline, Timings other) {
         StringBuilder text =
                 new StringBuilder("%s, %d rounds:%n%n| Query | %s, ms | %s, ms | Ratio |%n|---|---:|---:|---:|%n"

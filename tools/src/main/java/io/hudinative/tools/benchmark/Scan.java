@@ -34,7 +34,7 @@ public enum Scan {
         return sql.formatted(table);
     }
 
-    /** Spark is asked once for each table. */
+    /** Returns Spark's answer to this scan. Spark is asked only once for each table. */
     Rows sparksAnswer(Arena arena, BenchmarkTable table) throws IOException {
         if (this == NARROW) {
             return table.recordedBySpark("aggregate");

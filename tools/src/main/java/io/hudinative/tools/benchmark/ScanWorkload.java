@@ -20,7 +20,7 @@ record ScanWorkload(String name, Scan scan, String tableDescription, UnaryOperat
         return new ScanWorkload(name, scan, "", table -> table);
     }
 
-    /** On a table of a fifth of the rows. */
+    /** Returns a scan of a variant of the table, which has a fifth of the rows. */
     static ScanWorkload ofVariant(String description, String label, String change) {
         return new ScanWorkload(
                 "variants", Scan.NARROW, description, table -> BenchmarkTable.variant(table.rows() / 5, label, change));
@@ -46,7 +46,7 @@ record ScanWorkload(String name, Scan scan, String tableDescription, UnaryOperat
         return contenders(arena, Arena.Catalogs.LOCAL, scan, variant.apply(table));
     }
 
-    /** The bundled connector's, and then ours when cold and when warm. */
+    /** Returns the bundled connector, followed by this connector with cold caches and with warm ones. */
     static List<Contender> contenders(Arena arena, Arena.Catalogs catalogs, Scan scan, BenchmarkTable table)
             throws IOException, SQLException {
         String sql = scan.on(table.sqlName());

@@ -22,7 +22,7 @@ final class TpchTables {
 
     private TpchTables() {}
 
-    /** @param scale in thousandths */
+    /** @param scale the TPC-H scale factor, in thousandths */
     static List<BenchmarkTable> of(long scale) {
         return TpchTable.getTables().stream().map(table -> table(table, scale)).toList();
     }

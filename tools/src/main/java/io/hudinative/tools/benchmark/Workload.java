@@ -9,19 +9,19 @@ import java.util.List;
 
 /** A question, and the contenders that answer it. */
 interface Workload {
-    /** What --workloads calls it. Several may share a name. */
+    /** Returns the name by which --workloads selects this workload. Several workloads may share a name. */
     String name();
 
     String description();
 
     int defaultRounds();
 
-    /** How many questions it asks in turn. A round has each of them once. */
+    /** Returns how many questions the workload asks in turn. A round has each of them once. */
     default int questions() {
         return 1;
     }
 
-    /** The tables that must be written for it, given the benchmark's own. */
+    /** Returns the tables that must be written for this workload, given the benchmark's main table. */
     default List<BenchmarkTable> tables(BenchmarkTable table) {
         return List.of(table);
     }
@@ -33,7 +33,7 @@ interface Workload {
     /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
     default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 
-    /** The first is the baseline that the others' times are divided by. */
+    /** Returns the contenders. The first is the baseline by which the others' times are divided. */
     List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException;
 
     default String report(List<Timings> results) {

@@ -5,7 +5,7 @@ import io.hudinative.tools.project.CommandFailure;
 
 /** A measure of the server before the load and after it. */
 record Gauge(String name, long atRest, long after, long allowedGrowth) {
-    /** Prints them all, and then fails if any has grown too much. */
+    /** Prints all gauges, and then fails if any has grown too much. */
     static void reportAndCheck(Gauge... gauges) {
         System.out.println("| Measure | At rest | After the load | Limit |\n|---|---:|---:|---:|");
         for (Gauge gauge : gauges) {

@@ -21,7 +21,7 @@ record Question(Kind kind, String table, String sql, Rows answer) {
         }
     }
 
-    /** Without the SQL, which can be most of a megabyte. */
+    /** Describes the question without its SQL, which can be most of a megabyte. */
     String describe() {
         return kind.label() + " on " + table;
     }

@@ -37,7 +37,9 @@ final class Questions {
         this.listAnswer = new Rows(List.of(List.of(Integer.toString(live.size()), Long.toString(sum))));
     }
 
-    /** Of eight, three are scans, four ask for an absent key and one for the list. */
+    /**
+     * Picks a question. Of every eight, three are scans, four look up an absent key, and one looks up a list of keys.
+     */
     Question next(Random random) {
         int share = random.nextInt(8);
         if (share == 0) {
@@ -65,7 +67,7 @@ final class Questions {
         };
     }
 
-    /** It lies within the files' ranges of keys, so that statistics cannot rule it out. */
+    /** Returns an absent key that lies within the files' key ranges, so that statistics cannot rule it out. */
     private static String absentKey(Random random) {
         return new UUID(random.nextLong(), random.nextLong()).toString();
     }

@@ -15,7 +15,7 @@ import java.util.List;
 
 /** Measures a server's heap and threads from outside, with jcmd. */
 record Vitals(TrinoServer server) {
-    /** What a full collection leaves. */
+    /** Returns the heap that is in use after a full garbage collection. */
     long liveHeapMegabytes() throws IOException, InterruptedException {
         // The histogram ends with "Total INSTANCES BYTES".
         List<String> total =
@@ -23,7 +23,7 @@ record Vitals(TrinoServer server) {
         return Long.parseLong(total.getLast()) >> 20;
     }
 
-    /** This kind of dump has the virtual threads too. */
+    /** Counts the connector's threads in a kind of dump that includes virtual threads. */
     long connectorThreads() throws IOException, InterruptedException {
         Path dump = Files.createTempFile("threads-", ".json");
         try {

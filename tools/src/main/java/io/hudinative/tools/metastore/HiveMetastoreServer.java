@@ -71,7 +71,7 @@ public final class HiveMetastoreServer implements Closeable {
         run(List.of("use-local-scheme"));
     }
 
-    /** As Hadoop writes it. */
+    /** Returns a local folder's URI in the form that Hadoop writes. */
     public static String location(Path folder) {
         return "file:" + folder.toAbsolutePath();
     }

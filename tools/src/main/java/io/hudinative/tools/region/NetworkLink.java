@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 /** A proxy on loopback that stands for the network to one S3 server. It counts, and can delay, hang and cut. */
 public final class NetworkLink implements Closeable {
     private static final Pattern REQUEST = Pattern.compile("^(GET|HEAD) (\\S+) HTTP/");
-    /** Base and log files, those of the metadata table too. */
+    /** Matches the paths of base and log files, including those of the metadata table. */
     private static final Pattern DATA_PATH =
             Pattern.compile("(?!.*/history/)[^?]*(\\.parquet|\\.hfile|\\.log\\.[^/?]*)");
 
@@ -41,7 +41,7 @@ public final class NetworkLink implements Closeable {
 
     /** @param target the path and the query */
     public record Request(String method, String target) {
-        /** Whether it fetches bytes of a base or log file, other than the metadata table's. */
+        /** Returns whether the request fetches bytes of a base or log file outside the metadata table. */
         public boolean readsData() {
             return method.equals("GET") && DATA_PATH.matcher(target).matches() && !target.contains("/.hoodie/");
         }
@@ -71,7 +71,7 @@ public final class NetworkLink implements Closeable {
         return "http://%s:%d".formatted(Ports.LOOPBACK.getHostAddress(), listener.getLocalPort());
     }
 
-    /** Added to each request. */
+    /** Sets the delay that is added to each request. */
     public void setDelay(Duration delay) {
         this.delay = delay;
     }
@@ -89,7 +89,7 @@ public final class NetworkLink implements Closeable {
         return requests.size();
     }
 
-    /** In the order of their arrival, without the first {@code skipped}. */
+    /** Returns the requests in the order of their arrival, without the first {@code skipped}. */
     public List<Request> requestsAfter(long skipped) {
         return List.copyOf(requests).stream().skip(skipped).toList();
     }
@@ -110,7 +110,7 @@ public final class NetworkLink implements Closeable {
         return depth;
     }
 
-    /** Of the responses to requests for base and log files. */
+    /** Returns the bytes sent in response to requests for base and log files. */
     public long dataBytes() {
         return dataBytes.get();
     }

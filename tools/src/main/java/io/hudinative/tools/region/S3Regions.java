@@ -63,14 +63,14 @@ public final class S3Regions implements Closeable {
         return west;
     }
 
-    /** The bucket in the west as a warehouse by itself. */
+    /** Returns a catalog that uses the western bucket as a warehouse by itself. */
     public PropertiesFile westAlone() {
         return S3Server.directoryCatalog("west", west.link())
                 .with("s3.security-mapping.enabled", "true")
                 .with("s3.security-mapping.config-file", mapping.toString());
     }
 
-    /** Both regions, as a cluster in the west sees them. */
+    /** Returns a catalog with both regions, as a cluster in the west would configure it. */
     public PropertiesFile replicated() {
         return westAlone()
                 .with("hudi.catalog.warehouse", "s3://east/")

@@ -50,7 +50,7 @@ public final class S3Server implements Closeable {
                 jclouds.filesystem.basedir=buckets
                 """.formatted(
                         Ports.LOOPBACK.getHostAddress(), port, ACCESS_KEY, SECRET_KEY));
-        // By default it logs each step of each request, which takes longer than serving it.
+        // By default S3Proxy logs each step of each request, which takes longer than serving it.
         Files.writeString(home.resolve("logback.xml"), """
                 <configuration>
                   <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
@@ -62,7 +62,7 @@ public final class S3Server implements Closeable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
-    /** This connector on a bucket as its warehouse, reached through the link. */
+    /** Returns a catalog of this connector whose warehouse is a bucket, reached through the link. */
     public static PropertiesFile directoryCatalog(String bucket, NetworkLink link) {
         return PropertiesFile.EMPTY
                 .with("connector.name", "hudi_native")
@@ -81,7 +81,7 @@ public final class S3Server implements Closeable {
         return port;
     }
 
-    /** Returns once it takes requests. After a kill, it comes back at the same port. */
+    /** Starts the server, and returns once it takes requests. After a kill, it comes back at the same port. */
     public void start() throws IOException, InterruptedException {
         Path log = home.resolve("server.log");
         ProcessBuilder command = new ProcessBuilder(

@@ -62,7 +62,7 @@ public record Rows(List<List<String>> values) {
         return of(rows);
     }
 
-    /** From a JSON array of arrays. */
+    /** Reads rows from a JSON array of arrays. */
     public static Rows of(JsonNode rows) {
         return new Rows(rows.valueStream()
                 .map(row -> row.valueStream()
@@ -76,7 +76,7 @@ public record Rows(List<List<String>> values) {
         return table.resolveSibling(table.getFileName() + ".expected.json");
     }
 
-    /** Whether both hold the same rows, in any order. */
+    /** Returns whether both results hold the same rows, in any order. */
     public boolean matches(Rows other) {
         List<List<String>> left = sorted();
         List<List<String>> right = other.sorted();

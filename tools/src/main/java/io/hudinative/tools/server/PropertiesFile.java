@@ -34,7 +34,7 @@ public record PropertiesFile(Map<String, String> entries) {
         }
     }
 
-    /** This connector on the tables of a local folder. */
+    /** Returns a catalog of this connector for the tables in a local folder. */
     public static PropertiesFile directoryCatalog(Path warehouse) throws IOException {
         return fromEtc("catalog/hudi.properties")
                 .with("local.location", warehouse.toRealPath().toString())

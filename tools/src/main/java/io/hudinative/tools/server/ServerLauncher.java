@@ -55,7 +55,7 @@ public final class ServerLauncher {
         return this;
     }
 
-    /** These follow those of etc/jvm.config, and so override them. */
+    /** Adds JVM options. They follow those of etc/jvm.config, and so override them. */
     public ServerLauncher withJvmOptions(String... options) {
         jvmOptions.addAll(List.of(options));
         return this;
@@ -71,17 +71,18 @@ public final class ServerLauncher {
         return this;
     }
 
-    /** The default is any free port. */
+    /** Sets the HTTP port. The default is any free port. */
     public ServerLauncher withPort(int port) {
         this.port = OptionalInt.of(port);
         return this;
     }
 
-    /** Older releases lack the property for metrics. */
+    /** Selects the release of Trino, and adapts the configuration to what that release supports. */
     public ServerLauncher withTrinoVersion(String version) {
         this.trinoVersion = version;
         if (version.equals("476")) {
-            // It announces static catalogs only seconds after its start, and until then has no node for their queries.
+            // Trino 476 announces static catalogs some seconds after its start, and until then has no node for their
+            // queries.
             withConfig("catalog.management", "dynamic");
         }
         return version.equals(Project.TRINO_VERSION) ? this : withoutConfig("metrics.jmx-object-names");

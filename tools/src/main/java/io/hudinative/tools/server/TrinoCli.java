@@ -20,7 +20,7 @@ public record TrinoCli(Path jar) {
                 "-XX:+UseSerialGC",
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
-                // Without a terminal, as in a pipe, the CLI would log a warning about that.
+                // Without this option, the CLI logs a warning when it runs without a terminal, as in a pipe.
                 "-Dorg.jline.terminal.dumb=true",
                 "-jar",
                 jar.toString(),

@@ -49,7 +49,8 @@ public final class ChangelogWriter {
     /**
      * Makes one commit, which appends to the one file group of each region.
      *
-     * @param changes each is an operation, an id, a name, an ordering value and a region, as in {@code -U 1 a 100 east, U 1 b 110 east}
+     * @param changes each is an operation, an id, a name, an ordering value and a region, as in {@code -U 1 a 100 east,
+     *     U 1 b 110 east}
      */
     public static String commit(String location, int tableVersion, String changes) throws IOException {
         HadoopStorageConfiguration storage = new HadoopStorageConfiguration(new Configuration());

@@ -51,7 +51,7 @@ final class AnswerRecorder {
         save(answers, folder.resolve("answers.json"));
     }
 
-    /** One answer a line, which keeps diffs readable. */
+    /** Writes one answer per line, which keeps diffs readable. */
     static void save(ObjectNode answers, Path file) throws IOException {
         StringJoiner text = new StringJoiner(",\n", "{\n", "\n}\n");
         answers.fields().forEachRemaining(answer -> text.add(JSON.textNode(answer.getKey()) + ":" + answer.getValue()));

@@ -16,8 +16,8 @@ import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
- * Parquet's modular encryption for test tables. The footer has the key "footer", and each column in {@code fixed.keys.columns} one of
- * its own name. A key is its name, padded with spaces to 16 bytes.
+ * Parquet's modular encryption for test tables. The footer has the key "footer", and each column in
+ * {@code fixed.keys.columns} one of its own name. A key is its name, padded with spaces to 16 bytes.
  */
 public final class FixedKeyCrypto implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {
     private static final String FOOTER = "footer";

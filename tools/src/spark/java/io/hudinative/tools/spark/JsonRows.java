@@ -47,7 +47,9 @@ final class JsonRows {
         return columns;
     }
 
-    /** Sorted by their text. Works on Spark's internal rows, which keeps java.sql's hybrid calendar out of old dates. */
+    /**
+     * Sorted by their text. Works on Spark's internal rows, which keeps java.sql's hybrid calendar out of old dates.
+     */
     static ArrayNode rows(Dataset<Row> dataset) {
         StructType schema = dataset.schema();
         List<ArrayNode> rows = new ArrayList<>();

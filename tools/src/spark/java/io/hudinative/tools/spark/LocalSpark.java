@@ -13,7 +13,7 @@ import org.apache.spark.sql.SparkSession;
 /** Spark with Hudi in this process, on the loopback interface. */
 final class LocalSpark implements AutoCloseable {
     static final String HUDI_VERSION = System.getProperty("oracle.hudi");
-    /** Outlives the process, because a scenario may continue under another Hudi release. */
+    /** This folder outlives the process, because a scenario may continue under another Hudi release. */
     static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"), "lake");
 
     private final SparkSession root;
@@ -44,12 +44,15 @@ final class LocalSpark implements AutoCloseable {
         root = builder.getOrCreate();
     }
 
-    /** One task per stage and no generated code: quickest for a few hundred rows, and the file layout repeats. */
+    /**
+     * Starts Spark with one task per stage and no generated code. That is quickest for a few hundred rows, and gives
+     * the same file layout in every run.
+     */
     static LocalSpark forTestTables() throws IOException {
         return new LocalSpark(small());
     }
 
-    /** The same, with its tables in a Hive metastore. */
+    /** Starts Spark with its tables in a Hive metastore. */
     static LocalSpark withMetastore(String uri) throws IOException {
         return new LocalSpark(small().enableHiveSupport().config("spark.hadoop.hive.metastore.uris", uri));
     }
@@ -62,7 +65,7 @@ final class LocalSpark implements AutoCloseable {
                 .config("spark.sql.codegen.wholeStage", "false");
     }
 
-    /** At most four tasks at once, as each buffers Parquet row groups in the one heap. */
+    /** Starts Spark with at most four tasks at once, as each buffers Parquet row groups in the one heap. */
     static LocalSpark forLakes() throws IOException {
         int threads = Math.min(4, Runtime.getRuntime().availableProcessors());
         return new LocalSpark(SparkSession.builder()
@@ -71,7 +74,7 @@ final class LocalSpark implements AutoCloseable {
                 .config("spark.sql.shuffle.partitions", "4"));
     }
 
-    /** The same Spark with none of the SQL settings of earlier work. */
+    /** Returns a session of the same Spark with none of the SQL settings of earlier work. */
     SparkSession newSession() {
         SparkSession session = root.newSession();
         SparkSession.setActiveSession(session);

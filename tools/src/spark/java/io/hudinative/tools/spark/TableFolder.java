@@ -46,7 +46,7 @@ record TableFolder(Path path) {
         return list(Files.isDirectory(timeline) ? timeline : timeline.getParent());
     }
 
-    /** Oldest first. */
+    /** Returns the table's commits, oldest first. */
     List<Commit> commits() throws IOException {
         List<Commit> commits = new ArrayList<>();
         for (Path file : timelineFiles()) {
