@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
-import com.google.common.primitives.Ints;
 import io.hudinative.format.Cancellation;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.DataFiles;
@@ -14,6 +13,7 @@ import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowSelection;
+import io.hudinative.reader.parquet.StoredRows;
 import io.trino.spi.Page;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
@@ -37,10 +37,7 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         long left = limit;
         if (slice.base().isPresent()) {
             try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
-                RowSelection rows = left >= base.rowCount()
-                        ? RowSelection.ALL
-                        : RowSelection.of(RoaringBitmap.bitmapOfRange(0, left));
-                if (!visit(base.scan(columns, TupleDomain.all(), rows).pages(), goOn)) {
+                if (!visit(base, columns, left, goOn)) {
                     return false;
                 }
                 left -= base.rowCount();
@@ -55,10 +52,10 @@ public record SliceFiles(ReadContext context) implements DataFiles {
                         && !dataColumns.isEmpty()
                         && dataColumns.stream().noneMatch(block::has);
                 if (left > 0 && !block.deletes() && !leavesColumnsAlone) {
-                    if (!visit(block.readFirst(columns, Ints.saturatedCast(left)), goOn)) {
+                    if (!visit(block, columns, left, goOn)) {
                         return false;
                     }
-                    left -= block.count();
+                    left -= block.rowCount();
                 }
             }
         }
@@ -67,10 +64,7 @@ public record SliceFiles(ReadContext context) implements DataFiles {
 
     @Override
     public void visitMerged(FileSlice slice, List<ColumnReference> columns, Consumer<Page> action) {
-        visit(SliceReader.open(context, SliceRequest.whole(slice, columns)), page -> {
-            action.accept(page);
-            return true;
-        });
+        SliceReader.open(context, SliceRequest.whole(slice, columns)).forEach(page -> action.accept(page.getPage()));
     }
 
     @Override
@@ -89,8 +83,10 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         }
     }
 
-    private static boolean visit(PageStream pages, Predicate<Page> goOn) {
-        try (pages) {
+    private static boolean visit(StoredRows file, List<ColumnReference> columns, long limit, Predicate<Page> goOn) {
+        RowSelection rows =
+                limit >= file.rowCount() ? RowSelection.ALL : RowSelection.of(RoaringBitmap.bitmapOfRange(0, limit));
+        try (PageStream pages = file.scan(columns, TupleDomain.all(), rows)) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 Cancellation.check();
                 if (!goOn.test(page.getPage())) {

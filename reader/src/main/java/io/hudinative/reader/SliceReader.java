@@ -1,45 +1,57 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
+import static java.util.function.Predicate.not;
+
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
+import io.hudinative.reader.key.KeyHits;
+import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
-import io.hudinative.reader.lookup.KeyPlaces;
-import io.hudinative.reader.lookup.KeyRowMaps;
-import io.hudinative.reader.lookup.ValueScan;
+import io.hudinative.reader.lookup.RowLocator;
+import io.hudinative.reader.lookup.WantedValues;
 import io.hudinative.reader.merge.LogRows;
+import io.hudinative.reader.merge.PartialMerge;
 import io.hudinative.reader.merge.ResolvedSlice;
 import io.hudinative.reader.merge.ResolvedSlices;
 import io.hudinative.reader.merge.SliceResolver;
+import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowSelection;
+import io.hudinative.reader.parquet.StoredRows;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a slice's merged rows: it resolves the logs, scans the base file without its dead rows, and adds the logs' live ones. */
 public final class SliceReader {
+    public static final String FILES_SEARCHED = "filesSearchedForValues";
+
+    // Other splits run beside a join's search, so more threads would only mean more requests.
+    private static final int JOIN_SEARCH_THREADS = 2;
     // Merging this much takes less time than handing it to another thread.
     private static final int QUICKLY_MERGED_BYTES = 1 << 20;
 
     private final ReadContext context;
     private final SliceRequest request;
     private final List<ColumnReference> columns;
-    private final Optional<List<Slice>> keys;
+    private final Optional<KeyTable> keys;
     private final Reservation memory;
     private Optional<BaseFileReader> base = Optional.empty();
     private Optional<SliceLogs> logs = Optional.empty();
@@ -51,7 +63,7 @@ public final class SliceReader {
         this.columns = columns;
         this.keys = request.keys()
                 .filter(_ -> context.definition().keys().stored())
-                .map(texts -> texts.stream().map(Slices::utf8Slice).toList());
+                .map(texts -> KeyTable.of(Lists.transform(texts, Slices::utf8Slice)));
     }
 
     /** Nothing is read before the first page is taken. */
@@ -98,19 +110,21 @@ public final class SliceReader {
         if (!slice.logs().isEmpty()) {
             checkMergeable();
         }
-        if (keys.isPresent() && !KeyRowMaps.askedAgain(context, slice, request.part())) {
+        if (keys.isPresent() && !RowLocator.askedBefore(context, slice, request.part())) {
             return readFirstLookup(keys.get());
         }
-        Supplier<Optional<RoaringBitmap>> rows = () -> keys.flatMap(
-                wanted -> base.map(file -> KeyRowMaps.ofBase(context, file).candidates(wanted)));
+        Optional<Function<StoredRows, RoaringBitmap>> candidates = keys.map(WantedValues::of)
+                .map(wanted -> file -> RowLocator.ofRecordKeys(context, file).candidates(wanted));
+        Supplier<Optional<RoaringBitmap>> baseRows = () -> candidates.flatMap(base::map);
         if (slice.logs().isEmpty()) {
-            return scanBase(rows.get(), DeadRows.NONE);
+            return scanBase(baseRows.get(), new RoaringBitmap());
         }
         ResolvedSlice resolved = resolve();
-        Optional<IntFunction<RoaringBitmap>> records = keys.map(wanted ->
-                block -> KeyRowMaps.ofLog(context, logs.orElseThrow().blocks().get(block))
-                        .candidates(wanted));
-        return merge(resolved, records, rows);
+        return merge(
+                resolved,
+                candidates.map(locate ->
+                        block -> locate.apply(logs.orElseThrow().blocks().get(block))),
+                baseRows);
     }
 
     private void checkMergeable() {
@@ -124,22 +138,23 @@ public final class SliceReader {
     }
 
     /** Most files of a large table are asked once, so nothing is built for later, and only these keys are merged. */
-    private PageStream readFirstLookup(List<Slice> wanted) {
-        if (!request.slice().logs().isEmpty()) {
-            // Only logs that are written once name their records' base rows.
-            boolean headersMayDo = base.isPresent() && !context.definition().appendableLogs();
-            logs = Optional.of(SliceLogs.open(
-                    context,
-                    request.slice(),
-                    headersMayDo ? SliceLogs.Access.FEW_RECORDS : SliceLogs.Access.ALL_RECORDS));
+    private PageStream readFirstLookup(KeyTable wanted) {
+        if (request.slice().logs().isEmpty()) {
+            KeyHits hits = RowLocator.ofRecordKeys(context, base.orElseThrow())
+                    .find(wanted, RowSelection.ALL, context.table().parallel());
+            return scanBase(Optional.of(hits.rows()), new RoaringBitmap());
         }
-        KeyPlaces places = KeyPlaces.search(context, base, logs, wanted, memory);
-        if (!places.inLogs()) {
-            return scanBase(Optional.of(places.baseRows()), DeadRows.NONE);
+        // From table version 8 on, logs are written once and can have positions, so their headers may be all we need.
+        SliceLogs.Access access = base.isPresent() && !context.definition().appendableLogs()
+                ? SliceLogs.Access.FEW_RECORDS
+                : SliceLogs.Access.ALL_RECORDS;
+        logs = Optional.of(SliceLogs.open(context, request.slice(), access));
+        PartialMerge found = PartialMerge.ofKeys(context, logs.get(), base, wanted);
+        if (found.records().stream().allMatch(RoaringBitmap::isEmpty)) {
+            return scanBase(found.baseRows().only(), new RoaringBitmap());
         }
-        ResolvedSlice resolved =
-                SliceResolver.resolveKeys(context, logs.orElseThrow(), base, places.records(), places.baseRows());
-        return merge(resolved, Optional.of(places.records()::get), () -> Optional.of(places.baseRows()));
+        ResolvedSlice resolved = SliceResolver.resolveKeys(context, logs.get(), base, found);
+        return merge(resolved, Optional.of(found.records()::get), found.baseRows()::only);
     }
 
     private PageStream merge(
@@ -173,23 +188,62 @@ public final class SliceReader {
         SliceLogs opened = SliceLogs.open(context, slice, SliceLogs.Access.ALL_RECORDS);
         logs = Optional.of(opened);
         // One pass over the records then serves both the merge and the query.
-        List<ColumnReference> alsoNeeded = request.part().first() && keys.isEmpty() ? columns : List.of();
+        List<ColumnReference> alsoNeeded =
+                request.part().first() && keys.isEmpty() ? RowPlace.dataColumns(columns) : List.of();
         // The slice's other splits wait for this result, so their threads' cores are free.
         return results.load(earlier -> SliceResolver.open(context, opened, base, earlier)
                 .resolve(alsoNeeded, request.part().count()));
     }
 
-    private PageStream scanBase(Optional<RoaringBitmap> rows, DeadRows dead) {
+    private PageStream scanBase(Optional<RoaringBitmap> rows, RoaringBitmap dead) {
         if (base.isEmpty()) {
             return PageStream.EMPTY;
         }
         TupleDomain<ColumnReference> predicate = rows.isPresent() ? TupleDomain.all() : request.predicate();
         RowSelection selection = new RowSelection(request.part(), rows, dead);
         return request.search()
-                .flatMap(search ->
-                        new ValueScan(context, request.slice(), base.get(), search).open(columns, predicate, selection))
-                .orElseGet(() -> base.get().scan(columns, predicate, selection))
-                .pages();
+                .filter(search -> columns.contains(search.column()))
+                .flatMap(search -> scanListedValues(base.get(), search, predicate, selection))
+                .orElseGet(() -> base.get().scan(columns, predicate, selection));
+    }
+
+    /**
+     * Reads only the base rows that have one of the values that a join's filter lists. The result is empty if an
+     * ordinary scan is just as good, for example because the filter has not reached this worker yet.
+     */
+    private Optional<PageStream> scanListedValues(
+            BaseFileReader file, ValueSearch search, TupleDomain<ColumnReference> predicate, RowSelection rows) {
+        ColumnReference column = search.column();
+        WantedValues values = WantedValues.listedFor(column, predicate).orElse(null);
+        boolean mapped =
+                values != null && search.mapped() && RowLocator.askedBefore(context, request.slice(), rows.part());
+        if (values == null
+                || (!mapped
+                        && (values.texts().isEmpty() || file.pageSearch(column).isEmpty()))) {
+            return Optional.empty();
+        }
+        context.table().counters().add(FILES_SEARCHED, 1);
+        RowLocator locator = RowLocator.ofColumn(context, file, column);
+        TupleDomain<ColumnReference> rest = predicate.filter((other, _) -> !other.equals(column));
+        try (Reservation valuesMemory = context.reserve(WantedValues.class)) {
+            valuesMemory.setBytes(values.retainedBytes());
+            if (mapped) {
+                return Optional.of(file.scan(columns, rest, rows.among(locator.candidates(values))));
+            }
+            KeyTable texts = values.texts().orElseThrow();
+            KeyHits hits = locator.find(texts, rows, context.table().parallel().atMost(JOIN_SEARCH_THREADS));
+            // The search has already seen the value of each row that it found, so that column is not read again.
+            List<ColumnReference> others =
+                    columns.stream().filter(not(column::equals)).toList();
+            int[] channels = columns.stream().mapToInt(others::indexOf).toArray();
+            return Optional.of(file.scan(RowPlace.withNumber(others), rest, rows.among(hits.rows()))
+                    .map(page -> new LazyPage(
+                            page.getPositionCount(),
+                            channels.length,
+                            channel -> channels[channel] < 0
+                                    ? hits.keysOf(page, texts)
+                                    : page.getBlock(channels[channel]))));
+        }
     }
 
     private void close() {

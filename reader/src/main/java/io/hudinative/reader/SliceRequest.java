@@ -20,16 +20,8 @@ public record SliceRequest(
         TupleDomain<ColumnReference> predicate,
         Optional<List<String>> keys,
         Optional<ValueSearch> search) {
-    public SliceRequest(
-            FileSlice slice,
-            SlicePart part,
-            List<ColumnReference> columns,
-            TupleDomain<ColumnReference> predicate,
-            Optional<List<String>> keys) {
-        this(slice, part, columns, predicate, keys, Optional.empty());
-    }
 
     public static SliceRequest whole(FileSlice slice, List<ColumnReference> columns) {
-        return new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), Optional.empty());
+        return new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), Optional.empty(), Optional.empty());
     }
 }

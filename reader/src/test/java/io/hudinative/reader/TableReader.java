@@ -5,6 +5,7 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Enums;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slices;
 import io.hudinative.format.type.ColumnReference;
@@ -18,8 +19,10 @@ import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.reader.changes.ChangeReader;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.ReadOptions;
+import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
@@ -31,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -70,6 +74,20 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         return rows(SlicePart.WHOLE, TupleDomain.all(), Optional.empty());
     }
 
+    List<List<String>> rowsOf(FileSlice slice) {
+        return read(columns(), context -> SliceReader.open(context, SliceRequest.whole(slice, columns())));
+    }
+
+    /** Returns the records of each of a slice's log blocks as they are stored, without a merge. */
+    List<List<List<String>>> logRecordsOf(FileSlice slice) {
+        ReadContext context = context(newSimpleAggregatedMemoryContext());
+        try (SliceLogs logs = SliceLogs.open(context, slice, SliceLogs.Access.ALL_RECORDS)) {
+            return logs.blocks().stream()
+                    .map(block -> read(columns(), _ -> block.readAll(columns())))
+                    .toList();
+        }
+    }
+
     List<List<String>> part(int index, int count) {
         return rows(new SlicePart(index, count), TupleDomain.all(), Optional.empty());
     }
@@ -80,6 +98,11 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
 
     /** Each slice in so many parts, which look for the texts in that column. */
     List<List<String>> search(String name, List<String> texts, int parts) {
+        return search(name, texts, parts, SliceReader::open);
+    }
+
+    List<List<String>> search(
+            String name, List<String> texts, int parts, BiFunction<ReadContext, SliceRequest, PageStream> reader) {
         ColumnReference column = snapshot.definition().column(name);
         Domain domain = Domain.multipleValues(VARCHAR, Lists.transform(texts, Slices::utf8Slice));
         List<ColumnReference> columns = columns();
@@ -92,7 +115,7 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
                                 TupleDomain.withColumnDomains(Map.of(column, domain)),
                                 Optional.empty(),
                                 Optional.of(new ValueSearch(column, true)))))
-                .flatMap(request -> read(columns, context -> SliceReader.open(context, request)).stream())
+                .flatMap(request -> read(columns, context -> reader.apply(context, request)).stream())
                 .toList();
     }
 
@@ -125,23 +148,28 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
             SlicePart part, TupleDomain<ColumnReference> predicate, Optional<List<String>> keys) {
         List<ColumnReference> columns = columns();
         return UnpackedTables.slices(snapshot).stream()
-                .map(slice -> new SliceRequest(slice, part, columns, predicate, keys))
+                .map(slice -> new SliceRequest(slice, part, columns, predicate, keys, Optional.empty()))
                 .flatMap(request -> read(columns, context -> SliceReader.open(context, request)).stream())
                 .toList();
     }
 
     private List<ColumnReference> columns() {
-        return columnNames.stream().map(snapshot.definition()::column).toList();
+        return columnNames.stream()
+                .map(name -> Enums.getIfPresent(RowPlace.class, name)
+                        .toJavaUtil()
+                        .map(RowPlace::column)
+                        .orElseGet(() -> snapshot.definition().column(name)))
+                .toList();
+    }
+
+    private ReadContext context(AggregatedMemoryContext memory) {
+        ReadOptions options = new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache);
+        return new ReadContext(snapshot.table(), snapshot.definition(), options, memory, PayloadClasses.NONE);
     }
 
     private List<List<String>> read(List<ColumnReference> columns, Function<ReadContext, PageStream> open) {
         AggregatedMemoryContext memory = newSimpleAggregatedMemoryContext();
-        ReadContext context = new ReadContext(
-                snapshot.table(),
-                snapshot.definition(),
-                new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache, false),
-                memory,
-                PayloadClasses.NONE);
+        ReadContext context = context(memory);
         List<Type> types = Blocks.types(columns);
         List<List<String>> rows = new ArrayList<>();
         try (PageStream pages = open.apply(context)) {

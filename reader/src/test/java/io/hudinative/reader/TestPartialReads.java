@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.type.IntegerType.INTEGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hudinative.reader.lookup.ValueScan;
+import io.hudinative.metadata.history.HistoryRange;
+import io.hudinative.metadata.history.IncrementalCommits;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.reader.changes.IncrementalReader;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
@@ -95,7 +99,25 @@ final class TestPartialReads {
             spark.where(column, values::contains).assertSameAs(spark.matching(rows, column, values::contains));
             assertThat(rows).hasSizeLessThan(spark.rows().size());
         }
-        assertThat(reader.count(ValueScan.FILES_SEARCHED)).isPositive();
+        assertThat(reader.count(SliceReader.FILES_SEARCHED)).isPositive();
+    }
+
+    @Test
+    void incrementalReadKeepsTheSearch() {
+        SparkAnswer spark = SparkAnswer.of(MANY_PAGES);
+        List<String> ids = List.of("k00007", "k02000");
+        TableReader reader = TableReader.of(MANY_PAGES);
+        IncrementalCommits everyCommit = new IncrementalCommits(
+                reader.snapshot().timeline().writes().stream()
+                        .map(TimelineInstant::requested)
+                        .collect(toImmutableSet()),
+                HistoryRange.ArchivedCommits.NONE);
+
+        List<List<String>> rows = reader.search(
+                "id", ids, 1, (context, request) -> IncrementalReader.open(context, request, everyCommit));
+
+        spark.where("id", ids::contains).assertSameAs(spark.matching(rows, "id", ids::contains));
+        assertThat(reader.count(SliceReader.FILES_SEARCHED)).isPositive();
     }
 
     @Test

@@ -227,8 +227,7 @@ public final class HudiSessionProperties {
         return new ReadOptions(
                 BundledSessionProperties.parquetOptions(session, parquet),
                 Math.min(session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(), mostMergeMemory()),
-                mergeCache(session),
-                session.getProperty(switchOf(Assumption.UNIQUE_KEYS), Boolean.class));
+                mergeCache(session));
     }
 
     /** A session may raise the catalog's setting only as far as all merges together fit half the heap. */

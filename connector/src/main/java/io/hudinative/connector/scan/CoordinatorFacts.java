@@ -54,7 +54,7 @@ public final class CoordinatorFacts {
                         sessionProperties.readOptions(session).parquet())
                 .withMaxBufferSize(BUFFER_SIZE)
                 .build();
-        ReadOptions options = new ReadOptions(parquet, MERGE_MEMORY.toBytes(), false, false);
+        ReadOptions options = new ReadOptions(parquet, MERGE_MEMORY.toBytes(), false);
         String queryId = session.getQueryId();
         BackgroundChecks checks = (subject, check) -> queue.request(
                 new BackgroundCheckQueue.Subject(snapshot.table().storage().cacheScope(), subject), queryId, () -> {

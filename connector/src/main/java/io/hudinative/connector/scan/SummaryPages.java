@@ -58,6 +58,7 @@ record SummaryPages(ReadContext context, TupleDomain<ColumnReference> enforced, 
                                         SlicePart.WHOLE,
                                         stored,
                                         enforced.intersect(hint),
+                                        Optional.empty(),
                                         Optional.empty())))
                 .onClose(own.memory()::close);
     }

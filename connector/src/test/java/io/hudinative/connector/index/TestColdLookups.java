@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,29 +74,6 @@ final class TestColdLookups {
                     .hasSize(row.getField(0).equals(35) ? 2 : 1);
             assertThat(trace.count("plan.slicesSelected")).isEqualTo(1);
         }
-    }
-
-    @Test
-    void trustInUniqueKeysEndsTheSearchAtTheHit() {
-
-        // Without bounds, every page has to be searched.
-        lake.addCatalog("one_thread", Map.of("hudi.storage-parallelism", "1", "parquet.ignore-statistics", "true"));
-        String sql =
-                "SELECT seq FROM one_thread.lake.%s WHERE id = 'k00007'".formatted(lake.table("v9_mor_many_pages"));
-        Function<Boolean, QueryTrace> lookUp = unique -> QueryTrace.of(
-                lake.runner(),
-                TestLake.session()
-                        .setCatalogSessionProperty("one_thread", "merge_cache_enabled", "false")
-                        .setCatalogSessionProperty("one_thread", "trust_unique_keys", unique.toString())
-                        .build(),
-                sql);
-        lookUp.apply(false);
-
-        QueryTrace whole = lookUp.apply(false);
-        QueryTrace ended = lookUp.apply(true);
-
-        assertThat(ended.rows()).isEqualTo(whole.rows()).hasSize(1);
-        assertThat(ended.count("read.bytesRead")).isLessThan(whole.count("read.bytesRead"));
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
-import io.hudinative.reader.lookup.ValueScan;
+import io.hudinative.reader.SliceReader;
 import io.trino.Session;
 import io.trino.testing.MaterializedResult;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Joins whose keys the record index does not place, so that the workers find them from their filter. */
 final class TestLargeJoins {
-    private static final String SEARCHED = "read." + ValueScan.FILES_SEARCHED;
+    private static final String SEARCHED = "read." + SliceReader.FILES_SEARCHED;
     private static final Session UNPLACED = join().build();
     private static final Session UNFILTERED =
             join().setSystemProperty("enable_dynamic_filtering", "false").build();

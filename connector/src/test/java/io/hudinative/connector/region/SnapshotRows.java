@@ -42,10 +42,8 @@ import java.util.stream.Stream;
 
 /** A snapshot's merged rows as sorted text, without the meta columns. */
 public final class SnapshotRows {
-    private static final ReadOptions UNCACHED =
-            new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, false);
-    private static final ReadOptions CACHED =
-            new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true, false);
+    private static final ReadOptions UNCACHED = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
+    private static final ReadOptions CACHED = new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true);
 
     private SnapshotRows() {}
 
@@ -91,8 +89,8 @@ public final class SnapshotRows {
                                     SlicePart.WHOLE,
                                     dataColumns(snapshot),
                                     predicate,
-                                    planned.keys()
-                                            .flatMap(lookup -> lookup.resolve(facts, Stream.of(planned.slice())))))));
+                                    planned.keys().flatMap(lookup -> lookup.resolve(facts, Stream.of(planned.slice()))),
+                                    planned.search()))));
         }
         return rows.stream().sorted().toList();
     }

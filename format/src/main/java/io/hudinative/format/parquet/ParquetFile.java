@@ -2,13 +2,11 @@
 package io.hudinative.format.parquet;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.HudiErrorCode.HUDI_BAD_DATA;
 import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
-import static java.lang.Math.ceilDiv;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
@@ -52,7 +50,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -127,31 +124,6 @@ public final class ParquetFile implements AutoCloseable {
     public PrefetchedBytes openAgain() {
         long length = footer().fileLength();
         return bytes.through(new MeteredBytes(table.storage().open(file.withLength(length)), table.counters()));
-    }
-
-    public boolean footerAtHand() {
-        return footer != null || table.cache(FOOTERS).contains(identity().at(start));
-    }
-
-    /** Fetches the footer, and at the same time a range that will most likely be wanted next, in several requests. */
-    public void fetchFooterAnd(long position, int length, int requests) {
-        byte[] range = new byte[length];
-        int each = ceilDiv(length, requests);
-        List<Supplier<Boolean>> reads = new ArrayList<>(List.of(() -> footer() != null));
-        for (int next = 0; next < length; next += each) {
-            int offset = next;
-            // The file's recorded length may be wrong, which only its footer can tell.
-            reads.add(() -> StorageErrors.whenReadable(() -> {
-                        try (FileBytes part = new MeteredBytes(table.storage().open(file), table.counters())) {
-                            part.readFully(position + offset, range, offset, Math.min(each, length - offset));
-                            return range;
-                        }
-                    })
-                    .isPresent());
-        }
-        if (!table.parallel().map(reads, Supplier::get).contains(false)) {
-            bytes.keep(position, wrappedBuffer(range));
-        }
     }
 
     public TableAccess table() {

@@ -9,6 +9,7 @@ import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.MeteredBytes;
+import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -21,10 +22,11 @@ final class TestParquetFile {
     private final TableAccess table = snapshot.table();
 
     @Test
-    void rangeThatCameWithTheFooterNeedsNoRequestOnAnyThread() {
+    void fetchedRangeNeedsNoRequestOnAnyThread() {
         Slice expected = table.storage().read(stored, 1100, 3901);
         try (ParquetFile file = ParquetFile.open(table, stored, 1)) {
-            file.fetchFooterAnd(1000, 4001, 3);
+            file.footer();
+            ((PrefetchedBytes) file.bytes()).fetch(1000, 4001);
             long fetched = table.counters().get(MeteredBytes.BYTES_READ);
 
             try (FileBytes other = file.openAgain()) {
@@ -35,9 +37,8 @@ final class TestParquetFile {
     }
 
     @Test
-    void rangePastTheRealEndIsDropped() {
+    void findsTheFooterOfAFileThatIsShorterThanRecorded() {
         try (ParquetFile file = ParquetFile.open(table, stored.withLength(stored.length() + 5000))) {
-            file.fetchFooterAnd(stored.length() - 100, 4000, 2);
 
             assertThat(file.footer().fileLength()).isEqualTo(stored.length());
             assertThat(file.bytes().read(stored.length() - 4, 4).toStringUtf8()).isEqualTo("PAR1");

@@ -4,6 +4,9 @@ package io.hudinative.reader.avro;
 import io.hudinative.format.avro.AvroBinary;
 import io.hudinative.format.encoding.ByteCursor;
 import io.hudinative.metadata.schema.AvroTypes;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.avro.Schema;
 
@@ -15,6 +18,11 @@ final class FieldSkipper {
     private static final int OTHER = -3;
     private static final int NO_TAG = -1;
     private static final int MAX_WIDTH = 64;
+    // The fast path reads a union's tag and eight more bytes without checking the end of the array.
+    private static final int LOOKAHEAD = 1 + Long.BYTES;
+    private static final long CONTINUATION_BITS = 0x8080808080808080L;
+    private static final VarHandle LITTLE_LONG =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Schema[] schemas;
     private final int[] widths;
@@ -58,7 +66,7 @@ final class FieldSkipper {
         int width = widths[field];
         for (int record = 0; record < records.size; record++) {
             int at = positions[record];
-            int end = at < bytes.length - Words.LOOKAHEAD ? end(bytes, at, tag, width) : OTHER;
+            int end = at < bytes.length - LOOKAHEAD ? end(bytes, at, tag, width) : OTHER;
             if (end < 0 || end > limits[record]) {
                 ByteCursor in = records.rest(record);
                 AvroBinary.skip(schemas[field], in);
@@ -82,7 +90,9 @@ final class FieldSkipper {
             return length < 0 || (length & 1) != 0 ? OTHER : at + (length >> 1);
         }
         if (width == VARINT) {
-            int size = Words.numberBytes(Words.at(bytes, at));
+            // A number ends at its first byte without the high bit. Testing eight bytes at once needs no branch.
+            long word = (long) LITTLE_LONG.get(bytes, at);
+            int size = (Long.numberOfTrailingZeros(~word & CONTINUATION_BITS) >>> 3) + 1;
             return size > Long.BYTES ? OTHER : at + size;
         }
         return width < 0 ? OTHER : at + width;

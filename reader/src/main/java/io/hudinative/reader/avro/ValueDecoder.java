@@ -21,7 +21,6 @@ import io.trino.spi.block.RowBlockBuilder;
 import io.trino.spi.block.VariableWidthBlockBuilder;
 import io.trino.spi.type.BooleanType;
 import io.trino.spi.type.Decimals;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -47,11 +46,10 @@ final class ValueDecoder {
 
     private static final int NOT_A_UNION = -1;
     private static final int SKIPPED = -1;
-    private static final int UNUSUAL = -1;
 
     private final Schema schema;
     private final Encoding encoding;
-    private final boolean usual;
+
     private final int valueBranch;
     private final int branchCount;
     private final long multiplier;
@@ -90,8 +88,6 @@ final class ValueDecoder {
             case UNION -> Encoding.UNION;
         };
 
-        this.usual = EnumSet.of(Encoding.INT, Encoding.LONG, Encoding.DOUBLE, Encoding.BYTES)
-                .contains(encoding);
         List<Schema> parts = type.isEmpty()
                 ? List.of()
                 : switch (encoding) {
@@ -129,45 +125,11 @@ final class ValueDecoder {
     }
 
     void decode(RecordBatch records, BlockBuilder out) {
-        byte[] bytes = records.bytes;
-        int tagBytes = valueBranch == NOT_A_UNION ? 0 : 1;
         for (int record = 0; record < records.size; record++) {
-            int at = records.positions[record];
-            int end = usual && at < bytes.length - Words.LOOKAHEAD && (tagBytes == 0 || bytes[at] == 2 * valueBranch)
-                    ? decodeUsual(bytes, at + tagBytes, records.limits[record], out)
-                    : UNUSUAL;
-            if (end == UNUSUAL) {
-                ByteCursor in = records.rest(record);
-                decode(in, out);
-                end = in.position();
-            }
-            records.positions[record] = end;
+            ByteCursor in = records.rest(record);
+            decode(in, out);
+            records.positions[record] = in.position();
         }
-    }
-
-    /** Most values are a number that fits a word, or text. Returns where it ends. */
-    private int decodeUsual(byte[] bytes, int at, int limit, BlockBuilder out) {
-        long word = Words.at(bytes, at);
-        int size = encoding == Encoding.DOUBLE ? Double.BYTES : Words.numberBytes(word);
-        if (size > Long.BYTES || size > limit - at) {
-            return UNUSUAL;
-        }
-        if (encoding == Encoding.DOUBLE) {
-            BlockClasses.writeLong(out, word);
-            return at + size;
-        }
-        long number = Words.number(word, size);
-        if (encoding == Encoding.LONG) {
-            BlockClasses.writeLong(out, number * multiplier);
-        } else if (encoding == Encoding.INT) {
-            BlockClasses.writeInt(out, (int) number);
-        } else if (number >= 0 && number <= limit - at - size) {
-            ((VariableWidthBlockBuilder) out).writeEntry(bytes, at + size, (int) number);
-            return at + size + (int) number;
-        } else {
-            return UNUSUAL;
-        }
-        return at + size;
     }
 
     private void decode(ByteCursor in, BlockBuilder out) {

@@ -42,7 +42,9 @@ record ChangeImages(
     /** @param needed the columns that the classifier's pages start with */
     PageStream read(boolean after, List<ColumnReference> needed, Optional<List<String>> wanted, Classifier classifier) {
         List<ColumnReference> all = ImmutableList.copyOf(Iterables.concat(needed, columns));
-        return SliceReader.open(context, new SliceRequest(slice(after), SlicePart.WHOLE, all, predicate, wanted))
+        return SliceReader.open(
+                        context,
+                        new SliceRequest(slice(after), SlicePart.WHOLE, all, predicate, wanted, Optional.empty()))
                 .map(page -> select(page, needed.size(), classifier.classify(page)))
                 .nonEmpty();
     }

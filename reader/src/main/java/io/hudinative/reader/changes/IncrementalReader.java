@@ -34,7 +34,8 @@ public final class IncrementalReader {
         columns.add(commitTime);
         TupleDomain<ColumnReference> predicate =
                 request.predicate().intersect(TupleDomain.withColumnDomains(Map.of(commitTime, wanted)));
-        SliceRequest timed = new SliceRequest(request.slice(), request.part(), columns, predicate, request.keys());
+        SliceRequest timed =
+                new SliceRequest(request.slice(), request.part(), columns, predicate, request.keys(), request.search());
         // A file holds few distinct times.
         Map<Slice, Boolean> verdicts = new HashMap<>();
         PageStream kept = SliceReader.open(context, timed).map(page -> {

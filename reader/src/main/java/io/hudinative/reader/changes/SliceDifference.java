@@ -1,18 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.changes;
 
-import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL;
-import static io.trino.spi.function.InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL;
-import static io.trino.spi.function.InvocationConvention.simpleConvention;
-
-import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.airlift.slice.Slices;
 import io.airlift.slice.XxHash64;
 import io.hudinative.format.type.ColumnReference;
-import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.table.MergeRules;
@@ -26,11 +20,10 @@ import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.PageStream;
-import io.trino.spi.block.Block;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
-import java.lang.invoke.MethodHandle;
+import io.trino.spi.type.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +39,7 @@ final class SliceDifference {
     private final RecordKeyColumn keyColumn;
     // The key's columns, and then those that tell a row's versions apart.
     private final List<ColumnReference> columns;
-    private final List<MethodHandle> hashers;
+    private final List<Type> versionTypes;
     private final List<KeyPass> passes;
     // A lookup returns a few rows too many, and not the same ones on both sides.
     private final Optional<KeyTable> wanted;
@@ -68,10 +61,7 @@ final class SliceDifference {
                                 || column.root().name().equals(MetaColumns.COMMIT_TIME))
                         .toList();
         this.columns = ImmutableList.copyOf(Iterables.concat(keyColumn.columns(), versionColumns));
-        this.hashers = Blocks.types(versionColumns).stream()
-                .map(type -> TrinoTypes.operators()
-                        .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL)))
-                .toList();
+        this.versionTypes = Blocks.types(versionColumns);
         this.passes = KeyPass.split(
                 BYTES_PER_ROW
                         * images.keys().map(keys -> (long) keys.size()).orElse(Math.max(before.count(), after.count())),
@@ -104,22 +94,20 @@ final class SliceDifference {
     }
 
     private void count(boolean after, KeyPass pass, VersionBalance balance, Reservation memory) {
-        try (PageStream pages = SliceReader.open(
-                context,
-                new SliceRequest(images.slice(after), SlicePart.WHOLE, columns, TupleDomain.all(), images.keys()))) {
-            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                VariableWidthBlock keys = keyColumn.keys(page);
-                long[] fingerprints = fingerprints(page);
-                for (int position = 0; position < fingerprints.length; position++) {
-                    long hash = RecordKeyColumn.hash(keys, position);
-                    if (pass.includes((int) hash)
-                            && (wanted.isEmpty() || wanted.get().find(keys, position) != KeyTable.ABSENT)) {
-                        balance.count(keys, position, hash, fingerprints[position], after);
-                    }
+        SliceRequest request = new SliceRequest(
+                images.slice(after), SlicePart.WHOLE, columns, TupleDomain.all(), images.keys(), Optional.empty());
+        SliceReader.open(context, request).forEach(page -> {
+            VariableWidthBlock keys = keyColumn.keys(page);
+            long[] fingerprints = fingerprints(page);
+            for (int position = 0; position < fingerprints.length; position++) {
+                long hash = RecordKeyColumn.hash(keys, position);
+                if (pass.includes((int) hash)
+                        && (wanted.isEmpty() || wanted.get().find(keys, position) != KeyTable.ABSENT)) {
+                    balance.count(keys, position, hash, fingerprints[position], after);
                 }
-                memory.setBytes(balance.retainedBytes());
             }
-        }
+            memory.setBytes(balance.retainedBytes());
+        });
     }
 
     private PageStream changedRows(boolean after, VersionBalance balance) {
@@ -137,23 +125,11 @@ final class SliceDifference {
 
     private long[] fingerprints(SourcePage page) {
         long[] fingerprints = new long[page.getPositionCount()];
-        int first = columns.size() - hashers.size();
-        for (int column = 0; column < hashers.size(); column++) {
-            Block block = page.getBlock(first + column);
-            for (int position = 0; position < fingerprints.length; position++) {
-                fingerprints[position] = XxHash64.hash(fingerprints[position])
-                        + (block.isNull(position) ? 0 : hash(hashers.get(column), block, position));
-            }
+        int first = columns.size() - versionTypes.size();
+        for (int column = 0; column < versionTypes.size(); column++) {
+            long[] hashes = Blocks.hashes(versionTypes.get(column), page.getBlock(first + column));
+            Arrays.setAll(fingerprints, position -> XxHash64.hash(fingerprints[position]) + hashes[position]);
         }
         return fingerprints;
-    }
-
-    private static long hash(MethodHandle hasher, Block block, int position) {
-        try {
-            return (long) hasher.invokeExact(block, position);
-        } catch (Throwable e) {
-            Throwables.throwIfUnchecked(e);
-            throw new IllegalStateException(e);
-        }
     }
 }

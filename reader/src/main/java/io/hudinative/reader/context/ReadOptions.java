@@ -6,7 +6,5 @@ import io.trino.parquet.ParquetReaderOptions;
 /**
  * @param mergeMemoryBytes about the most that one split holds to merge. Larger logs are streamed, in several passes
  * @param mergeCache whether decoded logs, resolved slices and key maps are shared between queries
- * @param uniqueKeys whether a lookup may take a base file to hold each key at most once
  */
-public record ReadOptions(
-        ParquetReaderOptions parquet, long mergeMemoryBytes, boolean mergeCache, boolean uniqueKeys) {}
+public record ReadOptions(ParquetReaderOptions parquet, long mergeMemoryBytes, boolean mergeCache) {}

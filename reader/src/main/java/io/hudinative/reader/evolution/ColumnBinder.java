@@ -16,6 +16,7 @@ import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.schema.MicrosLabel;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.RowPlace;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.RowBlock;
@@ -62,7 +63,10 @@ public record ColumnBinder(
             NullableValue value = table.partitioning().columns().contains(column)
                     ? folderValue(column)
                     : valueOf(column.type(), Blocks.dereference(DeclaredDefaults.of(wanted), column.depth()));
-            return new ColumnBinding(Optional.empty(), Optional.empty(), 0, value);
+            boolean rowNumber = RowPlace.of(column)
+                    .filter(place -> place != RowPlace.LOG_BLOCK)
+                    .isPresent();
+            return new ColumnBinding(Optional.empty(), Optional.empty(), 0, value, rowNumber);
         }
         Plan plan = plan(wanted.type(), written.type(), field.get().type(), wanted.name());
         return new ColumnBinding(
@@ -71,7 +75,8 @@ public record ColumnBinder(
                         ? Optional.of(block -> Blocks.withNullsAs(plan.apply(block), folderValue(column)))
                         : plan.conversion(),
                 column.depth(),
-                NullableValue.asNull(BIGINT));
+                NullableValue.asNull(BIGINT),
+                false);
     }
 
     private NullableValue folderValue(ColumnReference column) {

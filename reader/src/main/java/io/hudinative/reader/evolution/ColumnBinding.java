@@ -6,6 +6,7 @@ import io.hudinative.reader.page.Blocks;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.NullableValue;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
@@ -17,8 +18,17 @@ import java.util.function.UnaryOperator;
  * @param whenAbsent the value of a column that the file lacks
  */
 public record ColumnBinding(
-        Optional<HudiField> stored, Optional<UnaryOperator<Block>> conversion, int depth, NullableValue whenAbsent) {
+        Optional<HudiField> stored,
+        Optional<UnaryOperator<Block>> conversion,
+        int depth,
+        NullableValue whenAbsent,
+        boolean rowNumber) {
     public Block finish(Block read) {
         return Blocks.dereference(conversion.isPresent() ? conversion.get().apply(read) : read, depth);
+    }
+
+    /** Returns the values of a column that the file lacks, for rows that have the given numbers in the file. */
+    public Block unstoredValues(int count, IntUnaryOperator rowNumbers) {
+        return rowNumber ? Blocks.numbers(count, rowNumbers) : Blocks.constant(whenAbsent, count);
     }
 }

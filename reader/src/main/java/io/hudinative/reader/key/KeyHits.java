@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.key;
 
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+import io.hudinative.reader.page.RowPlace;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.VariableWidthBlockBuilder;
+import io.trino.spi.connector.SourcePage;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import org.roaringbitmap.RoaringBitmap;
@@ -22,17 +28,18 @@ public final class KeyHits {
         keys.addAll(later.keys);
     }
 
-    public int size() {
-        return rows.size();
-    }
-
     public RoaringBitmap rows() {
         return RoaringBitmap.bitmapOf(rows.toIntArray());
     }
 
-    /** The key of one of the rows. */
-    public int keyOf(int row) {
-        return keys.getInt(Arrays.binarySearch(rows.elements(), 0, rows.size(), row));
+    /** Returns the keys of a page of rows that were all found here. The page's last column is the row number. */
+    public Block keysOf(SourcePage page, KeyTable table) {
+        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, page.getPositionCount());
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            int hit = Arrays.binarySearch(rows.elements(), 0, rows.size(), RowPlace.number(page, position));
+            builder.writeEntry(table.key(keys.getInt(hit)));
+        }
+        return builder.build();
     }
 
     /** For each key its first row, or else a negative number. */

@@ -84,6 +84,12 @@ public final class KeyTable {
         return add(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position), hash);
     }
 
+    public void addAll(VariableWidthBlock keys) {
+        for (int position = 0; position < keys.getPositionCount(); position++) {
+            add(keys, position, RecordKeyColumn.hash(keys, position));
+        }
+    }
+
     private int add(Slice data, int offset, int length, long hash) {
         int slot = probe(data, offset, length, hash);
         if (slots[slot] != 0) {

@@ -43,13 +43,13 @@ public record RecordKeyColumn(RecordKeys keys) {
 
     /** @param page has {@link #columns} first */
     public VariableWidthBlock keys(SourcePage page) {
-        return keys.stored() ? flatten(page.getBlock(0)) : build(page);
+        return keys.stored() ? Blocks.flatText(page.getBlock(0)) : build(page);
     }
 
     /** The keys that a delete block names, spelled as {@link #keys} spells them. */
     public VariableWidthBlock deletedKeys(Block named) {
         if (keys.stored() || !keys.mayNameLoneField()) {
-            return flatten(named);
+            return Blocks.flatText(named);
         }
         String prefix = keys.fields().getFirst().dottedName() + ":";
         VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, named.getPositionCount());
@@ -57,15 +57,6 @@ public record RecordKeyColumn(RecordKeys keys) {
             String key = VARCHAR.getSlice(named, position).toStringUtf8();
             builder.writeEntry(utf8Slice(key.startsWith(prefix) ? key.substring(prefix.length()) : key));
         }
-        return builder.buildValueBlock();
-    }
-
-    private static VariableWidthBlock flatten(Block block) {
-        if (block instanceof VariableWidthBlock flat) {
-            return flat;
-        }
-        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, block.getPositionCount());
-        Blocks.appendAll(block, builder);
         return builder.buildValueBlock();
     }
 

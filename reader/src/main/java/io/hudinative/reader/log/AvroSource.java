@@ -56,12 +56,12 @@ final class AvroSource extends LogSource {
 
     @Override
     PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
-        int wanted = records.map(RoaringBitmap::getCardinality).orElse(count());
+        int wanted = records.map(RoaringBitmap::getCardinality).orElse(rowCount());
         RecordDecoder decoder =
                 new RecordDecoder(block().requireSchema(), binder().bind(columns), Math.min(wanted, pageRows));
         if (records.isPresent()
                 && wanted <= PAGE_ROWS
-                && (wanted - 1L) * RECORDS_PER_SOUGHT < count()
+                && (wanted - 1L) * RECORDS_PER_SOUGHT < rowCount()
                 && wanted > 0
                 && records.get().last() >= wanted
                 && origin.context().options().mergeCache()) {

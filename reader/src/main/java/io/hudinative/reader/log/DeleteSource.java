@@ -54,12 +54,12 @@ final class DeleteSource extends LogSource {
     @Override
     PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
         List<ColumnReference> ordering = origin.context().definition().merge().orderingFields();
-        BlockBuilder keys = VARCHAR.createBlockBuilder(null, count());
-        BlockBuilder plain = BooleanType.BOOLEAN.createBlockBuilder(null, count());
-        BlockBuilder rounded = BooleanType.BOOLEAN.createBlockBuilder(null, count());
+        BlockBuilder keys = VARCHAR.createBlockBuilder(null, rowCount());
+        BlockBuilder plain = BooleanType.BOOLEAN.createBlockBuilder(null, rowCount());
+        BlockBuilder rounded = BooleanType.BOOLEAN.createBlockBuilder(null, rowCount());
         List<Type> types = Blocks.types(ordering);
         List<BlockBuilder> values = types.stream()
-                .map(type -> type.createBlockBuilder(null, count()))
+                .map(type -> type.createBlockBuilder(null, rowCount()))
                 .toList();
         DeleteBlock.read(content(), (key, value) -> {
             VARCHAR.writeSlice(keys, key);
@@ -90,9 +90,9 @@ final class DeleteSource extends LogSource {
         blocks.put(RecordKeyColumn.STORED, keys.build());
         blocks.put(PLAIN_DELETE, plain.build());
         blocks.put(ROUNDED_DELETE, rounded.build());
-        columns.forEach(column ->
-                blocks.putIfAbsent(column, RunLengthEncodedBlock.create(TrinoTypes.of(column.type()), null, count())));
-        Page page = new Page(count(), columns.stream().map(blocks::get).toArray(Block[]::new));
+        columns.forEach(column -> blocks.putIfAbsent(
+                column, RunLengthEncodedBlock.create(TrinoTypes.of(column.type()), null, rowCount())));
+        Page page = new Page(rowCount(), columns.stream().map(blocks::get).toArray(Block[]::new));
         return PageStream.of(
                 records.isEmpty()
                         ? page

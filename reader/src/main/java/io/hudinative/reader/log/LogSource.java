@@ -3,6 +3,7 @@ package io.hudinative.reader.log;
 
 import static io.airlift.slice.SizeOf.sizeOf;
 
+import com.google.common.base.Suppliers;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.log.LogBlock;
 import io.hudinative.format.log.OpenLogFile;
@@ -19,9 +20,13 @@ import io.hudinative.reader.evolution.LegacyCalendar;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
+import io.hudinative.reader.parquet.RowSelection;
+import io.hudinative.reader.parquet.StoredRows;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +37,7 @@ import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** One log block, as rows of the table's columns. */
-public abstract sealed class LogSource permits AvroSource, DeleteSource, ParquetSource {
+public abstract sealed class LogSource implements StoredRows permits AvroSource, DeleteSource, ParquetSource {
     /** A column that is true for the entries of a delete block that carry no ordering value, and null elsewhere. */
     public static final ColumnReference PLAIN_DELETE =
             ColumnReference.of(HudiField.of("$plain_delete", HudiType.of(HudiType.Kind.BOOLEAN)));
@@ -89,11 +94,18 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
         return origin.context().table().identify(origin.file().file());
     }
 
+    @Override
     public FileIdentity.Part part() {
         return identity().at(block().contentOffset());
     }
 
-    public int count() {
+    @Override
+    public InstantTime instant() {
+        return block().instant();
+    }
+
+    @Override
+    public int rowCount() {
         if (count < 0) {
             count = origin.context().table().cache(COUNTS).get(part(), () -> {
                 try (Reservation memory = origin.context().reserve(LogSource.class)) {
@@ -106,12 +118,12 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
     }
 
     /** The base row of each entry, or none unless the block has a valid one for each. */
-    public int[] positions(InstantTime baseInstant, int baseRows) {
+    public int[] positions(StoredRows base) {
         if (positions != null) {
             return positions;
         }
         int[] rows = block().positions()
-                .flatMap(recorded -> recorded.decode(baseInstant, count(), baseRows))
+                .flatMap(recorded -> recorded.decode(base.instant(), rowCount(), base.rowCount()))
                 .orElse(new int[0]);
         if (origin.logs().fitsMemory()) {
             positions = rows;
@@ -121,22 +133,28 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
     }
 
     /** Whether its header has {@link #positions}, which may yet prove invalid. */
-    public boolean claimsPositions(InstantTime baseInstant) {
+    public boolean claimsPositions(StoredRows base) {
         return block().positions()
-                .filter(recorded -> recorded.baseInstant().equals(baseInstant))
+                .filter(recorded -> recorded.baseInstant().equals(base.instant()))
                 .isPresent();
     }
 
-    /** The entries that have these base rows among a block's {@link #positions}. */
-    public static RoaringBitmap recordsAt(int[] positions, RoaringBitmap rows) {
+    /** Returns whether each of the block's entries names a valid row of the base file. */
+    public boolean hasPositions(StoredRows base) {
+        return positions(base).length == rowCount();
+    }
+
+    /** Returns the entries whose {@link #positions} are among the given rows of the base file. */
+    public RoaringBitmap recordsAt(StoredRows base, RoaringBitmap rows) {
+        int[] sorted = positions(base);
         return RoaringBitmap.bitmapOf(rows.stream()
-                .map(row -> Arrays.binarySearch(positions, row))
+                .map(row -> Arrays.binarySearch(sorted, row))
                 .filter(record -> record >= 0)
                 .toArray());
     }
 
     public static long count(List<LogSource> blocks) {
-        return blocks.stream().mapToLong(LogSource::count).sum();
+        return blocks.stream().mapToLong(LogSource::rowCount).sum();
     }
 
     /** Decodes, in one pass, those of the columns that are not at hand. Logs past the budget are left to be streamed. */
@@ -152,7 +170,7 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
         // A compressed block can decode to many times its size, so it is accounted, and given up, page by page.
         Optional<Page> page;
         try (Reservation memory = origin.context().reserve(LogSource.class)) {
-            page = parse(() -> decode(missing, Optional.empty(), Math.max(1, count()))
+            page = parse(() -> decode(missing, Optional.empty(), Math.max(1, rowCount()))
                     .collect(Blocks.types(missing), bytes -> {
                         memory.setBytes(bytes);
                         return origin.logs().admits(bytes);
@@ -223,13 +241,18 @@ public abstract sealed class LogSource permits AvroSource, DeleteSource, Parquet
                 : values.copyPositions(positions, 0, count);
     }
 
-    /** Reads no further than these records. */
-    public PageStream readFirst(List<ColumnReference> columns, int records) {
-        return stream(columns, Optional.of(RoaringBitmap.bitmapOfRange(0, Math.min(records, count()))));
+    @Override
+    public PageStream scan(List<ColumnReference> columns, TupleDomain<ColumnReference> predicate, RowSelection rows) {
+        RoaringBitmap records = rows.only().orElseGet(() -> RoaringBitmap.bitmapOfRange(0, rowCount()));
+        if (records.isEmpty()) {
+            return PageStream.EMPTY;
+        }
+        Supplier<int[]> numbers = Suppliers.memoize(records::toArray);
+        return RowPlace.addTo(read(RowPlace.dataColumns(columns), records), columns, (_, row) -> numbers.get()[row]);
     }
 
     private Page page(List<ColumnReference> columns) {
-        return new Page(count(), columns.stream().map(decoded::get).toArray(Block[]::new));
+        return new Page(rowCount(), columns.stream().map(decoded::get).toArray(Block[]::new));
     }
 
     private PageStream stream(List<ColumnReference> columns, Optional<RoaringBitmap> records) {

@@ -10,7 +10,6 @@ import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.evolution.ColumnBinder;
 import io.hudinative.reader.evolution.LegacyCalendar;
 import io.hudinative.reader.page.PageStream;
-import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.ParquetScan;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.parquet.ParquetReaderOptions;
@@ -51,10 +50,9 @@ final class ParquetSource extends LogSource {
     @Override
     PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows) {
         ReadContext context = origin.context();
-        RowSelection rows = new RowSelection(SlicePart.WHOLE, records, DeadRows.NONE);
+        RowSelection rows = new RowSelection(SlicePart.WHOLE, records, new RoaringBitmap());
         ParquetReaderOptions options = context.options().parquet();
         return file.guard(
-                        () -> new ParquetScan(file, binder().bind(columns), Map.of(), rows, options, context.memory()))
-                .pages();
+                () -> new ParquetScan(file, binder().bind(columns), Map.of(), rows, options, context.memory()));
     }
 }

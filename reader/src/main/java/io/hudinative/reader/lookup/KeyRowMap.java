@@ -5,19 +5,16 @@ import static io.airlift.slice.SizeOf.sizeOf;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.primitives.ImmutableLongArray;
-import io.airlift.slice.Slice;
-import io.airlift.slice.XxHash64;
 import io.hudinative.format.cache.Retained;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the rows of a base file or log block that may hold a key, in six bytes a row. It keeps a fingerprint and not
  * the key, so it never misses a row, but now and then names one too many.
  */
-public final class KeyRowMap implements Retained {
+final class KeyRowMap implements Retained {
     private static final int MAX_REPEATS_IN_SLOTS = 4;
 
     private final int[] slots;
@@ -54,10 +51,6 @@ public final class KeyRowMap implements Retained {
 
     private int home(long hash) {
         return (int) (((hash >>> 32) * slots.length) >>> 32);
-    }
-
-    public RoaringBitmap candidates(List<Slice> keys) {
-        return candidates(ImmutableLongArray.copyOf(keys.stream().mapToLong(XxHash64::hash)));
     }
 
     RoaringBitmap candidates(ImmutableLongArray hashes) {

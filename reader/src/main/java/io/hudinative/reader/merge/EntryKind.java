@@ -15,17 +15,6 @@ enum EntryKind {
     /** A delete with no ordering value, which wins however late it is. */
     PLAIN_DELETE;
 
-    private static final EntryKind[] VALUES = values();
-
-    static EntryKind of(byte code) {
-        return VALUES[code];
-    }
-
-    @SuppressWarnings("EnumOrdinal") // Never stored outside one merge.
-    byte code() {
-        return (byte) ordinal();
-    }
-
     boolean delete() {
         return this != RECORD && this != PARTIAL_RECORD;
     }

@@ -3,6 +3,7 @@ package io.hudinative.reader.merge;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
+import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
@@ -31,11 +32,11 @@ record FillPatcher(MergeRules rules, MergeRules.Fill fill, List<ColumnReference>
     }
 
     @Override
-    public List<Page> patch(PatchSources sources) {
+    public List<PatchedRows> patch(PatchSources sources) {
         Block[] blocks = IntStream.range(0, columns.size())
                 .mapToObj(channel -> patch(sources, channel))
                 .toArray(Block[]::new);
-        return List.of(new Page(sources.batch().length, blocks));
+        return List.of(new PatchedRows(new Page(sources.batch().length, blocks), Ints.asList(sources.batch())));
     }
 
     private Block patch(PatchSources sources, int channel) {

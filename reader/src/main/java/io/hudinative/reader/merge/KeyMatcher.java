@@ -2,12 +2,16 @@
 package io.hudinative.reader.merge;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
+import static org.apache.hadoop.hbase.io.compress.Compression.Algorithm.NONE;
 
+import io.hudinative.format.Parallel;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.key.KeyPass;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.lookup.RowLocator;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.VariableWidthBlock;
@@ -16,10 +20,12 @@ import java.util.List;
 
 /** Matches by record key, probing the logs' keys with the base file's key column. */
 final class KeyMatcher implements RowMatcher {
+    private final ReadContext context;
     private final RecordKeyColumn keyColumn;
     private final KeyTable table;
 
-    KeyMatcher(RecordKeyColumn keyColumn, int expectedKeys) {
+    KeyMatcher(ReadContext context, RecordKeyColumn keyColumn, int expectedKeys) {
+        this.context = context;
         this.keyColumn = keyColumn;
         this.table = new KeyTable(expectedKeys);
     }
@@ -46,7 +52,10 @@ final class KeyMatcher implements RowMatcher {
     /** Where a base file repeats a key, Hudi gives the log entry to the first such row. */
     @Override
     public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
-        return base.find(table, candidates).firstRows(keyCount);
+        // One thread is enough, as the query's other splits keep the other cores busy.
+        return RowLocator.ofRecordKeys(context, base)
+                .find(table, candidates, Parallel.SERIAL)
+                .firstRows(keyCount);
     }
 
     @Override

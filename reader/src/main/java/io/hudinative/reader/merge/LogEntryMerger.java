@@ -6,6 +6,8 @@ import static io.airlift.slice.SizeOf.sizeOf;
 import io.hudinative.metadata.table.MergeRules;
 import io.trino.spi.block.Block;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Folds log entries per key, and then settles each key against its base row.
@@ -26,7 +28,7 @@ final class LogEntryMerger {
     private final IntArrayList blocks;
     private final IntArrayList records;
     private final IntArrayList successors;
-    private final EntryKinds kinds;
+    private final List<EntryKind> kinds;
     private final OrderingValues ordering;
     // Per key.
     private final IntArrayList heads;
@@ -36,7 +38,7 @@ final class LogEntryMerger {
         this.blocks = new IntArrayList(expectedEntries);
         this.records = new IntArrayList(expectedEntries);
         this.successors = new IntArrayList(expectedEntries);
-        this.kinds = new EntryKinds(expectedEntries);
+        this.kinds = new ArrayList<>(expectedEntries);
         this.heads = new IntArrayList(expectedEntries);
         this.tails = new IntArrayList(expectedEntries);
         this.rules = rules;
@@ -186,9 +188,6 @@ final class LogEntryMerger {
     }
 
     long retainedBytes() {
-        return 3 * sizeOf(blocks.elements())
-                + kinds.retainedBytes()
-                + 2 * sizeOf(heads.elements())
-                + ordering.retainedBytes();
+        return 4 * sizeOf(blocks.elements()) + 2 * sizeOf(heads.elements()) + ordering.retainedBytes();
     }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
+import com.google.common.base.Suppliers;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.reader.context.ReadContext;
@@ -8,11 +9,13 @@ import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
 import io.hudinative.reader.parquet.BaseFileReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -31,9 +34,23 @@ public record LogRows(
     // Each batch reads streamed logs anew, so there its size is a trade against memory.
     private static final int STREAMED_PATCHES_PER_BATCH = 65_536;
 
+    /** Gives a place of a log record, or a negative number if the record has none. */
+    private interface Places {
+        int of(RowPlace place, int block, int record);
+    }
+
     /** @param keys if given, a block's records that may have a wanted key. Rows with other keys may be left out */
     public PageStream read(Optional<IntFunction<RoaringBitmap>> keys) {
         List<LogSource> blocks = logs.blocks();
+        List<ColumnReference> data = RowPlace.dataColumns(columns);
+        List<Supplier<int[]>> baseRows = blocks.stream()
+                .<Supplier<int[]>>map(block -> Suppliers.memoize(() -> block.positions(base.orElseThrow())))
+                .toList();
+        Places places = (place, block, record) -> switch (place) {
+            case LOG_BLOCK -> block;
+            case NUMBER -> record;
+            case BASE_ROW -> resolved.byPosition() ? baseRows.get(block).get()[record] : -1;
+        };
         Patches patches = resolved.patches();
         List<Supplier<PageStream>> parts = new ArrayList<>();
         List<RoaringBitmap> candidates = new ArrayList<>();
@@ -46,11 +63,16 @@ public record LogRows(
             }
             RoaringBitmap wanted = keys.isPresent() ? RoaringBitmap.and(live, candidates.get(index)) : live;
             if (!wanted.isEmpty()) {
+                int blockIndex = index;
                 parts.add(() -> {
                     if (keys.isEmpty()) {
-                        block.load(columns);
+                        block.load(data);
                     }
-                    return block.read(columns, wanted);
+                    Supplier<int[]> records = Suppliers.memoize(wanted::toArray);
+                    return RowPlace.addTo(
+                            block.read(data, wanted),
+                            columns,
+                            (place, row) -> places.of(place, blockIndex, records.get()[row]));
                 });
             }
         }
@@ -58,12 +80,12 @@ public record LogRows(
         int[] chosen = keys.isEmpty() ? patches.inBaseOrder() : patchesOf(candidates);
         if (chosen.length > 0) {
             RowPatcher patcher = context.definition().merge().payloadClass().isPresent()
-                    ? new PayloadPatcher(context, slice.partition(), columns)
-                    : new FillPatcher(context.definition().merge(), resolved.fill(), columns);
+                    ? new PayloadPatcher(context, slice.partition(), data)
+                    : new FillPatcher(context.definition().merge(), resolved.fill(), data);
             int batchSize = logs.fitsMemory() ? PATCHES_PER_BATCH : STREAMED_PATCHES_PER_BATCH;
             for (int start = 0; start < chosen.length; start += batchSize) {
                 int[] batch = Arrays.copyOfRange(chosen, start, Math.min(chosen.length, start + batchSize));
-                parts.add(() -> patch(patcher, batch, keys.isEmpty()));
+                parts.add(() -> patch(patcher, batch, keys.isEmpty(), places));
             }
         }
         return PageStream.concat(parts);
@@ -80,11 +102,17 @@ public record LogRows(
                 .toArray();
     }
 
-    private PageStream patch(RowPatcher patcher, int[] batch, boolean scanning) {
+    private PageStream patch(RowPatcher patcher, int[] batch, boolean scanning, Places places) {
         Reservation memory = context.reserve(LogRows.class);
-        PatchSources sources =
-                new PatchSources(logs.blocks(), base, resolved.patches(), batch, patcher.sourceColumns(), scanning);
+        Patches patches = resolved.patches();
+        PatchSources sources = new PatchSources(logs.blocks(), base, patches, batch, patcher.sourceColumns(), scanning);
         memory.setBytes(sources.retainedBytes());
-        return PageStream.of(patcher.patch(sources).iterator()).onClose(memory::close);
+        Function<RowPatcher.PatchedRows, Supplier<PageStream>> withPlaces =
+                rows -> () -> RowPlace.addTo(PageStream.of(rows.page()), columns, (place, row) -> {
+                    int source = patches.logSource(rows.patches().get(row));
+                    return places.of(place, patches.block(source), patches.record(source));
+                });
+        return PageStream.concat(patcher.patch(sources).stream().map(withPlaces).toList())
+                .onClose(memory::close);
     }
 }

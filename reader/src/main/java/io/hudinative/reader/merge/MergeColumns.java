@@ -15,6 +15,7 @@ import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.evolution.ValueText;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
+import io.hudinative.reader.page.Blocks;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.Type;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /** The columns that the merge needs of one log block, whatever the query asks for, and what they say of each entry. */
 final class MergeColumns {
@@ -54,14 +54,12 @@ final class MergeColumns {
     }
 
     Block[] ordering(SourcePage page) {
-        return IntStream.range(0, rules.orderingFields().size())
-                .mapToObj(field -> page.getBlock(firstOrdering + field))
-                .toArray(Block[]::new);
+        return Blocks.of(page, firstOrdering, rules.orderingFields().size());
     }
 
     /** The {@link EntryKind} of each position. */
-    byte[] kinds(SourcePage page) {
-        byte[] kinds = new byte[page.getPositionCount()];
+    EntryKind[] kinds(SourcePage page) {
+        EntryKind[] kinds = new EntryKind[page.getPositionCount()];
         int firstFlag = firstOrdering + rules.orderingFields().size();
         if (block.deletes()) {
             Block plain = page.getBlock(firstFlag);
@@ -69,17 +67,16 @@ final class MergeColumns {
             for (int position = 0; position < kinds.length; position++) {
                 EntryKind valued =
                         BOOLEAN.getBoolean(rounded, position) ? EntryKind.ROUNDED_DELETE : EntryKind.VALUED_DELETE;
-                kinds[position] = (BOOLEAN.getBoolean(plain, position) ? EntryKind.PLAIN_DELETE : valued).code();
+                kinds[position] = BOOLEAN.getBoolean(plain, position) ? EntryKind.PLAIN_DELETE : valued;
             }
             return kinds;
         }
-        Arrays.fill(kinds, (block.block().partial() ? EntryKind.PARTIAL_RECORD : EntryKind.RECORD).code());
+        Arrays.fill(kinds, block.block().partial() ? EntryKind.PARTIAL_RECORD : EntryKind.RECORD);
         for (int index = 0; index < markers.size(); index++) {
             IntPredicate marked = matcher(markers.get(index), page.getBlock(firstFlag + index));
             for (int position = 0; position < kinds.length; position++) {
                 if (marked.test(position)) {
-                    kinds[position] =
-                            (lacksOrdering(page, position) ? EntryKind.PLAIN_DELETE : EntryKind.MARKED_DELETE).code();
+                    kinds[position] = lacksOrdering(page, position) ? EntryKind.PLAIN_DELETE : EntryKind.MARKED_DELETE;
                 }
             }
         }

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.RowBatch;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** Finds the keys whose base row has a greater ordering value than their log entry. */
@@ -27,9 +32,10 @@ record NewerBaseRows(MergeRules rules, BaseFileReader base, RowSelection candida
             return baseWins;
         }
         // Updates are mostly newer than all of the base file, which its statistics show without a read.
-        try (RowBatch.Stream scan = base.scan(rules.orderingFields(), logValues.greaterThan(least), candidates)) {
-            RowBatch batch = scan.nextBatch();
-            if (batch == null) {
+        List<ColumnReference> scanned = RowPlace.withNumber(rules.orderingFields());
+        try (PageStream scan = base.scan(scanned, logValues.greaterThan(least), candidates)) {
+            SourcePage page = scan.next();
+            if (page == null) {
                 return baseWins;
             }
             long[] contested = IntStream.range(0, rows.length)
@@ -38,21 +44,17 @@ record NewerBaseRows(MergeRules rules, BaseFileReader base, RowSelection candida
                     .sorted()
                     .toArray();
             OrderingValues baseValue = new OrderingValues(rules);
-            for (int next = 0; batch != null && next < contested.length; batch = scan.nextBatch()) {
+            for (int next = 0; page != null && next < contested.length; page = scan.next()) {
                 Block[] columns = null;
-                for (int position = 0;
-                        position < batch.page().getPositionCount() && next < contested.length;
-                        position++) {
-                    int row = batch.row(position);
+                for (int position = 0; position < page.getPositionCount() && next < contested.length; position++) {
+                    int row = RowPlace.number(page, position);
                     while (next < contested.length && contested[next] >>> 32 < row) {
                         next++;
                     }
                     if (next < contested.length && contested[next] >>> 32 == row) {
                         columns = columns != null
                                 ? columns
-                                : IntStream.range(0, rules.orderingFields().size())
-                                        .mapToObj(batch.page()::getBlock)
-                                        .toArray(Block[]::new);
+                                : Blocks.of(page, 0, rules.orderingFields().size());
                         baseValue.clear();
                         baseValue.add(columns, position);
                         int key = (int) contested[next];

@@ -2,7 +2,6 @@
 package io.hudinative.reader.merge;
 
 import static io.airlift.slice.SizeOf.sizeOf;
-import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.floorDiv;
@@ -35,7 +34,7 @@ final class OrderingValues {
     private final List<Type> types;
     private final boolean binlog;
     private final boolean numeric;
-    private final boolean bigint;
+
     private final LongArrayList numbers = new LongArrayList();
     private final DynamicSliceOutput bytes = new DynamicSliceOutput(0);
     private final IntArrayList ends = IntArrayList.of(0);
@@ -45,16 +44,10 @@ final class OrderingValues {
         this.types = Blocks.types(fields);
         this.binlog = rules.ordering() == MergeRules.Ordering.BINLOG_POSITION;
         this.numeric = types.size() == 1 && types.getFirst().getJavaType().isPrimitive();
-        this.bigint = types.equals(List.of(BIGINT));
     }
 
     /** @param columns one block per ordering field */
     void add(Block[] columns, int position) {
-        // The usual case, without a call through the type.
-        if (bigint && !columns[0].mayHaveNull()) {
-            numbers.add(BIGINT.getLong(columns[0], position));
-            return;
-        }
         if (numeric) {
             numbers.add(columns[0].isNull(position) ? Long.MIN_VALUE : number(0, columns[0], position));
             return;

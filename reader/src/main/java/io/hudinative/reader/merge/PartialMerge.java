@@ -1,30 +1,35 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.ceilDiv;
+import static java.lang.Math.toIntExact;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
-import io.airlift.slice.Slice;
+import io.hudinative.format.Parallel;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
+import io.hudinative.reader.key.KeyHits;
+import io.hudinative.reader.key.KeyTable;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.hudinative.reader.log.LogSource;
-import io.hudinative.reader.lookup.KeyRowMaps;
-import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.lookup.RowLocator;
+import io.hudinative.reader.lookup.WantedValues;
+import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowSelection;
-import io.trino.spi.connector.SourcePage;
-import java.util.ArrayList;
-import java.util.HashSet;
+import io.hudinative.reader.parquet.StoredRows;
+import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
-import java.util.PrimitiveIterator;
-import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -34,15 +39,13 @@ import org.roaringbitmap.RoaringBitmap;
  * @param records for each earlier block, its entries with those keys
  * @param baseRows at least the base rows with those keys
  */
-record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelection baseRows) {
+public record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelection baseRows) {
     // Past these, picking entries and rows out costs as much as taking all.
     private static final int EARLIER_ENTRIES_PER_NEW = 2;
     private static final int BASE_ROWS_PER_PICKED = 256;
 
-    private static final int BYTES_PER_KEY = 150;
-
     /** Whether the blocks continue those of the earlier result, and add little enough. */
-    static boolean pays(ResolvedSlice earlier, List<LogSource> blocks, long maxNewEntries) {
+    static boolean worthExtending(ResolvedSlice earlier, List<LogSource> blocks, long maxNewEntries) {
         int known = earlier.blocks().size();
         if (known > blocks.size()
                 || !earlier.blocks().equals(Lists.transform(blocks.subList(0, known), ResolvedSlice.BlockId::of))) {
@@ -53,66 +56,74 @@ record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
                 && LogSource.count(blocks) - kept <= Math.min(maxNewEntries, ceilDiv(kept, EARLIER_ENTRIES_PER_NEW));
     }
 
-    /** The result says nothing of any other key. */
-    static PartialMerge ofKeys(List<RoaringBitmap> records, RoaringBitmap baseRows, int baseRowCount) {
-        ResolvedSlice nothing = new ResolvedSlice.Builder(new DeadRows(baseRowCount), records.size())
-                .build(List.of(), List.of(), false, MergeRules.Fill.NONE);
-        return new PartialMerge(nothing, records, RowSelection.of(baseRows));
+    /** Selects a lookup's keys, with no earlier result. The base file and the logs are searched at the same time. */
+    public static PartialMerge ofKeys(
+            ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, KeyTable keys) {
+        Parallel parallel = context.table().parallel();
+        Function<StoredRows, RoaringBitmap> find = file -> RowLocator.ofRecordKeys(context, file)
+                .find(keys, RowSelection.ALL, parallel)
+                .rows();
+        Supplier<RoaringBitmap> rows = Suppliers.memoize(() -> base.map(find).orElseGet(RoaringBitmap::new));
+        Supplier<List<RoaringBitmap>> searched = Suppliers.memoize(() -> {
+            logs.fetch(logs.blocks());
+            return logs.blocks().stream().map(find).toList();
+        });
+        Predicate<BiPredicate<LogSource, StoredRows>> everyBlock =
+                test -> base.isPresent() && logs.blocks().stream().allMatch(block -> test.test(block, base.get()));
+        // Logs whose headers give each record's base row need no search. Those claims can be validated only once the
+        // base file's footer has been read, which the other thread is doing.
+        parallel.prefetch(
+                List.of(rows, () -> everyBlock.test(LogSource::claimsPositions) ? List.of() : searched.get()));
+        List<RoaringBitmap> records;
+        if (everyBlock.test(LogSource::hasPositions)) {
+            records = recordsAt(logs.blocks(), base.orElseThrow(), rows.get());
+            logs.fetch(IntStream.range(0, records.size())
+                    .filter(block -> !records.get(block).isEmpty())
+                    .mapToObj(logs.blocks()::get)
+                    .toList());
+        } else {
+            records = searched.get();
+        }
+        ResolvedSlice nothing =
+                new ResolvedSlice.Builder(records.size()).build(List.of(), List.of(), false, MergeRules.Fill.NONE);
+        return new PartialMerge(nothing, records, RowSelection.of(rows.get()));
     }
 
-    static PartialMerge byPosition(
-            ResolvedSlice earlier, List<LogSource> blocks, Function<LogSource, int[]> positions, int baseRowCount) {
+    /** Selects the base rows that the new blocks name, and the earlier entries that name the same rows. */
+    static PartialMerge byPosition(ResolvedSlice earlier, List<LogSource> blocks, BaseFileReader base) {
         int known = earlier.blocks().size();
         RoaringBitmap rows = new RoaringBitmap();
-        blocks.subList(known, blocks.size()).forEach(block -> rows.add(positions.apply(block)));
-        List<RoaringBitmap> records = blocks.subList(0, known).stream()
-                .map(block -> LogSource.recordsAt(positions.apply(block), rows))
-                .toList();
-        return new PartialMerge(earlier, records, pick(rows, baseRowCount));
+        blocks.subList(known, blocks.size()).forEach(block -> rows.add(block.positions(base)));
+        return new PartialMerge(earlier, recordsAt(blocks.subList(0, known), base, rows), pick(rows, base.rowCount()));
     }
 
+    private static List<RoaringBitmap> recordsAt(List<LogSource> blocks, BaseFileReader base, RoaringBitmap rows) {
+        return blocks.stream().map(block -> block.recordsAt(base, rows)).toList();
+    }
+
+    /** Selects the base rows and the earlier entries that have one of the new blocks' keys. */
     static PartialMerge byKey(
-            ResolvedSlice earlier,
-            List<LogSource> blocks,
-            ReadContext context,
-            Optional<BaseFileReader> base,
-            Reservation memory) {
+            ResolvedSlice earlier, List<LogSource> blocks, ReadContext context, Optional<BaseFileReader> base) {
         int known = earlier.blocks().size();
-        Set<Slice> keys = new HashSet<>();
-        for (LogSource block : blocks.subList(known, blocks.size())) {
-            forEachKey(block, RoaringBitmap.bitmapOfRange(0, block.count()), (key, _) -> keys.add(key.copy()));
-            memory.setBytes((long) BYTES_PER_KEY * keys.size());
-        }
-        List<Slice> wanted = List.copyOf(keys);
-        List<RoaringBitmap> records = new ArrayList<>();
-        for (LogSource block : blocks.subList(0, known)) {
-            // A key map names a few records too many, and another key must not be resolved from a part of its entries.
-            RoaringBitmap matching = new RoaringBitmap();
-            forEachKey(block, KeyRowMaps.ofLog(context, block).candidates(wanted), (key, record) -> {
-                if (keys.contains(key)) {
-                    matching.add(record);
-                }
-            });
-            records.add(matching);
-        }
-        return new PartialMerge(
-                earlier,
-                records,
-                base.map(file -> pick(KeyRowMaps.ofBase(context, file).candidates(wanted), file.rowCount()))
-                        .orElse(RowSelection.ALL));
-    }
-
-    private static void forEachKey(LogSource block, RoaringBitmap records, ObjIntConsumer<Slice> action) {
-        if (records.isEmpty()) {
-            return;
-        }
-        PrimitiveIterator.OfInt numbers = records.stream().iterator();
-        try (PageStream pages = block.read(List.of(RecordKeyColumn.STORED), records)) {
-            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                for (int position = 0; position < page.getPositionCount(); position++) {
-                    action.accept(VARCHAR.getSlice(page.getBlock(0), position), numbers.nextInt());
-                }
+        List<LogSource> added = blocks.subList(known, blocks.size());
+        KeyTable keys = new KeyTable(toIntExact(LogSource.count(added)));
+        try (Reservation memory = context.reserve(PartialMerge.class)) {
+            for (LogSource block : added) {
+                block.scan(List.of(RecordKeyColumn.STORED), TupleDomain.all(), RowSelection.ALL)
+                        .forEach(page -> keys.addAll(Blocks.flatText(page.getBlock(0))));
+                memory.setBytes(keys.retainedBytes());
             }
+            WantedValues wanted = WantedValues.of(keys);
+            // A key map can name a record of another key, which must not be resolved from only some of its entries. So
+            // the candidates in the logs are confirmed.
+            List<RoaringBitmap> records = blocks.subList(0, known).stream()
+                    .map(block -> RowLocator.ofRecordKeys(context, block))
+                    .map(locator -> locator.find(keys, RowSelection.of(locator.candidates(wanted)), Parallel.SERIAL))
+                    .map(KeyHits::rows)
+                    .toList();
+            Optional<RowSelection> baseRows =
+                    base.map(file -> pick(RowLocator.ofRecordKeys(context, file).candidates(wanted), file.rowCount()));
+            return new PartialMerge(earlier, records, baseRows.orElse(RowSelection.ALL));
         }
     }
 
@@ -129,7 +140,8 @@ record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelec
 
     /** The earlier result, without the log rows of the keys that are resolved again. */
     ResolvedSlice.Builder unaffected(int blockCount) {
-        ResolvedSlice.Builder result = new ResolvedSlice.Builder(earlier.dead().copy(), blockCount);
+        ResolvedSlice.Builder result = new ResolvedSlice.Builder(blockCount);
+        result.dead().or(BitSetUtil.bitsetOf(earlier.dead()));
         for (int block = 0; block < records.size(); block++) {
             result.addLive(block, RoaringBitmap.andNot(earlier.live().get(block), records.get(block)));
         }

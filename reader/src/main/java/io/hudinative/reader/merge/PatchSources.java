@@ -4,9 +4,9 @@ package io.hudinative.reader.merge;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.page.Blocks;
-import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
 import io.hudinative.reader.parquet.RowSelection;
+import io.hudinative.reader.parquet.StoredRows;
 import io.trino.spi.Page;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
@@ -54,12 +54,9 @@ final class PatchSources {
             if (index > 0 && scanning) {
                 blocks.get(index - 1).load(columns);
             }
-            PageStream rows = index == 0
-                    ? base.orElseThrow()
-                            .scan(columns, TupleDomain.all(), RowSelection.of(wanted.get(index)))
-                            .pages()
-                    : blocks.get(index - 1).read(columns, wanted.get(index));
-            pages[index] = rows.collect(types);
+            StoredRows file = index == 0 ? base.orElseThrow() : blocks.get(index - 1);
+            pages[index] = file.scan(columns, TupleDomain.all(), RowSelection.of(wanted.get(index)))
+                    .collect(types);
         }
     }
 

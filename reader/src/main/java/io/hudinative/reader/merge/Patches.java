@@ -4,14 +4,16 @@ package io.hudinative.reader.merge;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The rows that are made of several versions, each as its chain of sources. See {@link LogEntryMerger}. */
 public final class Patches {
     private final IntArrayList starts = IntArrayList.of(0);
     private final IntArrayList blocks = new IntArrayList();
     private final IntArrayList records = new IntArrayList();
-    private final EntryKinds kinds = new EntryKinds(0);
+    private final List<EntryKind> kinds = new ArrayList<>();
 
     void addSource(int block, int record, EntryKind kind) {
         blocks.add(block);
@@ -77,6 +79,6 @@ public final class Patches {
     }
 
     long retainedBytes() {
-        return sizeOf(starts.elements()) + 2 * sizeOf(blocks.elements()) + kinds.retainedBytes();
+        return sizeOf(starts.elements()) + 3 * sizeOf(blocks.elements());
     }
 }

@@ -4,6 +4,8 @@ package io.hudinative.reader.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroSchemas;
@@ -98,10 +100,11 @@ final class PayloadPatcher implements RowPatcher {
     }
 
     @Override
-    public List<Page> patch(PatchSources sources) {
+    public List<PatchedRows> patch(PatchSources sources) {
         Patches patches = sources.patches();
         // A payload may return records of another schema than it was given.
         Map<Schema, RecordDecoder> decoders = new HashMap<>();
+        ListMultimap<Schema, Integer> decoded = ArrayListMultimap.create();
         try {
             for (int patch : sources.batch()) {
                 int first = patches.start(patch);
@@ -113,12 +116,15 @@ final class PayloadPatcher implements RowPatcher {
                 merged = hasBase ? merge(version(sources, first), merged) : insert(merged);
                 if (!merged.kind().delete()) {
                     GenericRecord record = requireNonNull(merged.record(), "record is null");
+                    decoded.put(record.getSchema(), patch);
                     decoders.computeIfAbsent(record.getSchema(), this::decoder)
                             .decode(new ByteCursor(encode(out ->
                                     new GenericDatumWriter<GenericRecord>(record.getSchema()).write(record, out))));
                 }
             }
-            return decoders.values().stream().map(RecordDecoder::flush).toList();
+            return decoders.keySet().stream()
+                    .map(written -> new PatchedRows(decoders.get(written).flush(), decoded.get(written)))
+                    .toList();
         } catch (TrinoException e) {
             throw e;
         } catch (IOException | RuntimeException e) {

@@ -6,7 +6,6 @@ import io.hudinative.format.log.LogFile;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.log.LogSource;
-import io.hudinative.reader.parquet.DeadRows;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
 public record ResolvedSlice(
         List<LogFile> logs,
         List<BlockId> blocks,
-        DeadRows dead,
+        RoaringBitmap dead,
         List<RoaringBitmap> live,
         Patches patches,
         boolean byPosition,
@@ -43,22 +42,21 @@ public record ResolvedSlice(
     public long retainedBytes() {
         return 500L * logs.size()
                 + 250L * blocks.size()
-                + dead.retainedBytes()
+                + dead.getLongSizeInBytes()
                 + live.stream().mapToLong(RoaringBitmap::getLongSizeInBytes).sum()
                 + patches.retainedBytes();
     }
 
     static final class Builder {
-        private final DeadRows dead;
+        private final BitSet dead = new BitSet();
         private final List<BitSet> live;
         private final Patches patches = new Patches();
 
-        Builder(DeadRows dead, int blockCount) {
-            this.dead = dead;
+        Builder(int blockCount) {
             this.live = Stream.generate(BitSet::new).limit(blockCount).toList();
         }
 
-        DeadRows dead() {
+        BitSet dead() {
             return dead;
         }
 
@@ -75,14 +73,15 @@ public record ResolvedSlice(
         }
 
         long retainedBytes() {
-            return dead.retainedBytes()
+            return dead.size() / Byte.SIZE
                     + patches.retainedBytes()
                     + live.stream().mapToLong(bits -> bits.size() / Byte.SIZE).sum();
         }
 
         ResolvedSlice build(List<LogFile> logs, List<BlockId> blocks, boolean byPosition, MergeRules.Fill fill) {
-            return new ResolvedSlice(
-                    logs, blocks, dead, live.stream().map(BitSetUtil::bitmapOf).toList(), patches, byPosition, fill);
+            List<RoaringBitmap> records =
+                    live.stream().map(BitSetUtil::bitmapOf).toList();
+            return new ResolvedSlice(logs, blocks, BitSetUtil.bitmapOf(dead), records, patches, byPosition, fill);
         }
     }
 }

@@ -10,5 +10,8 @@ interface RowPatcher {
     /** What it needs to see of each version. */
     List<ColumnReference> sourceColumns();
 
-    List<Page> patch(PatchSources sources);
+    List<PatchedRows> patch(PatchSources sources);
+
+    /** @param patches the patch that each row of the page was made from */
+    record PatchedRows(Page page, List<Integer> patches) {}
 }

@@ -18,7 +18,6 @@ import io.hudinative.reader.log.LogSource;
 import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.PageStream;
 import io.hudinative.reader.parquet.BaseFileReader;
-import io.hudinative.reader.parquet.DeadRows;
 import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
@@ -49,18 +48,13 @@ public final class SliceResolver {
     private final MergeRules.Fill fill;
     private Optional<PartialMerge> partial = Optional.empty();
 
-    private SliceResolver(
-            ReadContext context,
-            SliceLogs logs,
-            List<LogSource> blocks,
-            Optional<BaseFileReader> base,
-            boolean byPosition) {
+    private SliceResolver(ReadContext context, SliceLogs logs, Optional<BaseFileReader> base) {
         this.context = context;
         this.logs = logs;
-        this.blocks = blocks;
+        this.blocks = logs.blocks();
         this.base = base;
         this.rules = context.definition().merge();
-        this.byPosition = byPosition;
+        this.byPosition = base.isPresent() && blocks.stream().allMatch(block -> block.hasPositions(base.get()));
         // Hudi stops filling once a slice has partial blocks: in those, a null is a value.
         this.fill = blocks.stream().anyMatch(block -> block.block().partial()) ? MergeRules.Fill.NONE : rules.fill();
     }
@@ -68,31 +62,17 @@ public final class SliceResolver {
     /** @param earlier a result for the same base file, which is extended if the logs have only grown since */
     public static SliceResolver open(
             ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, Optional<ResolvedSlice> earlier) {
-        List<LogSource> blocks = logs.blocks();
-        boolean byPosition = base.isPresent()
-                && blocks.stream()
-                        .allMatch(block ->
-                                block.positions(base.get().instant(), base.get().rowCount()).length == block.count());
-        SliceResolver resolver = new SliceResolver(context, logs, blocks, base, byPosition);
+        SliceResolver resolver = new SliceResolver(context, logs, base);
         resolver.partial = earlier.filter(resolver::canExtend).map(resolver::extend);
         resolver.partial.ifPresent(_ -> context.table().counters().add(EXTENDED, 1));
         return resolver;
     }
 
-    /**
-     * What the logs do to some keys. It must never be cached as the slice's result.
-     *
-     * @param records for each block, all entries with those keys and no other
-     */
+    /** Resolves only a lookup's keys. The result says nothing about other keys, so it must never be cached. */
     public static ResolvedSlice resolveKeys(
-            ReadContext context,
-            SliceLogs logs,
-            Optional<BaseFileReader> base,
-            List<RoaringBitmap> records,
-            RoaringBitmap baseRows) {
-        SliceResolver resolver = open(context, logs, base, Optional.empty());
-        resolver.partial = Optional.of(PartialMerge.ofKeys(
-                records, baseRows, base.map(BaseFileReader::rowCount).orElse(0)));
+            ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, PartialMerge keys) {
+        SliceResolver resolver = new SliceResolver(context, logs, base);
+        resolver.partial = Optional.of(keys);
         return resolver.resolve(List.of(), 1);
     }
 
@@ -100,17 +80,14 @@ public final class SliceResolver {
         return earlier.byPosition() == byPosition
                 && earlier.fill() == fill
                 && (byPosition || context.definition().keys().stored())
-                && PartialMerge.pays(
+                && PartialMerge.worthExtending(
                         earlier, blocks, context.options().mergeMemoryBytes() / (BYTES_PER_ENTRY + BYTES_PER_KEY));
     }
 
     private PartialMerge extend(ResolvedSlice earlier) {
-        try (Reservation memory = context.reserve(PartialMerge.class)) {
-            return byPosition
-                    ? PartialMerge.byPosition(
-                            earlier, blocks, this::positions, base.orElseThrow().rowCount())
-                    : PartialMerge.byKey(earlier, blocks, context, base, memory);
-        }
+        return byPosition
+                ? PartialMerge.byPosition(earlier, blocks, base.orElseThrow())
+                : PartialMerge.byKey(earlier, blocks, context, base);
     }
 
     /**
@@ -128,9 +105,9 @@ public final class SliceResolver {
         List<KeyPass> passes = KeyPass.split(
                 entries * (BYTES_PER_ENTRY + (byPosition ? 0 : BYTES_PER_KEY)),
                 context.options().mergeMemoryBytes());
-        int baseRows = entries == 0 ? 0 : base.map(BaseFileReader::rowCount).orElse(0);
+
         ResolvedSlice.Builder result = partial.map(known -> known.unaffected(blocks.size()))
-                .orElseGet(() -> new ResolvedSlice.Builder(new DeadRows(baseRows), blocks.size()));
+                .orElseGet(() -> new ResolvedSlice.Builder(blocks.size()));
         if (entries > 0) {
             load(whole, alsoNeeded, threads);
         }
@@ -140,7 +117,7 @@ public final class SliceResolver {
                 int expected = toIntExact(Math.min(entries, entries / passes.size() * 21 / 20));
                 RowMatcher matcher = byPosition
                         ? new PositionMatcher(expected, base.orElseThrow().rowCount())
-                        : new KeyMatcher(keyColumn(), expected);
+                        : new KeyMatcher(context, keyColumn(), expected);
                 LogEntryMerger merger = new LogEntryMerger(rules, fill, expected);
                 LongConsumer account = passing -> memory.setBytes(
                         passing + merger.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
@@ -169,11 +146,6 @@ public final class SliceResolver {
         return new RecordKeyColumn(context.definition().keys());
     }
 
-    private int[] positions(LogSource block) {
-        BaseFileReader file = base.orElseThrow();
-        return block.positions(file.instant(), file.rowCount());
-    }
-
     private void load(List<LogSource> whole, List<ColumnReference> alsoNeeded, int threads) {
         List<ColumnReference> keyColumns = byPosition ? List.of() : keyColumn().columns();
         // An open file is for one thread.
@@ -200,7 +172,7 @@ public final class SliceResolver {
         }
         MergeColumns columns = new MergeColumns(rules, block, matcher.columns());
         int[] records = only.map(RoaringBitmap::toArray).orElse(null);
-        int[] all = byPosition ? positions(block) : new int[0];
+        int[] all = byPosition ? block.positions(base.orElseThrow()) : new int[0];
         int[] positions = byPosition && records != null
                 ? Arrays.stream(records).map(record -> all[record]).toArray()
                 : all;
@@ -210,12 +182,12 @@ public final class SliceResolver {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 Cancellation.check();
                 int[] keys = matcher.number(block, page, positions, entry, pass);
-                byte[] kinds = columns.kinds(page);
+                EntryKind[] kinds = columns.kinds(page);
                 Block[] ordering = columns.ordering(page);
                 for (int position = 0; position < keys.length; position++, entry++) {
                     if (keys[position] != RowMatcher.NONE) {
                         int record = records == null ? entry : records[entry];
-                        merger.add(keys[position], index, record, EntryKind.of(kinds[position]), ordering, position);
+                        merger.add(keys[position], index, record, kinds[position], ordering, position);
                     }
                 }
                 account.accept(sizeOf(all) + sizeOf(keys));
@@ -223,7 +195,7 @@ public final class SliceResolver {
         }
     }
 
-    private void settle(LogEntryMerger merger, RowMatcher matcher, DeadRows dead) {
+    private void settle(LogEntryMerger merger, RowMatcher matcher, BitSet dead) {
         RowSelection candidates = partial.map(PartialMerge::baseRows).orElse(RowSelection.ALL);
         int[] rows = matcher.baseRows(base.orElseThrow(), candidates, merger.keyCount());
         BitSet baseWins = new NewerBaseRows(rules, base.orElseThrow(), candidates).baseWins(merger, rows);

@@ -5,6 +5,8 @@ import static io.trino.spi.function.InvocationConvention.InvocationArgumentConve
 import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION_NOT_NULL;
 import static io.trino.spi.function.InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL;
 import static io.trino.spi.function.InvocationConvention.simpleConvention;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.base.Throwables;
 import io.hudinative.format.type.ColumnReference;
@@ -19,6 +21,9 @@ import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.ValueBlock;
+import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.block.VariableWidthBlockBuilder;
+import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
@@ -29,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 public final class Blocks {
     private Blocks() {}
@@ -51,8 +57,39 @@ public final class Blocks {
                 : block.getPositions(positions, offset, count);
     }
 
+    /** Loads {@code count} consecutive columns of a page. */
+    public static Block[] of(SourcePage page, int firstChannel, int count) {
+        return IntStream.range(firstChannel, firstChannel + count)
+                .mapToObj(page::getBlock)
+                .toArray(Block[]::new);
+    }
+
     public static Block constant(NullableValue value, int count) {
         return RunLengthEncodedBlock.create(value.getType(), value.getValue(), count);
+    }
+
+    /** Builds a bigint block from a function of the position. A negative number becomes null. */
+    public static Block numbers(int count, IntUnaryOperator numbers) {
+        BlockBuilder builder = BIGINT.createBlockBuilder(null, count);
+        for (int position = 0; position < count; position++) {
+            int number = numbers.applyAsInt(position);
+            if (number < 0) {
+                builder.appendNull();
+            } else {
+                BIGINT.writeLong(builder, number);
+            }
+        }
+        return builder.build();
+    }
+
+    /** Returns text as one flat block, which is a copy if the text is encoded as a dictionary or a run. */
+    public static VariableWidthBlock flatText(Block block) {
+        if (block instanceof VariableWidthBlock flat) {
+            return flat;
+        }
+        VariableWidthBlockBuilder builder = VARCHAR.createBlockBuilder(null, block.getPositionCount());
+        appendAll(block, builder);
+        return builder.buildValueBlock();
     }
 
     public static void append(Block source, int position, BlockBuilder target) {
@@ -153,7 +190,7 @@ public final class Blocks {
             if (values.isNull(position)) {
                 TypeUtils.writeNativeValue(replacement.getType(), builder, replacement.getValue());
             } else {
-                builder.append(values.getUnderlyingValueBlock(), values.getUnderlyingValuePosition(position));
+                append(values, position, builder);
             }
         }
         return builder.build();

@@ -9,7 +9,6 @@ import io.trino.spi.connector.SourcePage;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.ObjLongConsumer;
-import java.util.stream.IntStream;
 
 /** A page whose columns are computed when first asked for. */
 public final class LazyPage implements SourcePage {
@@ -45,9 +44,7 @@ public final class LazyPage implements SourcePage {
 
     @Override
     public Page getPage() {
-        return new Page(
-                positionCount,
-                IntStream.range(0, blocks.length).mapToObj(this::getBlock).toArray(Block[]::new));
+        return new Page(positionCount, Blocks.of(this, 0, blocks.length));
     }
 
     @Override

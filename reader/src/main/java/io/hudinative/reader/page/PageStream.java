@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.page;
 
+import io.hudinative.format.Cancellation;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
@@ -12,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -124,6 +126,16 @@ public interface PageStream extends AutoCloseable {
                 closer.run();
             }
         };
+    }
+
+    /** Passes each remaining page to the action, and closes the stream. A cancelled query stops between pages. */
+    default void forEach(Consumer<SourcePage> action) {
+        try (PageStream stream = this) {
+            for (SourcePage page = stream.next(); page != null; page = stream.next()) {
+                Cancellation.check();
+                action.accept(page);
+            }
+        }
     }
 
     /** Reads all that is left into one page, and closes the stream. */

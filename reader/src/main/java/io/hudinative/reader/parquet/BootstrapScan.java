@@ -7,6 +7,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.LazyPage;
+import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.page.RowPlace;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.connector.SourcePage;
@@ -15,56 +17,53 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Joins the rows of a bootstrap's source file with the meta columns in its skeleton file. */
-final class BootstrapScan implements RowBatch.Stream {
-    private final RowBatch.Stream data;
-    private final RowBatch.Stream skeleton;
+final class BootstrapScan implements PageStream {
+    private final PageStream data;
+    private final PageStream skeleton;
     private final int[] skeletonChannels;
-    private RowBatch current;
+    private SourcePage current;
     private int position;
 
     /**
      * @param skeleton holds at least the rows of {@code data}
      * @param skeletonChannels for each column, its channel in the skeleton, or else a negative number
      */
-    BootstrapScan(RowBatch.Stream data, RowBatch.Stream skeleton, int[] skeletonChannels) {
+    BootstrapScan(PageStream data, PageStream skeleton, int[] skeletonChannels) {
         this.data = data;
         this.skeleton = skeleton;
         this.skeletonChannels = skeletonChannels;
     }
 
     @Override
-    public RowBatch nextBatch() {
-        RowBatch batch = data.nextBatch();
-        if (batch == null) {
+    public SourcePage next() {
+        SourcePage page = data.next();
+        if (page == null) {
             return null;
         }
-        Supplier<List<Block>> meta = Suppliers.memoize(() -> fetch(batch));
-        SourcePage page = batch.page();
-        return new RowBatch(
-                new LazyPage(
-                        page.getPositionCount(),
-                        skeletonChannels.length,
-                        channel -> skeletonChannels[channel] < 0
-                                ? page.getBlock(channel)
-                                : meta.get().get(skeletonChannels[channel])),
-                batch.rowNumbers());
+        Supplier<List<Block>> meta = Suppliers.memoize(() -> metaColumnsOf(page));
+        return new LazyPage(
+                page.getPositionCount(),
+                skeletonChannels.length,
+                channel -> skeletonChannels[channel] < 0
+                        ? page.getBlock(channel)
+                        : meta.get().get(skeletonChannels[channel]));
     }
 
-    private List<Block> fetch(RowBatch batch) {
-        int count = batch.page().getPositionCount();
+    private List<Block> metaColumnsOf(SourcePage page) {
+        int count = page.getPositionCount();
         List<BlockBuilder> builders = Arrays.stream(skeletonChannels)
                 .filter(channel -> channel >= 0)
                 .<BlockBuilder>mapToObj(_ -> VARCHAR.createBlockBuilder(null, count))
                 .toList();
         for (int index = 0; index < count; index++) {
-            while (current == null || current.row(position) < batch.row(index)) {
-                if (current == null || ++position == current.page().getPositionCount()) {
-                    current = requireNonNull(skeleton.nextBatch(), "the skeleton has fewer rows than its source");
+            while (current == null || RowPlace.number(current, position) < RowPlace.number(page, index)) {
+                if (current == null || ++position == current.getPositionCount()) {
+                    current = requireNonNull(skeleton.next(), "the skeleton has fewer rows than its source");
                     position = 0;
                 }
             }
             for (int channel = 0; channel < builders.size(); channel++) {
-                Blocks.append(current.page().getBlock(channel), position, builders.get(channel));
+                Blocks.append(current.getBlock(channel), position, builders.get(channel));
             }
         }
         return builders.stream().map(BlockBuilder::build).toList();
@@ -72,7 +71,7 @@ final class BootstrapScan implements RowBatch.Stream {
 
     @Override
     public void close() {
-        try (RowBatch.Stream _ = skeleton) {
+        try (PageStream _ = skeleton) {
             data.close();
         }
     }

@@ -30,8 +30,8 @@ final class ChunkComparison {
                 && footer.rowGroups().stream()
                         .allMatch(group -> alike(
                                 file.bytes(),
-                                KeySearch.chunk(group, columns.getFirst()),
-                                KeySearch.chunk(group, columns.getLast())));
+                                PageSearch.chunk(group, columns.getFirst()),
+                                PageSearch.chunk(group, columns.getLast())));
     }
 
     private static boolean alike(FileBytes file, ColumnChunkMetadata one, ColumnChunkMetadata other) {

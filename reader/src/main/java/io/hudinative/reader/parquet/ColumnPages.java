@@ -16,10 +16,12 @@ import io.trino.parquet.Page;
 import io.trino.parquet.ParquetCompressionUtils;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.ParquetEncoding;
+import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
 import io.trino.parquet.reader.PageReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -52,50 +54,40 @@ final class ColumnPages {
             PrefetchedBytes bytes,
             ColumnChunkMetadata chunk,
             OffsetIndex offsets,
-            long maxPageBytes) {
+            ParquetReaderOptions options) {
         this.file = file;
         this.bytes = bytes;
         this.chunk = chunk;
         this.offsets = offsets;
         this.id = new ParquetDataSourceId(file.identity().file().name());
-        this.maxPageBytes = maxPageBytes;
+        this.maxPageBytes = ParquetCalls.maxPageBytes(options);
     }
 
     /** @param rows within the row group, in order */
-    PageReader read(ColumnDescriptor column, int[] rows, long rowCount) throws IOException {
+    PageReader read(int[] rows, long rowCount) throws IOException {
+        int[] wanted =
+                Arrays.stream(rows).map(row -> pageOf(row, rowCount)).distinct().toArray();
         FileIdentity.Part dictionary = file.identity().at(chunk.getStartingPos());
-        fetchTogether(
-                rows,
-                rowCount,
-                chunk.getEncodingStats().hasDictionaryPages()
-                        && !file.table().cache(DICTIONARIES).contains(dictionary));
+        boolean fetchDictionary = chunk.getEncodingStats().hasDictionaryPages()
+                && !file.table().cache(DICTIONARIES).contains(dictionary);
+        int last = wanted[wanted.length - 1];
+        long start = fetchDictionary ? chunk.getStartingPos() : offsets.getOffset(wanted[0]);
+        long length = offsets.getOffset(last) + offsets.getCompressedPageSize(last) - start;
+        if (length <= MAX_SPAN_BYTES) {
+            bytes.fetch(start, (int) length);
+        }
         List<Page> pages = new ArrayList<>();
         boolean needsDictionary = false;
-        int page = 0;
-        for (int index = 0; index < rows.length; index++) {
-            while (offsets.getLastRowIndex(page, rowCount) < rows[index]) {
-                page++;
-            }
-            if (index == rows.length - 1 || rows[index + 1] > offsets.getLastRowIndex(page, rowCount)) {
-                DataPageV1 data = dataPage(column, page, rows[index]);
-                needsDictionary |= data.getValueEncoding() == ParquetEncoding.PLAIN_DICTIONARY
-                        || data.getValueEncoding() == ParquetEncoding.RLE_DICTIONARY;
-                pages.add(data);
-            }
+        for (int page : wanted) {
+            DataPageV1 data = dataPage(page);
+            needsDictionary |= data.getValueEncoding() == ParquetEncoding.PLAIN_DICTIONARY
+                    || data.getValueEncoding() == ParquetEncoding.RLE_DICTIONARY;
+            pages.add(data);
         }
         if (needsDictionary) {
             pages.addFirst(file.table().cache(DICTIONARIES).get(dictionary, () -> file.guard(this::dictionary)));
         }
         return ParquetCalls.uncompressedPages(id, pages);
-    }
-
-    private void fetchTogether(int[] rows, long rowCount, boolean withDictionary) {
-        int last = pageOf(rows[rows.length - 1], rowCount);
-        long start = withDictionary ? chunk.getStartingPos() : offsets.getOffset(pageOf(rows[0], rowCount));
-        long length = offsets.getOffset(last) + offsets.getCompressedPageSize(last) - start;
-        if (length <= MAX_SPAN_BYTES) {
-            bytes.fetch(start, (int) length);
-        }
     }
 
     private int pageOf(int row, long rowCount) {
@@ -127,24 +119,14 @@ final class ColumnPages {
                 : ParquetCompressionUtils.decompress(id, codec(), stored.data(), size);
     }
 
-    private DataPageV1 dataPage(ColumnDescriptor column, int page, int lastRow) throws IOException {
+    private DataPageV1 dataPage(int page) throws IOException {
         StoredPage stored = fetch(offsets.getOffset(page), offsets.getCompressedPageSize(page));
         DataPageHeader header = stored.header().getData_page_header();
-        long firstRow = offsets.getFirstRowIndex(page);
-        int size = stored.header().getUncompressed_page_size();
-        // Stopping early skips gzip's checksum, so it takes the page's own.
-        boolean prefixWillDo = codec() == CompressionCodec.GZIP
-                && stored.header().isSetCrc()
-                && header.getEncoding() == Encoding.PLAIN
-                && (column.getMaxDefinitionLevel() == 0 || header.getDefinition_level_encoding() == Encoding.RLE);
-        Slice data = prefixWillDo
-                ? PagePrefix.inflate(stored.data(), size, column, toIntExact(lastRow - firstRow + 1))
-                : decompress(stored);
         return ParquetCalls.dataPage(
-                data,
+                decompress(stored),
                 header.getNum_values(),
-                size,
-                firstRow,
+                stored.header().getUncompressed_page_size(),
+                offsets.getFirstRowIndex(page),
                 encoding(header.getRepetition_level_encoding()),
                 encoding(header.getDefinition_level_encoding()),
                 encoding(header.getEncoding()),

@@ -10,6 +10,7 @@ import io.hudinative.internals.ChosenRows;
 import io.hudinative.reader.evolution.ColumnBinding;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.LazyPage;
+import io.hudinative.reader.page.PageStream;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.Column;
 import io.trino.parquet.ParquetReaderOptions;
@@ -28,12 +29,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads chosen rows of a Parquet file with Trino's reader, and knows each one's row number whatever was pruned. */
-public final class ParquetScan implements RowBatch.Stream {
+public final class ParquetScan implements PageStream {
     private final ParquetFile file;
     private final List<ColumnBinding> bindings;
     private final RowSelection selection;
@@ -100,7 +102,7 @@ public final class ParquetScan implements RowBatch.Stream {
     }
 
     @Override
-    public RowBatch nextBatch() {
+    public SourcePage next() {
         return file.guard(() -> {
             while (reader != null || openNextGroup()) {
                 SourcePage page = nextRow < end ? reader.nextPage() : null;
@@ -109,9 +111,9 @@ public final class ParquetScan implements RowBatch.Stream {
                     close();
                     continue;
                 }
-                RowBatch batch = select(page);
-                if (batch.page().getPositionCount() > 0) {
-                    return batch;
+                SourcePage selected = select(page);
+                if (selected.getPositionCount() > 0) {
+                    return selected;
                 }
             }
             return null;
@@ -155,18 +157,21 @@ public final class ParquetScan implements RowBatch.Stream {
         rangeEnd = groupStart + (int) range.to + 1;
     }
 
-    private RowBatch select(SourcePage page) {
+    private SourcePage select(SourcePage page) {
         int size = page.getPositionCount();
         int first = nextRow;
-        DeadRows dead = selection.dead();
+        RoaringBitmap dead = selection.dead();
         if (selection.only().isEmpty() && first >= start && size <= Math.min(rangeEnd, end) - first) {
             nextRow += size;
-            if (dead.count() == 0) {
-                return new RowBatch(project(page, null, size), position -> first + position);
+            if (dead.isEmpty()) {
+                return project(page, null, size, position -> first + position);
             }
-            int[] live = new int[size];
-            return new RowBatch(
-                    project(page, live, dead.selectLive(first, size, live)), position -> first + live[position]);
+            int[] live = RoaringBitmap.andNot(RoaringBitmap.bitmapOfRange(first, nextRow), dead)
+                    .toArray();
+            for (int index = 0; index < live.length; index++) {
+                live[index] -= first;
+            }
+            return project(page, live, live.length, position -> first + live[position]);
         }
 
         int[] positions = new int[size];
@@ -187,14 +192,14 @@ public final class ParquetScan implements RowBatch.Stream {
                 rows[count++] = row;
             }
         }
-        return new RowBatch(project(page, positions, count), position -> rows[position]);
+        return project(page, positions, count, position -> rows[position]);
     }
 
-    private SourcePage project(SourcePage page, @Nullable int[] positions, int count) {
+    private SourcePage project(SourcePage page, @Nullable int[] positions, int count, IntUnaryOperator rowNumbers) {
         return new LazyPage(count, bindings.size(), channel -> {
             ColumnBinding binding = bindings.get(channel);
             if (readerChannels[channel] < 0) {
-                return Blocks.constant(binding.whenAbsent(), count);
+                return binding.unstoredValues(count, rowNumbers);
             }
             return file.guard(() -> {
                 Block block = page.getBlock(readerChannels[channel]);

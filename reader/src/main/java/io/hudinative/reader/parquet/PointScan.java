@@ -5,7 +5,6 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
 import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.Maps;
-import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.format.parquet.ParquetColumn;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.parquet.ParquetFooter;
@@ -14,7 +13,7 @@ import io.hudinative.format.type.HudiField;
 import io.hudinative.internals.ChosenRows;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.reader.evolution.ColumnBinding;
-import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.PageStream;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.PrimitiveField;
 import io.trino.parquet.metadata.BlockMetadata;
@@ -31,13 +30,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 import org.joda.time.DateTimeZone;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads a few rows of flat columns by row number: a page per column, all columns at once. */
-final class PointScan implements RowBatch.Stream {
+final class PointScan implements PageStream {
     private static final int MAX_ROWS = 32;
 
     private final ParquetFile file;
@@ -55,7 +56,7 @@ final class PointScan implements RowBatch.Stream {
     }
 
     /** Empty where the general scan is needed. */
-    static Optional<RowBatch.Stream> create(
+    static Optional<PageStream> create(
             ParquetFile file, List<ColumnBinding> bindings, RowSelection selection, ParquetReaderOptions options) {
         ParquetFooter footer = file.footer();
         boolean applies = selection.part().equals(SlicePart.WHOLE)
@@ -70,14 +71,13 @@ final class PointScan implements RowBatch.Stream {
         if (!applies) {
             return Optional.empty();
         }
-        int[] rows = selection.only().orElseThrow().stream()
-                .filter(row -> !selection.dead().contains(row))
+        int[] rows = RoaringBitmap.andNot(selection.only().orElseThrow(), selection.dead())
                 .toArray();
         return Optional.of(new PointScan(file, bindings, rows, options));
     }
 
     @Override
-    public RowBatch nextBatch() {
+    public SourcePage next() {
         while (groups.hasNext()) {
             BlockMetadata group = groups.next();
             int first = toIntExact(group.fileRowCountOffset());
@@ -86,9 +86,7 @@ final class PointScan implements RowBatch.Stream {
                     .filter(offset -> offset >= 0 && offset < group.rowCount())
                     .toArray();
             if (offsets.length > 0) {
-                return new RowBatch(
-                        SourcePage.create(file.guard(() -> read(group, offsets))),
-                        position -> first + offsets[position]);
+                return SourcePage.create(file.guard(() -> read(group, offsets)));
             }
         }
         return null;
@@ -103,36 +101,27 @@ final class PointScan implements RowBatch.Stream {
         FilteredRowRanges ranges = new FilteredRowRanges(ChosenRows.ranges(group.rowCount(), offsets, offsets));
         ColumnReaderFactory readers = new ColumnReaderFactory(DateTimeZone.UTC, options);
         ParquetColumn root = file.footer().root();
-        List<Block> blocks = file.table()
-                .parallel()
-                .map(
-                        bindings,
-                        binding -> file.guard(() -> {
-                            HudiField stored = binding.stored().orElse(null);
-                            if (stored == null) {
-                                return Blocks.constant(binding.whenAbsent(), offsets.length);
-                            }
-                            PrimitiveField field = (PrimitiveField) new ParquetFields()
-                                    .field(root.child(stored.name()).orElseThrow(), stored.type());
-                            ColumnPath path =
-                                    ColumnPath.get(field.getDescriptor().getPath());
-                            ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
-                            try (PrefetchedBytes bytes = file.openAgain()) {
-                                long maxPageBytes = ParquetCalls.maxPageBytes(options);
-                                ColumnPages column =
-                                        new ColumnPages(file, bytes, chunks.get(path), pages.get(path), maxPageBytes);
-                                reader.setPageReader(
-                                        column.read(field.getDescriptor(), offsets, group.rowCount()),
-                                        Optional.of(ranges));
-                            }
-                            reader.prepareNextRead(offsets.length);
-                            Block values = reader.readPrimitive().getBlock();
-                            ParquetScan.checkRows(values.getPositionCount() == offsets.length);
-                            return binding.finish(values);
-                        }));
-        return new Page(offsets.length, blocks.toArray(Block[]::new));
+        int first = toIntExact(group.fileRowCountOffset());
+        Function<ColumnBinding, Block> readColumn = binding -> file.guard(() -> {
+            HudiField stored = binding.stored().orElse(null);
+            if (stored == null) {
+                return binding.unstoredValues(offsets.length, position -> first + offsets[position]);
+            }
+            PrimitiveField field = (PrimitiveField)
+                    new ParquetFields().field(root.child(stored.name()).orElseThrow(), stored.type());
+            ColumnPath path = ColumnPath.get(field.getDescriptor().getPath());
+            ColumnReader reader = readers.create(field, newSimpleAggregatedMemoryContext());
+            try (PrefetchedBytes bytes = file.openAgain()) {
+                ColumnPages column = new ColumnPages(file, bytes, chunks.get(path), pages.get(path), options);
+                reader.setPageReader(column.read(offsets, group.rowCount()), Optional.of(ranges));
+            }
+            reader.prepareNextRead(offsets.length);
+            Block values = reader.readPrimitive().getBlock();
+            ParquetScan.checkRows(values.getPositionCount() == offsets.length);
+            return binding.finish(values);
+        });
+        return new Page(
+                offsets.length,
+                file.table().parallel().map(bindings, readColumn).toArray(Block[]::new));
     }
-
-    @Override
-    public void close() {}
 }

@@ -11,11 +11,11 @@ import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Which rows of a Parquet file to return: those of one part that are not dead, and are among {@code only} if given. */
-public record RowSelection(SlicePart part, Optional<RoaringBitmap> only, DeadRows dead) {
-    public static final RowSelection ALL = new RowSelection(SlicePart.WHOLE, Optional.empty(), DeadRows.NONE);
+public record RowSelection(SlicePart part, Optional<RoaringBitmap> only, RoaringBitmap dead) {
+    public static final RowSelection ALL = new RowSelection(SlicePart.WHOLE, Optional.empty(), new RoaringBitmap());
 
     public static RowSelection of(RoaringBitmap rows) {
-        return new RowSelection(SlicePart.WHOLE, Optional.of(rows), DeadRows.NONE);
+        return new RowSelection(SlicePart.WHOLE, Optional.of(rows), new RoaringBitmap());
     }
 
     public RowSelection among(RoaringBitmap rows) {

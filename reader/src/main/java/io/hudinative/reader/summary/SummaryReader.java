@@ -98,12 +98,7 @@ public record SummaryReader(
         Page rows = summaries.load(SliceSummaries.Subject.of(stored, folder.remainderOf(filter)), slice.slice(), () -> {
             counters.add(SLICES_SUMMARIZED, 1);
             Totals totals = new Totals(stored);
-            try (PageStream pages = source.open(slice, stored.inputs(), TupleDomain.all())) {
-                for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                    Cancellation.check();
-                    totals.addRows(page.getPage());
-                }
-            }
+            source.open(slice, stored.inputs(), TupleDomain.all()).forEach(page -> totals.addRows(page.getPage()));
             return totals.result();
         });
         return new Summary(folder, stored, rows);

@@ -9,7 +9,9 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.ImmutableLongArray;
 import io.airlift.slice.Slice;
+import io.airlift.slice.XxHash64;
 import io.hudinative.reader.key.RandomKeys;
 import io.hudinative.reader.key.RecordKeyColumn;
 import io.trino.spi.block.VariableWidthBlock;
@@ -37,7 +39,7 @@ final class TestKeyRowMap {
 
         int tooMany = 0;
         for (Slice key : ImmutableSet.copyOf(Iterables.concat(keys, RandomKeys.keys(random, 200)))) {
-            Set<Integer> candidates = ImmutableSet.copyOf(map.candidates(List.of(key)));
+            Set<Integer> candidates = ImmutableSet.copyOf(map.candidates(ImmutableLongArray.of(XxHash64.hash(key))));
             assertThat(Sets.difference(Set.copyOf(rows.get(key)), candidates))
                     .as("missed rows")
                     .isEmpty();
@@ -53,7 +55,8 @@ final class TestKeyRowMap {
         for (int row = 0; row < 1_000_000; row++) {
             map.add(RecordKeyColumn.hash(key, 0), row);
         }
-        assertThat(map.candidates(List.of(utf8Slice("repeated"))).getCardinality())
+        assertThat(map.candidates(ImmutableLongArray.of(XxHash64.hash(utf8Slice("repeated"))))
+                        .getCardinality())
                 .isEqualTo(1_000_000);
     }
 }

@@ -7,15 +7,14 @@ import static java.lang.Math.ceilDiv;
 import static java.lang.Math.toIntExact;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
-import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.format.Parallel;
 import io.hudinative.format.parquet.ParquetColumn;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.parquet.ParquetFooter;
 import io.hudinative.format.storage.PrefetchedBytes;
 import io.hudinative.format.type.HudiType;
+import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.key.KeyHits;
 import io.hudinative.reader.key.KeyTable;
@@ -29,28 +28,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 
 /** Finds keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
-final class KeySearch {
-    static final int MAX_REQUESTS = 8;
-    static final int MAX_REQUEST_BYTES = 4 << 20;
-    // With its inflated pages, one at a time.
+public final class PageSearch {
+    private static final int MAX_REQUESTS = 8;
+    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    // A thread holds the bytes of one request, and one decompressed page at a time.
     private static final int BYTES_PER_THREAD = MAX_REQUEST_BYTES + (2 << 20);
 
+    private final ReadContext context;
     private final ParquetFile file;
     private final ColumnDescriptor column;
-    private final KeyTable keys;
     private final ParquetReaderOptions options;
-    // Requests overlap, but more pages at once than cores would all be half done when one has the hit.
-    private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
-    private final AtomicLong hitsWanted = new AtomicLong(Long.MAX_VALUE);
-    private boolean lookup;
 
     /** Pages that lie side by side. */
     private record Run(BlockMetadata group, ColumnChunkMetadata chunk, OffsetIndex offsets, List<Integer> pages) {
@@ -63,24 +56,24 @@ final class KeySearch {
         }
     }
 
-    private KeySearch(ParquetFile file, ColumnDescriptor column, KeyTable keys, ParquetReaderOptions options) {
+    private PageSearch(ReadContext context, ParquetFile file, ColumnDescriptor column) {
+        this.context = context;
         this.file = file;
         this.column = column;
-        this.keys = keys;
-        this.options = options;
+        this.options = context.options().parquet();
     }
 
     /** Empty where the general scan is needed. */
-    static Optional<KeySearch> create(ParquetFile file, String name, KeyTable keys, ParquetReaderOptions options) {
+    static Optional<PageSearch> create(ReadContext context, ParquetFile file, String name) {
         ParquetFooter footer = file.footer();
         return footer.root()
                 .child(name)
                 .filter(column -> column.type().equals(HudiType.STRING)
                         && footer.pagesAddressable()
-                        && options.isUseColumnIndex())
+                        && context.options().parquet().isUseColumnIndex())
                 .flatMap(ParquetColumn::descriptor)
                 .filter(column -> footer.rowGroups().stream().allMatch(group -> plain(chunk(group, column))))
-                .map(column -> new KeySearch(file, column, keys, options));
+                .map(column -> new PageSearch(context, file, column));
     }
 
     private static boolean plain(ColumnChunkMetadata chunk) {
@@ -91,15 +84,23 @@ final class KeySearch {
         return Iterables.find(group.columns(), chunk -> chunk.getPath().equals(ColumnPath.get(column.getPath())));
     }
 
-    /** Such a search tells the next file's lookup what to fetch. If keys are unique, it ends once it has a row for each. */
-    KeySearch forLookup(boolean uniqueKeys) {
-        lookup = true;
-        hitsWanted.set(uniqueKeys ? keys.size() : Long.MAX_VALUE);
-        return this;
+    /**
+     * Searches every page of the selection's part whose statistics allow one of the keys. The result is empty if a page
+     * cannot be searched after all, as when it holds a null. The caller must then decode the column.
+     */
+    public Optional<KeyHits> find(KeyTable keys, RowSelection rows, Parallel parallel) {
+        Parallel requests = parallel.atMost(MAX_REQUESTS);
+        List<Run> runs = file.guard(() -> planRuns(keys, rows, requests.width()));
+        try (Reservation memory = context.reserve(PageSearch.class)) {
+            memory.setBytes((long) BYTES_PER_THREAD * Math.min(runs.size(), requests.width()));
+            List<Optional<KeyHits>> hits = requests.map(runs, run -> file.guard(() -> search(run, keys)));
+            KeyHits all = new KeyHits();
+            hits.forEach(some -> some.ifPresent(all::addAll));
+            return hits.contains(Optional.empty()) ? Optional.empty() : Optional.of(all);
+        }
     }
 
-    /** It searches whole pages. Empty if one turns out to hold a null. */
-    Optional<KeyHits> run(RowSelection candidates, Parallel parallel, Reservation memory) throws IOException {
+    private List<Run> planRuns(KeyTable keys, RowSelection rows, int requests) throws IOException {
         List<Run> runs = new ArrayList<>();
         RowGroupPruner pruner = new RowGroupPruner(
                 file,
@@ -107,24 +108,12 @@ final class KeySearch {
                 options,
                 List.of(new PrimitiveField(VARCHAR, column.getMaxDefinitionLevel() == 0, column, 0)),
                 Map.of(column, keys.domain()));
-        int start = candidates.partStart(file.footer(), candidates.part().index());
-        int end = candidates.partStart(file.footer(), candidates.part().index() + 1);
+        int start = rows.partStart(file.footer(), rows.part().index());
+        int end = rows.partStart(file.footer(), rows.part().index() + 1);
         for (BlockMetadata group : file.footer().rowGroups()) {
-            pruner.plan(group, start, end, candidates.only())
-                    .ifPresent(plan -> addRuns(group, plan, Math.min(MAX_REQUESTS, parallel.width()), runs));
+            pruner.plan(group, start, end, rows.only()).ifPresent(plan -> addRuns(group, plan, requests, runs));
         }
-        if (lookup) {
-            KeyColumnSpan.note(
-                    file,
-                    Lists.transform(file.footer().rowGroups(), group -> chunk(group, column)),
-                    runs.stream().mapToLong(run -> run.end() - run.start()).sum());
-        }
-        memory.setBytes((long) BYTES_PER_THREAD
-                * Math.min(runs.size(), parallel.atMost(MAX_REQUESTS).width()));
-        List<Optional<KeyHits>> hits = parallel.atMost(MAX_REQUESTS).map(runs, run -> file.guard(() -> search(run)));
-        KeyHits all = new KeyHits();
-        hits.forEach(some -> some.ifPresent(all::addAll));
-        return hits.contains(Optional.empty()) ? Optional.empty() : Optional.of(all);
+        return runs;
     }
 
     private void addRuns(BlockMetadata group, RowGroupPruner.Plan plan, int requests, List<Run> runs) {
@@ -150,45 +139,27 @@ final class KeySearch {
         }
     }
 
-    private Optional<KeyHits> search(Run run) throws IOException {
-        if (hitsWanted.get() <= 0) {
-            return Optional.of(new KeyHits());
-        }
+    private Optional<KeyHits> search(Run run, KeyTable keys) throws IOException {
+        KeyHits hits = new KeyHits();
         try (PrefetchedBytes bytes = file.openAgain()) {
             bytes.fetch(run.start(), toIntExact(run.end() - run.start()));
-            cores.acquireUninterruptibly();
-            try {
-                return search(
-                        run,
-                        new ColumnPages(file, bytes, run.chunk(), run.offsets(), ParquetCalls.maxPageBytes(options)));
-            } finally {
-                cores.release();
+            ColumnPages pages = new ColumnPages(file, bytes, run.chunk(), run.offsets(), options);
+            for (int page : run.pages()) {
+                long first = run.offsets().getFirstRowIndex(page);
+                long rowCount = run.offsets().getLastRowIndex(page, run.group().rowCount()) - first + 1;
+                int firstRow = toIntExact(run.group().fileRowCountOffset() + first);
+                Optional<Slice> values = pages.plainValues(column, page);
+                // A null takes no bytes, so in a page with fewer values than rows, the values' row numbers are unknown.
+                if (values.isEmpty() || search(values.get(), firstRow, keys, hits) != rowCount) {
+                    return Optional.empty();
+                }
             }
-        }
-    }
-
-    private Optional<KeyHits> search(Run run, ColumnPages pages) throws IOException {
-        KeyHits hits = new KeyHits();
-        for (int page : run.pages()) {
-            if (hitsWanted.get() <= 0) {
-                break;
-            }
-            long first = run.offsets().getFirstRowIndex(page);
-            int rows =
-                    toIntExact(run.offsets().getLastRowIndex(page, run.group().rowCount()) - first + 1);
-            int known = hits.size();
-            Optional<Slice> values = pages.plainValues(column, page);
-            if (values.isEmpty()
-                    || search(values.get(), toIntExact(run.group().fileRowCountOffset() + first), hits) != rows) {
-                return Optional.empty();
-            }
-            hitsWanted.addAndGet(known - hits.size());
         }
         return Optional.of(hits);
     }
 
     /** Returns how many values there are. */
-    private int search(Slice values, int firstRow, KeyHits hits) {
+    private static int search(Slice values, int firstRow, KeyTable keys, KeyHits hits) {
         int row = firstRow;
         for (int offset = 0; offset < values.length(); row++) {
             int length = values.getInt(offset);
