@@ -3,6 +3,9 @@ package io.hudinative.connector;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.IntegerType.INTEGER;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,15 +15,32 @@ import io.hudinative.connector.testing.ExpectedRows;
 import io.hudinative.connector.testing.PayloadJars;
 import io.hudinative.connector.testing.TableEdits;
 import io.hudinative.connector.testing.TestLake;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
+import io.hudinative.metadata.testing.UnpackedTables;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.context.ReadOptions;
+import io.hudinative.reader.key.RecordKeyColumn;
+import io.hudinative.reader.log.SliceLogs;
+import io.hudinative.reader.page.Blocks;
+import io.hudinative.reader.page.RowPlace;
+import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.Session;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.Page;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.avro.generic.GenericData;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -110,6 +130,37 @@ final class TestCustomPayload {
                                 .setCatalogSessionProperty("payloads", "merge_cache_enabled", "false")
                                 .build(),
                         TABLE);
+    }
+
+    /** The payload drops some keys, so the merged rows do not line up with the keys that it was given. */
+    @Test
+    void mergedRowHasThePlaceOfARecordOfItsKey() throws IOException {
+        Snapshot snapshot = UnpackedTables.latest(TABLE);
+        FileSlice slice = UnpackedTables.slices(snapshot).getFirst();
+        ColumnReference id = snapshot.definition().column("id");
+        List<ColumnReference> columns = List.of(id, RowPlace.LOG_BLOCK.column(), RowPlace.NUMBER.column());
+        ReadOptions options = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
+        try (PayloadClasses payloads =
+                new PayloadClasses(Optional.of(LAKE.root().resolve("payload-jars")))) {
+            ReadContext context = ReadContext.unaccounted(snapshot, options, payloads);
+            Page rows = SliceReader.open(context, SliceRequest.whole(slice, columns))
+                    .collect(Blocks.types(columns));
+            List<Integer> fromLogs = IntStream.range(0, rows.getPositionCount())
+                    .filter(row -> !rows.getBlock(1).isNull(row))
+                    .boxed()
+                    .toList();
+            try (SliceLogs logs = SliceLogs.open(context, slice, SliceLogs.Access.ALL_RECORDS)) {
+                assertThat(fromLogs).isNotEmpty().allSatisfy(row -> {
+                    Page keys = logs.blocks()
+                            .get((int) BIGINT.getLong(rows.getBlock(1), row))
+                            .readAll(List.of(RecordKeyColumn.STORED))
+                            .collect(List.of(VARCHAR));
+                    assertThat(VARCHAR.getSlice(keys.getBlock(0), (int) BIGINT.getLong(rows.getBlock(2), row))
+                                    .toStringUtf8())
+                            .isEqualTo(String.valueOf(INTEGER.getInt(rows.getBlock(0), row)));
+                });
+            }
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.type.IntegerType.INTEGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -109,9 +110,9 @@ final class TestPartialReads {
         TableReader reader = TableReader.of(MANY_PAGES);
         IncrementalCommits everyCommit = new IncrementalCommits(
                 reader.snapshot().timeline().writes().stream()
-                        .map(TimelineInstant::requested)
+                        .map(TimelineInstant::time)
                         .collect(toImmutableSet()),
-                HistoryRange.ArchivedCommits.NONE);
+                new HistoryRange.ArchivedCommits(Set.of(), InstantTime.BEGINNING, InstantTime.BEGINNING));
 
         List<List<String>> rows = reader.search(
                 "id", ids, 1, (context, request) -> IncrementalReader.open(context, request, everyCommit));

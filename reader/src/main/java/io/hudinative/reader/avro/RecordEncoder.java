@@ -9,6 +9,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.schema.AvroTypes;
+import io.trino.parquet.ParquetTypeUtils;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.SqlMap;
@@ -20,7 +21,7 @@ import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 import java.io.IOException;
-import java.util.Arrays;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
@@ -107,13 +108,8 @@ public final class RecordEncoder {
         if (!(trinoType instanceof DecimalType decimal)) {
             return trinoType.getSlice(block, position).getBytes();
         }
-        byte[] minimal = Decimals.readBigDecimal(decimal, block, position)
-                .unscaledValue()
-                .toByteArray();
-        byte[] padded = new byte[Math.max(fixedSize, minimal.length)];
-        Arrays.fill(padded, (byte) (minimal[0] < 0 ? -1 : 0));
-        System.arraycopy(minimal, 0, padded, padded.length - minimal.length, minimal.length);
-        return padded;
+        BigInteger unscaled = Decimals.readBigDecimal(decimal, block, position).unscaledValue();
+        return ParquetTypeUtils.paddingBigInteger(unscaled, Math.max(fixedSize, unscaled.toByteArray().length));
     }
 
     private static void checkPlain(HudiType type) {

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
+import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.RecordKeys;
+import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.reader.context.ReadContext;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,34 +16,28 @@ import java.util.function.Function;
 public final class ResolvedSlices {
     // The merge rules and key fields, which each task decodes anew.
     private static final int RULES_BYTES = 2000;
-    private static final CacheType<Key, ResolvedSlice> RESULTS = new CacheType<>(
-            "resolvedSlices", (key, result) -> RULES_BYTES + key.slice().retainedBytes() + result.retainedBytes());
-    private static final CacheType<GroupKey, Key> LAST_OF_GROUP = new CacheType<>(
-            "lastResolvedSlices", (_, last) -> RULES_BYTES + last.slice().retainedBytes());
+    private static final CacheType<Key, ResolvedSlice> RESULTS =
+            new CacheType<>("resolvedSlices", (_, result) -> RULES_BYTES + result.retainedBytes());
+    private static final CacheType<GroupKey, Key> LAST_OF_GROUP =
+            new CacheType<>("lastResolvedSlices", (_, _) -> RULES_BYTES);
 
     private final ReadContext context;
     private final Key key;
     private final GroupKey group;
 
-    private record Key(String scope, FileSlice slice, MergeRules rules, RecordKeys keys) {}
+    private record Key(String scope, HashCode slice, MergeRules rules, RecordKeys keys) {}
 
+    /** Names a file group for as long as it has the same base file, whatever its logs are. */
     private record GroupKey(
-            String scope,
-            String partition,
-            String fileId,
-            Optional<BaseFile> base,
-            MergeRules rules,
-            RecordKeys keys) {}
+            String scope, String folderAndId, Optional<BaseFile> base, MergeRules rules, RecordKeys keys) {}
 
     public ResolvedSlices(ReadContext context, FileSlice slice) {
         this.context = context;
-        this.key = new Key(
-                context.table().storage().cacheScope(),
-                slice,
-                context.definition().merge(),
-                context.definition().keys());
+        String scope = context.table().storage().cacheScope();
+        TableDefinition table = context.definition();
+        this.key = new Key(scope, slice.contentKey(), table.merge(), table.keys());
         this.group =
-                new GroupKey(key.scope(), slice.partition(), slice.fileId(), slice.base(), key.rules(), key.keys());
+                new GroupKey(scope, slice.partition() + "/" + slice.fileId(), slice.base(), key.rules(), key.keys());
     }
 
     public Optional<ResolvedSlice> cached() {

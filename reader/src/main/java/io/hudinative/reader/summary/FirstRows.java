@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.summary;
 
-import io.hudinative.format.Cancellation;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.reader.page.Blocks;
@@ -9,7 +8,6 @@ import io.hudinative.reader.page.PageStream;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
-import io.trino.spi.connector.SourcePage;
 import io.trino.spi.type.Type;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -32,20 +30,17 @@ final class FirstRows {
     /** The sort keys of the stream's first rows, in order. */
     static Page of(Ranking ranking, PageStream keys) {
         List<Type> types = Blocks.types(ranking.columns());
-        Page first = new PageBuilder(1, types).build();
-        try (keys) {
-            FirstRows rows = new FirstRows(ranking);
-            for (SourcePage page = keys.next(); page != null; page = keys.next()) {
-                Cancellation.check();
-                if (rows.add(page.getPage(), 0)) {
-                    // A copy, so that no page of the stream stays alive.
-                    first = rows.sorted(types);
-                    rows.lastOnTop.clear();
-                    rows.add(first, 0);
-                }
+
+        FirstRows rows = new FirstRows(ranking);
+        keys.forEach(page -> {
+            if (rows.add(page.getPage(), 0)) {
+                // The kept rows are copied, so that they do not keep the stream's pages in memory.
+                Page first = rows.sorted(types);
+                rows.lastOnTop.clear();
+                rows.add(first, 0);
             }
-        }
-        return first;
+        });
+        return rows.sorted(types);
     }
 
     /** Returns whether any of them is among the first. */

@@ -13,7 +13,6 @@ import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.MergeRules.Fill;
 import io.hudinative.metadata.table.MergeRules.Ordering;
-import io.hudinative.reader.parquet.DeadRows;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.TypeUtils;
 import java.util.HashMap;
@@ -154,7 +153,7 @@ final class TestLogEntryMerger {
             int key = numbers.computeIfAbsent(version.key(), _ -> fold.keyCount());
             fold.add(key, 0, record, version.kind(), orderingOf(version), 0);
         }
-        ResolvedSlice.Builder builder = new ResolvedSlice.Builder(new DeadRows(base.size()), 1);
+        ResolvedSlice.Builder builder = new ResolvedSlice.Builder(1);
         for (int row = 0; row < base.size(); row++) {
             Integer key = numbers.get(base.get(row).key());
             if (key != null && fold.settle(key, row, fold.canLose(key) && beats(rules, base.get(row), fold, key))) {
