@@ -11,7 +11,6 @@ import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.function.RangeFunction;
 import io.hudinative.connector.function.ReadTableFunction;
-import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
@@ -55,7 +54,7 @@ public final class HudiConnector implements Connector {
     private final ValidateFunction validate;
     private final ReadTableFunction readTable;
     private final CoordinatorFacts facts;
-    private final FilterPushdown filters;
+
     private final SummaryPlanning summaries;
 
     @Inject
@@ -68,7 +67,6 @@ public final class HudiConnector implements Connector {
             NodeServices services,
             TableRegistration registration,
             CoordinatorFacts facts,
-            FilterPushdown filters,
             SummaryPlanning summaries,
             ValidateFunction validate,
             ReadTableFunction readTable,
@@ -78,7 +76,7 @@ public final class HudiConnector implements Connector {
         this.readTable = readTable;
         this.validate = validate;
         this.facts = facts;
-        this.filters = filters;
+
         this.summaries = summaries;
         this.types = types;
         this.lifeCycle = lifeCycle;
@@ -95,7 +93,9 @@ public final class HudiConnector implements Connector {
     @Override
     public ConnectorTransactionHandle beginTransaction(
             IsolationLevel isolationLevel, boolean readOnly, boolean autoCommit) {
-        // A transaction only reads, and from pinned snapshots, so every level is accepted.
+        // A transaction keeps the snapshot at which it first used a table. It pins each table at another moment, so it
+        // can see one table before a write and another after a later one, which is not serializable.
+        IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
         return transactions.begin();
     }
 
@@ -103,7 +103,7 @@ public final class HudiConnector implements Connector {
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
         unmatchedSettings.checkOnce(session);
         return new ClassLoaderSafeConnectorMetadata(
-                new HudiMetadata(transactions.tables(transaction), facts, filters, summaries, types), classLoader);
+                new HudiMetadata(transactions.tables(transaction), facts, summaries, types), classLoader);
     }
 
     @Override

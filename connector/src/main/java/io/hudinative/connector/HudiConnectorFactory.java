@@ -5,6 +5,7 @@ import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.airlift.json.JsonModule;
 import io.hudinative.adapter.Engine;
+import io.hudinative.connector.config.BundledConfig;
 import io.trino.plugin.base.jmx.ConnectorObjectNameGeneratorModule;
 import io.trino.plugin.base.jmx.MBeanServerModule;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -56,7 +57,7 @@ public final class HudiConnectorFactory implements ConnectorFactory {
                     new JsonModule(),
                     new HudiModule(config),
                     extension);
-            return Engine.bootstrap(catalogName, config, context, modules)
+            return Engine.bootstrap(catalogName, BundledConfig.withoutIgnored(config), context, modules)
                     .doNotInitializeLogging()
                     .initialize()
                     .getInstance(HudiConnector.class);

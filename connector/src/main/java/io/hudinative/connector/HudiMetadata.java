@@ -18,6 +18,7 @@ import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan.SnapshotScan;
 import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.pushdown.FieldProjections;
 import io.hudinative.connector.pushdown.FilterPushdown;
@@ -69,6 +70,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -79,19 +81,14 @@ final class HudiMetadata implements ConnectorMetadata {
     private final HudiCatalog catalog;
 
     private final CoordinatorFacts facts;
-    private final FilterPushdown filters;
+
     private final SummaryPlanning summaries;
     private final TypeManager types;
     private final AccessPolicy policy;
     private final ScanStatistics statistics;
 
-    HudiMetadata(
-            PinnedTables tables,
-            CoordinatorFacts facts,
-            FilterPushdown filters,
-            SummaryPlanning summaries,
-            TypeManager types) {
-        this.filters = filters;
+    HudiMetadata(PinnedTables tables, CoordinatorFacts facts, SummaryPlanning summaries, TypeManager types) {
+
         this.summaries = summaries;
         this.facts = facts;
         this.types = types;
@@ -213,7 +210,7 @@ final class HudiMetadata implements ConnectorMetadata {
         CatalogTable entry = latest.entry();
         // Rules name today's columns, and would not apply to one that a past version has under another name.
         Set<String> formerNames =
-                policy.withholdsRepeatingColumns() && table.period().isPresent()
+                policy.withholdsRepeatingColumns() && table.scan().period().isPresent()
                         ? RevealedColumns.renamedSince(
                                         table.definition(), latest.snapshot().definition())
                                 .keySet()
@@ -279,7 +276,7 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(
             ConnectorSession session, ConnectorTableHandle handle, Constraint constraint) {
-        return filters.push(session, (HudiTableHandle) handle, constraint);
+        return FilterPushdown.push(session, (HudiTableHandle) handle, constraint);
     }
 
     @Override
@@ -322,10 +319,13 @@ final class HudiMetadata implements ConnectorMetadata {
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(
             ConnectorSession session, ConnectorTableHandle handle, long limit) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        return !table.exact() || table.pushdown().limit().orElse(Long.MAX_VALUE) <= limit
-                ? Optional.empty()
-                : Optional.of(
-                        new LimitApplicationResult<>(table.with(table.pushdown().withLimit(limit)), false, false));
+        if (!(table.scan() instanceof SnapshotScan scan)
+                || !table.enforcesWholeFilter()
+                || scan.limit().orElse(Long.MAX_VALUE) <= limit) {
+            return Optional.empty();
+        }
+        SnapshotScan limited = new SnapshotScan(scan.period(), OptionalLong.of(limit), scan.bucketing());
+        return Optional.of(new LimitApplicationResult<>(table.with(limited), false, false));
     }
 
     @Override
@@ -335,9 +335,8 @@ final class HudiMetadata implements ConnectorMetadata {
             Optional<ConnectorPartitioningHandle> partitioning,
             List<ColumnHandle> columns) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        if (table.pushdown().bucketing().isPresent()
-                || table.pushdown().summarized()
-                || !table.wholeSnapshot()
+        if (!(table.scan() instanceof SnapshotScan scan)
+                || scan.bucketing().isPresent()
                 || !HudiSessionProperties.bucketExecution(session)
                 || table.definition().keys().fields().stream()
                         .map(HudiColumnHandle::of)
@@ -358,19 +357,18 @@ final class HudiMetadata implements ConnectorMetadata {
                                         && partitioning.stream().allMatch(HudiPartitioningHandle.of(bucketing)::equals))
                                 .filter(bucketing ->
                                         bucketing.confirmed(snapshot, options, request, facts.of(session, snapshot))))
-                        .map(bucketing -> table.with(table.pushdown().withBucketing(bucketing))));
+                        .map(bucketing ->
+                                table.with(new SnapshotScan(scan.period(), scan.limit(), Optional.of(bucketing)))));
     }
 
     @Override
     public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        Optional<ConnectorTablePartitioning> partitioning = table.pushdown()
-                .bucketing()
-                .map(bucketing ->
-                        new ConnectorTablePartitioning(HudiPartitioningHandle.of(bucketing), bucketColumns(bucketing)));
+        Optional<Bucketing> bucketing = table.scan() instanceof SnapshotScan scan ? scan.bucketing() : Optional.empty();
         return new ConnectorTableProperties(
                 table.enforced().transformKeys(ColumnHandle.class::cast),
-                partitioning,
+                bucketing.map(buckets ->
+                        new ConnectorTablePartitioning(HudiPartitioningHandle.of(buckets), bucketColumns(buckets))),
                 // The engine may put these values into the plan, below any mask or filter, and EXPLAIN prints them.
                 policy.hasRules()
                         ? Optional.empty()

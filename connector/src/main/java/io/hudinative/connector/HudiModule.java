@@ -25,12 +25,12 @@ import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.config.TrustConfig;
 import io.hudinative.connector.function.ReadTableFunction;
-import io.hudinative.connector.pushdown.FilterPushdown;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.scan.SummaryPlanning;
+import io.hudinative.connector.scan.WorkerAffinity;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.BackgroundCheckQueue;
 import io.hudinative.connector.table.CredentialScopes;
@@ -45,7 +45,6 @@ import io.hudinative.format.storage.LocalDisk;
 import io.trino.filesystem.cache.CacheKeyProvider;
 import io.trino.plugin.hive.HideDeltaLakeTables;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
-import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -68,8 +67,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         configBinder(binder).bindConfig(RegionConfig.class);
         configBinder(binder).bindConfig(BundledConfig.class);
         configBinder(binder).bindConfig(ParquetReaderConfig.class);
-        // Unused, but the bundled connector accepts its properties.
-        configBinder(binder).bindConfig(ParquetWriterConfig.class);
+
         OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class)
                 .setBinding()
                 .toInstance(new FileCacheKeys());
@@ -86,7 +84,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         CoordinatorFacts.class,
                         BackgroundCheckQueue.class,
                         SummaryPlanning.class,
-                        FilterPushdown.class,
+                        WorkerAffinity.class,
                         FilterEvaluator.class,
                         ValidateFunction.class,
                         ReadTableFunction.class,

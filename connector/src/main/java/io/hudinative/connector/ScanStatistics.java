@@ -4,9 +4,9 @@ package io.hudinative.connector;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.type.ColumnReference;
-import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.statistics.ColumnStatistics;
@@ -28,16 +28,15 @@ final class ScanStatistics {
     }
 
     TableStatistics of(ConnectorSession session, HudiTableHandle table) {
-        return table.wholeSnapshot() && HudiSessionProperties.statistics(session)
+        return !(table.scan() instanceof Scan.HistoryScan) && HudiSessionProperties.statistics(session)
                 ? estimates.computeIfAbsent(table, _ -> table.errors(session).guard(() -> estimate(session, table)))
                 : TableStatistics.empty();
     }
 
     private TableStatistics estimate(ConnectorSession session, HudiTableHandle table) {
         PinnedTables.PinnedTable pinned = tables.get(session, table);
-        Aggregation aggregation = table.pushdown().aggregation().orElse(null);
-        if (aggregation != null) {
-            int groups = aggregation.groups().isEmpty()
+        if (table.scan() instanceof Scan.AggregateScan scan) {
+            int groups = scan.aggregation().groups().isEmpty()
                     ? 1
                     : pinned.snapshot().partitions().size();
             return TableStatistics.builder().setRowCount(Estimate.of(groups)).build();
@@ -51,7 +50,7 @@ final class ScanStatistics {
                     found.columns().forEach((column, of) -> {
                         HudiColumnHandle handle = HudiColumnHandle.of(column);
                         statistics.setColumnStatistics(
-                                handle, permitted(table.types().show(handle, of)));
+                                handle, permitted(table.types().withZone(handle, of)));
                     });
                 });
         return statistics.build();

@@ -8,6 +8,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudinative.connector.config.BundledConfig;
 import io.hudinative.connector.testing.Answers;
@@ -31,11 +32,7 @@ final class TestBundledProperties {
                 .setQueryPartitionFilterRequired(false)
                 .setMaxSplitsPerSecond(Integer.MAX_VALUE)
                 .setMaxOutstandingSplits(1000)
-                .setPerTransactionMetastoreCacheMaximumSize(2000)
-                .setUseParquetColumnNames(true)
-                .setSplitGeneratorParallelism(4)
-                .setSplitLoaderParallelism(4)
-                .setIgnoreAbsentPartitions(false));
+                .setPerTransactionMetastoreCacheMaximumSize(2000));
         assertFullMapping(
                 Map.of(
                         "hudi.columns-to-hide",
@@ -47,7 +44,20 @@ final class TestBundledProperties {
                         "hudi.max-outstanding-splits",
                         "6",
                         "hudi.per-transaction-metastore-cache-maximum-size",
-                        "7",
+                        "7"),
+                new BundledConfig()
+                        .setColumnsToHide(List.of("_hoodie_record_key", "ts"))
+                        .setQueryPartitionFilterRequired(true)
+                        .setMaxSplitsPerSecond(5)
+                        .setMaxOutstandingSplits(6)
+                        .setPerTransactionMetastoreCacheMaximumSize(7));
+    }
+
+    @Test
+    void propertiesThatMeanNothingHereAreAccepted() {
+        lake.addCatalog(
+                "bundled_names",
+                Map.of(
                         "hudi.parquet.use-column-names",
                         "false",
                         "hudi.split-generator-parallelism",
@@ -55,17 +65,13 @@ final class TestBundledProperties {
                         "hudi.split-loader-parallelism",
                         "9",
                         "hudi.ignore-absent-partitions",
-                        "true"),
-                new BundledConfig()
-                        .setColumnsToHide(List.of("_hoodie_record_key", "ts"))
-                        .setQueryPartitionFilterRequired(true)
-                        .setMaxSplitsPerSecond(5)
-                        .setMaxOutstandingSplits(6)
-                        .setPerTransactionMetastoreCacheMaximumSize(7)
-                        .setUseParquetColumnNames(false)
-                        .setSplitGeneratorParallelism(8)
-                        .setSplitLoaderParallelism(9)
-                        .setIgnoreAbsentPartitions(true));
+                        "true",
+                        "parquet.writer.page-size",
+                        "2MB"));
+        assertThat(lake.query("TABLE bundled_names.lake." + table))
+                .containsExactlyInAnyOrderElementsOf(lake.query("TABLE " + table));
+        assertThatThrownBy(() -> lake.addCatalog("misspelled", Map.of("hudi.split-loader-paralelism", "9")))
+                .hasMessageContaining("hudi.split-loader-paralelism");
     }
 
     @Test

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A coordinator that only plans and a worker that only reads, so all that they share has passed through JSON. */
 final class TestCluster {
@@ -46,6 +47,20 @@ final class TestCluster {
     void workerReadsWhatOneNodeDoes(String table, String filter) {
         String sql = "SELECT *, \"$path\", \"$partition\" FROM %s WHERE %s".formatted(LAKE.table(table), filter);
 
+        assertThat(cluster.execute(sql)).isNotEmpty().containsExactlyInAnyOrderElementsOf(LAKE.query(sql));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT city, count(*), max(fare) FROM v9_mor_trips GROUP BY city",
+                "SELECT uuid, fare FROM v9_mor_trips ORDER BY fare DESC, uuid LIMIT 5",
+                "SELECT count(*) FROM (SELECT * FROM v9_mor_trips LIMIT 7)",
+                "SELECT * FROM TABLE(system.incremental('lake', 'v9_mor_trips', '0'))",
+                "SELECT * FROM TABLE(system.table_changes('lake', 'v9_mor_trips', '0'))"
+            })
+    void everyKindOfScanReachesTheWorker(String sql) {
+        LAKE.table("v9_mor_trips");
         assertThat(cluster.execute(sql)).isNotEmpty().containsExactlyInAnyOrderElementsOf(LAKE.query(sql));
     }
 

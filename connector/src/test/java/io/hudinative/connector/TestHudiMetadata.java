@@ -2,12 +2,39 @@
 package io.hudinative.connector;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudinative.connector.testing.TestLake;
+import io.trino.Session;
+import io.trino.spi.transaction.IsolationLevel;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.TransactionBuilder;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 final class TestHudiMetadata {
     private final TestLake lake = TestLake.shared();
+
+    @ParameterizedTest
+    @EnumSource(IsolationLevel.class)
+    void transactionsAreAtMostRepeatableRead(IsolationLevel level) {
+        String sql = "TABLE " + lake.table("v9_mor_event_time");
+        Function<Session, MaterializedResult> query = inside -> lake.query(inside, sql);
+        TransactionBuilder transaction = TransactionBuilder.transaction(
+                        lake.runner().getTransactionManager(),
+                        lake.runner().getPlannerContext().getMetadata(),
+                        lake.runner().getAccessControl())
+                .withIsolationLevel(level);
+        Session session = TestLake.session().build();
+        if (level == IsolationLevel.SERIALIZABLE) {
+            assertThatThrownBy(() -> transaction.execute(session, query))
+                    .hasMessageContaining("does not meet requested isolation level SERIALIZABLE");
+        } else {
+            assertThat(transaction.execute(session, query)).isNotEmpty();
+        }
+    }
 
     @Test
     void metaColumnsComeFirstAndPartitionColumnsLast() {

@@ -143,7 +143,7 @@ final class ConnectorScanner implements AutoCloseable {
                             .analyze(session, transaction, arguments, new AllowAllAccessControl())
                             .getHandle())
                     .table();
-            Cursor until = handle.period().orElseThrow().until();
+            Cursor until = handle.scan().period().orElseThrow().until();
             Snapshot latest = TestTables.latest(TestTables.access(folder(table)));
             if (latest.commits().stream()
                     .anyMatch(commit -> commit.instant().cursor().compareTo(until) > 0)) {

@@ -4,10 +4,7 @@ package io.hudinative.adapter;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.expression.Constant;
-import io.trino.spi.expression.Variable;
 import io.trino.spi.predicate.NullableValue;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,10 +18,5 @@ public final class FilterEvaluator {
         return constraint.getPredicateColumns().orElse(Set.of()).stream().anyMatch(known)
                 ? constraint.predicate()
                 : Optional.empty();
-    }
-
-    /** These releases do not pass on conditions of the form {@code (a, b) IN (...)}. */
-    public Map<List<Variable>, List<Constant>> rowLists(ConnectorSession session, Constraint constraint) {
-        return Map.of();
     }
 }

@@ -2,7 +2,7 @@
 package io.hudinative.connector.bucket;
 
 import io.hudinative.connector.handle.HudiPartitioningHandle;
-import io.hudinative.connector.handle.HudiSplit;
+import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.split.bucket.BucketHash;
 import io.trino.spi.connector.BucketFunction;
 import io.trino.spi.connector.ConnectorBucketNodeMap;
@@ -31,7 +31,7 @@ public final class HudiNodePartitioningProvider implements ConnectorNodePartitio
             ConnectorSession session,
             ConnectorPartitioningHandle handle,
             int bucketCount) {
-        return split -> BucketCheck.bucketOf(((HudiSplit) split).slice(), bucketCount);
+        return split -> BucketCheck.bucketOf(((SliceSplit) split).slice(), bucketCount);
     }
 
     @Override

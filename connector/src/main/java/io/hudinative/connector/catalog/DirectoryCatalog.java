@@ -44,7 +44,7 @@ public final class DirectoryCatalog implements HudiCatalog {
     public List<String> listSchemas(ConnectorSession session) {
         List<String> schemas = browse(session, WarehouseFolders::schemas);
         if (schemas.isEmpty()) {
-            browse(session, WarehouseFolders::fault).ifPresent(fault -> log.warn("%s", fault));
+            browse(session, WarehouseFolders::whyEmpty).ifPresent(fault -> log.warn("%s", fault));
         }
         return schemas;
     }
@@ -62,7 +62,7 @@ public final class DirectoryCatalog implements HudiCatalog {
                     "Schema '%s' does not exist. The tables of a folder of that name are in the schema '%s'"
                             .formatted(schema, withoutSuffix));
         }
-        browse(session, WarehouseFolders::fault).ifPresent(fault -> {
+        browse(session, WarehouseFolders::whyEmpty).ifPresent(fault -> {
             throw new TrinoException(
                     StandardErrorCode.SCHEMA_NOT_FOUND, "Schema '%s' does not exist. %s".formatted(schema, fault));
         });

@@ -76,7 +76,7 @@ record WarehouseFolders(TableAccess root) {
     }
 
     /** Why it offers no table, and what to do, if it offers none. */
-    Optional<String> fault() {
+    Optional<String> whyEmpty() {
         String start = "The warehouse " + root.location();
         if (root.storage().stat(TableProperties.PATH).isPresent()) {
             return Optional.of(start + " is itself a Hudi table. Set hudi.catalog.warehouse to the folder above it");

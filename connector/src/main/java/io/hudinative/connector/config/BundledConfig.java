@@ -3,30 +3,35 @@ package io.hudinative.connector.config;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.collect.Maps;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.configuration.DefunctConfig;
 import jakarta.validation.constraints.Min;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /** The settings of Trino's bundled Hudi connector that {@link HudiConfig} lacks, so that its catalog files load as they are. */
 @DefunctConfig({"hudi.min-partition-batch-size", "hudi.max-partition-batch-size", "hudi.metadata-enabled"})
 public class BundledConfig {
-    static final String NO_EFFECT = "Has no effect: ";
-    static final String MATCHED_BY_SCHEMA = NO_EFFECT + "columns are matched as the table's schema says";
-    static final String PLANNED_IN_WAVES = NO_EFFECT + "see hudi.storage-parallelism";
-    static final String PARTITIONS_FROM_TABLE = NO_EFFECT + "partitions come from the table, not from the metastore";
+    // These properties tune what this connector does not do: it matches columns as the table's schema says, takes
+    // partitions from the table and not from the metastore, plans with hudi.storage-parallelism, and writes no Parquet.
+    private static final Pattern IGNORED = Pattern.compile(
+            "hudi\\.(parquet\\.use-column-names|ignore-absent-partitions|split-(generator|loader)-parallelism)"
+                    + "|(hive\\.)?parquet\\.(optimized-)?writer\\..+");
 
     private List<String> columnsToHide = List.of();
     private boolean queryPartitionFilterRequired;
     private int maxSplitsPerSecond = Integer.MAX_VALUE;
     private int maxOutstandingSplits = 1000;
     private long perTransactionMetastoreCacheMaximumSize = 2000;
-    private boolean useParquetColumnNames = true;
-    private int splitGeneratorParallelism = 4;
-    private int splitLoaderParallelism = 4;
-    private boolean ignoreAbsentPartitions;
+
+    /** Drops the bundled connector's properties that mean nothing here, as an unused property stops a catalog. */
+    public static Map<String, String> withoutIgnored(Map<String, String> properties) {
+        return Maps.filterKeys(properties, name -> !IGNORED.matcher(name).matches());
+    }
 
     public List<String> getColumnsToHide() {
         return columnsToHide;
@@ -90,50 +95,6 @@ public class BundledConfig {
     @ConfigDescription("The most metastore entries that one transaction remembers")
     public BundledConfig setPerTransactionMetastoreCacheMaximumSize(long perTransactionMetastoreCacheMaximumSize) {
         this.perTransactionMetastoreCacheMaximumSize = perTransactionMetastoreCacheMaximumSize;
-        return this;
-    }
-
-    public boolean isUseParquetColumnNames() {
-        return useParquetColumnNames;
-    }
-
-    @Config("hudi.parquet.use-column-names")
-    @ConfigDescription(MATCHED_BY_SCHEMA)
-    public BundledConfig setUseParquetColumnNames(boolean useParquetColumnNames) {
-        this.useParquetColumnNames = useParquetColumnNames;
-        return this;
-    }
-
-    public int getSplitGeneratorParallelism() {
-        return splitGeneratorParallelism;
-    }
-
-    @Config("hudi.split-generator-parallelism")
-    @ConfigDescription(PLANNED_IN_WAVES)
-    public BundledConfig setSplitGeneratorParallelism(int splitGeneratorParallelism) {
-        this.splitGeneratorParallelism = splitGeneratorParallelism;
-        return this;
-    }
-
-    public int getSplitLoaderParallelism() {
-        return splitLoaderParallelism;
-    }
-
-    @Config("hudi.split-loader-parallelism")
-    @ConfigDescription(PLANNED_IN_WAVES)
-    public BundledConfig setSplitLoaderParallelism(int splitLoaderParallelism) {
-        this.splitLoaderParallelism = splitLoaderParallelism;
-        return this;
-    }
-
-    public boolean isIgnoreAbsentPartitions() {
-        return ignoreAbsentPartitions;
-    }
-
-    @Config("hudi.ignore-absent-partitions")
-    @ConfigDescription(PARTITIONS_FROM_TABLE)
-    public BundledConfig setIgnoreAbsentPartitions(boolean ignoreAbsentPartitions) {
-        this.ignoreAbsentPartitions = ignoreAbsentPartitions;
         return this;
     }
 }

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.config;
 
-import static io.hudinative.connector.config.BundledConfig.MATCHED_BY_SCHEMA;
-import static io.hudinative.connector.config.BundledConfig.PARTITIONS_FROM_TABLE;
-import static io.hudinative.connector.config.BundledConfig.PLANNED_IN_WAVES;
 import static io.hudinative.connector.config.HudiSessionProperties.flag;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMaxDataSize;
@@ -25,6 +22,7 @@ import java.util.List;
 
 /** The session properties of Trino's bundled Hudi connector, with its names, types and bounds. */
 public final class BundledSessionProperties {
+    private static final String NO_EFFECT = "Has no effect";
     private static final String COLUMNS_TO_HIDE = "columns_to_hide";
     private static final String PARTITION_FILTER_REQUIRED = "query_partition_filter_required";
     private static final String MAX_SPLITS_PER_SECOND = "max_splits_per_second";
@@ -98,11 +96,10 @@ public final class BundledSessionProperties {
                         VECTORIZED_DECODING,
                         "Decode Parquet with Java's vector API",
                         parquet.isVectorizedDecodingEnabled()),
-                booleanProperty("use_parquet_column_names", MATCHED_BY_SCHEMA, bundled.isUseParquetColumnNames(), true),
-                integerProperty(
-                        "split_generator_parallelism", PLANNED_IN_WAVES, bundled.getSplitGeneratorParallelism(), true),
-                booleanProperty(
-                        "ignore_absent_partitions", PARTITIONS_FROM_TABLE, bundled.isIgnoreAbsentPartitions(), true));
+                // These hidden properties have no effect. They exist so that clients which set them keep working.
+                booleanProperty("use_parquet_column_names", NO_EFFECT, true, true),
+                integerProperty("split_generator_parallelism", NO_EFFECT, 4, true),
+                booleanProperty("ignore_absent_partitions", NO_EFFECT, false, true));
     }
 
     private static PropertyMetadata<Integer> between(

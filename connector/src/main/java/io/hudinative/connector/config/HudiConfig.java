@@ -133,8 +133,7 @@ public class HudiConfig {
     }
 
     @Config("hudi.max-aggregation-read-size")
-    @ConfigDescription(
-            "The most that one of several workers reads alone for an aggregation. Beyond it, all of them scan the table")
+    @ConfigDescription("The most that one worker reads alone for an aggregation. Beyond it, all workers scan the table")
     public HudiConfig setMaxAggregationReadSize(DataSize maxAggregationReadSize) {
         this.maxAggregationReadSize = maxAggregationReadSize;
         return this;

@@ -3,21 +3,17 @@ package io.hudinative.connector.handle;
 
 import static io.airlift.slice.SizeOf.sizeOf;
 
-import io.hudinative.adapter.Split;
 import io.hudinative.metadata.fact.SliceLookup;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.SliceChange;
+import io.trino.spi.HostAddress;
 import java.util.List;
 import java.util.Optional;
 
 /** What one commit did to one file group. */
-public record ChangeSplit(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys)
-        implements Split {
-    /** One commit's state after is the next one's state before. */
-    @Override
-    public Optional<String> getAffinityKey() {
-        return Optional.of(HudiSplit.affinityKey(change.anySlice()));
-    }
+public record ChangeSplit(
+        SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys, List<HostAddress> workers)
+        implements HudiSplit {
 
     @Override
     public long getRetainedSizeInBytes() {

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.format.type.ColumnReference;
-import io.hudinative.metadata.history.HistoryRange;
-import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.region.Route;
 import io.trino.spi.connector.ColumnHandle;
@@ -19,11 +17,12 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * @param route if the table is replicated
- * @param period unless the scan is of the latest snapshot
- * @param writers of an incremental read
+ * One scan of a table. It travels to the workers as JSON, and tells them all that they need to know of the table.
+ *
+ * @param route says which region gave the snapshot, if the table is replicated
+ * @param readOptimized whether the scan reads only base files, and ignores the updates in log files
  * @param redactsErrors tells workers, which have no rules of their own, that the server has access control
- * @param cachesFlushedAt tells workers of the last flush
+ * @param cachesFlushedAt is the time of the last {@code flush_caches}, which makes a worker flush its caches too
  */
 public record HudiTableHandle(
         SchemaTableName name,
@@ -32,13 +31,12 @@ public record HudiTableHandle(
         TableDefinition definition,
         SqlTypes types,
         boolean readOptimized,
-        Optional<HistoryRange> period,
-        Optional<IncrementalCommits> writers,
+        Scan scan,
         Pushdown pushdown,
         boolean redactsErrors,
         long cachesFlushedAt)
         implements ConnectorTableHandle {
-    public HudiTableHandle with(Pushdown other) {
+    public HudiTableHandle with(Scan other) {
         return new HudiTableHandle(
                 name,
                 location,
@@ -46,31 +44,29 @@ public record HudiTableHandle(
                 definition,
                 types,
                 readOptimized,
-                period,
-                writers,
                 other,
+                pushdown,
                 redactsErrors,
                 cachesFlushedAt);
+    }
+
+    public HudiTableHandle with(Pushdown other) {
+        return new HudiTableHandle(
+                name, location, route, definition, types, readOptimized, scan, other, redactsErrors, cachesFlushedAt);
     }
 
     public ErrorRedaction errors(ConnectorSession session) {
         return new ErrorRedaction(redactsErrors, session.getQueryId(), name);
     }
 
-    public Optional<HistoryRange> range(HistoryRange.Kind kind) {
-        return period.filter(range -> range.kind() == kind);
-    }
-
-    /** Whether the scan's rows are all those of one snapshot. */
-    public boolean wholeSnapshot() {
-        return period.stream().allMatch(range -> range.kind().snapshot());
-    }
-
-    /** Whether the scan itself filters on the column: by the path, and row by row where a path does not give the value. */
+    /**
+     * Whether the scan itself applies a filter on the column, so that the engine can drop it. That holds for partition
+     * columns whose values the folder's path spells. Where a path fails to give the value, the scan tests each row.
+     */
     public boolean enforces(HudiColumnHandle column) {
-        return wholeSnapshot()
+        return !(scan instanceof Scan.HistoryScan)
                 && column.prunable()
-                && !types.changes(column)
+                && !types.addsZone(column)
                 && (definition.partitioning().spells(column.column())
                         || definition
                                 .schema()
@@ -82,12 +78,9 @@ public record HudiTableHandle(
         return pushdown.predicate().filter((column, _) -> enforces(column));
     }
 
-    /** Whether the scan's rows are exactly those of a snapshot that pass its predicate. */
-    public boolean exact() {
-        return wholeSnapshot()
-                && !pushdown.summarized()
-                && pushdown.expressions().isEmpty()
-                && pushdown.predicate().equals(enforced());
+    /** Whether the scan enforces all of its filter. Otherwise the engine drops some rows, so a count of them is void. */
+    public boolean enforcesWholeFilter() {
+        return pushdown.expressions().isEmpty() && pushdown.predicate().equals(enforced());
     }
 
     /** The predicate and a dynamic filter together, on the table's own columns. */
@@ -95,7 +88,7 @@ public record HudiTableHandle(
         return pushdown.predicate()
                 .intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast))
                 .filter((column, _) -> column.prunable())
-                .transformDomains(SqlTypes::stored)
+                .transformDomains(SqlTypes::withoutZone)
                 .transformKeys(HudiColumnHandle::column);
     }
 
@@ -110,7 +103,7 @@ public record HudiTableHandle(
         return other instanceof HudiTableHandle that
                 && name.equals(that.name)
                 && readOptimized == that.readOptimized
-                && period.equals(that.period)
+                && scan.equals(that.scan)
                 && pushdown.equals(that.pushdown)
                 && definition.equals(that.definition);
     }
@@ -119,7 +112,7 @@ public record HudiTableHandle(
     public String toString() {
         StringJoiner text = new StringJoiner(" ").add(name.toString());
         route.ifPresent(known -> text.add("as of region " + known.origin().name()));
-        period.ifPresent(part -> text.add(part.toString()));
+        scan.period().ifPresent(part -> text.add(part.toString()));
         if (readOptimized) {
             text.add("read-optimized");
         }
@@ -130,12 +123,17 @@ public record HudiTableHandle(
                         .map(HudiColumnHandle::toString)
                         .sorted()
                         .collect(joining(", ", "pruned on [", "]"))));
-        pushdown.aggregation().ifPresent(aggregation -> text.add("aggregated to " + aggregation));
-        pushdown.ranking().ifPresent(ranking -> text.add(ranking.toString()));
-        pushdown.limit().ifPresent(limit -> text.add("limit " + limit));
-        pushdown.bucketing()
-                .ifPresent(
-                        bucketing -> text.add("in %s buckets on %s".formatted(bucketing.count(), bucketing.columns())));
+        switch (scan) {
+            case Scan.SnapshotScan rows -> {
+                rows.limit().ifPresent(limit -> text.add("limit " + limit));
+                rows.bucketing()
+                        .ifPresent(buckets ->
+                                text.add("in %s buckets on %s".formatted(buckets.count(), buckets.columns())));
+            }
+            case Scan.AggregateScan aggregate -> text.add("aggregated to " + aggregate.aggregation());
+            case Scan.RankingScan ranked -> text.add(ranked.ranking().toString());
+            case Scan.HistoryScan _ -> {}
+        }
         return text.toString();
     }
 }

@@ -44,10 +44,10 @@ import java.util.stream.IntStream;
  */
 public record SqlTypes(boolean zoned) {
     public Type of(HudiColumnHandle column) {
-        return changes(column) ? zonedType(column.column().type()) : column.trinoType();
+        return addsZone(column) ? zonedType(column.column().type()) : column.trinoType();
     }
 
-    public boolean changes(HudiColumnHandle column) {
+    public boolean addsZone(HudiColumnHandle column) {
         return zoned && holdsInstants(column.column().type());
     }
 
@@ -63,13 +63,13 @@ public record SqlTypes(boolean zoned) {
     }
 
     /** Values as they were read, in the type that the catalog shows. */
-    public Block show(HudiColumnHandle column, Block values) {
-        return changes(column) ? zonedValues(column.column().type(), values) : values;
+    public Block withZone(HudiColumnHandle column, Block values) {
+        return addsZone(column) ? zonedValues(column.column().type(), values) : values;
     }
 
     /** The optimizer counts a timestamp in microseconds, but one with a time zone in milliseconds. */
-    public ColumnStatistics show(HudiColumnHandle column, ColumnStatistics statistics) {
-        return changes(column)
+    public ColumnStatistics withZone(HudiColumnHandle column, ColumnStatistics statistics) {
+        return addsZone(column)
                 ? new ColumnStatistics(
                         statistics.getNullsFraction(),
                         statistics.getDistinctValuesCount(),
@@ -82,7 +82,7 @@ public record SqlTypes(boolean zoned) {
     }
 
     /** A domain of the type that the catalog shows, as one of the values that are read. */
-    static Domain stored(HudiColumnHandle column, Domain domain) {
+    static Domain withoutZone(HudiColumnHandle column, Domain domain) {
         if (!(domain.getType() instanceof TimestampWithTimeZoneType)) {
             return domain;
         }

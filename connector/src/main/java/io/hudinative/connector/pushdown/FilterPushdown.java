@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.pushdown;
 
-import com.google.inject.Inject;
-import io.hudinative.adapter.FilterEvaluator;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ExpressionCondition;
 import io.trino.spi.connector.ColumnHandle;
@@ -22,16 +21,11 @@ import java.util.stream.Stream;
 
 /** Takes from a filter all that can prune, and leaves to the engine all that the scan does not enforce. */
 public final class FilterPushdown {
-    private final FilterEvaluator evaluator;
+    private FilterPushdown() {}
 
-    @Inject
-    public FilterPushdown(FilterEvaluator evaluator) {
-        this.evaluator = evaluator;
-    }
-
-    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> push(
+    public static Optional<ConstraintApplicationResult<ConnectorTableHandle>> push(
             ConnectorSession session, HudiTableHandle table, Constraint constraint) {
-        if (table.pushdown().summarized()) {
+        if (table.scan() instanceof Scan.SummaryScan) {
             return Optional.empty();
         }
         ImpliedDomains implied = new ImpliedDomains(
@@ -46,7 +40,7 @@ public final class FilterPushdown {
         summary.getDomains()
                 .orElse(Map.of())
                 .forEach((column, domain) -> domains.add(ImpliedDomains.ofStruct(column, domain)));
-        evaluator.rowLists(session, constraint).forEach((fields, rows) -> domains.add(implied.ofRows(fields, rows)));
+
         List<ExpressionCondition> expressions = Stream.concat(
                         table.pushdown().expressions().stream(), ExpressionConditions.of(constraint).stream())
                 .distinct()

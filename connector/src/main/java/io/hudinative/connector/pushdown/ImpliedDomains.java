@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Works out which values of its columns a condition allows, where the engine does not. It may allow too many. */
@@ -56,8 +55,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
             } else if (function.equals(StandardFunctions.EQUAL_OPERATOR_FUNCTION_NAME)) {
                 rows = Comparison.constants(arguments.subList(1, 2), type);
             }
-            return rows.map(known -> ofRows(fields(arguments.getFirst()), known))
-                    .orElse(TupleDomain.all());
+            return rows.map(known -> ofRows(arguments.getFirst(), known)).orElse(TupleDomain.all());
         }
         return Comparison.of(condition)
                 .map(comparison -> where(comparison.subject(), comparison.values()))
@@ -74,23 +72,16 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
         List<Constant> rows = domain.getValues().getDiscreteSet().stream()
                 .map(row -> new Constant(row, type))
                 .toList();
-        return new ImpliedDomains(Map.of("struct", column), UTC, false)
-                .ofRows(fields(new Variable("struct", type)), rows);
-    }
-
-    private static List<FieldDereference> fields(ConnectorExpression row) {
-        List<Type> types = Lists.transform(((RowType) row.getType()).getFields(), RowType.Field::getType);
-        return IntStream.range(0, types.size())
-                .mapToObj(field -> new FieldDereference(types.get(field), row, field))
-                .toList();
+        return new ImpliedDomains(Map.of("struct", column), UTC, false).ofRows(new Variable("struct", type), rows);
     }
 
     /** Where the fields together equal one of the rows. */
-    TupleDomain<HudiColumnHandle> ofRows(List<? extends ConnectorExpression> fields, List<Constant> rows) {
+    private TupleDomain<HudiColumnHandle> ofRows(ConnectorExpression struct, List<Constant> rows) {
+        List<Type> types = Lists.transform(((RowType) struct.getType()).getFields(), RowType.Field::getType);
         List<TupleDomain<HudiColumnHandle>> domains = new ArrayList<>();
-        for (int index = 0; index < fields.size(); index++) {
+        for (int index = 0; index < types.size(); index++) {
             int field = index;
-            Type type = fields.get(field).getType();
+            Type type = types.get(field);
             if (Comparison.isTotallyOrdered(type)) {
                 List<Constant> values = rows.stream()
                         .flatMap(row -> Stream.ofNullable((SqlRow) row.getValue()))
@@ -100,7 +91,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
                 List<?> comparable = Comparison.values(values);
                 // Under IS NOT DISTINCT FROM, a null or a NaN in a row matches too, and a set of values holds neither.
                 if (comparable.size() == values.size()) {
-                    domains.add(where(fields.get(field), ValueSet.copyOf(type, comparable)));
+                    domains.add(where(new FieldDereference(type, struct, field), ValueSet.copyOf(type, comparable)));
                 }
             }
         }
@@ -150,7 +141,10 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
         Type to = call.getType();
         if (function.equals("$cast") && from.equals(VARCHAR)) {
             if (to.equals(DateType.DATE)) {
-                return Optional.of(Spellings.ofDates(results));
+                return Optional.of(
+                        results.isNone()
+                                ? ValueSet.none(VARCHAR)
+                                : Spellings.ofDates(results.getRanges().getSpan()));
             }
             return to.equals(UuidType.UUID) && trustsUuidText ? Spellings.ofUuids(results) : Optional.empty();
         }

@@ -48,26 +48,15 @@ final class Spellings {
                 .flatMap(next -> cases(start + next, rest.substring(end), letters - 1));
     }
 
-    /** A date's text may have spaces around it, a sign, and a month or day of one digit. */
-    static ValueSet ofDates(ValueSet dates) {
-        List<Range> ranges = dates.getRanges().getOrderedRanges();
-        return ranges.size() > MAX_VALUES
-                ? ValueSet.all(VARCHAR)
-                : ValueSet.none(VARCHAR)
-                        .union(ranges.stream().map(Spellings::ofDates).toList());
-    }
-
-    private static ValueSet ofDates(Range dates) {
+    /**
+     * Returns all texts but those that surely spell a date just outside the range. For {@code CAST(c AS date)}, Trino
+     * works out the texts of single dates itself, but it bounds a range only by years, and lets the year before it pass.
+     * This narrows the ends of a range to the day and the month. A date's text may have spaces around it, a sign, and a
+     * month or day of one digit, so {@code '2026-3-1'} must still pass {@code <= DATE '2026-03-20'}.
+     */
+    static ValueSet ofDates(Range dates) {
         Optional<LocalDate> first = dates.getLowValue().flatMap(day -> plainDate((long) day));
         Optional<LocalDate> last = dates.getHighValue().flatMap(day -> plainDate((long) day));
-        ValueSet texts = ValueSet.all(VARCHAR);
-        if (first.isPresent() && last.isPresent()) {
-            // With the texts that begin with a space, a sign or a zero.
-            List<Range> years = new ArrayList<>(
-                    List.of(Range.lessThan(VARCHAR, utf8Slice("1")), Range.greaterThan(VARCHAR, utf8Slice("9"))));
-            years.add(between(first.get().getYear() + "-", last.get().getYear() + "."));
-            texts = ValueSet.ofRanges(years);
-        }
         List<Range> others = new ArrayList<>();
         first.ifPresent(day -> {
             // No text sorts before the usual one of its date.
@@ -80,9 +69,10 @@ final class Spellings {
                 others.add(between(nextMonth, day.getYear() + "-1"));
             }
             others.add(between(Comparators.max(nextMonth, day.getYear() + "-10"), day.getYear() + "-14"));
-            others.add(between((day.getYear() + 1) + "-", (day.getYear() + 1) + "."));
         });
-        return others.isEmpty() ? texts : texts.subtract(ValueSet.ofRanges(others));
+        return others.isEmpty()
+                ? ValueSet.all(VARCHAR)
+                : ValueSet.ofRanges(others).complement();
     }
 
     private static Optional<LocalDate> plainDate(long day) {

@@ -11,6 +11,7 @@ import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.type.ColumnReference;
@@ -43,11 +44,13 @@ import java.util.stream.Stream;
 /** Takes aggregations and rankings from the engine's planner, for one scan. */
 public record SummaryPushdown(
         SummaryPlanning planning, ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table) {
+    private static final int MAX_RANKED_ROWS = 1000;
+
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> aggregate(
             List<AggregateFunction> functions,
             Map<String, ColumnHandle> assignments,
             List<List<ColumnHandle>> groupingSets) {
-        if (!HudiSessionProperties.aggregationPushdown(session) || !open() || groupingSets.size() != 1) {
+        if (!HudiSessionProperties.aggregationPushdown(session) || !canSummarize() || groupingSets.size() != 1) {
             return Optional.empty();
         }
         List<HudiColumnHandle> groups = Lists.transform(groupingSets.getFirst(), HudiColumnHandle.class::cast);
@@ -60,7 +63,7 @@ public record SummaryPushdown(
         Aggregation aggregation = new Aggregation(
                 groups.stream().map(HudiColumnHandle::column).distinct().toList(),
                 aggregates.stream().distinct().toList());
-        if (!planning.pays(session, pinned, table, aggregation)) {
+        if (!planning.isWorthPushing(session, pinned, table, aggregation)) {
             return Optional.empty();
         }
         Map<Aggregate, Assignment> outputs = Maps.toMap(aggregation.aggregates(), aggregate -> {
@@ -75,7 +78,7 @@ public record SummaryPushdown(
                 .<ConnectorExpression>map(output -> new Variable(output.getVariable(), output.getType()))
                 .toList();
         return Optional.of(new AggregationApplicationResult<>(
-                table.with(table.pushdown().withAggregation(aggregation)),
+                table.with(new Scan.AggregateScan(table.scan().period(), aggregation)),
                 projections,
                 List.copyOf(outputs.values()),
                 Map.of(),
@@ -112,12 +115,15 @@ public record SummaryPushdown(
         boolean hidden = assignments.values().stream()
                 .anyMatch(column -> ((HudiColumnHandle) column).hidden().isPresent());
         return HudiSessionProperties.topNPushdown(session)
-                        && open()
+                        && canSummarize()
                         && !hidden
                         && keys.size() == items.size()
-                        && SummaryPlanning.pays(count)
+                        && count > 0
+                        && count <= MAX_RANKED_ROWS
                 ? Optional.of(new TopNApplicationResult<>(
-                        table.with(table.pushdown().withRanking(new Ranking(keys, toIntExact(count)))), false, false))
+                        table.with(new Scan.RankingScan(table.scan().period(), new Ranking(keys, toIntExact(count)))),
+                        false,
+                        false))
                 : Optional.empty();
     }
 
@@ -130,7 +136,7 @@ public record SummaryPushdown(
                 .map(HudiColumnHandle::of)
                 .filter(table::enforces)
                 .toList();
-        if (columns.isEmpty() || !open() || !HudiSessionProperties.aggregationPushdown(session)) {
+        if (columns.isEmpty() || !canSummarize() || !HudiSessionProperties.aggregationPushdown(session)) {
             return Optional.empty();
         }
         Iterable<TupleDomain<ColumnHandle>> predicates =
@@ -153,10 +159,12 @@ public record SummaryPushdown(
         return TupleDomain.fromFixedValues(row);
     }
 
-    private boolean open() {
-        return table.exact()
-                && table.pushdown().bucketing().isEmpty()
-                && table.pushdown().limit().isEmpty();
+    /** Whether the scan returns exactly the rows that the operator above it would get, so that it can stand for it. */
+    private boolean canSummarize() {
+        return table.scan() instanceof Scan.SnapshotScan scan
+                && scan.bucketing().isEmpty()
+                && scan.limit().isEmpty()
+                && table.enforcesWholeFilter();
     }
 
     private static Optional<ColumnReference> storedColumn(Map<String, ColumnHandle> assignments, String variable) {

@@ -11,14 +11,14 @@ import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
+import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.SliceLookup;
-import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.slice.SliceChange;
 import io.hudinative.reader.SliceFiles;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
@@ -61,12 +61,17 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         HudiTableHandle table = (HudiTableHandle) handle;
         return table.errors(session)
                 .guard(() -> open(
-                        session, connectorSplit, table, columnHandles, dynamicFilter.getCurrentPredicate(), memory));
+                        session,
+                        (HudiSplit) connectorSplit,
+                        table,
+                        columnHandles,
+                        dynamicFilter.getCurrentPredicate(),
+                        memory));
     }
 
     private PageSource open(
             ConnectorSession session,
-            ConnectorSplit connectorSplit,
+            HudiSplit hudiSplit,
             HudiTableHandle table,
             List<ColumnHandle> columnHandles,
             TupleDomain<ColumnHandle> dynamicFilter,
@@ -85,16 +90,11 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 columnHandles.stream().map(HudiColumnHandle.class::cast).toList();
         TupleDomain<ColumnReference> predicate = table.predicateWith(dynamicFilter);
         TupleDomain<ColumnReference> enforced = table.enforced().transformKeys(HudiColumnHandle::column);
-        PageStream pages = switch (connectorSplit) {
-            case ChangeSplit(SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys) ->
-                new ColumnSources(context, change.anySlice(), constants, columns)
-                        .read(stored -> PageStream.lazy(() -> ChangeReader.open(
-                                context,
-                                change,
-                                stored,
-                                predicate,
-                                keys.flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), change.slices())))));
-            case HudiSplit split ->
+        PageStream pages = switch (hudiSplit) {
+            case ChangeSplit split ->
+                new ColumnSources(context, split.change().anySlice(), split.constants(), columns)
+                        .read(stored -> PageStream.lazy(() -> read(context, split, stored, predicate)));
+            case SliceSplit split ->
                 new ColumnSources(context, split.slice(), split.constants(), columns)
                         .read(
                                 enforced,
@@ -102,46 +102,60 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             case SummarySplit split ->
                 PageStream.lazy(() -> new SummaryPages(
                                 context, enforced, tables.services().newMergeParallel())
-                        .read(table.pushdown(), split, columns));
-            default -> throw new IllegalArgumentException("Unknown split: " + connectorSplit);
+                        .read((Scan.SummaryScan) table.scan(), split, columns));
         };
         return new HudiPageSource(
-                redacted(shown(pages, columns, table.types()), table.errors(session))
+                redacted(withZones(pages, columns, table.types()), table.errors(session))
                         .onClose(memory::close),
                 access.counters(),
                 tables.tracing().start("read", table.location()),
                 tables.services().mergeExecutor(),
-                slowPages(context, connectorSplit));
+                slowPages(context, hudiSplit));
     }
 
-    /** A comparison of two slices takes long for any page, and a scan only for its first. */
-    private static long slowPages(ReadContext context, ConnectorSplit split) {
-        if (split instanceof HudiSplit scan) {
-            boolean checksKeys = scan.keys().stream().anyMatch(SliceLookup::needsCheck);
-            return checksKeys || SliceReader.needsMerge(context, scan.slice()) ? 1 : 0;
-        }
-        if (split instanceof SummarySplit summary) {
-            return summary.slices().isEmpty() ? 0 : 1;
-        }
-        return Long.MAX_VALUE;
+    /**
+     * Returns how many of a split's first pages may take long. A scan or a summary does its heavy work before its first
+     * page, but a change feed compares two states of a slice for each page.
+     */
+    private static long slowPages(ReadContext context, HudiSplit split) {
+        return switch (split) {
+            case SliceSplit scan ->
+                scan.keys().stream().anyMatch(SliceLookup::needsCheck) || SliceReader.needsMerge(context, scan.slice())
+                        ? 1
+                        : 0;
+            case SummarySplit summary -> summary.slices().isEmpty() ? 0 : 1;
+            case ChangeSplit _ -> Long.MAX_VALUE;
+        };
     }
 
     private static PageStream read(
             ReadContext context,
             HudiTableHandle table,
-            HudiSplit split,
+            SliceSplit split,
             List<ColumnReference> columns,
             TupleDomain<ColumnReference> predicate) {
         Optional<List<String>> keys =
                 split.keys().flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), Stream.of(split.slice())));
         SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys, split.search());
-        PageStream pages = table.writers()
-                .map(writers -> IncrementalReader.open(context, request, writers))
-                .orElseGet(() -> SliceReader.open(context, request));
-        return table.pushdown()
+        if (table.scan() instanceof Scan.IncrementalScan scan) {
+            return IncrementalReader.open(context, request, scan.commits());
+        }
+        PageStream pages = SliceReader.open(context, request);
+        return ((Scan.SnapshotScan) table.scan())
                 .bucketing()
                 .map(bucketing -> BucketCheck.apply(pages, bucketing, split.slice(), columns))
                 .orElse(pages);
+    }
+
+    private static PageStream read(
+            ReadContext context,
+            ChangeSplit split,
+            List<ColumnReference> columns,
+            TupleDomain<ColumnReference> predicate) {
+        Optional<List<String>> keys = split.keys()
+                .flatMap(lookup ->
+                        lookup.resolve(SliceFiles.facts(context), split.change().slices()));
+        return ChangeReader.open(context, split.change(), columns, predicate, keys);
     }
 
     private static PageStream redacted(PageStream pages, ErrorRedaction errors) {
@@ -154,12 +168,12 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 : pages;
     }
 
-    private static PageStream shown(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {
-        return columns.stream().noneMatch(types::changes)
+    private static PageStream withZones(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {
+        return columns.stream().noneMatch(types::addsZone)
                 ? pages
                 : pages.map(page -> new LazyPage(
                         page.getPositionCount(),
                         columns.size(),
-                        channel -> types.show(columns.get(channel), page.getBlock(channel))));
+                        channel -> types.withZone(columns.get(channel), page.getBlock(channel))));
     }
 }

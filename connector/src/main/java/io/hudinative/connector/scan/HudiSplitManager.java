@@ -12,11 +12,19 @@ import io.airlift.stats.TimeStat;
 import io.hudinative.adapter.FilterEvaluator;
 import io.hudinative.adapter.SplitManager;
 import io.hudinative.adapter.SplitSource;
+import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan.AggregateScan;
+import io.hudinative.connector.handle.Scan.ChangeScan;
+import io.hudinative.connector.handle.Scan.IncrementalScan;
+import io.hudinative.connector.handle.Scan.RankingScan;
+import io.hudinative.connector.handle.Scan.SnapshotScan;
+import io.hudinative.connector.handle.Scan.SummaryScan;
+import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
@@ -69,6 +77,7 @@ public final class HudiSplitManager extends SplitManager {
     private final HudiSessionProperties sessionProperties;
     private final FilterEvaluator evaluator;
     private final SummaryPlanning summaries;
+    private final WorkerAffinity affinity;
 
     @Inject
     public HudiSplitManager(
@@ -79,7 +88,9 @@ public final class HudiSplitManager extends SplitManager {
             HudiStats stats,
             CoordinatorFacts facts,
             FilterEvaluator evaluator,
-            SummaryPlanning summaries) {
+            SummaryPlanning summaries,
+            WorkerAffinity affinity) {
+        this.affinity = affinity;
         this.summaries = summaries;
         this.tracing = tracing;
         this.stats = stats;
@@ -116,30 +127,35 @@ public final class HudiSplitManager extends SplitManager {
                         constraint),
                 limit(table, dynamicFilter),
                 // Archived commits do not say which groups they touched.
-                table.range(HistoryRange.Kind.INCREMENTAL)
-                        .filter(range -> !range.archived().exist())
-                        .map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
+                table.scan() instanceof IncrementalScan scan
+                                && !scan.range().archived().exist()
+                        ? Optional.of(TouchedGroups.of(scan.range().commitsOf(snapshot)))
+                        : Optional.empty(),
                 pinned.scanSettings(session, table.readOptimized()));
-        Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> {
-            if (table.pushdown().summarized()) {
-                return SplitWaves.of(summaries.splits(session, table, snapshot, pinned.request(session, table), tools));
-            }
-            ScanRequest request = requests.apply(dynamicFilter);
-            Optional<HistoryRange> changes = table.range(HistoryRange.Kind.CHANGES);
-            if (changes.isPresent()) {
-                return SplitWaves.of(singletonIterator(Lists.transform(
-                        ChangePlanner.plan(snapshot, changes.get(), request, tools),
-                        planned -> new ChangeSplit(planned.change(), planned.constants(), planned.keys()))));
-            }
-            return new SliceWaves(
-                    ScanPlanner.start(snapshot, request, tools),
-                    dynamicFilter,
-                    requests,
-                    new SplitSizer(sessionProperties.splitOptions(session)));
+        SplitSizer sizer = new SplitSizer(sessionProperties.splitOptions(session));
+        Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> switch (table.scan()) {
+            case SnapshotScan _, IncrementalScan _ ->
+                new SliceWaves(
+                        ScanPlanner.start(snapshot, requests.apply(dynamicFilter), tools),
+                        dynamicFilter,
+                        requests,
+                        planned -> sizer.split(planned).stream()
+                                .map(part -> SliceSplit.of(part, affinity.of(planned.slice()))));
+            case ChangeScan(HistoryRange range) ->
+                SplitWaves.of(singletonIterator(Lists.transform(
+                        ChangePlanner.plan(snapshot, range, requests.apply(dynamicFilter), tools),
+                        planned -> new ChangeSplit(
+                                planned.change(),
+                                planned.constants(),
+                                planned.keys(),
+                                affinity.of(planned.change().anySlice())))));
+            case AggregateScan scan ->
+                summaries.splits(session, snapshot, pinned.request(session, table), scan.aggregation(), tools);
+            case RankingScan scan -> summaries.splits(snapshot, pinned.request(session, table), scan.ranking(), tools);
         };
-
         return new HudiSplitSource(
-                SplitWaves.redacted(planner, table.errors(session)),
+                planner,
+                table.errors(session),
                 new SplitThrottle(session),
                 services.planningExecutor(),
                 dynamicFilterWaitMillis(session, pinned, table, dynamicFilterColumns),
@@ -161,6 +177,8 @@ public final class HudiSplitManager extends SplitManager {
                         pinned.route(),
                         tables.opener().replicated(session, location),
                         pinned.bucketOptions()))),
+                // Only a user who may see every value of the table gets this far.
+                new ErrorRedaction(false, session.getQueryId(), pinned.entry().name()),
                 new SplitThrottle(session),
                 services.planningExecutor(),
                 0,
@@ -178,7 +196,7 @@ public final class HudiSplitManager extends SplitManager {
             PinnedTables.PinnedTable pinned,
             HudiTableHandle table,
             Set<ColumnHandle> filtered) {
-        long millis = filtered.isEmpty() || table.pushdown().summarized()
+        long millis = filtered.isEmpty() || table.scan() instanceof SummaryScan
                 ? 0
                 : HudiSessionProperties.dynamicFilteringWait(session).toMillis();
         if (millis == 0) {
@@ -209,7 +227,9 @@ public final class HudiSplitManager extends SplitManager {
 
     /** The engine offers a limit only to a scan that has no filter above it. A dynamic filter would still take rows from it. */
     private static OptionalLong limit(HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter) {
-        return table.exact() && dynamicFilter.isAll() ? table.pushdown().limit() : OptionalLong.empty();
+        return table.scan() instanceof SnapshotScan scan && table.enforcesWholeFilter() && dynamicFilter.isAll()
+                ? scan.limit()
+                : OptionalLong.empty();
     }
 
     /** Evaluates conditions such as {@code substr(day, 1, 7) = '2026-01'} on a partition's values. */
@@ -217,7 +237,7 @@ public final class HudiSplitManager extends SplitManager {
             ConnectorSession session, List<ColumnReference> partitionColumns, SqlTypes types, Constraint constraint) {
         Set<ColumnHandle> known = partitionColumns.stream()
                 .map(HudiColumnHandle::of)
-                .filter(column -> !types.changes(column))
+                .filter(column -> !types.addsZone(column))
                 .collect(toImmutableSet());
         return evaluator
                 .prepare(session, constraint, known::contains)

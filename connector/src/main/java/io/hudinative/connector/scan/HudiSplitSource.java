@@ -6,6 +6,7 @@ import com.google.common.collect.Iterators;
 import io.airlift.stats.TimeStat;
 import io.airlift.units.Duration;
 import io.hudinative.adapter.SplitSource;
+import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.table.BackgroundWork;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.format.Counters;
@@ -28,6 +29,7 @@ final class HudiSplitSource extends SplitSource {
     private static final String TOTAL_NANOS = "totalNanos";
 
     private final Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory;
+    private final ErrorRedaction errors;
     private final Executor executor;
     private final long dynamicFilterWaitMillis;
     private final SplitThrottle throttle;
@@ -44,11 +46,13 @@ final class HudiSplitSource extends SplitSource {
 
     HudiSplitSource(
             Function<TupleDomain<ColumnHandle>, SplitWaves> plannerFactory,
+            ErrorRedaction errors,
             SplitThrottle throttle,
             Executor executor,
             long dynamicFilterWaitMillis,
             PlanningMemory.Lease memory,
             Observers observers) {
+        this.errors = errors;
         this.memory = memory;
         this.throttle = throttle;
         this.plannerFactory = plannerFactory;
@@ -67,7 +71,7 @@ final class HudiSplitSource extends SplitSource {
     protected CompletableFuture<List<ConnectorSplit>> nextBatch(int maxSize, TupleDomain<ColumnHandle> dynamicFilter) {
         batch = BackgroundWork.start(
                 throttle.whenAllowed(executor),
-                () -> HudiTracing.within(observers.span(), () -> plan(maxSize, dynamicFilter)));
+                () -> HudiTracing.within(observers.span(), () -> errors.guard(() -> plan(maxSize, dynamicFilter))));
         if (closed.get()) {
             batch.cancel();
         }

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
-import io.hudinative.connector.handle.HudiSplit;
+import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.split.ScanPlanner;
-import io.hudinative.split.SplitSizer;
+import io.hudinative.split.prune.PlannedSlice;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The splits of a scan of slices. A dynamic filter that arrives late still prunes the partitions that are left. */
 final class SliceWaves implements SplitWaves {
     private final Function<TupleDomain<ColumnHandle>, ScanRequest> requests;
-    private final SplitSizer sizer;
+    private final Function<PlannedSlice, Stream<SliceSplit>> splitter;
     private TupleDomain<ColumnHandle> filter;
     private ScanPlanner planner;
 
@@ -21,11 +22,11 @@ final class SliceWaves implements SplitWaves {
             ScanPlanner planner,
             TupleDomain<ColumnHandle> filter,
             Function<TupleDomain<ColumnHandle>, ScanRequest> requests,
-            SplitSizer sizer) {
+            Function<PlannedSlice, Stream<SliceSplit>> splitter) {
         this.planner = planner;
         this.filter = filter;
         this.requests = requests;
-        this.sizer = sizer;
+        this.splitter = splitter;
     }
 
     @Override
@@ -34,16 +35,11 @@ final class SliceWaves implements SplitWaves {
     }
 
     @Override
-    public List<HudiSplit> next(TupleDomain<ColumnHandle> dynamicFilter) {
+    public List<SliceSplit> next(TupleDomain<ColumnHandle> dynamicFilter) {
         if (!dynamicFilter.equals(filter)) {
             filter = dynamicFilter;
             planner = planner.narrowedTo(requests.apply(filter));
         }
-        return planner.hasNext()
-                ? planner.next().stream()
-                        .flatMap(slice -> sizer.split(slice).stream())
-                        .map(HudiSplit::of)
-                        .toList()
-                : List.of();
+        return planner.hasNext() ? planner.next().stream().flatMap(splitter).toList() : List.of();
     }
 }

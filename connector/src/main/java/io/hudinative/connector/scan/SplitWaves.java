@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
-import io.hudinative.connector.access.ErrorRedaction;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Function;
 
 /** A scan's splits, a wave at a time. */
 interface SplitWaves {
@@ -15,25 +13,6 @@ interface SplitWaves {
 
     /** @param dynamicFilter as it is by now */
     List<? extends ConnectorSplit> next(TupleDomain<ColumnHandle> dynamicFilter);
-
-    /** The same planning, with errors that show no value of the table. */
-    static Function<TupleDomain<ColumnHandle>, SplitWaves> redacted(
-            Function<TupleDomain<ColumnHandle>, SplitWaves> planner, ErrorRedaction errors) {
-        return firstFilter -> {
-            SplitWaves waves = errors.guard(() -> planner.apply(firstFilter));
-            return new SplitWaves() {
-                @Override
-                public boolean hasNext() {
-                    return errors.guard(waves::hasNext);
-                }
-
-                @Override
-                public List<? extends ConnectorSplit> next(TupleDomain<ColumnHandle> dynamicFilter) {
-                    return errors.guard(() -> waves.next(dynamicFilter));
-                }
-            };
-        };
-    }
 
     static SplitWaves of(Iterator<? extends List<? extends ConnectorSplit>> waves) {
         return new SplitWaves() {

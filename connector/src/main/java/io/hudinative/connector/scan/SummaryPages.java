@@ -3,18 +3,18 @@ package io.hudinative.connector.scan;
 
 import com.google.common.collect.Lists;
 import io.hudinative.connector.handle.HudiColumnHandle;
-import io.hudinative.connector.handle.Pushdown;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.format.Parallel;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
-import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.reader.summary.SliceSummaries;
 import io.hudinative.reader.summary.SummaryReader;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -24,7 +24,7 @@ import java.util.Optional;
 
 /** The pages of an aggregation's or a ranking's split. */
 record SummaryPages(ReadContext context, TupleDomain<ColumnReference> enforced, Parallel parallel) {
-    PageStream read(Pushdown pushdown, SummarySplit split, List<HudiColumnHandle> columns) {
+    PageStream read(Scan.SummaryScan scan, SummarySplit split, List<HudiColumnHandle> columns) {
         SummaryReader reader = new SummaryReader(
                 this::open,
                 enforced,
@@ -35,15 +35,20 @@ record SummaryPages(ReadContext context, TupleDomain<ColumnReference> enforced, 
                 context.reserve(SummaryPages.class));
         List<ColumnReference> wanted =
                 columns.stream().map(HudiColumnHandle::column).toList();
-        Aggregation aggregation = pushdown.aggregation().orElse(null);
-        if (aggregation == null) {
-            return PageStream.of(reader.rank(pushdown.ranking().orElseThrow(), split.slices(), wanted)
-                    .iterator());
-        }
-        Page result = reader.aggregate(aggregation, new Page(split.known().toArray(Block[]::new)), split.slices());
-        return PageStream.of(result.getColumns(
-                        wanted.stream().mapToInt(aggregation.outputs()::indexOf).toArray()))
-                .nonEmpty();
+        return switch (scan) {
+            case Scan.RankingScan ranked ->
+                PageStream.of(
+                        reader.rank(ranked.ranking(), split.slices(), wanted).iterator());
+            case Scan.AggregateScan aggregated -> {
+                Aggregation aggregation = aggregated.aggregation();
+                Page known = new Page(split.known().toArray(Block[]::new));
+                int[] channels =
+                        wanted.stream().mapToInt(aggregation.outputs()::indexOf).toArray();
+                yield PageStream.of(reader.aggregate(aggregation, known, split.slices())
+                                .getColumns(channels))
+                        .nonEmpty();
+            }
+        };
     }
 
     private PageStream open(BoundedSlice slice, List<ColumnReference> columns, TupleDomain<ColumnReference> hint) {

@@ -2,14 +2,12 @@
 package io.hudinative.connector.scan;
 
 import static com.google.common.collect.Iterators.singletonIterator;
-import static java.lang.Math.floorMod;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Iterators;
 import com.google.inject.Inject;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
-import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.NodeServices;
@@ -20,43 +18,42 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
-import io.hudinative.metadata.summary.SliceSummaries;
+import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import io.hudinative.split.summary.AggregatePlanner;
 import io.hudinative.split.summary.RankingPlanner;
-import io.trino.spi.NodeManager;
+import io.trino.spi.HostAddress;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSession;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Decides whether an aggregation or a ranking is worth taking from the engine, and plans those that were taken. */
 public final class SummaryPlanning {
     // One split carries them all.
     private static final int MAX_UNREAD_SLICES = 10_000;
-    private static final int MAX_RANKED_ROWS = 1000;
 
     private final NodeServices services;
     private final CoordinatorFacts facts;
-    private final NodeManager nodes;
+    private final WorkerAffinity affinity;
     private final long maxReadBytes;
 
     @Inject
-    public SummaryPlanning(NodeServices services, CoordinatorFacts facts, NodeManager nodes, HudiConfig config) {
+    public SummaryPlanning(NodeServices services, CoordinatorFacts facts, WorkerAffinity affinity, HudiConfig config) {
         this.services = services;
         this.facts = facts;
-        this.nodes = nodes;
+        this.affinity = affinity;
         this.maxReadBytes = config.getMaxAggregationReadSize().toBytes();
     }
 
     /** One worker reads all that metadata does not answer, which must not be slower than the whole cluster's scan. */
-    public boolean pays(
+    public boolean isWorthPushing(
             ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table, Aggregation aggregation) {
         Snapshot snapshot = pinned.snapshot();
         ScanRequest request = pinned.request(session, table);
@@ -66,10 +63,9 @@ public final class SummaryPlanning {
         if (!aggregation.groups().stream().allMatch(folders::mostlyConstant)) {
             return false;
         }
-        List<BoundedSlice> unread = plan(session, snapshot, request, aggregation)
-                .map(AggregatePlanner.Plan::unread)
-                .orElse(null);
-        return unread != null && (workers() == 1 || bytesToRead(aggregation, unread) <= maxReadBytes);
+        return plan(session, snapshot, request, aggregation)
+                .filter(plan -> bytesToRead(aggregation, plan.unread()) <= maxReadBytes)
+                .isPresent();
     }
 
     /** The extremes of partition columns are mostly settled by one slice. */
@@ -77,20 +73,16 @@ public final class SummaryPlanning {
         return slices.stream()
                 .mapToLong(slice -> {
                     boolean readsColumns = !aggregation
-                            .beyond(Folder.of(slice.constants()).columns())
+                            .perSlice(Folder.of(slice.constants()).columns())
                             .inputs()
                             .isEmpty();
                     boolean readsLogs = readsColumns
-                            || aggregation.counts()
+                            || aggregation.hasCount()
                             || !aggregation.groups().isEmpty();
                     return (readsColumns ? slice.slice().baseBytes() : 0)
                             + (readsLogs ? slice.slice().logBytes() : 0);
                 })
                 .sum();
-    }
-
-    public static boolean pays(long rankedRows) {
-        return rankedRows > 0 && rankedRows <= MAX_RANKED_ROWS;
     }
 
     /** The values of these columns in the scan's rows, if they are known without a read. */
@@ -107,46 +99,43 @@ public final class SummaryPlanning {
     private Optional<AggregatePlanner.Plan> plan(
             ConnectorSession session, Snapshot snapshot, ScanRequest request, Aggregation aggregation) {
         try (PlanningMemory.Lease memory = services.planningMemory().lease()) {
-            return new AggregatePlanner(snapshot, request, aggregation, summaries(session, snapshot))
+            return new AggregatePlanner(snapshot, request, aggregation, HudiSessionProperties.mergeCache(session))
                     .plan(facts.tools(session, snapshot, memory), MAX_UNREAD_SLICES);
         }
     }
 
-    Iterator<List<SummarySplit>> splits(
+    /** Plans the one split of an aggregation. The same workers get it in each query, as they cache the summaries. */
+    SplitWaves splits(
             ConnectorSession session,
-            HudiTableHandle table,
             Snapshot snapshot,
             ScanRequest request,
+            Aggregation aggregation,
             PlanningTools tools) {
-        SliceSummaries summaries = summaries(session, snapshot);
-        Optional<Aggregation> aggregation = table.pushdown().aggregation();
-        if (aggregation.isPresent()) {
-            AggregatePlanner.Plan plan = new AggregatePlanner(snapshot, request, aggregation.get(), summaries)
-                    .plan(tools, Integer.MAX_VALUE)
-                    .orElseThrow();
-            List<Block> known = IntStream.range(0, plan.known().getChannelCount())
-                    .mapToObj(plan.known()::getBlock)
-                    .toList();
-            return singletonIterator(List.of(new SummarySplit(table.location(), known, plan.unread())));
-        }
-        int workers = workers();
-        return Iterators.transform(
-                new RankingPlanner(snapshot, request, table.pushdown().ranking().orElseThrow(), summaries, tools),
-                batch -> batch.stream()
-                        .collect(groupingBy(slice ->
-                                floorMod(HudiSplit.affinityKey(slice.slice()).hashCode(), workers)))
-                        .entrySet()
-                        .stream()
-                        .map(share ->
-                                new SummarySplit(table.location() + "#" + share.getKey(), List.of(), share.getValue()))
-                        .toList());
+        AggregatePlanner.Plan plan = new AggregatePlanner(
+                        snapshot, request, aggregation, HudiSessionProperties.mergeCache(session))
+                .plan(tools, Integer.MAX_VALUE)
+                .orElseThrow();
+        snapshot.table().counters().add(AggregatePlanner.SLICES_FROM_STATISTICS, plan.slicesFromStatistics());
+        List<Block> known = IntStream.range(0, plan.known().getChannelCount())
+                .mapToObj(plan.known()::getBlock)
+                .toList();
+        List<HostAddress> workers = plan.unread().isEmpty()
+                ? List.of()
+                : affinity.of(snapshot.table().location().toString());
+        return SplitWaves.of(singletonIterator(List.of(new SummarySplit(known, plan.unread(), workers))));
     }
 
-    private int workers() {
-        return Math.max(1, nodes.getWorkerNodes().size());
-    }
-
-    private static SliceSummaries summaries(ConnectorSession session, Snapshot snapshot) {
-        return new SliceSummaries(snapshot.table(), snapshot.definition(), HudiSessionProperties.mergeCache(session));
+    /**
+     * Plans a split for each worker, with the slices for which that worker is the first choice. A split can skip a slice
+     * only if its own other slices have enough better rows, so more and smaller splits would read more.
+     */
+    SplitWaves splits(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
+        Function<BoundedSlice, List<HostAddress>> firstChoice =
+                slice -> affinity.of(slice.slice()).stream().limit(1).toList();
+        return SplitWaves.of(Iterators.transform(
+                new RankingPlanner(snapshot, request, ranking, tools),
+                batch -> batch.stream().collect(groupingBy(firstChoice)).entrySet().stream()
+                        .map(share -> new SummarySplit(List.of(), share.getValue(), share.getKey()))
+                        .toList()));
     }
 }

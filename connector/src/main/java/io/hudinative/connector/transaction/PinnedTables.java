@@ -10,6 +10,7 @@ import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.Pushdown;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.settings.CentralSettings;
 import io.hudinative.connector.table.TableOpener;
@@ -30,6 +31,8 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One transaction's tables. Each keeps the snapshot of its first use, however often and by whatever name it is used. */
@@ -118,7 +121,7 @@ public final class PinnedTables {
 
     /** With the snapshot that the handle's period ends in. */
     public PinnedTable get(ConnectorSession session, HudiTableHandle table) {
-        return get(session, table.name()).at(table.period());
+        return get(session, table.name()).at(table.scan().period());
     }
 
     public HudiTableHandle handle(PinnedTable latest, Optional<HistoryRange> period, boolean readOptimized) {
@@ -130,15 +133,22 @@ public final class PinnedTables {
                 snapshot.definition(),
                 opener.types(),
                 readOptimized,
-                period,
-                period.filter(range -> range.kind() == HistoryRange.Kind.INCREMENTAL)
-                        .map(range -> new IncrementalCommits(
-                                range.commitsOf(snapshot).stream()
-                                        .map(Commit::time)
-                                        .collect(toImmutableSet()),
-                                range.archived())),
+                scanOf(period, snapshot),
                 Pushdown.NONE,
                 opener.accessPolicy().hasRules(),
                 opener.services().flushedAt());
+    }
+
+    private static Scan scanOf(Optional<HistoryRange> period, Snapshot end) {
+        HistoryRange range = period.orElse(null);
+        if (range == null || range.kind().snapshot()) {
+            return new Scan.SnapshotScan(period, OptionalLong.empty(), Optional.empty());
+        }
+        if (range.kind() == HistoryRange.Kind.CHANGES) {
+            return new Scan.ChangeScan(range);
+        }
+        Set<InstantTime> active =
+                range.commitsOf(end).stream().map(Commit::time).collect(toImmutableSet());
+        return new Scan.IncrementalScan(range, new IncrementalCommits(active, range.archived()));
     }
 }

@@ -22,7 +22,7 @@ final class Validation {
 
     Validation(Snapshot snapshot, ReadContext context, ValidationSplit split) {
         this.partitions = split.partitions().iterator();
-        KeyCheck keys = new KeyCheck(snapshot, context);
+        RecordKeyCheck keys = new RecordKeyCheck(snapshot, context);
         this.checks = List.of(
                 new ListingCheck(snapshot, snapshot.listedFromStorage(), context)::run,
                 new StatisticsCheck(snapshot, context)::run,

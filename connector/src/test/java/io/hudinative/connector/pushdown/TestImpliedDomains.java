@@ -43,12 +43,12 @@ final class TestImpliedDomains {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             contains(ARRAY[3, 7, NULL], id)                                            | 1
             id = 3 OR contains(ARRAY[599], id)                                         | 2
-            (id, loss) IN ((110, -110), (120, -120), (130, NULL))                      | 1
             pair IN (ROW(300, '300'), ROW(301, '301'))                                 | 1
             CAST(uuid_text AS uuid) = UUID '10000ce4-0000-4000-8000-00000000abcd'      | 1
             CAST(day_text AS date) IN (DATE '2026-01-05', DATE '2026-01-09')           | 1
             CAST(day_text AS date) >= DATE '2026-03-20'                                | 1
             date(day_text) < DATE '2026-01-20'                                         | 1
+            date(day_text) BETWEEN DATE '2026-01-05' AND DATE '2026-01-09'             | 1
             CAST(seen AS date) IN (DATE '2026-01-02', DATE '2026-01-04')               | 1
             seen AT TIME ZONE 'Asia/Tokyo' >= TIMESTAMP '2026-01-23 00:00:00 UTC'      | 1
             date(seen AT TIME ZONE 'America/New_York') = DATE '2026-01-15'             | 1
@@ -62,7 +62,8 @@ final class TestImpliedDomains {
     void pruneAndKeepEveryRow(String condition, int slices) {
         QueryTrace trace = Pushdowns.assertSameColdAndWarm(
                 TestLake.session().setCatalogSessionProperty("hudi", "trust_uuid_text", "true"),
-                "SELECT id FROM %s WHERE %s".formatted(lake.table("v9_cow_row_group_stats"), condition));
+                "SELECT id FROM %s WHERE %s".formatted(lake.table("v9_cow_row_group_stats"), condition),
+                slices < 3 ? "pruned on" : "filterPredicate");
         assertThat(trace.rows()).isNotEmpty();
         assertThat(trace.count("plan.slicesSelected")).isEqualTo(slices);
     }
@@ -115,7 +116,7 @@ final class TestImpliedDomains {
                     Range.range(DateType.DATE, first, true, last, true),
                     Range.greaterThanOrEqual(DateType.DATE, first),
                     Range.lessThanOrEqual(DateType.DATE, last))) {
-                assertThat(Spellings.ofDates(ValueSet.ofRanges(dates)).containsValue(text))
+                assertThat(Spellings.ofDates(dates).containsValue(text))
                         .as("%s in %s", text.toStringUtf8(), dates)
                         .isTrue();
             }

@@ -12,6 +12,7 @@ import io.hudinative.metadata.testing.WithheldCommit;
 import io.trino.Session;
 import io.trino.testing.MaterializedRow;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,8 @@ final class TestSummaries {
         QueryTrace trace = Pushdowns.cold(
                 "SELECT count(*), count(seats), min(seats), max(day), max(tip) FROM " + lake.table("v9_cow_trips"));
         assertThat(trace.count(SUMMARIZED)).isZero();
+        assertThat(trace.count("plan.slicesFromStatistics"))
+                .isEqualTo(lake.query("TABLE \"v9_cow_trips$slices\"").getRowCount());
         // For each column's aggregate, the footer of the file that gives the value shows that it is not encrypted.
         assertThat(trace.dataFiles()).hasSizeLessThanOrEqualTo(4);
     }
@@ -76,16 +79,19 @@ final class TestSummaries {
         String sql = "SELECT count(*), max(fare) FROM refreshed_summaries";
         String files =
                 "SELECT array_sort(array_agg(path)) FROM \"refreshed_summaries$files\" GROUP BY partition_path, file_id";
-        Pushdowns.cold(sql);
-        assertThat(QueryTrace.of(lake.runner(), DEFAULT, sql).count(SUMMARIZED)).isZero();
+        long read = Pushdowns.cold(sql).count(SUMMARIZED);
+        QueryTrace warm = QueryTrace.of(lake.runner(), DEFAULT, sql);
+        assertThat(warm.count(SUMMARIZED)).isZero();
+        assertThat(warm.count("read.slicesFromSummaries")).isPositive().isEqualTo(read);
         Set<MaterializedRow> before = Set.copyOf(lake.query(files).getMaterializedRows());
 
         commit.complete();
         Set<MaterializedRow> changed =
                 Sets.difference(Set.copyOf(lake.query(files).getMaterializedRows()), before);
         assertThat(changed).isNotEmpty();
-        assertThat(Pushdowns.assertSameColdAndWarm(TestLake.session(), sql).count(SUMMARIZED))
-                .isEqualTo(changed.size());
+        QueryTrace refresh = QueryTrace.of(lake.runner(), DEFAULT, sql);
+        assertThat(refresh.count(SUMMARIZED)).isEqualTo(changed.size());
+        assertThat(refresh.rows()).containsExactlyElementsOf(Pushdowns.withoutPushdown(DEFAULT, sql));
     }
 
     @Test
@@ -94,13 +100,36 @@ final class TestSummaries {
         String sql = "SELECT city, count(*), max(fare), min(ts) FROM %s GROUP BY city";
         Pushdowns.cold(sql.formatted(table));
         for (JsonNode past : Answers.of(table).entries("as_of")) {
-            Pushdowns.assertSameColdAndWarm(
-                    TestLake.session(),
+            assertRightWithWhatIsCached(
+                    DEFAULT,
                     sql.formatted("%s FOR VERSION AS OF '%s'"
                             .formatted(table, past.get("instant").asText())));
         }
-        Pushdowns.assertSameColdAndWarm(
-                TestLake.session().setCatalogSessionProperty("hudi", "read_optimized", "true"), sql.formatted(table));
+        assertRightWithWhatIsCached(
+                TestLake.session()
+                        .setCatalogSessionProperty("hudi", "read_optimized", "true")
+                        .build(),
+                sql.formatted(table));
+    }
+
+    private void assertRightWithWhatIsCached(Session session, String sql) {
+        assertThat(Pushdowns.plan(session, sql)).contains("aggregated to");
+        assertThat(lake.query(session, sql))
+                .containsExactlyInAnyOrderElementsOf(Pushdowns.withoutPushdown(session, sql));
+    }
+
+    @Test
+    void aggregationThatWouldReadTooMuchIsLeftToAScan() {
+        String sql = "SELECT count(*), max(fare) FROM %s.lake." + lake.table("v9_mor_trips");
+        lake.addCatalog("small_reads", Map.of("hudi.max-aggregation-read-size", "1kB"));
+        assertThat(Pushdowns.plan(DEFAULT, sql.formatted("hudi"))).contains("aggregated to");
+        assertThat(Pushdowns.plan(DEFAULT, sql.formatted("small_reads"))).doesNotContain("aggregated to");
+        assertThat(lake.query(sql.formatted("small_reads")))
+                .containsExactlyElementsOf(lake.query(sql.formatted("hudi")));
+        // What statistics answer is not read, and so does not count towards the limit.
+        assertThat(Pushdowns.plan(
+                        DEFAULT, "SELECT count(*), max(tip) FROM small_reads.lake." + lake.table("v9_cow_trips")))
+                .contains("aggregated to");
     }
 
     @Test
@@ -108,10 +137,10 @@ final class TestSummaries {
         String table = lake.table("v9_mor_trips");
         assertThat(Pushdowns.cold("SELECT max(city) FROM " + table).count(SUMMARIZED))
                 .isLessThanOrEqualTo(1);
-        // The optimizer's statistics would open the footers of the files with the extreme values.
-        QueryTrace sum = Pushdowns.assertSameColdAndWarm(
-                TestLake.session().setCatalogSessionProperty("hudi", "statistics_enabled", "false"),
-                "SELECT sum(seats) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)".formatted(table));
+        String sql = "SELECT sum(seats) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)".formatted(table);
+        Pushdowns.cold(sql);
+        // A cold query also opens a file of another partition, to confirm that the folders give the column's values.
+        QueryTrace sum = QueryTrace.of(lake.runner(), DEFAULT, sql);
         assertThat(sum.dataFiles().stream()
                         .map(path -> path.substring(0, path.indexOf('/')))
                         .distinct())
@@ -144,9 +173,7 @@ final class TestSummaries {
     void engineMayAnswerFromThePartitionsThatHaveRows(String table, String column, boolean known) {
         Session.SessionBuilder session = TestLake.session().setSystemProperty("optimize_metadata_queries", "true");
         String sql = "SELECT approx_distinct(%s) FROM %s".formatted(column, lake.table(table));
-        lake.query("CALL system.flush_caches()");
-        assertThat(Pushdowns.plan(session.build(), sql).contains("TableScan")).isNotEqualTo(known);
-        Pushdowns.assertSameColdAndWarm(session, sql);
+        Pushdowns.assertSameColdAndWarm(session, sql, known ? "Values" : "TableScan");
     }
 
     @Test

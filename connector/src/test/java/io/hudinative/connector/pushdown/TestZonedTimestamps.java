@@ -89,7 +89,9 @@ final class TestZonedTimestamps {
                                     TABLE,
                                     subject.formatted("seen"),
                                     operators.get(random.nextInt(operators.size())),
-                                    subject.formatted(constant)));
+                                    subject.formatted(constant)),
+                    // Some of these conditions hold for every time, and so prune nothing.
+                    "Output");
         }
     }
 

@@ -14,6 +14,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import io.airlift.slice.Slices;
+import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.reader.key.RecordKeyColumn;
@@ -85,7 +86,10 @@ final class TestDamageSweep {
         assertThat(outcomes).contains(Outcome.RIGHT_ROWS, Outcome.CLEAR_ERROR);
     }
 
-    /** Most of Hudi's formats have no checksum, so a changed byte can read as another value. It must not cause an internal error. */
+    /**
+     * Most of Hudi's formats have no checksum, so a changed byte can read as another value. That may change rows only in
+     * a data file, or in a replacecommit, which alone says which file groups it replaced. It must be rare even there.
+     */
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("tables")
@@ -103,7 +107,10 @@ final class TestDamageSweep {
                     outcomes.add(judge(table.garbled(path, random), path, right, keys, false)
                             .name());
                 } catch (OtherRows _) {
-                    outcomes.add("OTHER_ROWS from " + path);
+                    outcomes.add("OTHER_ROWS");
+                    if (!TableFiles.isData(path) && !path.endsWith(".replacecommit")) {
+                        faults.add(path + " gave other rows");
+                    }
                 } catch (AssertionError | RuntimeException e) {
                     faults.add(path + ": " + Ascii.truncate(Throwables.getStackTraceAsString(e), 900, "..."));
                 }
@@ -112,6 +119,7 @@ final class TestDamageSweep {
         System.out.println(name + ": " + outcomes);
         assertThat(faults).isEmpty();
         assertThat(outcomes).contains(Outcome.CLEAR_ERROR.name());
+        assertThat(outcomes.count("OTHER_ROWS")).isLessThanOrEqualTo(outcomes.size() / 50);
     }
 
     static List<String> tables() {
@@ -124,6 +132,10 @@ final class TestDamageSweep {
         try {
             Optional<Snapshot> snapshot = SnapshotLoader.latest(SnapshotRows.access(damaged));
             if (snapshot.isEmpty()) {
+                assertThat(path)
+                        .as("only the loss of its properties may hide a table")
+                        .isEqualTo(TableProperties.PATH);
+                assertThat(damaged.contents()).doesNotContainKey(path);
                 return Outcome.NO_TABLE;
             }
             List<String> rows = SnapshotRows.planned(snapshot.get(), TupleDomain.all());

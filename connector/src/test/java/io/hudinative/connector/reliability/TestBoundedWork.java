@@ -20,12 +20,9 @@ import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.config.TrustConfig;
-import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
 import io.hudinative.format.type.ColumnReference;
-import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.UnpackedTables;
 import io.hudinative.reader.key.RecordKeyColumn;
@@ -49,7 +46,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -147,19 +143,6 @@ final class TestBoundedWork {
                 .extracting(ColumnReference::dottedName)
                 .contains("ts")
                 .doesNotContain("fare", "rider", "driver");
-    }
-
-    @Test
-    void partsOfOneSlicePreferOneWorker() {
-        FileSlice slice = UnpackedTables.slices(UnpackedTables.latest("v9_mor_many_pages"))
-                .getFirst();
-        assertThat(IntStream.range(0, 3)
-                        .mapToObj(part -> new HudiSplit(
-                                        slice, List.of(), new SlicePart(part, 3), Optional.empty(), Optional.empty(), 1)
-                                .getAffinityKey()
-                                .orElseThrow())
-                        .distinct())
-                .hasSize(1);
     }
 
     @Test

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.HudiConnectorFactory;
-import io.hudinative.connector.handle.HudiSplit;
+import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
@@ -131,7 +131,14 @@ final class TestHudiPageSource {
                 .createPageSource(
                         transaction,
                         session,
-                        new HudiSplit(slice(table), List.of(), SlicePart.WHOLE, Optional.empty(), Optional.empty(), 1),
+                        new SliceSplit(
+                                slice(table),
+                                List.of(),
+                                SlicePart.WHOLE,
+                                Optional.empty(),
+                                Optional.empty(),
+                                1,
+                                List.of()),
                         handle,
                         Optional.empty(),
                         List.copyOf(metadata.getColumnHandles(session, handle).values()),

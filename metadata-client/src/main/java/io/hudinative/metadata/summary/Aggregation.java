@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Counts and extremes, by group. The result has the group columns first. */
-public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregates) {
+public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregates) implements SummaryQuery {
     public Aggregation {
         groups = ImmutableList.copyOf(groups);
         aggregates = ImmutableList.copyOf(aggregates);
@@ -25,12 +25,12 @@ public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregat
     }
 
     /** Whether every row changes the result. */
-    public boolean counts() {
+    public boolean hasCount() {
         return aggregates.stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT);
     }
 
     /** What is left to ask of a slice's files, when its folder gives these columns. The first aggregate counts the rows. */
-    public Aggregation beyond(List<ColumnReference> constants) {
+    public Aggregation perSlice(List<ColumnReference> constants) {
         Stream<Aggregate> stored = aggregates.stream()
                 .filter(aggregate -> aggregate.argument().stream().noneMatch(constants::contains));
         return new Aggregation(

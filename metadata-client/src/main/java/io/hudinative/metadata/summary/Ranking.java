@@ -7,7 +7,7 @@ import io.trino.spi.connector.SortOrder;
 import java.util.List;
 
 /** The first so many rows in some order. Of rows that tie, any will do. */
-public record Ranking(List<Key> keys, int count) {
+public record Ranking(List<Key> keys, int count) implements SummaryQuery {
     public record Key(ColumnReference column, SortOrder order) {
         public ValueOrder valueOrder() {
             return ValueOrder.of(column, order);

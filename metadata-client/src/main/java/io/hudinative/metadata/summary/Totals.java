@@ -106,7 +106,7 @@ public final class Totals {
         return end;
     }
 
-    /** @param summary one slice's result of the aggregation {@link Aggregation#beyond} its folder */
+    /** @param summary one slice's result of the aggregation {@link Aggregation#perSlice} its folder */
     public void addSummary(Folder folder, Aggregation stored, Page summary) {
         int firstAggregate = stored.groups().size();
         for (int position = 0; position < summary.getPositionCount(); position++) {
@@ -149,7 +149,7 @@ public final class Totals {
     }
 
     public boolean couldChangeBy(BoundedSlice slice) {
-        if (aggregation.counts()) {
+        if (aggregation.hasCount()) {
             return true;
         }
         List<Optional<NullableValue>> key = aggregation.groups().isEmpty()

@@ -12,7 +12,6 @@ import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
-import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.Totals;
 import io.hudinative.reader.context.Reservation;
 import io.hudinative.reader.page.Blocks;
@@ -61,9 +60,9 @@ public record SummaryReader(
         Totals totals = new Totals(aggregation);
         totals.addResult(known);
         List<BoundedSlice> left = new ArrayList<>(slices);
-        int size = aggregation.counts() ? LARGEST_WAVE : 1;
+        int size = aggregation.hasCount() ? LARGEST_WAVE : 1;
         for (int wave = 0; !left.isEmpty(); wave++) {
-            if (!aggregation.counts()) {
+            if (!aggregation.hasCount()) {
                 putPromisingFirst(left, aggregation, wave);
             }
             parallel.map(take(left, size), slice -> summarize(aggregation, slice))
@@ -94,7 +93,7 @@ public record SummaryReader(
 
     private Summary summarize(Aggregation aggregation, BoundedSlice slice) {
         Folder folder = Folder.of(slice.constants());
-        Aggregation stored = aggregation.beyond(folder.columns());
+        Aggregation stored = aggregation.perSlice(folder.columns());
         Page rows = summaries.load(SliceSummaries.Subject.of(stored, folder.remainderOf(filter)), slice.slice(), () -> {
             counters.add(SLICES_SUMMARIZED, 1);
             Totals totals = new Totals(stored);

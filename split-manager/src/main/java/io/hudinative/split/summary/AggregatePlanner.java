@@ -3,8 +3,8 @@ package io.hudinative.split.summary;
 
 import com.google.common.hash.HashCode;
 import io.hudinative.format.Cancellation;
-import io.hudinative.format.Counters;
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.cache.WeighedCache;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
@@ -15,7 +15,6 @@ import io.hudinative.metadata.summary.Aggregate;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
-import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.Totals;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
@@ -33,22 +32,21 @@ import java.util.Set;
 /** Answers an aggregation slice by slice, from exact statistics and cached summaries, and names the slices that are left to read. */
 public final class AggregatePlanner {
     public static final String SLICES_FROM_STATISTICS = "slicesFromStatistics";
-    public static final String SLICES_FROM_SUMMARIES = "slicesFromSummaries";
 
-    private static final CacheType<Question, Page> ANSWERS =
-            new CacheType<>("aggregates", (_, answer) -> 2000 + answer.getRetainedSizeInBytes());
+    private static final CacheType<Question, Plan> ANSWERS =
+            new CacheType<>("aggregates", (_, answer) -> 2000 + answer.known().getRetainedSizeInBytes());
 
     private final Snapshot snapshot;
     private final ScanRequest request;
     private final Aggregation aggregation;
-    private final SliceSummaries summaries;
-    private final Counters counters;
+    private final WeighedCache<Question, Plan> answers;
     private final Totals totals;
     private final ValueSources sources;
     private final List<BoundedSlice> unread = new ArrayList<>();
+    private int slicesFromStatistics;
 
     /** @param known the result for all other slices */
-    public record Plan(Page known, List<BoundedSlice> unread) {}
+    public record Plan(Page known, int slicesFromStatistics, List<BoundedSlice> unread) {}
 
     private record Question(
             HashCode snapshot,
@@ -59,12 +57,11 @@ public final class AggregatePlanner {
             SyncedPartitioning synced) {}
 
     /** @param request whose predicate is on partition columns, and is enforced */
-    public AggregatePlanner(Snapshot snapshot, ScanRequest request, Aggregation aggregation, SliceSummaries summaries) {
+    public AggregatePlanner(Snapshot snapshot, ScanRequest request, Aggregation aggregation, boolean cached) {
         this.snapshot = snapshot;
         this.request = request;
         this.aggregation = aggregation;
-        this.summaries = summaries;
-        this.counters = snapshot.table().counters();
+        this.answers = (cached ? snapshot.table().caches() : new SharedCache(0)).of(ANSWERS);
         this.totals = new Totals(aggregation);
         this.sources = new ValueSources(aggregation);
     }
@@ -79,10 +76,9 @@ public final class AggregatePlanner {
                 settings.readOptimized(),
                 Set.copyOf(settings.indexes()),
                 settings.synced());
-        WeighedCache<Question, Page> answers = summaries.caches().of(ANSWERS);
-        Optional<Page> answer = answers.getIfPresent(question);
+        Optional<Plan> answer = answers.getIfPresent(question);
         if (answer.isPresent()) {
-            return Optional.of(new Plan(answer.get(), List.of()));
+            return answer;
         }
         ScanPlanner planner = ScanPlanner.start(snapshot, request, tools);
         while (planner.hasNext()) {
@@ -95,13 +91,13 @@ public final class AggregatePlanner {
                 return Optional.empty();
             }
         }
-        sources.checkKeys(snapshot.table());
-        counters.add(ScanPlanner.SLICES_SELECTED, unread.size());
-        Page known = totals.result();
+        sources.checkEncryptionKeys(snapshot.table());
+        snapshot.table().counters().add(ScanPlanner.SLICES_SELECTED, unread.size());
+        Plan plan = new Plan(totals.result(), slicesFromStatistics, List.copyOf(unread));
         if (unread.isEmpty()) {
-            answers.put(question, known);
+            answers.put(question, plan);
         }
-        return Optional.of(new Plan(known, List.copyOf(unread)));
+        return Optional.of(plan);
     }
 
     private void add(PartitionFacts facts, List<PartitionValue> constants) {
@@ -110,16 +106,15 @@ public final class AggregatePlanner {
         if (remainder.isNone()) {
             return;
         }
-        Aggregation stored = aggregation.beyond(folder.columns());
-        SliceSummaries.Subject subject = SliceSummaries.Subject.of(stored, remainder);
+        Aggregation stored = aggregation.perSlice(folder.columns());
+
         facts.candidates().indexes().forEach(index -> {
             FileSlice slice = facts.candidates().slice(index);
-            Optional<Page> exact = remainder.isAll() ? facts.summary(index, stored) : Optional.empty();
-            exact.ifPresent(values -> sources.add(slice, folder, stored, values));
-            Optional<Page> summary = exact.or(() -> summaries.cached(subject, slice));
+            Optional<Page> summary = remainder.isAll() ? facts.summary(index, stored) : Optional.empty();
             if (summary.isPresent()) {
+                sources.add(slice, folder, stored, summary.get());
                 totals.addSummary(folder, stored, summary.get());
-                counters.add(exact.isPresent() ? SLICES_FROM_STATISTICS : SLICES_FROM_SUMMARIES, 1);
+                slicesFromStatistics++;
             } else {
                 unread.add(new BoundedSlice(slice, constants, bounds(facts, index, folder)));
             }
@@ -128,7 +123,7 @@ public final class AggregatePlanner {
 
     /** A count needs every slice, so then no statistics are read. */
     private List<Optional<Block>> bounds(PartitionFacts facts, int slice, Folder folder) {
-        if (aggregation.counts()) {
+        if (aggregation.hasCount()) {
             return List.of();
         }
         return aggregation.aggregates().stream()

@@ -3,17 +3,14 @@ package io.hudinative.split.summary;
 
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
-import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
-import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.request.ScanRequest;
-import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
@@ -29,23 +26,22 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
 
     private final Snapshot snapshot;
     private final ScanRequest request;
-    private final Ranking ranking;
+
     private final Ranking.Key key;
     private final ValueOrder order;
-    private final SliceSummaries summaries;
+
     private final ScanPlanner planner;
     private final Threshold threshold;
     private final List<BoundedSlice> candidates = new ArrayList<>();
 
     /** @param request whose predicate is on partition columns, and is enforced */
-    public RankingPlanner(
-            Snapshot snapshot, ScanRequest request, Ranking ranking, SliceSummaries summaries, PlanningTools tools) {
+    public RankingPlanner(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
         this.snapshot = snapshot;
         this.request = request;
-        this.ranking = ranking;
+
         this.key = ranking.keys().getFirst();
         this.order = key.valueOrder();
-        this.summaries = summaries;
+
         this.planner = ScanPlanner.start(snapshot, request, tools);
         this.threshold = new Threshold(order, ranking.count());
     }
@@ -61,8 +57,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
         PartitionFacts.of(snapshot, request, planner.nextPartitions())
                 .forEach(
                         facts -> add(facts, planner.constants(facts.candidates().partition())));
-        candidates.removeIf(
-                slice -> slice.bounds().getFirst().stream().anyMatch(bound -> threshold.excludes(bound, 0)));
+        candidates.removeIf(slice -> slice.bounds().getFirst().stream().anyMatch(threshold::excludes));
         if (planner.hasNext() && candidates.size() < BATCH_SLICES) {
             return List.of();
         }
@@ -79,26 +74,14 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
         if (remainder.isNone()) {
             return;
         }
-        SliceSummaries.Subject subject = SliceSummaries.Subject.of(ranking, remainder, folder);
+
         Optional<Block> constant = folder.value(key.column()).map(NullableValue::asBlock);
         facts.candidates().indexes().forEach(index -> {
-            FileSlice slice = facts.candidates().slice(index);
-            Page first = summaries.cached(subject, slice).orElse(null);
-            if (first == null) {
-                OptionalLong rows = remainder.isAll() ? facts.rows(index) : OptionalLong.empty();
-                rows.ifPresent(count ->
-                        constant.or(() -> lastValue(facts, index)).ifPresent(last -> threshold.add(last, count)));
-                candidates.add(
-                        new BoundedSlice(slice, constants, List.of(constant.or(() -> firstValue(facts, index)))));
-            } else if (first.getPositionCount() > 0) {
-                Block values = first.getBlock(0);
-                for (int position = 0;
-                        position < values.getPositionCount() && !threshold.excludes(values, position);
-                        position++) {
-                    threshold.add(values.getSingleValueBlock(position), 1);
-                }
-                candidates.add(new BoundedSlice(slice, constants, List.of(Optional.of(values.getSingleValueBlock(0)))));
-            }
+            OptionalLong rows = remainder.isAll() ? facts.rows(index) : OptionalLong.empty();
+            rows.ifPresent(
+                    count -> constant.or(() -> lastValue(facts, index)).ifPresent(last -> threshold.add(last, count)));
+            Optional<Block> first = constant.or(() -> firstValue(facts, index));
+            candidates.add(new BoundedSlice(facts.candidates().slice(index), constants, List.of(first)));
         });
     }
 

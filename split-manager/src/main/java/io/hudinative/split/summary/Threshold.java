@@ -28,7 +28,7 @@ final class Threshold {
         }
     }
 
-    boolean excludes(Block values, int position) {
-        return total >= wanted && order.compare(values, position, rows.lastKey(), 0) > 0;
+    boolean excludes(Block value) {
+        return total >= wanted && order.compare(value, rows.lastKey()) > 0;
     }
 }

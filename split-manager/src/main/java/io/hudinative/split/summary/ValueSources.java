@@ -59,7 +59,7 @@ final class ValueSources {
                 : aggregate.order();
     }
 
-    void checkKeys(TableAccess table) {
+    void checkEncryptionKeys(TableAccess table) {
         table.parallel()
                 .forEach(best.values().stream().map(Best::source).distinct().toList(), new ColumnKeys(table)::check);
     }

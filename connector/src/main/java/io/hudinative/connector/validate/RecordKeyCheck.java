@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Holds a partition's live keys against each other, and against the record index. */
-final class KeyCheck {
+final class RecordKeyCheck {
     private static final int BYTES_PER_KEY = 200;
 
     private final Snapshot snapshot;
@@ -33,7 +33,7 @@ final class KeyCheck {
     // Any lookup of many keys reads most of the index, so they are gathered for as long as memory lasts.
     private ListMultimap<FileSlice, String> unchecked = ArrayListMultimap.create();
 
-    KeyCheck(Snapshot snapshot, ReadContext context) {
+    RecordKeyCheck(Snapshot snapshot, ReadContext context) {
         this.snapshot = snapshot;
         this.context = context;
     }

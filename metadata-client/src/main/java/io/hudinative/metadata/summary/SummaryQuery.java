@@ -1,0 +1,5 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.summary;
+
+/** A question about a table's rows that can be answered for each file slice on its own, with a small result. */
+public sealed interface SummaryQuery permits Aggregation, Ranking {}
