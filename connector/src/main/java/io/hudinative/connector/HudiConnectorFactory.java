@@ -20,7 +20,8 @@ import org.apache.parquet.filter2.compat.FilterCompat;
 import org.weakref.jmx.guice.MBeanModule;
 
 public final class HudiConnectorFactory implements ConnectorFactory {
-    // Parquet logs each page filter, with the query's values. A logger keeps its level only while it is referenced.
+    // Parquet logs each page filter, with the query's values, so its level is raised. The field keeps the logger alive,
+    // as the JDK forgets the level of one that nothing refers to.
     private static final Logger PARQUET_FILTERS = Logger.getLogger(FilterCompat.class.getName());
 
     static {
@@ -35,7 +36,7 @@ public final class HudiConnectorFactory implements ConnectorFactory {
         this(Modules.EMPTY_MODULE);
     }
 
-    /** @param extension further bindings, such as a file system */
+    /** @param extension adds bindings, such as a file system for a test */
     public HudiConnectorFactory(Module extension) {
         this.extension = extension;
     }

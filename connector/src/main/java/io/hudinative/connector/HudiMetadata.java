@@ -74,7 +74,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** What Trino's planner asks about tables, for one transaction. */
+/** Answers the questions of Trino's analyzer and optimizer about tables, for one transaction. */
 final class HudiMetadata implements ConnectorMetadata {
 
     private final PinnedTables tables;
@@ -208,7 +208,7 @@ final class HudiMetadata implements ConnectorMetadata {
         HudiTableHandle table = (HudiTableHandle) handle;
         PinnedTables.PinnedTable latest = tables.get(session, table.name());
         CatalogTable entry = latest.entry();
-        // Rules name today's columns, and would not apply to one that a past version has under another name.
+        // Access rules name today's columns, and would miss a column that a past version has under another name.
         Set<String> formerNames =
                 policy.withholdsRepeatingColumns() && table.scan().period().isPresent()
                         ? RevealedColumns.renamedSince(
@@ -369,7 +369,8 @@ final class HudiMetadata implements ConnectorMetadata {
                 table.enforced().transformKeys(ColumnHandle.class::cast),
                 bucketing.map(buckets ->
                         new ConnectorTablePartitioning(HudiPartitioningHandle.of(buckets), bucketColumns(buckets))),
-                // The engine may put these values into the plan, below any mask or filter, and EXPLAIN prints them.
+                // The engine may put partition values into the plan, where EXPLAIN shows them whatever the masks and
+                // row filters are.
                 policy.hasRules()
                         ? Optional.empty()
                         : summaryPushdown(session, table).partitions(),

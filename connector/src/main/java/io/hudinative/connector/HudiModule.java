@@ -71,7 +71,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class)
                 .setBinding()
                 .toInstance(new FileCacheKeys());
-        // Trino binds its own setting only where the local file system is enabled.
+        // The property is read directly, because Trino binds it only where the local file system is enabled.
         String localRoot = catalogProperties.getOrDefault("local.location", System.getProperty("java.io.tmpdir"));
         binder.bind(LocalDisk.class).toInstance(new LocalDisk(Optional.of(Path.of(localRoot.strip()))));
         install(Decryption.module());

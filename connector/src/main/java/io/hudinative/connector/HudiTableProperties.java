@@ -11,7 +11,7 @@ import io.trino.spi.type.ArrayType;
 import java.util.List;
 import java.util.Map;
 
-/** What SHOW CREATE TABLE says of a table. */
+/** The table properties that {@code SHOW CREATE TABLE} prints. */
 final class HudiTableProperties {
     private static final String LOCATION = "location";
     private static final String PARTITIONED_BY = "partitioned_by";

@@ -34,7 +34,10 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What BI tools ask about a whole schema or catalog. It takes no snapshot, and one bad table does not hide the others. */
+/**
+ * Lists the tables, views, columns and comments of a whole schema or catalog, as BI tools ask for them. It takes no
+ * snapshot of any table, and one damaged table does not hide the others.
+ */
 final class RelationListing {
     private static final Logger log = Logger.get(RelationListing.class);
 
@@ -98,7 +101,7 @@ final class RelationListing {
             try {
                 return describer.apply(name).stream();
             } catch (RuntimeException e) {
-                // A client would take a table that a passing fault left out for a dropped one.
+                // A passing fault fails the listing, because a client would take a missing table for a dropped one.
                 if ((HUDI_FILESYSTEM_ERROR.matches(e) && !StorageErrors.isDenial(e))
                         || HUDI_REGION_UNAVAILABLE.matches(e)) {
                     throw e;

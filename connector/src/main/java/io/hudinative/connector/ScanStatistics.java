@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
-/** The optimizer's estimates for the scans of one transaction. */
+/** Gives the optimizer its estimates for the scans of one transaction. */
 final class ScanStatistics {
     private final PinnedTables tables;
     // The optimizer asks about one scan many times.

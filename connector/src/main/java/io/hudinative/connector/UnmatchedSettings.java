@@ -31,8 +31,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Warns of each entry of the central file that applies to nothing, as it most likely has a typing error. Such a file is
- * still in force: a table may be yet to come, and several catalogs may share the file.
+ * Warns of each entry of {@code hudi.config-file} that applies to nothing, as it most likely has a typing error. The
+ * file stays in force, because a table may be yet to come, and several catalogs may share the file.
  */
 public final class UnmatchedSettings {
     private static final Logger log = Logger.get(UnmatchedSettings.class);
@@ -52,7 +52,10 @@ public final class UnmatchedSettings {
         this.central = central;
     }
 
-    /** Looking for a table takes a user, so the first query after each edit of the file starts the check. It does not wait for it. */
+    /**
+     * Starts the check in the background, once for each version of the file. A query has to start it, because the
+     * catalog can only be searched with a user's session.
+     */
     void checkOnce(ConnectorSession session) {
         CentralSettings settings = central.current();
         if (central.enabled() && !settings.equals(checked.getAndSet(settings))) {
@@ -98,7 +101,7 @@ public final class UnmatchedSettings {
                                 .formatted(name)));
     }
 
-    /** Empty for a view, and for a table of another format. */
+    /** Returns the table's location, or empty for a view or a table of another format. */
     private Optional<Location> location(ConnectorSession session, SchemaTableName name) {
         try {
             return catalog.open(session, name, entry -> Optional.of(entry.location()));

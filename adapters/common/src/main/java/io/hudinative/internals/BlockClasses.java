@@ -11,16 +11,19 @@ import io.trino.spi.block.IntArrayBlockBuilder;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.LongArrayBlockBuilder;
 
-/** Where speed depends on the class of block that Trino uses for a type. */
+/**
+ * Holds the code that is faster for knowing which class of block Trino uses for a type. The SPI does not promise those
+ * classes, so they are all named here, to be checked for each release.
+ */
 public final class BlockClasses {
     private BlockClasses() {}
 
-    /** Of an integer, a date or a real. */
+    /** Writes an integer, a date or the bits of a real. */
     public static void writeInt(BlockBuilder out, int value) {
         ((IntArrayBlockBuilder) out).writeInt(value);
     }
 
-    /** Of a bigint, a double, a time, a short timestamp or a short decimal. */
+    /** Writes a bigint, the bits of a double, a time, a short timestamp or a short decimal. */
     public static void writeLong(BlockBuilder out, long value) {
         ((LongArrayBlockBuilder) out).writeLong(value);
     }
@@ -29,7 +32,7 @@ public final class BlockClasses {
         ((Int128ArrayBlockBuilder) out).writeInt128(high, low);
     }
 
-    /** Whether its values are as cheap to copy as to point to. */
+    /** Whether the block holds fixed-width numbers, which are as cheap to copy as to wrap in a dictionary. */
     public static boolean holdsNumbers(Block block) {
         return block instanceof LongArrayBlock
                 || block instanceof IntArrayBlock

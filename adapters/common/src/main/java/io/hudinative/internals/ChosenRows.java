@@ -38,12 +38,12 @@ public final class ChosenRows extends TupleDomainParquetPredicate implements Fil
         return (R) (visitor instanceof ColumnIndexFilter ? ranges : this);
     }
 
-    /** Whether a reader has asked for the rows. One that has not would return others under their numbers. */
+    /** Whether a reader has asked for the ranges. One that has not would return other rows than the chosen ones. */
     public boolean taken() {
         return taken;
     }
 
-    /** Ranges come only from page indexes, so each run of rows poses as a page. */
+    /** Builds row ranges. Parquet makes them only from a page index, so each run of rows poses as a page. */
     public static RowRanges ranges(long rowCount, int[] firstRows, int[] lastRows) {
         return RowRanges.create(rowCount, IntStream.range(0, firstRows.length).iterator(), new OffsetIndex() {
             @Override

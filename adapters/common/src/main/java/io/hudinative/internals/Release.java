@@ -11,10 +11,10 @@ import java.util.Properties;
 import java.util.stream.IntStream;
 
 /**
- * Which Trino runs, and which this zip was built for. It uses only the JDK, as the zip's libraries may not even load on
- * another release.
+ * Compares the running Trino with the releases that this zip was built for. The check uses only the JDK, as the zip's
+ * libraries may not even load on another release.
  *
- * @param server as Trino names itself, with a distribution's suffix
+ * @param server is the server's version with any suffix of a distribution, such as {@code 476-amzn-1}
  */
 public record Release(String pluginVersion, int first, int last, String server) {
     public static Release current() {

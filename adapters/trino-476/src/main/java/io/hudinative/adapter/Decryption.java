@@ -7,7 +7,7 @@ import com.google.inject.Module;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.spi.TrinoException;
 
-/** This release's Parquet library cannot decrypt. */
+/** Stands in for decryption, which the Parquet library of Trino 476 lacks. */
 public final class Decryption {
     public static final Decryption NONE = new Decryption();
 

@@ -25,11 +25,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Calls into the engine and its libraries. */
+/** Makes the calls into Trino and its libraries that differ between releases. */
 public final class Engine {
     private Engine() {}
 
-    /** With the engine's services and the file systems bound. */
+    /** Returns a bootstrap of the modules, with the engine's services and the file systems bound. */
     public static Bootstrap bootstrap(
             String catalog, Map<String, String> config, ConnectorContext context, List<Module> modules) {
         NodeManager nodes = context.getNodeManager();
@@ -59,7 +59,7 @@ public final class Engine {
         access.checkCanSelectFromColumns(null, table, columns);
     }
 
-    /** These file systems take no start key, so earlier files come too. */
+    /** Lists a folder. These releases cannot start a listing at a name, so earlier files are listed too. */
     public static FileIterator listFilesFrom(TrinoFileSystem files, Location folder, String start) throws IOException {
         return files.listFiles(folder);
     }

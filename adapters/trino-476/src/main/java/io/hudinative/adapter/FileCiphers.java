@@ -4,7 +4,7 @@ package io.hudinative.adapter;
 import io.trino.parquet.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
-/** No encrypted file gets this far on these releases. */
+/** Stands in for a file's ciphers. On these releases, reading the footer of an encrypted file fails. */
 public final class FileCiphers {
     public static final FileCiphers NONE = new FileCiphers();
 

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 
 /** Tells whether a row with some known values may pass a scan's filter. */
 public final class FilterEvaluator {
-    /** Empty if the filter names none of the known columns. */
+    /** Returns a test of the known values, or empty if the filter names none of the known columns. */
     public Optional<Predicate<Map<ColumnHandle, NullableValue>>> prepare(
             ConnectorSession session, Constraint constraint, Predicate<ColumnHandle> known) {
         return constraint.getPredicateColumns().orElse(Set.of()).stream().anyMatch(known)

@@ -32,7 +32,7 @@ final class OldSpellings {
             case "s3.socket-timeout" -> Map.of("s3.socket-read-timeout", value);
             case "s3.auth-type", "gcs.auth-type" ->
                 switch (value.strip().toUpperCase(ENGLISH).replace('-', '_')) {
-                    // The other properties imply these.
+                    // Trino 476 infers these types from the other properties.
                     case "DEFAULT", "IAM_ROLE", "APPLICATION_DEFAULT", "SERVICE_ACCOUNT" -> Map.of();
                     case "WEB_IDENTITY" -> Map.of("s3.use-web-identity-token-credentials-provider", "true");
                     case "ACCESS_TOKEN" -> Map.of("gcs.use-access-token", "true");

@@ -4,7 +4,7 @@ package io.hudinative.adapter;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.connector.ConnectorPageSource;
 
-/** These releases ask a page source for its memory between pages. */
+/** Reports a page source's memory. Trino 476 to 481 ask for it between pages, and are not told of changes. */
 public abstract class PageSource implements ConnectorPageSource {
     private AggregatedMemoryContext memory;
 

@@ -41,11 +41,11 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 
-/** Calls into Trino's Parquet library. */
+/** Makes the calls into Trino's Parquet library that differ between releases. */
 public final class ParquetCalls {
     private ParquetCalls() {}
 
-    /** This library has no settings for the two limits, so they are later releases' defaults. */
+    /** The library of Trino 476 has no limit for footers or pages, so the defaults of later releases apply. */
     public static DataSize maxFooterSize(ParquetReaderOptions options) {
         return DataSize.of(15, DataSize.Unit.MEGABYTE);
     }
@@ -118,7 +118,7 @@ public final class ParquetCalls {
                 predicate, chunks, source, descriptors, domain, indexes, filters, UTC, maxRanges);
     }
 
-    /** The JDK's: the library's binding to libdeflate needs Java 25. */
+    /** Returns the JDK's inflater, because the binding to the faster libdeflate needs Java 25. */
     public static Decompressor newInflater() {
         return new DeflateDecompressor();
     }

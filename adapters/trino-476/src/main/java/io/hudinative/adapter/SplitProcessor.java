@@ -9,7 +9,7 @@ import io.trino.spi.function.table.TableFunctionSplitProcessor;
 import java.util.function.BiFunction;
 
 public interface SplitProcessor extends TableFunctionSplitProcessor {
-    /** Trino calls it from 479. */
+    /** Releases what the processor holds. Trino calls this method only from release 479 on. */
     void close();
 
     static TableFunctionProcessorProvider provider(

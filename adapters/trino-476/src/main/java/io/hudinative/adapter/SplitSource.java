@@ -12,7 +12,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** These releases leave the wait for a dynamic filter to the connector. */
+/** Waits for a scan's dynamic filter, which Trino 476 to 481 leave to the connector. */
 public abstract class SplitSource implements ConnectorSplitSource {
     private final long createdAt = System.nanoTime();
     private DynamicFilter filter = DynamicFilter.EMPTY;
@@ -38,7 +38,7 @@ public abstract class SplitSource implements ConnectorSplitSource {
                     .completeOnTimeout(none, Math.min(millisLeft, 1000), MILLISECONDS);
         }
         CompletableFuture<ConnectorSplitBatch> batch = new CompletableFuture<>();
-        // Not thenApply, which wraps a failure and so hides its message.
+        // thenApply would wrap a failure, and so hide its message from the user.
         CompletableFuture<?> _ = nextBatch(maxSize, filter.getCurrentPredicate())
                 .handle((splits, failure) -> failure == null
                         ? batch.complete(new ConnectorSplitBatch(splits, isFinished()))

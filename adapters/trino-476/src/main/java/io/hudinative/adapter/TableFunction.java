@@ -6,7 +6,7 @@ import io.trino.spi.function.table.ArgumentSpecification;
 import io.trino.spi.function.table.ReturnTypeSpecification;
 import java.util.List;
 
-/** These releases show no description. */
+/** Drops a function's description, which Trino 476 has no place for. */
 public abstract class TableFunction extends AbstractConnectorTableFunction {
     protected TableFunction(
             String name, List<ArgumentSpecification> arguments, ReturnTypeSpecification returned, String description) {

@@ -10,7 +10,7 @@ import io.trino.spi.block.SqlRow;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
 
-/** The zip for these releases is built on 476, which has no variants. */
+/** Refuses variant columns. The zip for these releases is built on Trino 476, which has no such type. */
 @SuppressWarnings("DoNotCallSuggester") // The shared code calls these on every release.
 public final class VariantValues {
     private VariantValues() {}

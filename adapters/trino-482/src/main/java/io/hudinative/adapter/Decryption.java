@@ -42,7 +42,9 @@ public final class Decryption {
                 binder -> binder.bind(Decryption.class).in(Scopes.SINGLETON));
     }
 
-    /** Without any key, a plain footer still gives its plain columns. */
+    /**
+     * Returns the keys for the Parquet reader. Without any, a file with a plain footer still gives its plain columns.
+     */
     FileDecryptionProperties properties() {
         FileDecryptionProperties.Builder properties = FileDecryptionProperties.builder()
                 .withKeyRetriever(configured

@@ -19,11 +19,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Calls into the engine and its libraries. */
+/** Makes the calls into Trino and its libraries that differ between releases. */
 public final class Engine {
     private Engine() {}
 
-    /** With the engine's services and the file systems bound. */
+    /** Returns a bootstrap of the modules, with the engine's services and the file systems bound. */
     public static Bootstrap bootstrap(
             String catalog, Map<String, String> config, ConnectorContext context, List<Module> modules) {
         List<Module> all = ImmutableList.<Module>builder()

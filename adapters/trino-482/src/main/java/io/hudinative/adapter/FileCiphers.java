@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
-/** What decrypts one open Parquet file, for one thread. */
+/** Holds the ciphers that decrypt one open Parquet file. It is not thread-safe. */
 public final class FileCiphers {
     public static final FileCiphers NONE = new FileCiphers(Optional.empty(), Set.of());
 

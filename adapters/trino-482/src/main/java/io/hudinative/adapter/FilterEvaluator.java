@@ -26,7 +26,7 @@ public final class FilterEvaluator {
         this.evaluator = evaluator;
     }
 
-    /** Empty if the filter names none of the known columns. */
+    /** Returns a test of the known values, or empty if the filter names none of the known columns. */
     public Optional<Predicate<Map<ColumnHandle, NullableValue>>> prepare(
             ConnectorSession session, Constraint constraint, Predicate<ColumnHandle> known) {
         Map<String, ColumnHandle> variables = Maps.filterValues(constraint.getAssignments(), known::test);

@@ -44,9 +44,9 @@ import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
-/** Calls into Trino's Parquet library. */
+/** Makes the calls into Trino's Parquet library that differ between releases. */
 public final class ParquetCalls {
-    // PARE, where a plain footer ends with PAR1.
+    // A file with an encrypted footer ends with PARE, and any other with PAR1.
     private static final byte LAST_BYTE_IF_ENCRYPTED = 'E';
 
     private ParquetCalls() {}
@@ -64,7 +64,7 @@ public final class ParquetCalls {
         ParquetReaderOptions options =
                 ParquetReaderOptions.builder().withMaxFooterReadSize(maxSize).build();
         Slice footer = MetadataReader.readFooterBytes(source, options);
-        // One catalog has files of both kinds, and 483 refuses a plain file if it is given keys.
+        // A catalog can have both plain and encrypted files, and Trino 483 refuses a plain file if it is given keys.
         if (footer.getByte(footer.length() - 1) != LAST_BYTE_IF_ENCRYPTED) {
             FileMetaData plain = parsePlain(footer);
             if (!plain.isSetEncryption_algorithm()) {
@@ -75,7 +75,10 @@ public final class ParquetCalls {
                 source.getId(), source.getEstimatedSize(), footer, Optional.empty(), Optional.of(keys.properties()));
     }
 
-    /** Parquet's own parser interns every string, and with Hudi's bloom filter of a megabyte that is most of its time. */
+    /**
+     * Parses a footer with Thrift directly. Parquet's own parser interns every string, and that takes most of its time
+     * when Hudi has put a bloom filter of a megabyte into the footer.
+     */
     private static FileMetaData parsePlain(Slice footer) throws IOException {
         try {
             FileMetaData metadata = new FileMetaData();
@@ -146,7 +149,7 @@ public final class ParquetCalls {
                 predicate, chunks, source, descriptors, domain, indexes, filters, UTC, maxRanges, ciphers.context());
     }
 
-    /** It is libdeflate where that loads. */
+    /** Returns libdeflate's inflater where that library loads, and otherwise the JDK's. */
     public static Decompressor newInflater() {
         return DeflateDecompressor.create();
     }

@@ -45,9 +45,9 @@ public final class VariantValues {
     }
 
     /**
-     * Throws {@link IllegalArgumentException} and the like on bytes that are no variant.
+     * Writes one variant. Malformed bytes cause an {@link IllegalArgumentException} or a similar one.
      *
-     * @param shape the row's type, in which a timestamp with a zone stands for one in UTC
+     * @param shape is the stored row's type. A timestamp with a zone in it stands for a plain one in UTC
      */
     public static void write(RowType shape, SqlRow stored, BlockBuilder out) {
         Block metadata = stored.getRawFieldBlock(indexOf(shape, "metadata"));
@@ -55,7 +55,7 @@ public final class VariantValues {
         VariantType.VARIANT.writeObject(out, assemble(names, shape, stored).orElse(Variant.NULL_VALUE));
     }
 
-    /** Empty for a field that an object does not have. */
+    /** Joins the typed and the untyped part of a value. The result is empty for a field that an object lacks. */
     private static Optional<Variant> assemble(Metadata names, RowType group, SqlRow row) {
         int position = row.getRawIndex();
         int typed = indexOf(group, "typed_value");

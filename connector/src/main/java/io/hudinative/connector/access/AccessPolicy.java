@@ -6,15 +6,16 @@ import io.hudinative.metadata.schema.MetaColumns;
 import java.util.List;
 
 /**
- * What a catalog keeps from all users. Trino applies masks and row filters above a scan and tells the connector nothing of
- * them, so whatever could show a hidden value by another way is withheld wherever the server may have such rules.
+ * Says what a catalog withholds from all users. Trino applies masks and row filters above a scan and tells the
+ * connector nothing of them. So wherever the server may have such rules, the connector withholds whatever could show a
+ * hidden value in another way.
  *
  * @param hasRules whether the server has access control
  * @param withholdsRepeatingColumns whether no query may read the {@link #REPEATING_COLUMNS}
  * @param withholdsRanges whether statistics lack each column's extremes, which may belong to rows that a filter hides
  */
 public record AccessPolicy(boolean hasRules, boolean withholdsRepeatingColumns, boolean withholdsRanges) {
-    /** These repeat the values of the key and partition columns, and so would show what a mask on one of those hides. */
+    /** These columns repeat the values of key and partition columns, and so would show what a mask on those hides. */
     public static final List<String> REPEATING_COLUMNS =
             List.of(MetaColumns.RECORD_KEY, MetaColumns.PARTITION_PATH, "$path", "$partition");
 

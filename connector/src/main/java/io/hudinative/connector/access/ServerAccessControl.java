@@ -11,11 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds out whether the server has access control. The SPI does not say, so this reads the files that the server reads. */
+/**
+ * Finds out whether the server has access control. The SPI does not say, so this reads the files that the server reads.
+ */
 final class ServerAccessControl {
     private static final String FILES = "access-control.config-files";
     private static final String DEFAULT_FILE = "etc/access-control.properties";
-    // Trino's own implementations that have no rules for rows or columns.
+    // These implementations of Trino's own have no rules for rows or columns.
     private static final Set<String> WITHOUT_RULES = Set.of("default", "allow-all", "read-only");
 
     private ServerAccessControl() {}
@@ -24,7 +26,10 @@ final class ServerAccessControl {
         return hasRules(Path.of(""), ConfigurationLoader.getSystemProperties());
     }
 
-    /** A file that cannot be read counts as one with rules. So does a name such as {@code ${ENV:FILE}}, which only the server resolves. */
+    /**
+     * Whether the server's configuration names an access control that may have rules. To be safe, a file that cannot be
+     * read counts as one with rules. So does a name such as {@code ${ENV:FILE}}, which only the server resolves.
+     */
     static boolean hasRules(Path workingFolder, Map<String, String> systemProperties) {
         try {
             Map<String, String> server = new HashMap<>();

@@ -14,7 +14,10 @@ import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import java.util.List;
 
-/** A join without a shuffle would lose a row that lies in another bucket than its key's, so every row is checked. */
+/**
+ * Checks that each row lies in the bucket that its key hashes to. A join without a shuffle would silently lose a row in
+ * another bucket, which a table can have after its bucket count was changed.
+ */
 public final class BucketCheck {
     private BucketCheck() {}
 
@@ -26,10 +29,10 @@ public final class BucketCheck {
         return bucket;
     }
 
-    /** @param columns of the pages */
+    /** @param columns lists the columns of the pages */
     public static PageStream apply(
             PageStream pages, Bucketing bucketing, FileSlice slice, List<ColumnReference> columns) {
-        // Without the columns, no operator can depend on where a row is.
+        // If the query does not read the bucket columns, no operator can depend on where a row is.
         if (!columns.containsAll(bucketing.columns())) {
             return pages;
         }

@@ -9,8 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * @param readOptimized whether this name stands for the base files alone
- * @param parameters the metastore's, which may hold Hudi's write options
+ * What a catalog knows of a table before the table's own files are read.
+ *
+ * @param readOptimized whether this name stands for the base files alone, as Hudi's {@code trips_ro} does
+ * @param parameters holds the metastore's table parameters, among which may be Hudi's write options
  */
 public record CatalogTable(
         SchemaTableName name,
@@ -22,7 +24,7 @@ public record CatalogTable(
         SyncedPartitioning partitioning) {
     public static final String REPLICATED_UP_TO = "last_replication_timestamp";
 
-    /** The instant up to which the operator has declared all commits to be in every region. */
+    /** Returns the instant up to which the operator has declared all commits to be in every region. */
     public Optional<InstantTime> replicatedUpTo() {
         return Optional.ofNullable(parameters.get(REPLICATED_UP_TO))
                 .map(String::strip)

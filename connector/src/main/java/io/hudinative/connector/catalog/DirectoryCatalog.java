@@ -39,7 +39,9 @@ public final class DirectoryCatalog implements HudiCatalog {
         this.warehouse = config.getWarehouse().orElseThrow();
     }
 
-    /** It does not fail on an empty warehouse, as clients list all of a server's catalogs at once. */
+    /**
+     * Lists the schemas. An empty warehouse gives only a warning, as clients list all of a server's catalogs at once.
+     */
     @Override
     public List<String> listSchemas(ConnectorSession session) {
         List<String> schemas = browse(session, WarehouseFolders::schemas);
@@ -49,7 +51,10 @@ public final class DirectoryCatalog implements HudiCatalog {
         return schemas;
     }
 
-    /** The engine asks this to word its error, and would not say what is wrong with the warehouse. */
+    /**
+     * Whether the schema exists. The engine asks this in order to word its "not found" error, so a more helpful error
+     * is thrown here where the cause is known, such as a wrong warehouse location.
+     */
     @Override
     public boolean schemaExists(ConnectorSession session, String schema) {
         if (browse(session, folders -> folders.hasSchema(schema))) {
@@ -97,7 +102,7 @@ public final class DirectoryCatalog implements HudiCatalog {
         }
         List<Supplier<Optional<T>>> attempts = new ArrayList<>();
         usual.forEach(path -> attempts.add(() -> openAt.apply(path)));
-        // Trino's names are lower case. Only a folder that is not needs a listing.
+        // Trino's names are in lower case. A folder with capitals can only be found by a listing, so that comes last.
         attempts.add(() -> {
             List<String> others = tablePaths(
                     session,
@@ -117,7 +122,8 @@ public final class DirectoryCatalog implements HudiCatalog {
                     return found;
                 }
             } catch (TrinoException e) {
-                // In a failover, a name that no replica has is an error, not an absent table.
+                // In a failover, a path that no replica has is an error. It is thrown only if no other path has the
+                // table.
                 outage = requireNonNullElse(outage, HUDI_REGION_UNAVAILABLE.orRethrow(e));
             }
         }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 
 /** Turns names into locations. All else about a table comes from the table itself. */
 public interface HudiCatalog {
-    /** The same catalog, which may remember its answers. */
+    /** Returns a view of the catalog for one transaction, which may cache its answers. */
     default HudiCatalog forTransaction() {
         return this;
     }
@@ -30,13 +30,14 @@ public interface HudiCatalog {
     Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema);
 
     /**
-     * Empty if there is no such table.
+     * Opens a table, or returns empty if there is no such table.
      *
-     * @param opener reads the table at a location, or gives nothing if none is there. A catalog may try several
+     * @param opener reads the table at a location, and returns empty if none is there. A catalog may try several
+     *     locations
      */
     <T> Optional<T> open(ConnectorSession session, SchemaTableName name, Function<CatalogTable, Optional<T>> opener);
 
-    /** The catalog that reads this table, if that is another. */
+    /** Returns the catalog to which a table of another format is redirected. */
     default Optional<String> redirection(ConnectorSession session, SchemaTableName name) {
         return Optional.empty();
     }
@@ -45,7 +46,7 @@ public interface HudiCatalog {
         return Optional.empty();
     }
 
-    /** For changing views. */
+    /** Returns the store in which views are created, changed and dropped. */
     default TrinoViewHiveMetastore viewStore(ConnectorSession session) {
         throw new TrinoException(NOT_SUPPORTED, "Views need a metastore, and this catalog is a directory");
     }

@@ -47,7 +47,10 @@ public final class MetastoreCatalog implements HudiCatalog {
         this.version = version;
     }
 
-    /** The engine asks about each name several times: whether it is a view, whether it is redirected, and what it is. */
+    /**
+     * Caches the metastore's answers, because the engine asks about each name several times: whether it is a view,
+     * whether it is redirected, and which table it is.
+     */
     @Override
     public HudiCatalog forTransaction() {
         Map<String, HiveMetastore> byUser = new ConcurrentHashMap<>();
@@ -107,7 +110,10 @@ public final class MetastoreCatalog implements HudiCatalog {
         return new TrinoViewHiveMetastore(metastore(session), false, version, "Trino Hudi connector");
     }
 
-    /** A Hive metastore trims names, so it would give {@code trips} for {@code "trips "}, to which no rule on {@code trips} applies. */
+    /**
+     * Returns the entry of exactly this name. A Hive metastore trims names, so it would answer {@code "trips "} with
+     * the table {@code trips}, and the access rules for {@code trips} would not apply.
+     */
     Optional<Table> table(ConnectorSession session, SchemaTableName name) {
         return HiveUtil.isHiveSystemSchema(name.getSchemaName())
                 ? Optional.empty()

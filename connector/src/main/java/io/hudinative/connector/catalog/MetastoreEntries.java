@@ -31,11 +31,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Hudi tables as Hudi's Hive sync and Spark SQL describe them in a metastore. */
+/** Reads and writes metastore entries of Hudi tables, in the form that Hudi's Hive sync and Spark SQL use. */
 final class MetastoreEntries {
     private static final String READ_OPTIMIZED = "hoodie.query.as.ro.table";
     private static final String PATH = "path";
-    // Spark's location for a table whose schema Hive cannot express.
+    // Spark ends the location with this text if Hive cannot express the table. The real one is then in "path".
     private static final String PLACEHOLDER = "-__PLACEHOLDER__";
 
     private MetastoreEntries() {}
@@ -81,7 +81,11 @@ final class MetastoreEntries {
                 });
     }
 
-    /** Hive sync can give the bare name to either view. Only where an old release left out the flag does the suffix count. */
+    /**
+     * Whether the entry stands for the base files alone. Hudi's Hive sync registers a merge-on-read table once for each
+     * view, as {@code trips_rt} and {@code trips_ro}, and can give the bare name to either. A flag tells them apart, so
+     * the suffix counts only in entries of old releases, which lack the flag.
+     */
     private static boolean readOptimized(Table table) {
         String flag = table.getStorage().getSerdeParameters().get(READ_OPTIMIZED);
         return flag == null
@@ -109,7 +113,7 @@ final class MetastoreEntries {
         }
     }
 
-    /** An entry for the merged view. It is external, so that no engine deletes the files with it. */
+    /** Returns an entry for the table's merged rows. It is external, so that no engine deletes the files with it. */
     static Table of(SchemaTableName name, Location location, Snapshot snapshot, String owner) {
         Predicate<ColumnReference> inPath = snapshot.definition().partitioning().columns()::contains;
         Map<Boolean, List<Column>> columns = snapshot.definition().columns().stream()
@@ -139,7 +143,7 @@ final class MetastoreEntries {
                 column.toString(), HiveType.fromTypeInfo(inHiveTerms(column.type())), Optional.empty(), Map.of());
     }
 
-    /** Hive has no times and no variants, so those are described as they are stored. */
+    /** Returns Hive's name for a type. Hive has no times and no variants, so those are described as they are stored. */
     private static TypeInfo inHiveTerms(HudiType type) {
         List<TypeInfo> parts =
                 type.fields().stream().map(field -> inHiveTerms(field.type())).toList();

@@ -16,14 +16,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Which columns of a table give their values to something that has another name. Access rules name only the former. */
+/**
+ * Finds the columns whose values show under another name, such as a partition column's in a file's path. Access rules
+ * name only the columns, so whatever shows their values is checked against those.
+ */
 public final class RevealedColumns {
     private RevealedColumns() {}
 
     /**
-     * The columns whose values the paths of data files spell.
+     * Returns the columns whose values appear in the paths of data files.
      *
-     * @param hasFolders a table that has partition folders, but records no partition column, could have made them of any
+     * @param hasFolders whether the table has partition folders. If it has, but records no partition column, then any
+     *     column may have named them
      */
     public static List<HudiColumnHandle> byPaths(CatalogTable entry, TableDefinition table, boolean hasFolders) {
         List<ColumnReference> columns = TableColumns.partitionColumns(entry, table);
@@ -39,9 +43,10 @@ public final class RevealedColumns {
     }
 
     /**
-     * These columns of some version of a table, the same under their present names, and those that they repeat.
+     * Returns all columns that a read of some columns reveals: those themselves, their present names if they were
+     * renamed, and the columns that Hudi's record key and partition path repeat.
      *
-     * @param version the table as of that version
+     * @param version is the table as of the version that is read
      */
     public static List<HudiColumnHandle> by(
             List<HudiColumnHandle> columns, TableDefinition version, CatalogTable entry, Snapshot latest) {
@@ -61,7 +66,7 @@ public final class RevealedColumns {
         return revealed;
     }
 
-    /** The present columns that an earlier version of the table had under other names, by those names. */
+    /** Returns the present columns that an earlier version of the table had under other names, by those names. */
     public static Map<String, ColumnReference> renamedSince(TableDefinition past, TableDefinition present) {
         Map<String, ColumnReference> renamed = new HashMap<>();
         for (ColumnReference column : present.columns()) {
@@ -76,7 +81,7 @@ public final class RevealedColumns {
     private static Optional<String> formerName(HudiField field, TableDefinition past, SchemaHistory history) {
         List<HudiField> fields = past.schema().fields();
         if (fields.stream().allMatch(former -> former.id() == HudiField.NO_ID)) {
-            // That version is from before schema-on-read gave the fields ids, so it has the oldest names.
+            // The past version is from before Hudi gave the table's fields ids, so it has the oldest known names.
             return history.versions().stream()
                     .findFirst()
                     .map(oldest -> oldest.formerNames().get(field.id()));

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The columns that a session sees of a table. Those that only its metastore entry has are left out of {@code SELECT *}. */
+/**
+ * Lists the columns that a session sees of a table. A partition column that only the metastore has, and the table's own
+ * schema lacks, is left out of {@code SELECT *}.
+ */
 public final class TableColumns {
     private TableColumns() {}
 

@@ -111,7 +111,7 @@ public final class TableRegistration {
 
     private static SchemaTableName name(String schema, String table) {
         SchemaTableName name = new SchemaTableName(required("schema_name", schema), required("table_name", table));
-        // A file metastore makes a path of it, and "$" starts the name of a system table.
+        // A file metastore makes a path of the name, and "$" marks a system table.
         if (CharMatcher.anyOf("/\\$.").or(CharMatcher.javaIsoControl()).matchesAnyOf(name.getTableName())) {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT, "table_name must hold no slash, dot, dollar sign or control character");

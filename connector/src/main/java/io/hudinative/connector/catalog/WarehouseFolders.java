@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The folders of a warehouse as schemas and tables. A schema is a folder of its name, with or without Hive's {@code .db},
- * and the tables directly below the warehouse are in {@code default}.
+ * The folders of a warehouse as schemas and tables. A schema is a folder of its name, with or without Hive's {@code
+ * .db}, and the tables directly below the warehouse are in {@code default}.
  */
 record WarehouseFolders(TableAccess root) {
     static final String DEFAULT_SCHEMA = "default";
@@ -28,7 +28,7 @@ record WarehouseFolders(TableAccess root) {
     private static final CharMatcher PLAIN =
             CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("_-"));
 
-    /** Where a table would lie if its folders were in lower case, most likely first. */
+    /** Returns the paths at which a table would lie if its folders were in lower case, with the most likely first. */
     static List<String> usualPaths(SchemaTableName name) {
         String schema = name.getSchemaName();
         List<String> paths = new ArrayList<>(List.of(schema + "/" + name.getTableName()));
@@ -42,8 +42,9 @@ record WarehouseFolders(TableAccess root) {
     }
 
     /**
-     * Whether a path may be built from the name without a listing. Access rules go by name, so no second name may lead to
-     * a table, and storage may take {@code sales.} or {@code sal%65s} for {@code sales}. Nor does {@code sales.db} name a schema.
+     * Whether a path may be built from the name without a listing. Access rules go by name, so no second name may lead
+     * to a table, and storage may take {@code sales.} or {@code sal%65s} for {@code sales}. Nor does {@code sales.db}
+     * name a schema.
      */
     static boolean isPlain(SchemaTableName name) {
         return PLAIN.matchesAllOf(name.getSchemaName() + name.getTableName());
@@ -75,7 +76,7 @@ record WarehouseFolders(TableAccess root) {
                         path -> Stream.of(path).filter(this::isTable));
     }
 
-    /** Why it offers no table, and what to do, if it offers none. */
+    /** Explains why the warehouse has no table, and what to do about it. The result is empty if it has one. */
     Optional<String> whyEmpty() {
         String start = "The warehouse " + root.location();
         if (root.storage().stat(TableProperties.PATH).isPresent()) {
@@ -132,7 +133,7 @@ record WarehouseFolders(TableAccess root) {
         }
     }
 
-    /** A name is one folder, never a path. */
+    /** Whether the name is that of a single, visible folder. A name must never be taken for a path. */
     static boolean isFolderName(String name) {
         return !name.isEmpty()
                 && name.getBytes(UTF_8).length <= 255

@@ -4,7 +4,7 @@ package io.hudinative.connector.config;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 
-/** What the connector withholds on a server that has access control. docs/access-control.md gives the reasons. */
+/** Sets what the connector withholds on a server with access control. docs/access-control.md gives the reasons. */
 public class AccessConfig {
     private boolean assumeAccessControl;
     private boolean allowRepeatingColumns;

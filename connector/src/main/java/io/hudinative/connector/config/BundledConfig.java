@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
-/** The settings of Trino's bundled Hudi connector that {@link HudiConfig} lacks, so that its catalog files load as they are. */
+/**
+ * The settings of Trino's bundled Hudi connector that {@link HudiConfig} lacks, so that its catalog files load as they
+ * are.
+ */
 @DefunctConfig({"hudi.min-partition-batch-size", "hudi.max-partition-batch-size", "hudi.metadata-enabled"})
 public class BundledConfig {
     // These properties tune what this connector does not do: it matches columns as the table's schema says, takes

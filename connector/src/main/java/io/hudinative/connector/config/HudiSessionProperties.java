@@ -230,7 +230,10 @@ public final class HudiSessionProperties {
                 mergeCache(session));
     }
 
-    /** A session may raise the catalog's setting only as far as all merges together fit half the heap. */
+    /**
+     * Returns the most merge memory that a session may set. It may exceed the catalog's setting only as far as all
+     * merge threads together stay within half the heap.
+     */
     private long mostMergeMemory() {
         return Math.max(
                 config.getMergeMemory().toBytes(), Runtime.getRuntime().maxMemory() / 2 / config.getMaxMergeThreads());

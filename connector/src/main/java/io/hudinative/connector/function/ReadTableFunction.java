@@ -26,7 +26,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** {@code system.read_table}: the table at a location that the operator has allowed. No rule for a table's name applies to it. */
+/**
+ * {@code system.read_table}: the table at a location that the operator has allowed. No rule for a table's name applies
+ * to it.
+ */
 public final class ReadTableFunction extends TableFunction {
     private static final String LOCATION = "LOCATION";
 

@@ -10,7 +10,13 @@ import io.trino.spi.HostAddress;
 import java.util.List;
 import java.util.Optional;
 
-/** What one commit did to one file group. */
+/**
+ * The rows that one commit changed in one file group, for {@code system.table_changes}. The group's state after one
+ * commit is its state before the next, so all of its splits prefer the same workers.
+ *
+ * @param constants holds the columns whose value the partition's path gives
+ * @param keys narrows the changes to some record keys, if the query asks for those
+ */
 public record ChangeSplit(
         SliceChange change, List<PartitionValue> constants, Optional<SliceLookup> keys, List<HostAddress> workers)
         implements HudiSplit {

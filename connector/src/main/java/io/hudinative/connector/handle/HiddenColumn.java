@@ -23,7 +23,10 @@ import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import java.util.List;
 
-/** The columns that describe a row's file slice. */
+/**
+ * The hidden columns, such as {@code "$path"}. They describe a row's file slice, which is a base file with the log
+ * files that update it.
+ */
 public enum HiddenColumn {
     PATH,
     FILE_SIZE,
@@ -31,7 +34,7 @@ public enum HiddenColumn {
     PARTITION,
     /**
      * Stands in for a column that the {@link AccessPolicy} withholds. Nothing is pruned, counted or ranked by a hidden
-     * column, so the only way to its values is to read it, which is denied.
+     * column, so the only way to the values is to read the column, and that is denied.
      */
     WITHHELD;
 
@@ -49,7 +52,7 @@ public enum HiddenColumn {
         };
     }
 
-    /** A block of one position. */
+    /** Returns the value that all rows of the slice have, as a block of one position. */
     public Block value(TableStorage storage, TableDefinition table, FileSlice slice) {
         StoredFile file = slice.firstFile();
         return TypeUtils.writeNativeValue(
@@ -69,13 +72,15 @@ public enum HiddenColumn {
                 });
     }
 
-    /** The metadata table records no time, and a recorded length can be wrong. */
+    /** Asks storage about the file, because Hudi's metadata has no modification time and can have a wrong length. */
     private static StoredFile onStorage(TableStorage storage, StoredFile file) {
         return storage.stat(file.path())
                 .orElseThrow(() -> StorageErrors.missing(storage.location(), file.path(), null));
     }
 
-    /** As Hive names a partition, whatever the style of the table's paths. */
+    /**
+     * Names a partition as Hive does, such as {@code city=oslo}, even where the table's folder is just {@code oslo}.
+     */
     private static String partitionName(TableDefinition table, String path) {
         return table.partitioning().values(path).stream()
                 .map(value -> value.column() + "="

@@ -20,7 +20,7 @@ public record HudiColumnHandle(ColumnReference column, Optional<HiddenColumn> hi
                 ColumnReference.of(HudiField.of(hidden.columnName(), HudiType.STRING)), Optional.of(hidden));
     }
 
-    /** That of its values as they are read. {@link SqlTypes} has the one that users see. */
+    /** Returns the type in which the reader gives the values. {@link SqlTypes} has the type that users see. */
     public Type trinoType() {
         return hidden.map(HiddenColumn::type).orElseGet(() -> TrinoTypes.of(column.type()));
     }

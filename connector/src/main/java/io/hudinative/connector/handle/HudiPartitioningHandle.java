@@ -6,7 +6,10 @@ import io.hudinative.split.bucket.Bucketing;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import java.util.List;
 
-/** Tables with equal handles have equal keys in equal buckets. */
+/**
+ * The layout of a table with Hudi's bucket index. Two tables with equal handles keep equal keys in the same bucket, so
+ * they can be joined without a shuffle.
+ */
 public record HudiPartitioningHandle(int bucketCount, List<HudiType.Kind> keyTypes)
         implements ConnectorPartitioningHandle {
     public static HudiPartitioningHandle of(Bucketing bucketing) {

@@ -78,12 +78,12 @@ public record HudiTableHandle(
         return pushdown.predicate().filter((column, _) -> enforces(column));
     }
 
-    /** Whether the scan enforces all of its filter. Otherwise the engine drops some rows, so a count of them is void. */
+    /** Whether the scan enforces all of its filter. If not, the engine still drops some of the scan's rows. */
     public boolean enforcesWholeFilter() {
         return pushdown.expressions().isEmpty() && pushdown.predicate().equals(enforced());
     }
 
-    /** The predicate and a dynamic filter together, on the table's own columns. */
+    /** Returns the predicate and a dynamic filter together, in the columns and types that pruners and readers use. */
     public TupleDomain<ColumnReference> predicateWith(TupleDomain<ColumnHandle> dynamicFilter) {
         return pushdown.predicate()
                 .intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast))
@@ -92,7 +92,7 @@ public record HudiTableHandle(
                 .transformKeys(HudiColumnHandle::column);
     }
 
-    // The planner hashes handles all the time, and the name settles the definition.
+    // The optimizer hashes handles all the time, so the hash leaves out the large definition.
     @Override
     public int hashCode() {
         return Objects.hash(name, pushdown);

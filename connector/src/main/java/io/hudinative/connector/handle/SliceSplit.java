@@ -18,9 +18,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A part of one file slice. It carries the instants that are valid for it, so workers never open a timeline.
+ * A part of one file slice, which is a base file with the log files that update it. The slice carries the commits that
+ * are valid for it, so the worker does not open the timeline.
  *
- * @param constants the columns whose value its folder gives
+ * @param constants holds the columns whose value the partition's path gives
+ * @param keys narrows the read to some record keys
+ * @param search names a column in which the worker should look for the filter's values before it reads the others
  */
 public record SliceSplit(
         FileSlice slice,

@@ -37,10 +37,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The types that a catalog shows. All below the connector holds every timestamp without a zone, in UTC, so values and
- * domains change their type here.
+ * Converts between the types that users see and those of the other modules. The reader and the pruners hold every
+ * timestamp without a zone, in UTC. A catalog may show those that stand for instants with a time zone.
  *
- * @param zoned whether instants are {@code timestamp with time zone}
+ * @param zoned whether instants are shown as {@code timestamp with time zone}
  */
 public record SqlTypes(boolean zoned) {
     public Type of(HudiColumnHandle column) {
@@ -51,7 +51,7 @@ public record SqlTypes(boolean zoned) {
         return zoned && holdsInstants(column.column().type());
     }
 
-    /** @param comments by column name; they win over the table's own */
+    /** @param comments holds the metastore's comments by column name. They win over those in the table's schema */
     public ColumnMetadata metadata(HudiColumnHandle column, Map<String, String> comments) {
         return ColumnMetadata.builder()
                 .setName(column.toString())
@@ -62,7 +62,7 @@ public record SqlTypes(boolean zoned) {
                 .build();
     }
 
-    /** Values as they were read, in the type that the catalog shows. */
+    /** Converts values from the reader's type to the one that users see. */
     public Block withZone(HudiColumnHandle column, Block values) {
         return addsZone(column) ? zonedValues(column.column().type(), values) : values;
     }
@@ -81,7 +81,7 @@ public record SqlTypes(boolean zoned) {
                 : statistics;
     }
 
-    /** A domain of the type that the catalog shows, as one of the values that are read. */
+    /** Converts a domain from the type that users see to the reader's. */
     static Domain withoutZone(HudiColumnHandle column, Domain domain) {
         if (!(domain.getType() instanceof TimestampWithTimeZoneType)) {
             return domain;
@@ -107,7 +107,7 @@ public record SqlTypes(boolean zoned) {
                 ranges.isEmpty() ? ValueSet.none(type) : ValueSet.ofRanges(ranges), domain.isNullAllowed());
     }
 
-    /** A value of a timestamp with time zone, as whole microseconds since 1970. */
+    /** Returns a value of {@code timestamp with time zone} as whole microseconds since 1970. */
     public static long micros(NullableValue instant) {
         return instant.getValue() instanceof LongTimestampWithTimeZone precise
                 ? 1000 * precise.getEpochMillis() + precise.getPicosOfMilli() / Timestamps.PICOSECONDS_PER_MICROSECOND

@@ -28,7 +28,7 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Supplier;
 
-/** Turns {@code FOR VERSION AS OF} and {@code FOR TIMESTAMP AS OF} into a period. */
+/** Finds the commits that {@code FOR VERSION AS OF} or {@code FOR TIMESTAMP AS OF} asks for. */
 public final class TableVersions {
     private TableVersions() {}
 

@@ -18,7 +18,7 @@ import java.util.Set;
 final class CalendarFunctions {
     private CalendarFunctions() {}
 
-    /** The argument that holds the time, if this is a call of one of the two functions on a timestamp with time zone. */
+    /** Returns the argument that holds the time, if the call is one of these functions on a zoned timestamp. */
     static Optional<ConnectorExpression> instantOf(Call call) {
         return Set.of("year", "date_trunc").contains(call.getFunctionName().getName())
                 ? Optional.of(call.getArguments().getLast())
@@ -27,9 +27,9 @@ final class CalendarFunctions {
     }
 
     /**
-     * The instants for which the call can give one of these results.
+     * Returns the instants for which the call can give one of the results.
      *
-     * @param zone that of the instants, in whose calendar the function works
+     * @param zone is the zone of the instants, in whose calendar the function works
      */
     static Optional<ValueSet> instants(Call call, ZoneId zone, ValueSet results) {
         Optional<TimeSpans> localTimes = Optional.empty();

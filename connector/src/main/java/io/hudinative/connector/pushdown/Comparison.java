@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** A condition that holds only where some expression has one of these values. */
+/**
+ * A condition that holds only where an expression has one of some values. For example, {@code year(c) > 2025} has the
+ * subject {@code year(c)} and the values above 2025.
+ */
 record Comparison(ConnectorExpression subject, ValueSet values) {
     private static final Map<String, String> MIRRORED = Map.of(
             "$equal", "$equal",
@@ -58,7 +61,7 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                 .map(values -> new Comparison(subject, values));
     }
 
-    /** Of an array that is a constant, or is made of them. */
+    /** Returns the items of an array, if the array or each of its items is a constant. */
     static Optional<List<Constant>> items(ConnectorExpression array, Type type) {
         if (array instanceof Constant constant
                 && constant.getValue() instanceof Block items
@@ -73,7 +76,7 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                 : Optional.empty();
     }
 
-    /** Null and NaN equal nothing. */
+    /** Returns the constants' values without null and NaN, which equal nothing. */
     static List<?> values(List<Constant> constants) {
         return constants.stream()
                 .filter(constant -> constant.getValue() != null
@@ -108,7 +111,7 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                 });
     }
 
-    /** Empty unless all are constants of that type. */
+    /** Returns the expressions as constants, or empty unless all of them are constants of the type. */
     static Optional<List<Constant>> constants(List<ConnectorExpression> expressions, Type type) {
         return expressions.stream()
                         .allMatch(expression -> expression instanceof Constant
@@ -117,7 +120,7 @@ record Comparison(ConnectorExpression subject, ValueSet values) {
                 : Optional.empty();
     }
 
-    /** A row or an array that holds a null has no place in the order. */
+    /** Whether all values of the type can be put in ranges. A row or an array that holds a null has no order. */
     static boolean isTotallyOrdered(Type type) {
         return type.isOrderable() && !(type instanceof RowType || type instanceof ArrayType);
     }

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds the conditions on functions of columns that an expression index might answer. */
+/**
+ * Finds conditions such as {@code lower(city) = 'oslo'}. Hudi can keep statistics of such a function's results for each
+ * file, in an expression index, and these can then prune.
+ */
 final class ExpressionConditions {
     private static final Map<String, String> ALIASES = Map.of("substr", "substring", "day_of_month", "day");
 

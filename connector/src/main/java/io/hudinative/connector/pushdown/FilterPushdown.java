@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Takes from a filter all that can prune, and leaves to the engine all that the scan does not enforce. */
+/** Pushes into a scan all parts of a filter that can prune. The engine keeps all that the scan does not enforce. */
 public final class FilterPushdown {
     private FilterPushdown() {}
 

@@ -34,7 +34,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Works out which values of its columns a condition allows, where the engine does not. It may allow too many. */
+/**
+ * Works out which values of its columns a condition allows, where the engine does not. For example,
+ * {@code contains(ARRAY[3, 7], id)} allows 3 and 7. The result may allow too many values, so it is only fit for
+ * pruning.
+ */
 record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone, boolean trustsUuidText) {
     TupleDomain<HudiColumnHandle> of(ConnectorExpression condition) {
         if (!(condition instanceof Call call)) {
@@ -62,7 +66,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
                 .orElse(TupleDomain.all());
     }
 
-    /** What a list of a struct's values says of its fields. */
+    /** Turns a list of a struct's values into a domain for each field, as statistics exist only for fields. */
     static TupleDomain<HudiColumnHandle> ofStruct(HudiColumnHandle column, Domain domain) {
         if (!(domain.getType() instanceof RowType type)
                 || domain.isNullAllowed()
@@ -75,7 +79,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
         return new ImpliedDomains(Map.of("struct", column), UTC, false).ofRows(new Variable("struct", type), rows);
     }
 
-    /** Where the fields together equal one of the rows. */
+    /** Returns the values that each field can have if the struct equals one of the rows. */
     private TupleDomain<HudiColumnHandle> ofRows(ConnectorExpression struct, List<Constant> rows) {
         List<Type> types = Lists.transform(((RowType) struct.getType()).getFields(), RowType.Field::getType);
         List<TupleDomain<HudiColumnHandle>> domains = new ArrayList<>();
@@ -134,7 +138,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
         };
     }
 
-    /** The values of a function's first argument for which its result can be one of these. */
+    /** Returns the values of a call's argument {@code source} for which the call can give one of the results. */
     private Optional<ValueSet> sourceValues(Call call, ConnectorExpression source, ValueSet results) {
         String function = call.getFunctionName().getName();
         Type from = source.getType();
@@ -166,7 +170,7 @@ record ImpliedDomains(Map<String, ColumnHandle> assignments, ZoneId sessionZone,
                 : zone(call).map(zone -> spans.toLocalTimes(zone).as(from));
     }
 
-    /** That of an expression's timestamps with time zone. */
+    /** Returns the zone that all values of a zoned timestamp expression have, if that is known. Columns are in UTC. */
     private Optional<ZoneId> zone(ConnectorExpression expression) {
         if (!(expression instanceof Call call)) {
             return column(expression).map(_ -> UTC);

@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The texts that a cast may read as certain values. */
+/** Works out which texts a cast may read as certain values, so that a filter on the cast can prune by the text. */
 final class Spellings {
     private static final int MAX_VALUES = 1000;
     private static final int LETTERS_IN_EITHER_CASE = 4;
@@ -27,7 +27,10 @@ final class Spellings {
 
     private Spellings() {}
 
-    /** Each letter may be in either case. The first few are spelled out, which leaves narrow ranges. */
+    /**
+     * Returns ranges that hold the usual text of each UUID, with its letters in either case. Both cases of the first
+     * few letters are listed, which keeps the ranges narrow.
+     */
     static Optional<ValueSet> ofUuids(ValueSet uuids) {
         if (!uuids.isDiscreteSet() || uuids.getDiscreteSet().size() > MAX_VALUES) {
             return Optional.empty();
@@ -50,16 +53,16 @@ final class Spellings {
 
     /**
      * Returns all texts but those that surely spell a date just outside the range. For {@code CAST(c AS date)}, Trino
-     * works out the texts of single dates itself, but it bounds a range only by years, and lets the year before it pass.
-     * This narrows the ends of a range to the day and the month. A date's text may have spaces around it, a sign, and a
-     * month or day of one digit, so {@code '2026-3-1'} must still pass {@code <= DATE '2026-03-20'}.
+     * works out the texts of single dates itself, but it bounds a range only by years, and lets the year before it
+     * pass. This narrows the ends of a range to the day and the month. A date's text may have spaces around it, a sign,
+     * and a month or day of one digit, so {@code '2026-3-1'} must still pass {@code <= DATE '2026-03-20'}.
      */
     static ValueSet ofDates(Range dates) {
         Optional<LocalDate> first = dates.getLowValue().flatMap(day -> plainDate((long) day));
         Optional<LocalDate> last = dates.getHighValue().flatMap(day -> plainDate((long) day));
         List<Range> others = new ArrayList<>();
         first.ifPresent(day -> {
-            // No text sorts before the usual one of its date.
+            // Text of the same year that sorts before the first day's usual text spells an earlier day.
             others.add(between((day.getYear() - 1) + "-", (day.getYear() - 1) + "."));
             others.add(between(day.getYear() + "-", day.toString()));
         });

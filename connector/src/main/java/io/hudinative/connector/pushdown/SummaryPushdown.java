@@ -41,7 +41,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Takes aggregations and rankings from the engine's planner, for one scan. */
+/** Takes an aggregation, or an {@code ORDER BY} with a {@code LIMIT}, from the engine into one scan. */
 public record SummaryPushdown(
         SummaryPlanning planning, ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table) {
     private static final int MAX_RANKED_ROWS = 1000;
@@ -128,8 +128,10 @@ public record SummaryPushdown(
     }
 
     /**
-     * The engine may take each predicate for a row of the table. So where it takes a read to know which partitions still
-     * have rows, there is only one that allows everything. Nothing is planned until the engine looks.
+     * Lists the values of the partition columns, so that the engine can answer a query on them without a scan. The
+     * engine takes each entry for a row that exists, but log files may have deleted all rows of a partition. So unless
+     * statistics prove the list, it has a single entry that allows everything. Nothing is planned until the engine
+     * iterates over it.
      */
     public Optional<DiscretePredicates> partitions() {
         List<HudiColumnHandle> columns = TableColumns.partitionColumns(pinned.entry(), table.definition()).stream()

@@ -39,7 +39,7 @@ import java.util.stream.Stream;
  * back to the function's argument. A step may widen the set, which costs pruning, but never narrows it.
  */
 record TimeSpans(List<Span> spans) {
-    // Far enough for any real time, and near enough for no step to overflow any type.
+    // This bound, about 3,000 years from 1970, stands for infinity. It is small enough for no step to overflow.
     private static final long FAR = 100_000_000_000_000_000L;
     private static final int FAR_YEAR = 6000;
     private static final long SECOND = 1_000_000;
@@ -67,12 +67,12 @@ record TimeSpans(List<Span> spans) {
                 || type instanceof TimestampWithTimeZoneType;
     }
 
-    /** A date stands for all times of its day. */
+    /** Converts dates or timestamps to spans. A date stands for all times of its day. */
     static TimeSpans of(ValueSet values) {
         return of(values, TimeSpans::startOf, values.getType().equals(DateType.DATE) ? DAY : 1);
     }
 
-    /** The times that lie in one of these years. */
+    /** Returns the times that lie in one of the years. */
     static TimeSpans ofYears(ValueSet years) {
         LongUnaryOperator newYear = year ->
                 micros(LocalDate.of(Math.clamp(year, -FAR_YEAR, FAR_YEAR), 1, 1).atStartOfDay());
@@ -108,7 +108,10 @@ record TimeSpans(List<Span> spans) {
         };
     }
 
-    /** The times that a cast to this type turns into one of these. A cast to a lower precision rounds, and one to a date does not. */
+    /**
+     * Returns the times that a cast turns into one of these. A cast to a lower precision rounds, so the spans grow by a
+     * second at each end. A cast to a date truncates, and changes nothing.
+     */
     TimeSpans beforeCast(Type from, Type to) {
         boolean rounds = !to.equals(DateType.DATE) && precision(to) < precision(from);
         return rounds ? move(low -> low - SECOND, high -> high + SECOND) : this;
@@ -122,7 +125,7 @@ record TimeSpans(List<Span> spans) {
         };
     }
 
-    /** The local times that {@code date_trunc} turns into one of these. Empty for a unit that is not known here. */
+    /** Returns the local times that {@code date_trunc} turns into one of these, or empty for an unknown unit. */
     Optional<TimeSpans> beforeTruncation(String unit) {
         return Enums.getIfPresent(Unit.class, unit.toUpperCase(ENGLISH))
                 .toJavaUtil()
@@ -140,7 +143,7 @@ record TimeSpans(List<Span> spans) {
         QUARTER,
         YEAR;
 
-        /** The first start of a unit that is not before the time. */
+        /** Returns the first start of a unit that is not before the time. */
         long roundUp(long micros) {
             LocalDateTime before = EPOCH.plus(micros - 1, ChronoUnit.MICROS);
             LocalDateTime day = before.truncatedTo(ChronoUnit.DAYS);
@@ -186,7 +189,7 @@ record TimeSpans(List<Span> spans) {
                 spans.stream().map(span -> span.move(newLow, newHigh)).toList());
     }
 
-    /** Every offset that the zone has within two days of the time. */
+    /** Returns the zone's offsets around a time, so that a change to or from summer time widens a span. */
     private static LongSummaryStatistics offsets(ZoneId zone, long micros, int sign) {
         Stream<ZoneOffset> offsets =
                 micros < FIRST_AGREED_TIME && !zone.getRules().isFixedOffset()
@@ -198,7 +201,10 @@ record TimeSpans(List<Span> spans) {
                 .summaryStatistics();
     }
 
-    /** The ends are widened to whole seconds, which fit every precision, or for dates to whole days. */
+    /**
+     * Converts the spans to values of a type. Their ends are widened to whole seconds, which fit every precision, or
+     * for dates to whole days.
+     */
     ValueSet as(Type type) {
         long step = type.equals(DateType.DATE) ? DAY : SECOND;
         List<Range> ranges = new ArrayList<>();

@@ -52,7 +52,7 @@ public final class Regions {
     public Regions(RegionConfig config, CentralConfiguration central, CatalogName catalog, MBeanExporter exporter) {
         this.config = config;
         this.central = central;
-        // With a file, the regions can change while the node runs.
+        // With hudi.config-file, regions can be added while the node runs, so an unknown name is no error.
         if (!central.enabled()) {
             checkNamed("hudi.region.local", config.getLocal());
             checkNamed("hudi.region.pinned", config.getPinned());
@@ -79,7 +79,10 @@ public final class Regions {
         config.getLocations().ifPresent(warehouse -> warehouse.regions().forEach(monitor::health));
     }
 
-    /** A table that lies below no region's location is read without them, and most likely that location has a typing error. */
+    /**
+     * Warns once of a table that lies below no region's location. Such a table is read without replicas, and most
+     * likely a location has a typing error.
+     */
     public void reportUnmatched(Location table) {
         if (config.getLocations().isEmpty() || reported.asMap().putIfAbsent(table, true) != null) {
             return;
@@ -104,7 +107,10 @@ public final class Regions {
         }
     }
 
-    /** From the primary, if the location is replicated. The deepest root wins, and the file wins over the catalog's property. */
+    /**
+     * Returns the route from the primary region, if the location is replicated. The warehouse with the deepest root
+     * wins, and one in {@code hudi.config-file} wins over the catalog's property.
+     */
     public Optional<Route> route(Location location) {
         return Stream.concat(
                         central.current().warehouses().stream().map(CentralSettings.Warehouse::replicated),

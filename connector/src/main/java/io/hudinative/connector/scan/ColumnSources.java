@@ -26,10 +26,16 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Where a split's columns come from: its slice's files, or else its folder and its first file's attributes. */
+/**
+ * Puts a split's pages together. Most columns come from the slice's files, but a partition column may come from the
+ * folder's path, and a hidden column describes the files themselves.
+ */
 record ColumnSources(
         ReadContext context, FileSlice slice, List<PartitionValue> constants, List<HudiColumnHandle> columns) {
-    /** Only the rows that pass the filter. */
+    /**
+     * Reads the rows that pass a filter on partition columns. Where the path gives a column's value, one test settles
+     * all rows. Any other column of the filter is read and tested row by row.
+     */
     PageStream read(TupleDomain<ColumnReference> filter, Function<List<ColumnReference>, PageStream> reader) {
         TupleDomain<ColumnReference> remainder =
                 filter.isAll() ? filter : Folder.of(constants).remainderOf(filter);
@@ -58,7 +64,7 @@ record ColumnSources(
         page.selectPositions(kept, 0, kept.length);
     }
 
-    /** @param reader takes the columns that the files must give */
+    /** @param reader opens the slice for the columns that its files must give */
     PageStream read(Function<List<ColumnReference>, PageStream> reader) {
         List<Optional<Block>> values = columns.stream().map(this::constant).toList();
         List<ColumnReference> stored = IntStream.range(0, columns.size())

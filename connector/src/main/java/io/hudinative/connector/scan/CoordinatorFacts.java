@@ -22,7 +22,10 @@ import io.hudinative.split.request.PlanningMemory;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.ConnectorSession;
 
-/** Gives planning its way to the facts about a table's files, and to the rows that they are worked out from. */
+/**
+ * Lets planning on the coordinator use facts about a table's files, and read the rows that they are worked out from. A
+ * fact is something that was checked for a whole file, such as that its key columns match its record keys.
+ */
 public final class CoordinatorFacts {
     // No memory pool accounts for these reads, so a file without page offsets is read in small steps.
     private static final DataSize BUFFER_SIZE = DataSize.of(1, MEGABYTE);

@@ -16,7 +16,10 @@ import io.trino.spi.metrics.Metrics;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** A split's pages. Those that must wait for a merge are taken on the merge threads, so that the driver's can do other work. */
+/**
+ * Hands a split's pages to the engine. A page that must wait for a merge of log files is made on the merge threads, so
+ * that the driver's thread can do other work meanwhile.
+ */
 final class HudiPageSource extends PageSource {
     private final PageStream pages;
     private final Counters counters;
@@ -50,7 +53,7 @@ final class HudiPageSource extends PageSource {
             close();
             return null;
         }
-        // A column is read when the engine first asks for it.
+        // A column is read only when the engine first asks for it, and that read belongs in the split's span too.
         return span.isRecording()
                 ? new LazyPage(
                         page.getPositionCount(),

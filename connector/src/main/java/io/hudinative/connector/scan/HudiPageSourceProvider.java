@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
+/** Opens a split on a worker, with the reader that its kind needs. */
 public final class HudiPageSourceProvider extends PageSourceProvider {
     private final TableOpener tables;
     private final HudiSessionProperties sessionProperties;

@@ -66,6 +66,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
+/** Chooses the planner for a scan's kind, and turns what that planner finds into splits. */
 public final class HudiSplitManager extends SplitManager {
     private static final long UNTIL_COMPLETE_MILLIS = DAYS.toMillis(365);
 
@@ -126,7 +127,8 @@ public final class HudiSplitManager extends SplitManager {
                         table.types(),
                         constraint),
                 limit(table, dynamicFilter),
-                // Archived commits do not say which groups they touched.
+                // An incremental read needs only the file groups that its commits wrote to. Those are unknown for
+                // commits that Hudi has archived.
                 table.scan() instanceof IncrementalScan scan
                                 && !scan.range().archived().exist()
                         ? Optional.of(TouchedGroups.of(scan.range().commitsOf(snapshot)))
@@ -188,8 +190,9 @@ public final class HudiSplitManager extends SplitManager {
     }
 
     /**
-     * A session that trusts the key indexes may get other rows with them than without. So a scan that they can serve waits
-     * for the whole filter, and gives the same rows whenever the filter arrives.
+     * Returns how long planning waits for a join's dynamic filter. A session that trusts the key indexes unchecked may
+     * get other rows with them than without. So a scan that they can serve waits for the whole filter, and its rows
+     * never depend on when the filter arrives.
      */
     private static long dynamicFilterWaitMillis(
             ConnectorSession session,
@@ -212,7 +215,8 @@ public final class HudiSplitManager extends SplitManager {
                         .anyMatch(request.settings()::trusts)) {
             return UNTIL_COMPLETE_MILLIS;
         }
-        // The join's probe side would wait for its build side anyway.
+        // A filter on keys or partitions can spare most of the scan. A long wait costs little, as the join's probe side
+        // would wait for its build side anyway.
         boolean sparesMuch = indexed
                 || Stream.concat(
                                 TableColumns.partitionColumns(pinned.entry(), table.definition()).stream(),
@@ -225,7 +229,10 @@ public final class HudiSplitManager extends SplitManager {
                 : millis;
     }
 
-    /** The engine offers a limit only to a scan that has no filter above it. A dynamic filter would still take rows from it. */
+    /**
+     * Returns the number of rows after which planning may stop. The engine offers a limit only to a scan with no filter
+     * above it, but a dynamic filter would still drop some of the rows that were counted.
+     */
     private static OptionalLong limit(HudiTableHandle table, TupleDomain<ColumnHandle> dynamicFilter) {
         return table.scan() instanceof SnapshotScan scan && table.enforcesWholeFilter() && dynamicFilter.isAll()
                 ? scan.limit()

@@ -36,7 +36,7 @@ final class HudiSplitSource extends SplitSource {
     private final Observers observers;
     private final PlanningMemory.Lease memory;
     private final AtomicBoolean closed = new AtomicBoolean();
-    // The engine asks for one batch at a time, and each future orders one batch's work before the next's.
+    // These fields need no lock: the engine asks for a batch only after the future of the last one has completed.
     private Iterator<? extends ConnectorSplit> ready = Collections.emptyIterator();
     private volatile BackgroundWork<List<ConnectorSplit>> batch;
     private SplitWaves waves;
@@ -78,7 +78,7 @@ final class HudiSplitSource extends SplitSource {
         return batch.result();
     }
 
-    /** At most one wave, though that may give no split, so that scans take turns on the planning threads. */
+    /** Plans at most one wave, even if that gives no split, so that scans take turns on the planning threads. */
     private List<ConnectorSplit> plan(int maxSize, TupleDomain<ColumnHandle> dynamicFilter) {
         long start = System.nanoTime();
         if (waves == null) {

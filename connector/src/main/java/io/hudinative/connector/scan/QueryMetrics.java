@@ -11,13 +11,16 @@ import io.trino.plugin.base.metrics.LongCount;
 import io.trino.spi.metrics.Metric;
 import io.trino.spi.metrics.Metrics;
 
-/** Counters as EXPLAIN ANALYZE VERBOSE and the query's statistics show them. */
+/** Turns a scan's counters into the metrics that {@code EXPLAIN ANALYZE VERBOSE} and the query's statistics show. */
 final class QueryMetrics {
     private static final String NANOS = "Nanos";
 
     private QueryMetrics() {}
 
-    /** @param prefix keeps planning and reading apart: the engine cannot merge their metrics, which different class loaders made */
+    /**
+     * @param prefix keeps the names of planning and of reading apart. The engine cannot merge two metrics of one name
+     *     if different class loaders made them
+     */
     static Metrics of(String prefix, Counters counters) {
         ImmutableMap.Builder<String, Metric<?>> metrics = ImmutableMap.builder();
         counters.values().forEach((name, value) -> {

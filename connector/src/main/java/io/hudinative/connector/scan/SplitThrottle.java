@@ -24,7 +24,7 @@ final class SplitThrottle {
         return maxBatch;
     }
 
-    /** The executor, once the last batch's splits have had their time. That is at most a second. */
+    /** Returns an executor that waits until the rate allows another batch. The wait is at most a second. */
     Executor whenAllowed(Executor executor) {
         long wait = nextNanos - System.nanoTime();
         return wait > 0 ? CompletableFuture.delayedExecutor(wait, NANOSECONDS, executor) : executor;

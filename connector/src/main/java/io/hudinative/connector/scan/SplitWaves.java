@@ -7,11 +7,11 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.Iterator;
 import java.util.List;
 
-/** A scan's splits, a wave at a time. */
+/** Gives a scan's splits in waves. A wave is as much as is planned in one step, such as a batch of partitions. */
 interface SplitWaves {
     boolean hasNext();
 
-    /** @param dynamicFilter as it is by now */
+    /** @param dynamicFilter is the current filter, which may be narrower than at the last call */
     List<? extends ConnectorSplit> next(TupleDomain<ColumnHandle> dynamicFilter);
 
     static SplitWaves of(Iterator<? extends List<? extends ConnectorSplit>> waves) {

@@ -22,7 +22,7 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 import java.util.Optional;
 
-/** The pages of an aggregation's or a ranking's split. */
+/** Reads the split of an aggregation or of a ranking, which is an {@code ORDER BY} with a {@code LIMIT}. */
 record SummaryPages(ReadContext context, TupleDomain<ColumnReference> enforced, Parallel parallel) {
     PageStream read(Scan.SummaryScan scan, SummarySplit split, List<HudiColumnHandle> columns) {
         SummaryReader reader = new SummaryReader(

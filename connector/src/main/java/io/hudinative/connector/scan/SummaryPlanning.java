@@ -34,9 +34,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Decides whether an aggregation or a ranking is worth taking from the engine, and plans those that were taken. */
+/** Decides whether an aggregation is worth taking from the engine, and plans aggregations and rankings into splits. */
 public final class SummaryPlanning {
-    // One split carries them all.
+    // An aggregation has a single split, which lists all the slices that are left to read.
     private static final int MAX_UNREAD_SLICES = 10_000;
 
     private final NodeServices services;
@@ -52,7 +52,10 @@ public final class SummaryPlanning {
         this.maxReadBytes = config.getMaxAggregationReadSize().toBytes();
     }
 
-    /** One worker reads all that metadata does not answer, which must not be slower than the whole cluster's scan. */
+    /**
+     * Whether the scan should take the aggregation over. A single worker then reads all slices that statistics do not
+     * answer, so these must be few and small enough not to be slower than a scan by the whole cluster.
+     */
     public boolean isWorthPushing(
             ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table, Aggregation aggregation) {
         Snapshot snapshot = pinned.snapshot();
@@ -68,7 +71,11 @@ public final class SummaryPlanning {
                 .isPresent();
     }
 
-    /** The extremes of partition columns are mostly settled by one slice. */
+    /**
+     * Estimates the bytes that the worker reads. A count needs the log files, which can add and delete rows, but of a
+     * base file only its row count. The minimum or maximum of a partition column is taken to be free, as one slice
+     * mostly settles it.
+     */
     private static long bytesToRead(Aggregation aggregation, List<BoundedSlice> slices) {
         return slices.stream()
                 .mapToLong(slice -> {
@@ -85,7 +92,7 @@ public final class SummaryPlanning {
                 .sum();
     }
 
-    /** The values of these columns in the scan's rows, if they are known without a read. */
+    /** Returns the distinct values of partition columns in the scan's rows, if statistics alone prove them. */
     public Optional<Page> distinct(
             ConnectorSession session,
             PinnedTables.PinnedTable pinned,
@@ -126,8 +133,8 @@ public final class SummaryPlanning {
     }
 
     /**
-     * Plans a split for each worker, with the slices for which that worker is the first choice. A split can skip a slice
-     * only if its own other slices have enough better rows, so more and smaller splits would read more.
+     * Plans a split for each worker, with the slices for which that worker is the first choice. A split can skip a
+     * slice only if its own other slices have enough better rows, so more and smaller splits would read more.
      */
     SplitWaves splits(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
         Function<BoundedSlice, List<HostAddress>> firstChoice =

@@ -18,7 +18,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The central configuration file, read again while the coordinator runs. A bad edit keeps the last good version. */
+/**
+ * Keeps the settings of {@code hudi.config-file}, and reads the file again while the coordinator runs. After a bad
+ * edit, the last good version stays in force.
+ */
 public final class CentralConfiguration {
     private static final Logger log = Logger.get(CentralConfiguration.class);
     private static final int MAX_BYTES = 16 << 20;
@@ -36,7 +39,7 @@ public final class CentralConfiguration {
         this(catalog.toString(), config.getConfigFile(), config.getConfigRefreshPeriod(), node.isCoordinator());
     }
 
-    /** @param coordinator workers get their routes with each query, and need no file */
+    /** @param coordinator is false on a worker, which gets its routes with each query and needs no file */
     CentralConfiguration(String catalog, Optional<Path> file, Duration refreshPeriod, boolean coordinator) {
         this.catalog = catalog;
         this.file = file;

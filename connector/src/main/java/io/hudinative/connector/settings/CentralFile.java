@@ -46,7 +46,9 @@ public final class CentralFile {
         }
     }
 
-    /** Jackson reports an unknown key only at the end of its object. */
+    /**
+     * Returns the line at fault. Jackson reports an unknown key only at the end of its object, so that is searched for.
+     */
     private static int line(byte[] json, JsonProcessingException failure) {
         int reported = failure.getLocation() == null
                 ? 1

@@ -70,9 +70,11 @@ public record CentralSettings(List<Warehouse> warehouses, List<Table> tables) {
     }
 
     /**
-     * @param name as schema.table
-     * @param indexes switches by index name
-     * @param bucketOptions Hudi's own write options, which a table does not record
+     * The settings of one table.
+     *
+     * @param name has the form {@code schema.table}
+     * @param indexes turns indexes on or off, by their names
+     * @param bucketOptions holds Hudi's write options for the bucket index, which a table does not record
      */
     public record Table(String name, Map<String, Boolean> indexes, Map<String, String> bucketOptions) {
         public Table {
@@ -101,7 +103,7 @@ public record CentralSettings(List<Warehouse> warehouses, List<Table> tables) {
     }
 
     /**
-     * The same settings, with names that are written as in SQL, such as {@code hudi."sales".trips}, reduced to
+     * Returns the settings with names that are written as in SQL, such as {@code hudi."sales".trips}, reduced to
      * {@code sales.trips}. A second entry for one table keeps its name, and so matches nothing.
      */
     CentralSettings inCatalog(String catalog) {

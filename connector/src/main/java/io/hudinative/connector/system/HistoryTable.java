@@ -59,7 +59,7 @@ final class HistoryTable extends TableReport {
         this.clock = clock;
     }
 
-    /** The numbers count all the table's rows, files and partitions, also those that a row filter hides. */
+    /** Refuses the counts to a user with a row filter, because they cover the rows that the filter hides too. */
     @Override
     Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
         boolean counts = requiredColumns.stream()

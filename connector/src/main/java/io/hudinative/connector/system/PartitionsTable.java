@@ -35,8 +35,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * {@code "t$partitions"}, as the Hive connector has it: the partition columns, and a row for each partition that has files.
- * Where a path does not spell a value, as under a timestamp key generator, that of one of the partition's rows stands for it.
+ * {@code "t$partitions"}, as the Hive connector has it: the partition columns, and a row for each partition that has
+ * files. A path may not give a value, as when a timestamp column is partitioned by its day. The value of one of the
+ * partition's rows is shown then.
  */
 final class PartitionsTable extends TableReport {
     static final String SUFFIX = "partitions";
@@ -51,7 +52,7 @@ final class PartitionsTable extends TableReport {
     private final SqlTypes types;
     private final DataFiles files;
 
-    /** @param path if the values are only those of some row, and so do not tell it from other partitions */
+    /** @param path is present if the values come from a sample row, and so may equal those of another partition */
     private record Row(List<NullableValue> values, Optional<String> path) {}
 
     private record SampleKey(String scope, HashCode slices, PartitionLayout layout) {}
@@ -70,7 +71,7 @@ final class PartitionsTable extends TableReport {
         this.files = files;
     }
 
-    /** Empty for a table without partitions. */
+    /** Returns the system table, or empty for a table without partitions. */
     static Optional<SystemTable> of(PinnedTables.PinnedTable table, SqlTypes types, DataFiles files) {
         PartitionLayout layout = table.snapshot().definition().partitioning();
         return layout.parts().isEmpty()
@@ -109,7 +110,7 @@ final class PartitionsTable extends TableReport {
         });
     }
 
-    /** Empty where only a row could give a value, and all rows are deleted. */
+    /** Returns the partition's row, or empty if a value must come from a sample and all rows are deleted. */
     private Optional<Row> row(PartitionSlices partition) {
         List<PartitionValue> values = layout.values(partition.partition());
         boolean spelled = values.stream().allMatch(PartitionsTable::spelled);
@@ -132,7 +133,7 @@ final class PartitionsTable extends TableReport {
         return Optional.of(new Row(row, spelled ? Optional.empty() : Optional.of(partition.partition())));
     }
 
-    /** A row that a query would return, or none. A slice without logs is tried first, as it needs no merge. */
+    /** Returns one live row of the partition, or none. Slices without logs are tried first, as they need no merge. */
     private Page sample(PartitionSlices partition) {
         List<Page> found = new ArrayList<>();
         Consumer<Page> keepFirst = rows -> {

@@ -30,12 +30,12 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** {@code "t$replicas"}: one row per region. It takes no snapshot, since it matters most when none can be had. */
+/** {@code "t$replicas"}: one row per region. It takes no snapshot, as it must work when no region can give one. */
 final class ReplicasTable extends TableReport {
     static final String SUFFIX = "replicas";
 
     private final Optional<ReplicatedTable> replicated;
-    // The columns whose values the paths in the details spell. Empty if they are unknown, and then no detail is shown.
+    // A detail may name a file, whose path shows the values of these columns. If they are unknown, no detail is shown.
     private final Supplier<Optional<List<HudiColumnHandle>>> inPaths;
 
     private ReplicasTable(
@@ -89,7 +89,7 @@ final class ReplicasTable extends TableReport {
         }
     }
 
-    /** The detail may name a file. */
+    /** Requires the right to see paths and partition values, because the {@code detail} column may name a file. */
     @Override
     Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
         List<HudiColumnHandle> columns = new ArrayList<>(List.of(HudiColumnHandle.of(HiddenColumn.PATH)));

@@ -24,7 +24,9 @@ public final class SystemTables {
 
     private SystemTables() {}
 
-    /** The name without its {@code $} suffix, whichever connector's that is. */
+    /**
+     * Returns the name without its {@code $} suffix. The suffix may be another connector's, if the table is redirected.
+     */
     public static SchemaTableName baseName(SchemaTableName name) {
         int sign = name.getTableName().lastIndexOf('$');
         return sign <= 0

@@ -27,7 +27,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A system table about one Hudi table, which the coordinator computes. Its cursor's session lacks the catalog's properties. */
+/**
+ * A system table about one Hudi table, which the coordinator computes. The session that its cursor gets lacks the
+ * catalog's session properties, so a subclass takes what it needs of them when it is created.
+ */
 abstract class TableReport implements SystemTable {
     private final ConnectorTableMetadata metadata;
     private final SchemaTableName table;
@@ -46,7 +49,9 @@ abstract class TableReport implements SystemTable {
         return Stream.of(names).map(name -> new ColumnMetadata(name, type)).toList();
     }
 
-    /** For a table whose first column is the partition's path. */
+    /**
+     * Returns the partitions that a constraint allows, for a system table whose first column is the partition's path.
+     */
     static List<String> wantedPaths(Snapshot snapshot, TupleDomain<Integer> constraint) {
         Domain wanted = constraint.getDomain(0, VARCHAR);
         return snapshot.partitions().stream()
@@ -54,12 +59,15 @@ abstract class TableReport implements SystemTable {
                 .toList();
     }
 
-    /** Each row holds the columns' native values. Rows outside the constraint may be left out, and only the required columns must be right. */
+    /**
+     * Returns the rows, as lists of native values. Rows outside the constraint may be left out, and only the required
+     * columns must be right.
+     */
     abstract Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns);
 
     /**
-     * The columns of the Hudi table whose values the required columns give away. An empty list stands for figures of the
-     * table's rows, which a row filter forbids. Nothing is returned where they only describe the table.
+     * Returns the columns of the Hudi table whose values the required columns give away. An empty list stands for
+     * figures about all rows, which a row filter forbids. No list is returned if they only describe the table.
      */
     Optional<List<HudiColumnHandle>> revealedColumns(Set<Integer> requiredColumns) {
         return Optional.empty();

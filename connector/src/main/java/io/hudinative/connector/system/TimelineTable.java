@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** {@code "t$timeline"}: the active timeline's commits. The rows and the first three columns are the bundled connector's. */
+/**
+ * {@code "t$timeline"}: the active timeline's commits. The rows and the first three columns are the bundled
+ * connector's.
+ */
 final class TimelineTable extends TableReport {
     static final String SUFFIX = "timeline";
 

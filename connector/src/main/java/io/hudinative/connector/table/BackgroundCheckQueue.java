@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
- * Runs the coordinator's background checks, on one thread. Checks take turns step by step, so a large table does not hold
- * a small one up.
+ * Runs the coordinator's background checks, which confirm that an index can be trusted, on one thread. Checks take
+ * turns step by step, so a large table does not hold a small one up.
  */
 public final class BackgroundCheckQueue {
     private static final Logger log = Logger.get(BackgroundCheckQueue.class);
@@ -34,12 +34,14 @@ public final class BackgroundCheckQueue {
     private final AtomicInteger pending = new AtomicInteger();
     private long flushedAt;
 
-    /** @param scope the table, as one set of credentials sees it */
+    /** @param scope names the table as one set of credentials sees it */
     public record Subject(String scope, String name) {}
 
     private sealed interface State {}
 
-    /** One query has asked. A table that is asked only once is not worth a check, so it takes a second query. */
+    /**
+     * One query has asked for the check. A table that is queried only once is not worth it, so it waits for a second.
+     */
     private record AskedBy(String queryId) implements State {}
 
     private record Resting(long untilNanos) implements State {}
@@ -50,12 +52,12 @@ public final class BackgroundCheckQueue {
         this.executor = services.checkExecutor();
     }
 
-    /** How many checks are waiting or under way. */
+    /** Returns how many checks are waiting or under way. */
     public int pending() {
         return pending.get();
     }
 
-    /** @param steps is asked on the check thread, if the check is made at all */
+    /** @param steps is called on the check thread, and only if the check is made */
     public synchronized void request(Subject subject, String queryId, Supplier<List<Runnable>> steps) {
         if (flushedAt != services.flushedAt()) {
             flushedAt = services.flushedAt();

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** Work on a pool's thread, which a cancelled query interrupts. */
+/** A task on a pool's thread that a cancelled query can interrupt, which a {@code CompletableFuture} cannot do. */
 public final class BackgroundWork<T> {
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -26,7 +26,7 @@ public final class BackgroundWork<T> {
             }
             thread = Thread.currentThread();
         }
-        // Not supplyAsync, which wraps a failure, so that the user's message would begin with a class name.
+        // supplyAsync would wrap a failure, and the user's message would then begin with a class name.
         Runnable report;
         try {
             T value = work.get();
@@ -45,12 +45,14 @@ public final class BackgroundWork<T> {
         return result;
     }
 
-    /** It never fails, as the engine expects of a future that it waits on. */
+    /**
+     * Returns a future that completes when the task has stopped. It never fails, as the engine expects when it waits.
+     */
     public CompletableFuture<Void> ended() {
         return ended;
     }
 
-    /** Work that has begun may take a moment more to end. */
+    /** Cancels the task. One that has begun is interrupted, and {@link #ended} tells when it has stopped. */
     public synchronized void cancel() {
         if (thread != null) {
             thread.interrupt();

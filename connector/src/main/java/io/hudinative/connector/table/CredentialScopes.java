@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 public final class CredentialScopes {
     private static final Pattern STORAGE_SETTING =
             Pattern.compile("(s3|gcs|azure|alluxio|hive\\.(s3|gcs|azure|hdfs))\\..*");
-    // Settings that are known to give every user the same credentials. Any other may choose them by user.
+    // These settings are known to give every user the same credentials. Any other may choose them by user.
     private static final Pattern SAME_FOR_ALL_USERS = Pattern.compile(
             String.join(
                     "|",
@@ -42,7 +42,8 @@ public final class CredentialScopes {
         if (!perUser && identity.getExtraCredentials().isEmpty()) {
             return "";
         }
-        // Hashed, so that no secret sits in a cache key. Each part has its length first, so that no two run together.
+        // The scope is a hash, so that no secret sits in a cache key. Each part has its length first, so that two parts
+        // cannot run together.
         Hasher hasher = Hashing.sha256().newHasher().putInt(identity.getGroups().size());
         Stream.of(
                         Stream.of(identity.getUser()),

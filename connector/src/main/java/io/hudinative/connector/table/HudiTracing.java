@@ -9,7 +9,7 @@ import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Scope;
 import java.util.function.Supplier;
 
-/** Spans for the steps of a query that wait on storage. The file systems' own spans fall inside them. */
+/** Makes tracing spans for the steps of a query that wait on storage. The file systems' own spans nest in them. */
 public final class HudiTracing {
     private final Tracer tracer;
 
@@ -18,7 +18,7 @@ public final class HudiTracing {
         this.tracer = tracer;
     }
 
-    /** The caller ends it. */
+    /** Starts a span, which the caller must end. */
     public Span start(String step, String location) {
         return tracer.spanBuilder("Hudi." + step)
                 .setAttribute("trino.hudi.location", location)

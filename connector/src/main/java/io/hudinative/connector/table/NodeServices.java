@@ -25,7 +25,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.weakref.jmx.MBeanExporter;
 
-/** What all queries of one catalog share on one node. */
+/** Holds the cache, the thread pools and the counters that all queries of one catalog share on one node. */
 public final class NodeServices {
     private static final double PLANNING_SHARE_OF_HEAP = 0.1;
     private static final int IDLE_SECONDS = 30;
@@ -57,7 +57,10 @@ public final class NodeServices {
         this.checking = pool(catalog, "check", 1);
     }
 
-    /** Such a catalog starts all the same, as it may be one of a server's many. */
+    /**
+     * Returns the cache's size. A size beyond the heap is replaced with the default and a warning, because an error
+     * here would stop a server that may have many other catalogs.
+     */
     private static long cacheBytes(DataSize configured, CatalogName catalog) {
         long heap = Runtime.getRuntime().maxMemory();
         if (configured.toBytes() < heap) {
@@ -71,7 +74,7 @@ public final class NodeServices {
         return usual.toBytes();
     }
 
-    /** It runs tasks in the order in which they came, and has no thread while it is idle. */
+    /** Returns a pool that runs tasks in the order in which they came, and has no thread while it is idle. */
     private static ExecutorService pool(CatalogName catalog, String purpose, int threads) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 threads,
@@ -100,12 +103,12 @@ public final class NodeServices {
         return checking;
     }
 
-    /** One split's share of the merge threads. */
+    /** Returns one split's share of the merge threads. */
     public Parallel newMergeParallel() {
         return new Parallel(merging, config.getMaxMergeThreads()).onCores();
     }
 
-    /** One query's share of the storage threads. */
+    /** Returns the share of the storage threads that one scan's planning or one split may use. */
     public Parallel newParallel() {
         return new Parallel(storage, config.getStorageParallelism());
     }
@@ -122,17 +125,20 @@ public final class NodeServices {
         return counters;
     }
 
-    /** Table handles carry this to the workers, which then flush too. */
+    /** Returns the time of the last flush. Table handles carry it to the workers, which then flush too. */
     public synchronized long flushedAt() {
         return flushedAt;
     }
 
-    /** No result depends on it: it is for benchmarks, and for files repaired in place. */
+    /** Implements {@code system.flush_caches}. It serves benchmarks, and users who have repaired a file in place. */
     public synchronized void flushCaches() {
         flushUpTo(Math.max(System.currentTimeMillis(), flushedAt + 1));
     }
 
-    /** A query's other splits wait here, or they would read what is still being flushed. */
+    /**
+     * Empties the cache, unless that was done for this flush already. The lock makes a query's other splits wait, as
+     * they would otherwise read entries that are about to go.
+     */
     public synchronized void flushUpTo(long time) {
         if (flushedAt < time) {
             cache.clear();

@@ -8,7 +8,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
 
-/** Makes procedures of public methods. */
+/** Makes a procedure of the {@code system} schema from a public method. */
 public final class Procedures {
     private Procedures() {}
 

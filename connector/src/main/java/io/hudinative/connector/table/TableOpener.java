@@ -41,7 +41,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Gives a session its way to the table at a location, through the regions if it is replicated. */
+/** Opens the table at a location with a session's credentials, and through its regions if it is replicated. */
 public final class TableOpener {
     private final TrinoFileSystemFactory fileSystems;
     private final NodeServices services;
@@ -56,7 +56,7 @@ public final class TableOpener {
     private final AccessPolicy accessPolicy;
     private final List<Location> bootstrapLocations;
 
-    /** @param route if the table is replicated */
+    /** @param route says which region gave the snapshot, if the table is replicated */
     public record OpenTable(Snapshot snapshot, Optional<Route> route) {
         OpenTable cappedAt(InstantTime instant) {
             return new OpenTable(new TimeTravel(snapshot).cappedAt(instant), route);
@@ -133,7 +133,9 @@ public final class TableOpener {
         return new TableAccess(storage, services.cache(), services.newParallel(), counters, maxFooterSize, decryption);
     }
 
-    /** Empty if there is no Hudi table at the location. */
+    /**
+     * Takes the table's latest snapshot, without any commit after {@code cap}. It is empty if no Hudi table is there.
+     */
     public Optional<OpenTable> open(ConnectorSession session, Location location, Optional<InstantTime> cap) {
         try (TimeStat.BlockTimer _ = stats.getSnapshotTime().time()) {
             return tracing.trace(
@@ -169,9 +171,9 @@ public final class TableOpener {
     }
 
     /**
-     * Looks at names and schemas, in the first region that the session's policy allows and that answers.
+     * Reads names or schemas from the first region that the session's policy allows and that answers.
      *
-     * @param reader also gets a test for the tables that must not be shown, as a replica keeps dropped ones
+     * @param reader also gets a test for dropped tables, which it must leave out, because a replica may still have them
      */
     public <T> T browse(
             ConnectorSession session, Location location, BiFunction<TableAccess, Predicate<Location>, T> reader) {

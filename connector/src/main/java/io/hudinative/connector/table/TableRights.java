@@ -22,15 +22,15 @@ import java.util.function.BooleanSupplier;
 public final class TableRights {
     private TableRights() {}
 
-    /** For what describes a table, but shows none of its values. */
+    /** Checks the right to see something that describes a table, but shows none of its values. */
     public static void checkCanDescribe(ConnectorAccessControl access, SchemaTableName table) {
         Engine.checkCanSelect(access, table, Set.of());
     }
 
     /**
-     * For what shows the values of these columns or, with no column, a figure of all the table's rows.
+     * Checks the right to see the columns' values or, with no column, a figure that covers all the table's rows.
      *
-     * @param reader what shows the values, for the message
+     * @param reader names the system table or function that shows the values, for the message
      */
     public static void checkCanRead(
             ConnectorAccessControl access, SchemaTableName table, List<HudiColumnHandle> columns, String reader) {
@@ -51,7 +51,7 @@ public final class TableRights {
         }
     }
 
-    /** The engine does not hand a connector the rules: it throws if there are any. */
+    /** Whether a rule applies. The engine does not hand rules to a connector: it throws if there are any. */
     private static boolean applies(BooleanSupplier none) {
         try {
             return !none.getAsBoolean();

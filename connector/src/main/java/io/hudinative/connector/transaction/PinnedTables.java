@@ -35,7 +35,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One transaction's tables. Each keeps the snapshot of its first use, however often and by whatever name it is used. */
+/**
+ * Holds one transaction's tables. Each is pinned to the snapshot of its first use, however often and by whatever name
+ * it is used, so a self-join never sees two states of a table.
+ */
 public final class PinnedTables {
     private final HudiCatalog catalog;
     private final TableOpener opener;
@@ -47,9 +50,12 @@ public final class PinnedTables {
 
     public record PinnedTable(
             CatalogTable entry, Snapshot snapshot, Optional<Route> route, CentralSettings.Table settings) {
-        /** The central file overrules the metastore, and that the table. */
+        /**
+         * Returns the options of the table's bucket index. Those in {@code hudi.config-file} win over the metastore's,
+         * and the metastore's over the table's own.
+         */
         public Optional<BucketOptions> bucketOptions() {
-            // A bucket count may have been changed since.
+            // The options are today's, and a past version may have had another bucket count.
             if (snapshot.past()) {
                 return Optional.empty();
             }
@@ -68,7 +74,7 @@ public final class PinnedTables {
             return entry.readOptimized() || HudiSessionProperties.readOptimized(session);
         }
 
-        /** By what the planner has told the scan, before any dynamic filter. */
+        /** Returns a request with the scan's predicate, and without any dynamic filter. */
         public ScanRequest request(ConnectorSession session, HudiTableHandle table) {
             return ScanRequest.of(table.predicateWith(TupleDomain.all()), scanSettings(session, table.readOptimized()));
         }
@@ -101,7 +107,10 @@ public final class PinnedTables {
         return byName.computeIfAbsent(name, _ -> catalog.open(session, name, entry -> pin(session, entry)));
     }
 
-    /** It gets a name that no table can have. Names are lower case, so a number tells locations apart. */
+    /**
+     * Pins the table at a location, for {@code system.read_table}. It gets a name that no catalog table can have. Names
+     * are in lower case, so a number keeps apart locations that differ only in case.
+     */
     public synchronized Optional<PinnedTable> find(ConnectorSession session, Location location) {
         SchemaTableName name = new SchemaTableName("system", "%s (%s)".formatted(location, byName.size()));
         return byName.computeIfAbsent(name, _ -> pin(session, CatalogTable.ofFolder(name, location)));
@@ -119,7 +128,7 @@ public final class PinnedTables {
         return find(session, name).orElseThrow(() -> new TableNotFoundException(name));
     }
 
-    /** With the snapshot that the handle's period ends in. */
+    /** Returns the handle's table, with the snapshot at the end of the scan's period. */
     public PinnedTable get(ConnectorSession session, HudiTableHandle table) {
         return get(session, table.name()).at(table.scan().period());
     }

@@ -31,7 +31,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the live rows that a trusted key index, bucket or time folder would hide from a filter. */
+/**
+ * Finds the live rows that a filter would miss under the {@code trust_*} session properties: rows whose key columns
+ * differ from their record key, rows in the wrong bucket, and rows outside the time that their folder names.
+ */
 record AssumptionCheck(Snapshot snapshot, ReadContext context, Optional<BucketOptions> bucketOptions) {
     Stream<Finding> run(String partition) {
         PartitionSlices slices = snapshot.slices(partition);
@@ -44,7 +47,7 @@ record AssumptionCheck(Snapshot snapshot, ReadContext context, Optional<BucketOp
 
     private Stream<Finding> changedKeys(FileSlice slice) {
         RecordKeys keys = snapshot.definition().keys();
-        // Writers print a timestamp in too many ways for a key that fits none to show a change.
+        // Timestamp keys are not checked. Writers print a timestamp in so many ways that a mismatch proves nothing.
         if (!keys.stored()
                 || !keys.derivable()
                 || keys.fields().stream().anyMatch(field -> field.type().kind().timestamp())) {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One row of {@code system.validate}. What does not apply is empty text. */
+/** One row of {@code system.validate}. A field that does not apply is empty text, which the row shows as null. */
 public record Finding(Kind kind, String partition, String file, String key, String detail) {
     static final List<String> COLUMNS = List.of("kind", "partition_path", "file", "record_key", "detail");
 
@@ -42,7 +42,7 @@ public record Finding(Kind kind, String partition, String file, String key, Stri
         return new Finding(kind, "", "", "", detail);
     }
 
-    /** A damaged file is a finding, and does not keep the other checks from running. */
+    /** Runs a check. A damaged file becomes a finding, so that it does not keep the other checks from running. */
     static Stream<Finding> orDamage(String partition, Supplier<Stream<Finding>> check) {
         try {
             return check.get().toList().stream();

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** Holds what the metadata table and the commits say of a partition's files against storage. */
+/** Compares the files that the metadata table and the commits record for a partition with those on storage. */
 record ListingCheck(Snapshot snapshot, Snapshot fromStorage, ReadContext context) {
     private static final String STRAY =
             "no commit names it. It is not read here, but other engines may read it. Remove it";
@@ -70,7 +70,10 @@ record ListingCheck(Snapshot snapshot, Snapshot fromStorage, ReadContext context
                 .orElseGet(() -> archive.disowns(instant, fileName) || archive.rolledBack(instant));
     }
 
-    /** Before table version 8, only its blocks tell whether a log is a pending write's. */
+    /**
+     * Whether a completed commit wrote to the file. Before table version 8, a log file's name does not tell which
+     * commit wrote it, so its blocks are read.
+     */
     private boolean committed(FileSlice slice, StoredFile file) {
         List<LogFile> log = slice.logs().stream()
                 .filter(candidate -> candidate.name().equals(file.name()))

@@ -24,13 +24,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Holds a partition's live keys against each other, and against the record index. */
+/**
+ * Finds the record keys that a partition has twice, and those that the record index lacks or misplaces. The record
+ * index is Hudi's map from each key to the file group that holds its row.
+ */
 final class RecordKeyCheck {
     private static final int BYTES_PER_KEY = 200;
 
     private final Snapshot snapshot;
     private final ReadContext context;
-    // Any lookup of many keys reads most of the index, so they are gathered for as long as memory lasts.
+    // A lookup of many keys reads most of the index, so keys are gathered for one lookup until the memory is full.
     private ListMultimap<FileSlice, String> unchecked = ArrayListMultimap.create();
 
     RecordKeyCheck(Snapshot snapshot, ReadContext context) {
@@ -53,7 +56,9 @@ final class RecordKeyCheck {
                 });
     }
 
-    /** The check itself reports a slice that cannot be read. */
+    /**
+     * Returns an upper bound of the slice's rows. An unreadable slice counts as empty, as the check reports it later.
+     */
     private long mostRows(FileSlice slice) {
         return StorageErrors.whenReadable(
                         () -> SliceReader.countVersions(context, slice).count())
@@ -89,7 +94,7 @@ final class RecordKeyCheck {
         return full ? Stream.concat(findings.stream(), checkIndex()) : findings.stream();
     }
 
-    /** Holds the keys that have been read since the last call against the record index. */
+    /** Looks up the keys that have been read since the last call, and reports those that the record index has wrong. */
     Stream<Finding> checkIndex() {
         ListMultimap<FileSlice, String> keys = unchecked;
         unchecked = ArrayListMultimap.create();

@@ -32,7 +32,10 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Holds the column statistics of base files against their rows. A footer would not do: it omits just the bounds that Hudi gets wrong. */
+/**
+ * Compares the column statistics of base files with their rows. A comparison with Parquet's footers would not do,
+ * because a footer omits just the bounds that Hudi gets wrong.
+ */
 record StatisticsCheck(Snapshot snapshot, ReadContext context) {
     Stream<Finding> run(String partition) {
         ColumnStatsIndex index = snapshot.statistics(ColumnStatsIndex.PARTITION).orElse(null);

@@ -21,7 +21,7 @@ final class TableCheck {
     static List<Finding> run(Snapshot snapshot, Optional<ReplicatedTable> replicated) {
         List<Finding> findings = new ArrayList<>();
         snapshot.metadataFault().ifPresent(fault -> findings.add(Finding.ofTable(Finding.Kind.DAMAGED, fault)));
-        // A query must take these for writes that never completed, though a lost timeline file looks the same.
+        // A query must take these commits for unfinished writes, although a lost timeline file looks the same.
         snapshot.index(FilesIndex.PARTITION)
                 .ifPresent(metadata -> snapshot.timeline().instants().stream()
                         .filter(instant -> instant.pendingWrite() && metadata.hasCompleted(instant.time()))

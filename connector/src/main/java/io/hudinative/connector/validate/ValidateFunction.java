@@ -38,7 +38,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** {@code system.validate}: one row for each way in which a table's metadata, indexes or replicas disagree with its files. */
+/**
+ * {@code system.validate}: one row for each way in which a table's metadata, indexes or replicas disagree with its
+ * files.
+ */
 public final class ValidateFunction extends TableFunction implements FunctionProvider {
     private final HudiTransactions transactions;
     private final TableOpener tables;

@@ -39,7 +39,7 @@ final class Validation {
         String partition = partitions.next();
         return checks.stream()
                 .flatMap(check -> Finding.orDamage(partition, () -> limited(partition, check.apply(partition))))
-                // Each check that meets a damaged file reports it.
+                // Each check that meets a damaged file reports it, so only the first report is kept.
                 .filter(finding -> finding.kind() != Finding.Kind.DAMAGED || damage.add(finding))
                 .toList();
     }

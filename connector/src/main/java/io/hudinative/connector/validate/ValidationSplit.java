@@ -17,10 +17,10 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * A part of {@code system.validate}.
+ * A part of the work of {@code system.validate}.
  *
- * @param known what the coordinator found about the table as a whole
- * @param partitions those that a worker is to check
+ * @param known holds what the coordinator found about the table as a whole
+ * @param partitions lists the partitions that a worker is to check
  */
 public record ValidationSplit(
         String location,
@@ -32,7 +32,7 @@ public record ValidationSplit(
     // A split's keys are looked up in the record index together, and each such lookup reads most of that index.
     private static final int PARTITIONS_PER_SPLIT = 256;
 
-    /** It lists storage too, for the partitions that the metadata table lacks. */
+    /** Plans the splits. It lists storage too, so as to find the partitions that the metadata table lacks. */
     public static List<ValidationSplit> plan(
             Snapshot snapshot,
             Optional<Route> route,

@@ -9,7 +9,11 @@ import io.hudinative.format.type.HudiType;
 import io.trino.spi.connector.SortOrder;
 import java.util.Optional;
 
-/** @param argument empty for {@code count(*)} */
+/**
+ * One aggregate function of a pushed-down aggregation, such as {@code max(fare)}.
+ *
+ * @param argument is empty for {@code count(*)}
+ */
 public record Aggregate(Kind kind, Optional<ColumnReference> argument) {
     public static final Aggregate ROWS = new Aggregate(Kind.COUNT, Optional.empty());
 
@@ -19,7 +23,7 @@ public record Aggregate(Kind kind, Optional<ColumnReference> argument) {
         MAX
     }
 
-    /** The column of its result. */
+    /** Returns the column that holds the function's result. */
     public ColumnReference output() {
         HudiType type = kind == Kind.COUNT
                 ? HudiType.of(HudiType.Kind.LONG)
@@ -27,7 +31,7 @@ public record Aggregate(Kind kind, Optional<ColumnReference> argument) {
         return ColumnReference.of(HudiField.of(toString(), type));
     }
 
-    /** For a minimum or maximum: the order in which its result comes first, and null last. */
+    /** Returns, for a minimum or maximum, the order in which its result comes first and null comes last. */
     public ValueOrder order() {
         ColumnReference column = argument.orElseThrow();
         return kind == Kind.MAX ? ValueOrder.greatestFirst(column) : ValueOrder.of(column, SortOrder.ASC_NULLS_LAST);

@@ -6,7 +6,7 @@ import io.hudinative.format.type.ColumnReference;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Counts and extremes, by group. The result has the group columns first. */
+/** A pushed-down {@code GROUP BY} with counts, minimums and maximums. Its result has the group columns first. */
 public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregates) implements SummaryQuery {
     public Aggregation {
         groups = ImmutableList.copyOf(groups);
@@ -24,12 +24,16 @@ public record Aggregation(List<ColumnReference> groups, List<Aggregate> aggregat
                 .toList();
     }
 
-    /** Whether every row changes the result. */
+    /** Whether one of the aggregates is a count. Every row then changes the result, so no slice can be skipped. */
     public boolean hasCount() {
         return aggregates.stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT);
     }
 
-    /** What is left to ask of a slice's files, when its folder gives these columns. The first aggregate counts the rows. */
+    /**
+     * Returns what a slice's files must answer when the partition's path gives the values of some columns. The first
+     * aggregate always counts the rows, as a slice without rows adds no group. In a partition of one city,
+     * {@code max(fare) GROUP BY city} becomes {@code count(*), max(fare)}.
+     */
     public Aggregation perSlice(List<ColumnReference> constants) {
         Stream<Aggregate> stored = aggregates.stream()
                 .filter(aggregate -> aggregate.argument().stream().noneMatch(constants::contains));

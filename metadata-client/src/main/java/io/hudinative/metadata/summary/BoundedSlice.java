@@ -12,13 +12,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A slice that need only be read if its rows can still change a result.
+ * A file slice that has to be read only if its rows can still change a result.
  *
- * @param constants the columns whose value its folder gives
- * @param bounds for each aggregate, or for the first sort key, a value before which none of its rows comes
+ * @param constants holds the columns whose value the partition's path gives
+ * @param bounds holds, for each aggregate or for the first sort key, the best value that a row of the slice can have.
+ *     For {@code max(fare)} that is an upper bound of the fares. An entry is empty where statistics prove none
  */
 public record BoundedSlice(FileSlice slice, List<PartitionValue> constants, List<Optional<Block>> bounds) {
-    /** The most promising first, which are those without a bound. */
+    /** Orders slices with the most promising first. One without a bound could hold anything, and so comes first. */
     public static Comparator<BoundedSlice> byBound(int index, ValueOrder order) {
         return comparing(slice -> slice.bounds().get(index), Comparators.emptiesFirst(order));
     }

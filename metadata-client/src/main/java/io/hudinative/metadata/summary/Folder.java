@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The columns that have one value in a whole partition. */
+/**
+ * The values that a partition's folder gives to all of its rows, such as {@code city = 'oslo'} for {@code city=oslo/}.
+ */
 public record Folder(Map<ColumnReference, NullableValue> values) {
     public static Folder of(List<PartitionValue> constants) {
         return new Folder(constants.stream()
@@ -26,7 +28,7 @@ public record Folder(Map<ColumnReference, NullableValue> values) {
         return Optional.ofNullable(values.get(column));
     }
 
-    /** What the partition's rows must still be tested for. */
+    /** Returns the part of a filter that the folder does not settle, or none if the folder's values fail the filter. */
     public TupleDomain<ColumnReference> remainderOf(TupleDomain<ColumnReference> filter) {
         boolean excluded = filter.getDomains().orElse(Map.of()).entrySet().stream()
                 .anyMatch(domain -> value(domain.getKey()).stream()

@@ -6,7 +6,9 @@ import io.hudinative.format.type.ColumnReference;
 import io.trino.spi.connector.SortOrder;
 import java.util.List;
 
-/** The first so many rows in some order. Of rows that tie, any will do. */
+/**
+ * An {@code ORDER BY} with a {@code LIMIT}: the first {@code count} rows by the keys. Of rows that tie, any will do.
+ */
 public record Ranking(List<Key> keys, int count) implements SummaryQuery {
     public record Key(ColumnReference column, SortOrder order) {
         public ValueOrder valueOrder() {

@@ -19,13 +19,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The result of an aggregation so far. It takes rows, slices' summaries and other such results. For one thread. */
+/**
+ * Accumulates the result of an aggregation from rows, from slices' summaries and from other partial results. It is not
+ * thread-safe.
+ */
 public final class Totals {
     private static final int BYTES_PER_VALUE = 250;
 
     private final Aggregation aggregation;
     private final List<Aggregate> aggregates;
-    // Null for a count.
+    // Each minimum or maximum has the order in which its best value comes first. The entry of a count is null.
     private final ValueOrder[] orders;
     private final Map<List<NullableValue>, Group> groups = new HashMap<>();
 
@@ -39,7 +42,7 @@ public final class Totals {
                             || orders[aggregate].compare(values, position, extremes[aggregate], 0) < 0);
         }
 
-        /** Takes a value of the aggregate's own result. */
+        /** Merges a partial result of the aggregate: a count is added, and an extreme is kept if it is better. */
         void merge(int aggregate, Block values, int position) {
             if (orders[aggregate] == null) {
                 counts[aggregate] += BIGINT.getLong(values, position);
@@ -76,7 +79,7 @@ public final class Totals {
         }
     }
 
-    /** @param rows has the aggregation's inputs */
+    /** @param rows has the columns of {@link Aggregation#inputs} */
     public void addRows(Page rows) {
         List<ColumnReference> inputs = aggregation.inputs();
         List<ValueOrder> keyOrders =
@@ -106,7 +109,9 @@ public final class Totals {
         return end;
     }
 
-    /** @param summary one slice's result of the aggregation {@link Aggregation#perSlice} its folder */
+    /**
+     * @param summary is one slice's result of {@code stored}, which {@link Aggregation#perSlice} gave for its folder
+     */
     public void addSummary(Folder folder, Aggregation stored, Page summary) {
         int firstAggregate = stored.groups().size();
         for (int position = 0; position < summary.getPositionCount(); position++) {
@@ -138,7 +143,7 @@ public final class Totals {
         }
     }
 
-    /** Takes what {@link #result} gave for other rows. */
+    /** Merges what {@link #result} gave for other rows. */
     public void addResult(Page result) {
         for (int position = 0; position < result.getPositionCount(); position++) {
             Group group = group(key(result, position));
@@ -201,7 +206,7 @@ public final class Totals {
         return groups.computeIfAbsent(key, _ -> new Group());
     }
 
-    /** Rows and results both have the group columns first. */
+    /** Returns the group of a position. Pages of rows and pages of results both have the group columns first. */
     private List<NullableValue> key(Page page, int position) {
         return IntStream.range(0, aggregation.groups().size())
                 .mapToObj(channel -> value(aggregation.groups().get(channel), page.getBlock(channel), position))
@@ -210,7 +215,7 @@ public final class Totals {
 
     private static NullableValue value(ColumnReference column, Block values, int position) {
         Type type = TrinoTypes.of(column.type());
-        // A copy, as a text would keep its whole block alive.
+        // The value is copied, because a text would otherwise keep its whole block alive.
         return new NullableValue(type, TypeUtils.readNativeValue(type, values.getSingleValueBlock(position), 0));
     }
 }

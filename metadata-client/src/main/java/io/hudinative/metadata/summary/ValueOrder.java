@@ -13,7 +13,10 @@ import io.trino.spi.connector.SortOrder;
 import java.lang.invoke.MethodHandle;
 import java.util.Comparator;
 
-/** An order of one type's values, nulls and NaN included, by the engine's own operators. As a comparator it takes blocks of one position. */
+/**
+ * Orders one type's values, nulls and NaN included, with the engine's own operators. As a comparator it takes blocks of
+ * one position.
+ */
 public final class ValueOrder implements Comparator<Block> {
     private final MethodHandle ordering;
     private final int sign;
@@ -31,7 +34,10 @@ public final class ValueOrder implements Comparator<Block> {
         return new ValueOrder(column, order, 1);
     }
 
-    /** Not {@code DESC}, which puts NaN first, where {@code max} takes it last. */
+    /**
+     * Returns the order of {@code max}. It differs from {@code DESC}, which puts NaN first, where {@code max} prefers
+     * any number.
+     */
     static ValueOrder greatestFirst(ColumnReference column) {
         return new ValueOrder(column, SortOrder.ASC_NULLS_FIRST, -1);
     }

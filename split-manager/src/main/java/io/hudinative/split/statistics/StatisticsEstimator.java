@@ -29,7 +29,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Estimates for the optimizer, from the column statistics of a sample of the partitions that a scan would read. */
+/**
+ * Makes the optimizer's estimates from Hudi's column statistics, which give each file's counts and bounds. It reads
+ * those of a sample of the scan's partitions, and scales them up. No query's rows depend on the result.
+ */
 public record StatisticsEstimator(
         Snapshot snapshot, ColumnStatsIndex index, List<String> partitions, List<PartitionSlices> sample) {
     private static final int MAX_PARTITIONS = 64;
@@ -46,7 +49,7 @@ public record StatisticsEstimator(
         private Optional<ColumnKeys.Source> maxSource = Optional.empty();
     }
 
-    /** Empty for a table without column statistics. */
+    /** Returns the estimates, or empty if the table has no column statistics or the session does not use them. */
     public static Optional<Estimates> estimate(
             Snapshot snapshot, ScanRequest request, Predicate<ColumnReference> wanted) {
         Optional<ColumnStatsIndex> index = snapshot.statistics(ColumnStatsIndex.PARTITION);
@@ -68,7 +71,7 @@ public record StatisticsEstimator(
     private Optional<Estimates> estimate(Predicate<ColumnReference> wanted) {
         List<ColumnReference> counted =
                 snapshot.definition().columns().stream().filter(index::counts).toList();
-        // The first is one that every file has, and so counts the rows.
+        // The first column is always included, because every file has it, and so it counts the rows.
         List<ColumnReference> columns = counted.stream()
                 .filter(column -> column.equals(counted.getFirst()) || wanted.test(column))
                 .toList();
@@ -99,7 +102,10 @@ public record StatisticsEstimator(
         return Optional.of(new Estimates(rows, statistics));
     }
 
-    /** Logs mostly replace rows, so they count only where there is no base file. They always widen the range. */
+    /**
+     * Adds up a column's statistics. Log files mostly replace rows, so their counts are used only in a slice without a
+     * base file. Their bounds always widen the range.
+     */
     private Totals totals(ColumnReference column) {
         Totals totals = new Totals();
         boolean numeric = index.covers(column) && column.type().kind() != HudiType.Kind.STRING;

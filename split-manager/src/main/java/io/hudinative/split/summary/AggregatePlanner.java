@@ -29,7 +29,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Answers an aggregation slice by slice, from exact statistics and cached summaries, and names the slices that are left to read. */
+/**
+ * Answers as much of an aggregation as exact statistics allow, and names the file slices that a worker must read for
+ * the rest. For {@code max(fare)}, a slice whose upper bound is below a known maximum is not read either.
+ */
 public final class AggregatePlanner {
     public static final String SLICES_FROM_STATISTICS = "slicesFromStatistics";
 
@@ -45,7 +48,7 @@ public final class AggregatePlanner {
     private final List<BoundedSlice> unread = new ArrayList<>();
     private int slicesFromStatistics;
 
-    /** @param known the result for all other slices */
+    /** @param known is the result for all slices but the unread ones */
     public record Plan(Page known, int slicesFromStatistics, List<BoundedSlice> unread) {}
 
     private record Question(
@@ -56,7 +59,12 @@ public final class AggregatePlanner {
             Set<Index> indexes,
             SyncedPartitioning synced) {}
 
-    /** @param request whose predicate is on partition columns, and is enforced */
+    /**
+     * Creates a planner for one use.
+     *
+     * @param request has a predicate on partition columns only, which the scan enforces
+     * @param cached whether a plan that leaves nothing to read is kept for later queries of the same snapshot
+     */
     public AggregatePlanner(Snapshot snapshot, ScanRequest request, Aggregation aggregation, boolean cached) {
         this.snapshot = snapshot;
         this.request = request;
@@ -66,7 +74,7 @@ public final class AggregatePlanner {
         this.sources = new ValueSources(aggregation);
     }
 
-    /** Empty if more than so many slices would have to be read. */
+    /** Returns the plan, or empty if more than {@code maxUnread} slices would have to be read. */
     public Optional<Plan> plan(PlanningTools tools, int maxUnread) {
         ScanRequest.Settings settings = request.settings();
         Question question = new Question(
@@ -121,7 +129,7 @@ public final class AggregatePlanner {
         });
     }
 
-    /** A count needs every slice, so then no statistics are read. */
+    /** Returns the slice's bound for each aggregate. A count needs every slice, so it has no use for bounds. */
     private List<Optional<Block>> bounds(PartitionFacts facts, int slice, Folder folder) {
         if (aggregation.hasCount()) {
             return List.of();

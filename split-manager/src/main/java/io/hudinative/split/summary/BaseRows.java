@@ -17,7 +17,7 @@ import java.util.Map;
 public final class BaseRows {
     private BaseRows() {}
 
-    /** Of the slices that have a base file. */
+    /** Returns the number of rows in each slice's base file. Slices without one are left out. */
     public static Map<FileSlice, Long> of(Snapshot snapshot, ScanRequest request, List<PartitionSlices> partitions) {
         Map<FileSlice, Long> rows = new HashMap<>();
         List<FileSlice> unknown = new ArrayList<>();

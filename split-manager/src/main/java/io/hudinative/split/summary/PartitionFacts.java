@@ -44,9 +44,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What column statistics and commits prove of one partition's slices. */
+/**
+ * Tells what Hudi's column statistics and commits prove about the file slices of one partition, without a read of data.
+ * Statistics can be wrong, so each method returns a value only where it is certain. Slices are named by their index in
+ * the partition.
+ */
 final class PartitionFacts {
-    // Each column proves a file's row count with odds of at least two in three, and costs a read of the index.
+    // This many columns are tried for the proof of a file's row count. Each succeeds with odds of at least two in
+    // three, and costs a read of the index.
     private static final int MAX_ROW_COUNTERS = 8;
 
     private final Snapshot snapshot;
@@ -69,7 +74,7 @@ final class PartitionFacts {
         this.ranges = ranges;
     }
 
-    /** A column's statistics are read when first needed, for the whole wave at once. */
+    /** Returns an instance for each partition. A column's statistics are read on first use, for all of them at once. */
     static List<PartitionFacts> of(Snapshot snapshot, ScanRequest request, List<CandidateSlices> wave) {
         Optional<ColumnStatsIndex> index =
                 snapshot.statistics(ColumnStatsIndex.PARTITION).filter(_ -> request.uses(Index.COLUMN_STATS));
@@ -98,7 +103,7 @@ final class PartitionFacts {
         return candidates;
     }
 
-    /** The slice's result of an aggregation, if statistics give all of it exactly. */
+    /** Returns the slice's result of an aggregation, if statistics give all of it exactly. */
     Optional<Page> summary(int slice, Aggregation stored) {
         OptionalLong rows = stored.groups().isEmpty() ? rows(slice) : OptionalLong.empty();
         if (rows.isEmpty()) {
@@ -111,7 +116,11 @@ final class PartitionFacts {
         return values.length == stored.aggregates().size() ? Optional.of(new Page(1, values)) : Optional.empty();
     }
 
-    /** Known only of a lone base file. Its commit has to agree or, once that is archived, the statistics must prove their count. */
+    /**
+     * Returns the slice's row count, which is known only for a base file without logs. Hudi's statistics can count a
+     * file twice, so the commit that wrote the file must agree. Once that commit is archived, the statistics themselves
+     * must prove that they counted once.
+     */
     OptionalLong rows(int slice) {
         FileSlice files = candidates.slice(slice);
         BaseFile base = files.base().orElse(null);
@@ -171,7 +180,7 @@ final class PartitionFacts {
                 : Optional.empty();
     }
 
-    /** A value that none of the slice's values lies beyond, at the upper or the lower end. Nulls do not count. */
+    /** Returns an upper or a lower bound of the slice's values in a column. Nulls are left out. */
     Optional<Block> bound(int slice, ColumnReference column, boolean upper) {
         FileRanges files = trustedRanges(slice, column).orElse(null);
         if (files == null) {
@@ -198,14 +207,17 @@ final class PartitionFacts {
                                         && (!files.bounded(file) || files.nullCount(file) > 0)));
     }
 
-    /** Where NaN sorts depends on the query, and bounds leave it out. */
+    /**
+     * Returns the column's statistics, unless they may not bound the slice's rows. A merge that computes values can
+     * give one that no file holds, and the bounds of a floating-point column leave NaN out.
+     */
     private Optional<FileRanges> trustedRanges(int slice, ColumnReference column) {
         boolean computed = snapshot.definition().merge().computesValues()
                 && !candidates.slice(slice).logs().isEmpty();
         return computed || column.type().kind().floating() ? Optional.empty() : ranges.apply(column);
     }
 
-    /** A read-optimized scan has only the first. */
+    /** Returns the indexes of the slice's files that the scan reads. A read-optimized scan reads only the base file. */
     private IntStream files(int slice) {
         FileSlice read = candidates.slice(slice);
         int first = candidates.slices().firstFile(slice);

@@ -20,7 +20,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Finds the slices that can hold a ranking's rows, in batches, each in the order of its slices' bounds. */
+/**
+ * Finds the file slices that can hold the first rows of an {@code ORDER BY} with a {@code LIMIT}. For the 10 latest
+ * rows, a slice whose statistics prove 10 rows from March on rules out all slices that end in February. The other
+ * slices come in batches, each with its most promising slices first.
+ */
 public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     private static final int BATCH_SLICES = 4096;
 
@@ -34,7 +38,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     private final Threshold threshold;
     private final List<BoundedSlice> candidates = new ArrayList<>();
 
-    /** @param request whose predicate is on partition columns, and is enforced */
+    /** @param request has a predicate on partition columns only, which the scan enforces */
     public RankingPlanner(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
         this.snapshot = snapshot;
         this.request = request;
@@ -51,7 +55,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
         return planner.hasNext();
     }
 
-    /** Empty while later partitions may still rule out the slices so far. */
+    /** Plans more partitions. The batch is empty while it is small and later partitions may still rule it out. */
     @Override
     public List<BoundedSlice> next() {
         PartitionFacts.of(snapshot, request, planner.nextPartitions())

@@ -6,7 +6,10 @@ import io.trino.spi.block.Block;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** A value of the first sort key that enough rows are known to reach, so that no row after it can be among the first. */
+/**
+ * Tracks a value of the first sort key that enough rows are known to reach. A row that sorts after this value cannot be
+ * among the first rows.
+ */
 final class Threshold {
     private final ValueOrder order;
     private final long wanted;
@@ -19,7 +22,7 @@ final class Threshold {
         this.rows = new TreeMap<>(order);
     }
 
-    /** So many more rows come no later than this value. */
+    /** Records that {@code count} more rows sort no later than the value. */
     void add(Block value, long count) {
         rows.merge(value, count, Long::sum);
         total += count;

@@ -33,7 +33,7 @@ final class ValueSources {
         this.aggregation = aggregation;
     }
 
-    /** @param summary the slice's result of {@code stored}, from the statistics of its base file */
+    /** @param summary is the slice's result of {@code stored}, from the statistics of its base file */
     void add(FileSlice slice, Folder folder, Aggregation stored, Page summary) {
         List<NullableValue> group =
                 aggregation.groups().stream().map(folder.values()::get).toList();
@@ -52,7 +52,7 @@ final class ValueSources {
         }
     }
 
-    /** A count shows no value, and the file that adds the most to it stands for it. */
+    /** Returns the order with the best value first. For a count, the file that adds the most is the one checked. */
     private static ValueOrder order(Aggregate aggregate) {
         return aggregate.kind() == Aggregate.Kind.COUNT
                 ? ValueOrder.of(aggregate.output(), SortOrder.DESC_NULLS_LAST)
