@@ -22,14 +22,14 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Gives the code that works facts out the rows of base files and logs. */
+/** Reads base files and logs on behalf of {@link FileFacts}, whose module cannot decode rows itself. */
 public record SliceFiles(ReadContext context) implements DataFiles {
     public static FileFacts facts(ReadContext context) {
         return new FileFacts(context.table(), context.definition(), new SliceFiles(context));
     }
 
     @Override
-    public boolean visitStored(FileSlice slice, List<ColumnReference> columns, long limit, Predicate<Page> goOn) {
+    public boolean visitStored(FileSlice slice, List<ColumnReference> columns, long limit, Predicate<Page> visitor) {
         List<ColumnReference> dataColumns = columns.stream()
                 .filter(column -> !MetaColumns.contains(column.root().name()))
                 .toList();
@@ -37,7 +37,7 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         long left = limit;
         if (slice.base().isPresent()) {
             try (BaseFileReader base = new BaseFileReader(context, slice, 0)) {
-                if (!visit(base, columns, left, goOn)) {
+                if (!visit(base, columns, left, visitor)) {
                     return false;
                 }
                 left -= base.rowCount();
@@ -48,11 +48,11 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         }
         try (SliceLogs logs = SliceLogs.open(context, slice, access)) {
             for (LogSource block : logs.blocks()) {
-                boolean leavesColumnsAlone = block.block().partial()
+                boolean lacksEveryColumn = block.block().partial()
                         && !dataColumns.isEmpty()
                         && dataColumns.stream().noneMatch(block::has);
-                if (left > 0 && !block.deletes() && !leavesColumnsAlone) {
-                    if (!visit(block, columns, left, goOn)) {
+                if (left > 0 && !block.deletes() && !lacksEveryColumn) {
+                    if (!visit(block, columns, left, visitor)) {
                         return false;
                     }
                     left -= block.rowCount();
@@ -74,7 +74,9 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         }
     }
 
-    /** A log entry takes at most one row of the base file away. */
+    /**
+     * Returns a lower bound of the slice's row count without a merge. Each log entry can delete at most one base row.
+     */
     @Override
     public long countCertainRows(FileSlice slice) {
         try (SliceLogs logs = SliceLogs.open(context, slice, SliceLogs.Access.FEW_RECORDS);
@@ -83,13 +85,13 @@ public record SliceFiles(ReadContext context) implements DataFiles {
         }
     }
 
-    private static boolean visit(StoredRows file, List<ColumnReference> columns, long limit, Predicate<Page> goOn) {
+    private static boolean visit(StoredRows file, List<ColumnReference> columns, long limit, Predicate<Page> visitor) {
         RowSelection rows =
                 limit >= file.rowCount() ? RowSelection.ALL : RowSelection.of(RoaringBitmap.bitmapOfRange(0, limit));
         try (PageStream pages = file.scan(columns, TupleDomain.all(), rows)) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 Cancellation.check();
-                if (!goOn.test(page.getPage())) {
+                if (!visitor.test(page.getPage())) {
                     return false;
                 }
             }

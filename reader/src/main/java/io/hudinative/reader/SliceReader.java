@@ -39,13 +39,21 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads a slice's merged rows: it resolves the logs, scans the base file without its dead rows, and adds the logs' live ones. */
+/**
+ * Reads the rows of a file slice, which is a Parquet base file plus the logs of updates and deletes written since.
+ *
+ * <p>The merge has two steps. First, {@link SliceResolver} works out which base rows the logs replace or delete, and
+ * which log records are current. That result does not depend on the query, so it is cached. Then the current log
+ * records are returned, followed by an ordinary Parquet scan that skips the dead base rows.
+ *
+ * <p>A request that names record keys reads only the rows that a {@link RowLocator} finds for them.
+ */
 public final class SliceReader {
     public static final String FILES_SEARCHED = "filesSearchedForValues";
 
     // Other splits run beside a join's search, so more threads would only mean more requests.
     private static final int JOIN_SEARCH_THREADS = 2;
-    // Merging this much takes less time than handing it to another thread.
+    // Merging a slice of up to this size takes less time than handing the merge to another thread.
     private static final int QUICKLY_MERGED_BYTES = 1 << 20;
 
     private final ReadContext context;
@@ -66,7 +74,7 @@ public final class SliceReader {
                 .map(texts -> KeyTable.of(Lists.transform(texts, Slices::utf8Slice)));
     }
 
-    /** Nothing is read before the first page is taken. */
+    /** Opens the slice lazily: no file is read until the first page is requested. */
     public static PageStream open(ReadContext context, SliceRequest request) {
         if (request.predicate().isNone() || request.keys().equals(Optional.of(List.of()))) {
             return PageStream.EMPTY;
@@ -82,7 +90,12 @@ public final class SliceReader {
                 Collections.nCopies(request.columns().size(), Optional.empty()));
     }
 
-    /** @param count of its base rows and log entries, which are at least as many as its rows */
+    /**
+     * The size of a slice before it is merged.
+     *
+     * @param count the number of base rows and log entries, which is an upper bound of the number of merged rows
+     * @param anyPartial whether any log block holds only some of the table's columns
+     */
     public record Versions(long count, boolean anyPartial) {}
 
     public static Versions countVersions(ReadContext context, FileSlice slice) {
@@ -94,7 +107,7 @@ public final class SliceReader {
         }
     }
 
-    /** Whether its first page has to wait long for a merge of its logs. */
+    /** Returns whether the slice's first page would have to wait for a merge that is neither small nor cached. */
     public static boolean needsMerge(ReadContext context, FileSlice slice) {
         return !slice.logs().isEmpty()
                 && slice.baseBytes() + slice.logBytes() > QUICKLY_MERGED_BYTES
@@ -137,7 +150,10 @@ public final class SliceReader {
                 .ifPresent(name -> context.payloads().load(name, context.table().location()));
     }
 
-    /** Most files of a large table are asked once, so nothing is built for later, and only these keys are merged. */
+    /**
+     * Serves the first lookup in a slice. Most slices of a large table are asked only once, so this builds no key map
+     * and merges only the wanted keys.
+     */
     private PageStream readFirstLookup(KeyTable wanted) {
         if (request.slice().logs().isEmpty()) {
             KeyHits hits = RowLocator.ofRecordKeys(context, base.orElseThrow())
@@ -161,11 +177,11 @@ public final class SliceReader {
             ResolvedSlice resolved,
             Optional<IntFunction<RoaringBitmap>> records,
             Supplier<Optional<RoaringBitmap>> baseRows) {
-        // The cache may drop it, or never have had it.
+        // The split accounts for the result, as it holds on to it even if the cache evicts it or never admitted it.
         memory.setBytes(resolved.retainedBytes());
         List<Supplier<PageStream>> parts = new ArrayList<>();
         if (request.part().first()) {
-            // The logs go first, so that their bytes are let go before the base file's are read.
+            // The logs are read first, so that their buffers are released before the base file is read.
             LogRows rows = new LogRows(context, request.slice(), logs.orElseThrow(), base, resolved, columns);
             parts.add(() -> rows.read(records));
         }
@@ -187,10 +203,10 @@ public final class SliceReader {
         }
         SliceLogs opened = SliceLogs.open(context, slice, SliceLogs.Access.ALL_RECORDS);
         logs = Optional.of(opened);
-        // One pass over the records then serves both the merge and the query.
+        // Decoding the query's columns together with the merge's saves a second pass over the log records.
         List<ColumnReference> alsoNeeded =
                 request.part().first() && keys.isEmpty() ? RowPlace.dataColumns(columns) : List.of();
-        // The slice's other splits wait for this result, so their threads' cores are free.
+        // The slice's other splits wait for this result, so the merge can use one thread for each of them.
         return results.load(earlier -> SliceResolver.open(context, opened, base, earlier)
                 .resolve(alsoNeeded, request.part().count()));
     }

@@ -10,8 +10,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The rows and columns that are wanted of a slice. The predicate and the keys only save work: other rows may be
- * returned too.
+ * The rows and columns that a caller wants of a slice. The predicate, the keys and the search only save work: other
+ * rows may be returned too, so the caller must still filter.
+ *
+ * @param columns columns of the table, and any of the {@code RowPlace} columns that say where a row is stored
+ * @param keys the record keys that a lookup wants
+ * @param search a column for which the predicate may list values that are worth searching the base file for
  */
 public record SliceRequest(
         FileSlice slice,

@@ -12,7 +12,10 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What Spark read from a test table, as text. Trino spells these the same, except for times, binaries and maps. */
+/**
+ * The rows that Spark read from a test table, as text. Trino prints values the same way, except for times, binaries and
+ * maps.
+ */
 record SparkAnswer(List<String> columns, List<List<String>> rows) {
     static SparkAnswer of(String table) {
         try {

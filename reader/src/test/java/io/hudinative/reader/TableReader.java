@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes, boolean mergeCache) {
     private static final long AMPLE_BYTES = 64 << 20;
 
-    /** With an empty cache, and the columns of Spark's answers. */
+    /** Creates a reader with an empty cache, for the columns that Spark's answer has. */
     static TableReader of(String table) {
         return new TableReader(
                 UnpackedTables.latest(table), SparkAnswer.of(table).columns(), AMPLE_BYTES, false);
@@ -65,7 +65,7 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         return new TableReader(snapshot, columnNames, mergeBytes, true);
     }
 
-    /** One of the counters that queries show as metrics. */
+    /** Returns one of the counters that queries show as metrics. */
     long count(String counter) {
         return snapshot.table().counters().get(counter);
     }
@@ -96,7 +96,7 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         return rows(SlicePart.WHOLE, predicate.transformKeys(snapshot.definition()::column), Optional.empty());
     }
 
-    /** Each slice in so many parts, which look for the texts in that column. */
+    /** Reads each slice in the given number of parts, each of which searches the column for the texts, as in a join. */
     List<List<String>> search(String name, List<String> texts, int parts) {
         return search(name, texts, parts, SliceReader::open);
     }
@@ -123,7 +123,10 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
         return rows(SlicePart.WHOLE, TupleDomain.all(), Optional.of(keys));
     }
 
-    /** What the newest commit changed, which must have replaced no file group. Each row starts with its change type. */
+    /**
+     * Returns what the newest commit changed, with the change type first in each row. The commit must not have replaced
+     * a file group.
+     */
     List<List<String>> changesSince(Snapshot before) {
         List<ColumnReference> columns =
                 Stream.concat(Stream.of(ChangeColumns.TYPE), columns().stream()).toList();

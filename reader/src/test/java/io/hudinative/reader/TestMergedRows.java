@@ -3,7 +3,12 @@ package io.hudinative.reader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.testing.UnpackedTables;
+import io.hudinative.metadata.timeline.CommittedInstants;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -95,6 +100,20 @@ final class TestMergedRows {
         spark.assertSameAs(reader.rows());
         long merged = reader.count("logBytesMerged");
         spark.assertSameAs(reader.rows());
+        assertThat(reader.count("logBytesMerged")).isPositive().isEqualTo(merged);
+    }
+
+    @Test
+    void cachedMergeSurvivesArchival() {
+        TableReader reader = TableReader.of("v9_mor_many_pages").withMergeCache();
+        FileSlice slice = UnpackedTables.slices(reader.snapshot()).getFirst();
+        CommittedInstants allArchived = new CommittedInstants(InstantTime.of("99991231235959999"), Set.of(), Set.of());
+        FileSlice archived =
+                new FileSlice(slice.partition(), slice.base(), slice.logs(), allArchived, slice.logsNamedForCommits());
+        List<List<String>> rows = reader.rowsOf(slice);
+        long merged = reader.count("logBytesMerged");
+
+        assertThat(reader.rowsOf(archived)).isEqualTo(rows);
         assertThat(reader.count("logBytesMerged")).isPositive().isEqualTo(merged);
     }
 

@@ -10,9 +10,12 @@ import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.avro.Schema;
 
-/** Steps over a run of records' fields. Most of a narrow scan's decoding is this, so the usual cases are one tight loop. */
+/**
+ * Skips consecutive fields of Avro records. Avro stores no field offsets, so a query that reads few columns spends most
+ * of its decoding time here. The common types therefore have a fast path, and the rest go to {@link AvroBinary}.
+ */
 final class FieldSkipper {
-    // Widths that are not a number of bytes.
+    // Special widths: a length followed by that many bytes, a variable-length number, and any type without a fast path.
     private static final int SIZED = -1;
     private static final int VARINT = -2;
     private static final int OTHER = -3;
@@ -26,7 +29,7 @@ final class FieldSkipper {
 
     private final Schema[] schemas;
     private final int[] widths;
-    /** Of a nullable field, the byte that says that a value follows. */
+    /** For each nullable field, the union tag that means that a value follows, and otherwise {@link #NO_TAG}. */
     private final int[] valueTags;
 
     FieldSkipper(List<Schema.Field> fields) {
@@ -76,7 +79,9 @@ final class FieldSkipper {
         }
     }
 
-    /** Where the field at this offset ends, or a negative number if it is not a usual case. */
+    /**
+     * Returns where the field that starts at this offset ends, or a negative number if the fast path does not apply.
+     */
     private static int end(byte[] bytes, int start, int tag, int width) {
         int at = start;
         if (tag != NO_TAG && bytes[at++] != tag) {

@@ -6,11 +6,13 @@ import static io.airlift.slice.Slices.EMPTY_SLICE;
 import io.hudinative.format.encoding.ByteCursor;
 
 /**
- * Some records in one array, each with how far it has been read. Taking one field of all of them in turn lets the CPU
- * work on several at once, where the fields of one record can only be found one after the other.
+ * A few Avro records that lie in one byte array, each with its own read position.
+ *
+ * <p>The fields of one record can only be found one after another. Decoding the same field of many records in turn has
+ * no such dependency, so the CPU can work on several records at once.
  */
 final class RecordBatch {
-    // Few enough to stay in the CPU's cache from field to field.
+    // A batch must be small enough to stay in the CPU's cache from one field to the next.
     private static final int CAPACITY = 64;
 
     final int[] positions = new int[CAPACITY];
@@ -19,7 +21,7 @@ final class RecordBatch {
     byte[] bytes;
     int size;
 
-    /** False if the batch is full, or of another array. */
+    /** Adds the record and returns true, unless the batch is full or its records lie in another array. */
     boolean tryAdd(ByteCursor record) {
         if (size == 0) {
             bytes = record.bytes();
@@ -31,7 +33,7 @@ final class RecordBatch {
         return true;
     }
 
-    /** The rest of a record. The cursor is reused by the next call. */
+    /** Returns a cursor over the unread bytes of a record. The next call reuses the cursor. */
     ByteCursor rest(int record) {
         cursor.reset(bytes, positions[record], limits[record]);
         return cursor;

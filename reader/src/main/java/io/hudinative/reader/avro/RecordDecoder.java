@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.TreeSet;
 import org.apache.avro.Schema;
 
-/** Decodes Avro records into the columns that a query uses. It skips other fields, and stops after the last in use. */
+/**
+ * Decodes Avro records into the columns that a query uses. Other fields are skipped, and fields after the last one in
+ * use are not looked at.
+ */
 public final class RecordDecoder {
 
     private final List<ColumnBinding> bindings;
@@ -29,7 +32,12 @@ public final class RecordDecoder {
     private final int[] fieldStarts = new int[batch.positions.length];
     private int count;
 
-    /** @param gap the fields before this one. Null if it is the last step's field again, as two parts of a struct are */
+    /**
+     * Decodes one column.
+     *
+     * @param gap skips the unused fields before this one. It is null if the step reads the previous step's field again,
+     *     as happens when a query uses two subfields of one struct
+     */
     private record Step(@Nullable FieldSkipper gap, ValueDecoder value, int channel) {}
 
     public RecordDecoder(Schema schema, List<ColumnBinding> bindings, int expectedRecords) {
@@ -59,7 +67,7 @@ public final class RecordDecoder {
         this.steps = plan.toArray(Step[]::new);
     }
 
-    /** The record's bytes must stay as they are until the next flush. */
+    /** Adds a record. Decoding is deferred, so the record's bytes must not change until the next {@link #flush}. */
     public void decode(ByteCursor record) {
         while (!batch.tryAdd(record)) {
             decodeBatch();
@@ -84,7 +92,7 @@ public final class RecordDecoder {
         return count;
     }
 
-    /** The records decoded since the last call, in the table's types. */
+    /** Returns the records that were added since the last call, converted to the table's types. */
     public Page flush() {
         decodeBatch();
         Block[] blocks = new Block[builders.length];

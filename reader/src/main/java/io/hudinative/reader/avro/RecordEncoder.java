@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Encoder;
 
-/** Encodes the table's values as Avro, for code that takes Avro records. */
+/** Encodes Trino values as Avro, because a custom payload class takes its rows as Avro records. */
 public final class RecordEncoder {
     private RecordEncoder() {}
 

@@ -7,7 +7,10 @@ import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import io.hudinative.format.encoding.ByteCursor;
 import io.hudinative.format.storage.FileBytes;
 
-/** Walks the length-prefixed records of an Avro data block, holding only a chunk of it at a time. */
+/**
+ * Iterates over the records of an Avro data block. The block holds a version, a record count, and then each record
+ * preceded by its length. Only one chunk of the block is in memory at a time.
+ */
 public final class RecordFrames {
     public static final int CHUNK_BYTES = 1 << 20;
     private static final int PREAMBLE_BYTES = 2 * Integer.BYTES;
@@ -22,7 +25,7 @@ public final class RecordFrames {
     public RecordFrames(FileBytes content) {
         this.content = content;
         ByteCursor preamble = new ByteCursor(content.read(0, PREAMBLE_BYTES));
-        // Version 0 would have its schema here.
+        // A block of version 0 has its schema in place of the count, and is not supported.
         checkFormat(preamble.readInt() > 0, "an Avro block is of an unknown version");
         this.count = preamble.readInt();
         checkFormat(
@@ -34,17 +37,17 @@ public final class RecordFrames {
         return count;
     }
 
-    /** Of the next record. */
+    /** Returns the index of the record that {@link #next} will return. */
     public int index() {
         return index;
     }
 
-    /** Where the next record's length lies in the block. */
+    /** Returns the offset within the block of the next record's length prefix. */
     public long offset() {
         return offset;
     }
 
-    /** The cursor is reused by the next call. */
+    /** Returns a cursor over the next record's bytes. The next call reuses the cursor. */
     public ByteCursor next() {
         require(Integer.BYTES);
         int length = chunk.readInt();

@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.avro.Schema;
 
-/** Decodes the values of one Avro schema straight into blocks. It is compiled once, and then only switches and writes. */
+/**
+ * Decodes the values of one Avro schema straight into Trino blocks. The schema is analyzed once, in the constructor, so
+ * that decoding a value is only a switch and a write.
+ */
 final class ValueDecoder {
     private enum Encoding {
         NULL,
@@ -56,10 +59,13 @@ final class ValueDecoder {
     private final boolean shortDecimal;
     private final Slice[] symbols;
     private final ValueDecoder[] children;
-    // Per child: the field of the result that it fills.
+    // For each child, the index of the result's field that it fills, or SKIPPED.
     private final int[] targets;
 
-    /** @param type what to make of it, with struct fields chosen by name; empty if it is only ever skipped */
+    /**
+     * @param type the type to produce, whose struct fields are matched with the schema's by name. It is empty for a
+     *     value that is only ever skipped
+     */
     ValueDecoder(Schema declared, Optional<HudiType> type) {
         List<Schema> branches = AvroTypes.branches(declared);
         boolean nullable = declared.isUnion() && branches.size() == 1;

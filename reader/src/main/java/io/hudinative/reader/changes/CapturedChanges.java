@@ -30,7 +30,13 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 
-/** Reads change data capture files. The images that the logging mode leaves out come from the slices, by key. */
+/**
+ * Reads the change data capture (CDC) files that Hudi writes with each commit if the table asks for them.
+ *
+ * <p>Each record says that a key was inserted, updated or deleted. Depending on the table's logging mode, it also holds
+ * the row before the change, the row after it, both or neither. A missing row is looked up by its key in the slice as
+ * it was before or after the commit.
+ */
 final class CapturedChanges {
     static final String BYTES_READ = "changeBytesCaptured";
 
@@ -92,7 +98,7 @@ final class CapturedChanges {
         return PageStream.concat(sides.stream().map(Side::pages).toList());
     }
 
-    /** A batch's images before, or after. */
+    /** Collects the rows of one batch of changes as they were either before or after the commit. */
     private final class Side {
         private final boolean after;
         private final String field;

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Reads the rows on either side of a change. Its pages have the wanted columns, and then the change type. */
+/**
+ * Reads a file group's rows as they were before or after a commit, and labels those that changed. The pages hold the
+ * wanted columns, followed by the change type.
+ */
 record ChangeImages(
         ReadContext context,
         SliceChange change,
@@ -31,7 +34,7 @@ record ChangeImages(
         TupleDomain<ColumnReference> predicate,
         Optional<List<String>> keys) {
     interface Classifier {
-        /** Each row's change, or null where it has none. */
+        /** Returns the change type of each row of the page, or null for a row that did not change. */
         ChangeType[] classify(SourcePage page);
     }
 
@@ -39,7 +42,11 @@ record ChangeImages(
         return (after ? change.after() : change.before()).orElseThrow();
     }
 
-    /** @param needed the columns that the classifier's pages start with */
+    /**
+     * Reads the changed rows of one side.
+     *
+     * @param needed the columns that the classifier needs, which are the first columns of the pages that it is given
+     */
     PageStream read(boolean after, List<ColumnReference> needed, Optional<List<String>> wanted, Classifier classifier) {
         List<ColumnReference> all = ImmutableList.copyOf(Iterables.concat(needed, columns));
         return SliceReader.open(
@@ -49,7 +56,11 @@ record ChangeImages(
                 .nonEmpty();
     }
 
-    /** @param first the page's channel of the first wanted column */
+    /**
+     * Keeps the rows that have a change type, and appends that type as a column.
+     *
+     * @param first the channel at which the wanted columns start in the page
+     */
     SourcePage select(SourcePage page, int first, ChangeType[] types) {
         int[] positions = IntStream.range(0, types.length)
                 .filter(position -> types[position] != null)

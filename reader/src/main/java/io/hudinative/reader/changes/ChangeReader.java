@@ -22,7 +22,11 @@ import java.util.Optional;
 public final class ChangeReader {
     private ChangeReader() {}
 
-    /** @param columns of the table, and of {@link ChangeColumns}. Rows that fail the predicate, or have none of the keys, may be left out */
+    /**
+     * Opens the changes lazily. Rows that fail the predicate, or have none of the keys, may be left out.
+     *
+     * @param columns columns of the table and of {@link ChangeColumns}
+     */
     public static PageStream open(
             ReadContext context,
             SliceChange change,
@@ -65,11 +69,11 @@ public final class ChangeReader {
                     page -> Collections.nCopies(page.getPositionCount(), ChangeType.of(after, false))
                             .toArray(ChangeType[]::new));
         }
-        // Captured images lack the meta columns.
-        boolean capturedWillDo = !change.captured().isEmpty()
+        // The rows in CDC files have no meta columns, so a query that wants one has to compare the slices.
+        boolean useCdcFiles = !change.captured().isEmpty()
                 && images.context().definition().keys().stored()
                 && images.columns().stream()
                         .noneMatch(column -> MetaColumns.contains(column.root().name()));
-        return capturedWillDo ? new CapturedChanges(images).read() : SliceDifference.read(images);
+        return useCdcFiles ? new CapturedChanges(images).read() : SliceDifference.read(images);
     }
 }

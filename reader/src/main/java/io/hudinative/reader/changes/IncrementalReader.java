@@ -22,7 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Reads those of a slice's merged rows that certain commits wrote. A late update that lost the merge is not among them. */
+/**
+ * Reads the merged rows of a slice whose current version was written by one of the given commits. An update that lost
+ * the merge, because its ordering value was too low, is therefore not returned.
+ */
 public final class IncrementalReader {
     private IncrementalReader() {}
 
@@ -36,7 +39,7 @@ public final class IncrementalReader {
                 request.predicate().intersect(TupleDomain.withColumnDomains(Map.of(commitTime, wanted)));
         SliceRequest timed =
                 new SliceRequest(request.slice(), request.part(), columns, predicate, request.keys(), request.search());
-        // A file holds few distinct times.
+        // A slice holds few distinct commit times, so each is tested only once.
         Map<Slice, Boolean> verdicts = new HashMap<>();
         PageStream kept = SliceReader.open(context, timed).map(page -> {
             Block times = page.getBlock(timeChannel);

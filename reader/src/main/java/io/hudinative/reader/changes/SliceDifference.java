@@ -28,7 +28,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Derives a commit's changes by comparing a file group's merged rows before and after it. */
+/**
+ * Derives a commit's changes by comparing a file group's merged rows before and after it. This works for any table,
+ * including one without CDC files.
+ *
+ * <p>Both states are read twice. The first read takes only keys and version fingerprints, and counts them in a
+ * {@link VersionBalance}. The second returns the wanted columns of the versions that exist in only one state.
+ */
 final class SliceDifference {
     static final String SLICES_COMPARED = "slicesCompared";
 
@@ -37,11 +43,12 @@ final class SliceDifference {
     private final ChangeImages images;
     private final ReadContext context;
     private final RecordKeyColumn keyColumn;
-    // The key's columns, and then those that tell a row's versions apart.
+    // The columns that make up the record key, followed by the columns that tell the versions of a row apart.
     private final List<ColumnReference> columns;
     private final List<Type> versionTypes;
     private final List<KeyPass> passes;
-    // A lookup returns a few rows too many, and not the same ones on both sides.
+    // A lookup may return rows of other keys, and not the same ones in both states. Those would look like changes, so
+    // only these keys are counted.
     private final Optional<KeyTable> wanted;
 
     private SliceDifference(ChangeImages images, SliceReader.Versions before, SliceReader.Versions after) {
@@ -53,7 +60,8 @@ final class SliceDifference {
                 || table.merge().computesValues()
                 || before.anyPartial()
                 || after.anyPartial();
-        // Hudi numbers each version that it writes. A row that is made of several can change under one number.
+        // The commit time and the sequence number identify a version. But a row that is combined from several versions
+        // can change while both stay the same, so such rows are compared by all their values.
         List<ColumnReference> versionColumns = table.keys().stored() && !mixesVersions
                 ? List.of(table.column(MetaColumns.COMMIT_TIME), table.column(MetaColumns.SEQUENCE_NUMBER))
                 : table.columns().stream()

@@ -9,18 +9,22 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import jakarta.annotation.Nullable;
 
-/** Counts each key's row versions, down for the state before a commit and up for the state after. What is left has changed. */
+/**
+ * Counts the versions of each key's rows: minus one for each row before a commit, and plus one for each row after it. A
+ * version that ends below zero was removed by the commit, and one that ends above zero was added.
+ */
 final class VersionBalance {
     private static final int END = -1;
 
     private final KeyTable keys = new KeyTable(1024);
 
-    // Per key. One can have several rows, as inserts may repeat it.
+    // These are indexed by key. The head is the start of a linked list of the key's versions. A key can have more than
+    // two, because Hudi's inserts may repeat a key.
     private final IntArrayList heads = new IntArrayList();
     private int[] preimages;
     private int[] postimages;
 
-    // Per version.
+    // These are indexed by version.
     private final LongArrayList fingerprints = new LongArrayList();
     private final IntArrayList balances = new IntArrayList();
     private final IntArrayList successors = new IntArrayList();
@@ -40,7 +44,7 @@ final class VersionBalance {
         balances.set(version, balances.getInt(version) + (after ? 1 : -1));
     }
 
-    /** Pairs a key's lost and gained versions as updates. */
+    /** Pairs the removed and added versions of each key as updates. Unpaired versions are deletes and inserts. */
     void settle() {
         preimages = new int[heads.size()];
         for (int key = 0; key < preimages.length; key++) {
@@ -59,7 +63,10 @@ final class VersionBalance {
         return balances.intStream().anyMatch(balance -> after ? balance > 0 : balance < 0);
     }
 
-    /** The change that a row of that state is, if any. Each is handed out once. */
+    /**
+     * Returns the change that a row of the given state represents, or null if it is unchanged. Each change is returned
+     * only once, even if the state has several identical rows.
+     */
     @Nullable
     ChangeType take(VariableWidthBlock keyBlock, int position, long hash, long fingerprint, boolean after) {
         int key = keys.find(keyBlock, position, hash);

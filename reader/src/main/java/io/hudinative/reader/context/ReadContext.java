@@ -14,7 +14,7 @@ import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.TrinoException;
 
-/** What the parts of one slice's read share. It is for one thread at a time. */
+/** The table, options and memory account that the steps of reading one slice share. */
 public record ReadContext(
         TableAccess table,
         TableDefinition definition,
@@ -22,7 +22,9 @@ public record ReadContext(
         AggregatedMemoryContext memory,
         PayloadClasses payloads) {
 
-    /** For the results of merge work, which other queries share if the session allows it. */
+    /**
+     * Returns a cache for the results of merge work, or one that keeps nothing if the session turns that caching off.
+     */
     public <K, V> WeighedCache<K, V> mergeCache(CacheType<K, V> type) {
         return (options.mergeCache() ? table.caches() : new SharedCache(0)).of(type);
     }
@@ -31,7 +33,7 @@ public record ReadContext(
         return new Reservation(memory.newLocalMemoryContext(holder.getSimpleName()));
     }
 
-    /** Where the engine gives no memory account. */
+    /** Creates a context for reads that Trino gives no memory account, such as those on the coordinator. */
     public static ReadContext unaccounted(Snapshot snapshot, ReadOptions options, PayloadClasses payloads) {
         return new ReadContext(
                 snapshot.table(), snapshot.definition(), options, newSimpleAggregatedMemoryContext(), payloads);
@@ -41,7 +43,10 @@ public record ReadContext(
         return TableProperties.unsupported(table.location(), feature);
     }
 
-    /** For another thread. Its account has to be closed. */
+    /**
+     * Returns a context with a memory account of its own, for use on another thread. The caller must close that
+     * account.
+     */
     public ReadContext fork() {
         return new ReadContext(table, definition, options, memory.newAggregatedMemoryContext(), payloads);
     }

@@ -4,7 +4,10 @@ package io.hudinative.reader.context;
 import io.trino.parquet.ParquetReaderOptions;
 
 /**
- * @param mergeMemoryBytes about the most that one split holds to merge. Larger logs are streamed, in several passes
+ * The settings that govern how a slice is read.
+ *
+ * @param mergeMemoryBytes roughly the most memory that one split uses to merge. Larger logs are streamed and merged in
+ *     several passes
  * @param mergeCache whether decoded logs, resolved slices and key maps are shared between queries
  */
 public record ReadOptions(ParquetReaderOptions parquet, long mergeMemoryBytes, boolean mergeCache) {}

@@ -3,10 +3,11 @@ package io.hudinative.reader.context;
 
 import io.trino.memory.context.LocalMemoryContext;
 
-/** Memory that one part of a read holds, as Trino is told of it. */
+/** Reports to Trino the memory that one step of a read holds, until it is closed. */
 public record Reservation(LocalMemoryContext context) implements AutoCloseable {
 
-    // A page source cannot wait for memory. The engine blocks its driver between pages.
+    // The future is ignored because a page source cannot wait for memory. Trino blocks its driver between pages
+    // instead.
     @SuppressWarnings("FutureReturnValueIgnored")
     public void setBytes(long bytes) {
         context.setBytes(bytes);

@@ -31,7 +31,12 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Matches the table's columns with the fields of one file or log block, whose schema may be older. */
+/**
+ * Matches the table's columns with the fields of one base file or log block. Hudi does not rewrite files when the
+ * schema changes, so a column may be missing from the file, have an older name, or have a narrower type.
+ *
+ * @param instant the commit that wrote the file, which determines the names that its columns had
+ */
 public record ColumnBinder(
         TableDefinition table, String partition, InstantTime instant, HudiType fileType, LegacyCalendar calendar) {
 
@@ -39,7 +44,7 @@ public record ColumnBinder(
         instant = table.history().namesOf(fileType, instant, table.schema());
     }
 
-    /** A type to read, and how to make the wanted type of it. */
+    /** The type to read from the file, and the conversion from it to the table's type, if one is needed. */
     private record Plan(HudiType stored, Optional<UnaryOperator<Block>> conversion) {
         Block apply(Block block) {
             return conversion.isPresent() ? conversion.get().apply(block) : block;
@@ -89,7 +94,7 @@ public record ColumnBinder(
         return new NullableValue(trinoType, TypeUtils.readNativeValue(trinoType, single, 0));
     }
 
-    /** @param written the wanted type, with the field names of the file's time */
+    /** @param written the wanted type, but with the names that its fields had when the file was written */
     private Plan plan(HudiType wanted, HudiType written, HudiType stored, String name) {
         if (wanted.kind() == HudiType.Kind.VARIANT && stored.namedFields()) {
             return new Plan(physical(stored), Optional.of(Variants.fromStruct(physical(stored))));
@@ -148,7 +153,11 @@ public record ColumnBinder(
         return stored.precision() == ParquetColumn.MICROSECONDS ? ofTable.besideTrueMicros() : ofTable;
     }
 
-    /** Rewriting a file copies its numbers as they are, so one file can hold both units, and each value is judged. */
+    /**
+     * Reads a millisecond column from a file that labels it as microseconds, as some Hudi releases did by mistake.
+     * Rewriting such a file copies its numbers unchanged, so one file can hold both units, and {@link MicrosLabel}
+     * decides for each value.
+     */
     private Plan millisOrMicros(HudiType wanted, HudiType stored, MicrosLabel label, String name) {
         Plan millis = scalar(wanted, wanted, name);
         UnaryOperator<Block> toMillis = ScalarConversions.perValue(TIMESTAMP_MILLIS, (block, position, out) -> {
@@ -158,7 +167,10 @@ public record ColumnBinder(
         return new Plan(stored, Optional.of(block -> millis.apply(toMillis.apply(block))));
     }
 
-    /** Where only a label differs, the table's is right. Some releases left local timestamps as bare longs. */
+    /**
+     * Returns the table's type if the file stores the same numbers under another logical type. For example, some Hudi
+     * releases wrote local timestamps as plain longs.
+     */
     private static HudiType relabel(HudiType stored, HudiType wanted) {
         boolean relabel = switch (stored.kind()) {
             case LONG -> wanted.kind().timestamp() || wanted.kind() == HudiType.Kind.TIME_MICROS;
@@ -190,7 +202,7 @@ public record ColumnBinder(
             }
         }
         if (read.isEmpty()) {
-            // Some field must be read to tell which rows have the struct at all.
+            // The file has none of the wanted fields, but one must be read to tell the rows where the struct is null.
             HudiField any = stored.fields().getFirst();
             read.add(any.withType(physical(any.type())));
         }
@@ -218,7 +230,7 @@ public record ColumnBinder(
                 ids);
     }
 
-    /** The type with variants and vectors as they are stored. */
+    /** Returns the type as it is stored, with each vector as bytes and each variant as a struct. */
     private static HudiType physical(HudiType type) {
         if (type.kind() == HudiType.Kind.VECTOR) {
             return HudiType.of(HudiType.Kind.BYTES);

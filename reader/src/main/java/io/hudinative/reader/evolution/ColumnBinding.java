@@ -10,12 +10,14 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * How to get one of the table's columns out of one file or log block.
+ * Describes how to get one of the table's columns out of one base file or log block.
  *
- * @param stored what to read: the file's own field, narrowed to the parts in use. Empty if the file lacks the column
- * @param conversion from what was read to the table's type. Empty where the values are the table's as they are, so
- *     that the file's statistics apply
+ * @param stored the file's own field, narrowed to the subfields in use. It is empty if the file lacks the column
+ * @param conversion turns the stored values into the table's type. It is empty if they need no change, and only then do
+ *     the file's statistics apply to the column
+ * @param depth how many levels of struct enclose the column, for example 1 for {@code address.city}
  * @param whenAbsent the value of a column that the file lacks
+ * @param rowNumber whether the column is the row's number in the file, which is computed and not stored
  */
 public record ColumnBinding(
         Optional<HudiField> stored,

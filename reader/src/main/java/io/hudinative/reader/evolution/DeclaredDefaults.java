@@ -26,11 +26,11 @@ import io.trino.spi.type.TypeUtils;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
-/** The default values that an Avro schema declares, as the table's types hold them. */
+/** Converts the default values that an Avro schema declares as JSON into Trino values. */
 public final class DeclaredDefaults {
     private DeclaredDefaults() {}
 
-    /** One position, which is null if the field declares no default. */
+    /** Returns a block with the field's default as its only value, or with null if the field declares none. */
     public static Block of(HudiField field) {
         BlockBuilder out = TrinoTypes.of(field.type()).createBlockBuilder(null, 1);
         write(field.type(), declared(field), out);
@@ -62,7 +62,7 @@ public final class DeclaredDefaults {
             case DECIMAL -> {
                 BigInteger unscaled = bytes(value).length == 0 ? BigInteger.ZERO : new BigInteger(bytes(value));
                 if (Decimals.overflows(unscaled, type.precision())) {
-                    // Avro does not check that the bytes fit the logical type.
+                    // Avro accepts a default that exceeds the decimal's precision. Trino cannot represent it.
                     out.appendNull();
                 } else {
                     BigDecimal number = new BigDecimal(unscaled, type.scale());
@@ -94,7 +94,7 @@ public final class DeclaredDefaults {
         }
     }
 
-    /** Avro spells each byte as the character of that number. */
+    /** Decodes a binary default. Avro writes each byte as the character with that code, so 255 is "ÿ". */
     private static byte[] bytes(JsonNode value) {
         return value.asText().getBytes(ISO_8859_1);
     }

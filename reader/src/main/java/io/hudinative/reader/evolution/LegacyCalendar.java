@@ -21,7 +21,14 @@ import java.util.TimeZone;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 
-/** Spark 2, and Spark 3 when told to, wrote old dates and times in the hybrid Julian calendar. */
+/**
+ * Converts old dates and timestamps to the proleptic Gregorian calendar that Trino uses. Spark 2, and Spark 3 in its
+ * legacy mode, wrote them in the hybrid calendar, which is Julian before October 1582.
+ *
+ * @param datesAndTimes whether the file's dates and 64-bit timestamps are in the hybrid calendar
+ * @param int96 whether its INT96 timestamps are
+ * @param zone the writer's time zone
+ */
 public record LegacyCalendar(boolean datesAndTimes, boolean int96, String zone) {
     public static final LegacyCalendar NONE = new LegacyCalendar(false, false, "UTC");
 
@@ -41,7 +48,7 @@ public record LegacyCalendar(boolean datesAndTimes, boolean int96, String zone) 
                 footer.getOrDefault("org.apache.spark.timeZone", "UTC"));
     }
 
-    /** Empty if values of this type need no change. */
+    /** Returns the conversion for values of the stored type, or empty if they need none. */
     Optional<UnaryOperator<Block>> rebase(HudiType stored) {
         Type type = TrinoTypes.of(stored);
         LongUnaryOperator rebase = switch (stored.kind()) {
@@ -80,7 +87,10 @@ public record LegacyCalendar(boolean datesAndTimes, boolean int96, String zone) 
         return calendar;
     }
 
-    /** A Julian 29 February that the Gregorian calendar lacks becomes 1 March. */
+    /**
+     * Returns the date with the same year, month and day. A Julian 29 February that the Gregorian calendar lacks
+     * becomes 1 March.
+     */
     private static LocalDate date(Calendar calendar) {
         int year = calendar.get(Calendar.ERA) == GregorianCalendar.BC
                 ? 1 - calendar.get(Calendar.YEAR)

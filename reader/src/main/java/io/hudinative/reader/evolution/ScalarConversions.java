@@ -18,14 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Hudi's promotions of one scalar type to another. */
+/** The conversions between scalar types that Hudi allows when a column's type changes, such as int to long. */
 final class ScalarConversions {
     private static final Set<HudiType.Kind> NUMBERS = Set.of(
             HudiType.Kind.INT, HudiType.Kind.LONG, HudiType.Kind.FLOAT, HudiType.Kind.DOUBLE, HudiType.Kind.DECIMAL);
 
     private ScalarConversions() {}
 
-    /** Writes one value that is not null. */
+    /** Converts one value, which is never null, and appends it to the target. */
     interface ValueConversion {
         void convert(Block source, int position, BlockBuilder target);
     }
@@ -44,7 +44,7 @@ final class ScalarConversions {
         };
     }
 
-    /** Empty if the blocks of both types are alike. */
+    /** Returns the conversion from the stored type to the wanted one, or empty if both have the same representation. */
     static Optional<UnaryOperator<Block>> between(HudiType stored, HudiType wanted, String column) {
         Type source = TrinoTypes.of(stored);
         Type target = TrinoTypes.of(wanted);
@@ -81,7 +81,10 @@ final class ScalarConversions {
         return Optional.of(perValue(target, conversion));
     }
 
-    /** Hudi widens a float through its text too, so that 0.1 stays 0.1. */
+    /**
+     * Returns whether Hudi converts by printing and parsing the value. That includes float to double, so that 0.1 stays
+     * 0.1 and does not become 0.10000000149.
+     */
     private static boolean goesThroughText(HudiType.Kind from, HudiType.Kind to) {
         return switch (to) {
             case DOUBLE -> from == HudiType.Kind.FLOAT;

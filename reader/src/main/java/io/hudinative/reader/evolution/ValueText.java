@@ -11,7 +11,7 @@ import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Type;
 import java.time.LocalDate;
 
-/** Scalars as Java prints them, which is how Hudi turns them into strings and record keys. */
+/** Prints scalar values as Java does, which is how Hudi turns them into strings and record keys. */
 public final class ValueText {
     private ValueText() {}
 

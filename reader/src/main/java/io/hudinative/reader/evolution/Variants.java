@@ -18,7 +18,10 @@ import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 import java.util.function.UnaryOperator;
 
-/** Reads a variant's stored form: metadata and a value, parts of which may be shredded into typed columns. */
+/**
+ * Converts the struct in which a variant is stored into a variant value. The struct holds binary metadata and a binary
+ * value, parts of which may have been moved ("shredded") into typed columns.
+ */
 final class Variants {
     private static final String VALUE = "value";
     private static final String TYPED_VALUE = "typed_value";
@@ -45,7 +48,10 @@ final class Variants {
         });
     }
 
-    /** A variant tells timestamps in UTC from local ones, which columns do not. */
+    /**
+     * Returns the Trino type of the stored struct. A variant distinguishes UTC timestamps from local ones, so unlike
+     * {@link TrinoTypes#of}, this gives UTC timestamps a zone.
+     */
     private static Type shape(HudiType type) {
         return switch (type.kind()) {
             case TIMESTAMP_MILLIS, TIMESTAMP_MICROS -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
@@ -60,7 +66,7 @@ final class Variants {
         return Iterables.indexOf(struct.fields(), field -> field.name().equals(name));
     }
 
-    /** Of this group, and of the groups that its typed value is shredded into. */
+    /** Checks that the value field is binary, in this group and in every shredded group below it. */
     private static void checkValuesAreBytes(HudiType group) {
         indexOfBytes(group, VALUE);
         int typed = indexOf(group, TYPED_VALUE);

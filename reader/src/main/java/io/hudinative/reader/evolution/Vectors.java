@@ -14,7 +14,10 @@ import io.trino.spi.block.Block;
 import io.trino.spi.type.DoubleType;
 import java.util.function.UnaryOperator;
 
-/** Hudi's vectors: a fixed number of little-endian values in one binary value. */
+/**
+ * Converts Hudi's vectors to arrays. A vector is stored as one binary value that holds a fixed number of little-endian
+ * elements.
+ */
 final class Vectors {
     private Vectors() {}
 

@@ -11,7 +11,9 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows that have one of a {@link KeyTable}'s keys, in order, each with that key's number. */
+/**
+ * The rows in which a search found one of a {@link KeyTable}'s keys, in ascending order, each with that key's number.
+ */
 public final class KeyHits {
     private final IntArrayList rows = new IntArrayList();
     private final IntArrayList keys = new IntArrayList();
@@ -42,7 +44,7 @@ public final class KeyHits {
         return builder.build();
     }
 
-    /** For each key its first row, or else a negative number. */
+    /** Returns, for each key's number, the first row that has the key, or -1 if none has. */
     public int[] firstRows(int keyCount) {
         int[] first = new int[keyCount];
         Arrays.fill(first, -1);

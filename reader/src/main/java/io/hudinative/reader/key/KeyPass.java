@@ -7,13 +7,16 @@ import static java.lang.Math.floorMod;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** One of the passes in which a merge or a comparison handles more keys than fit its memory. */
+/**
+ * One pass of a merge or comparison that has more keys than fit in memory. Each pass handles the keys whose hash falls
+ * into its share.
+ */
 public record KeyPass(int pass, int passes) {
-    // Each pass reads all the input, so their number must not grow with it. Beyond this they take more memory, which
-    // Trino accounts.
+    // Every pass reads the whole input, so the number of passes is limited. Beyond the limit, each pass exceeds the
+    // budget instead, and reports that memory to Trino.
     private static final int MAX_PASSES = 16;
 
-    /** None if there is nothing to hold. */
+    /** Returns the passes that are needed to hold so many bytes within the budget, which is none for zero bytes. */
     public static List<KeyPass> split(long bytes, long budget) {
         int passes = (int) Math.min(MAX_PASSES, ceilDiv(bytes, budget));
         return IntStream.range(0, passes)

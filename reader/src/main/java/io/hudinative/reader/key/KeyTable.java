@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Numbers distinct keys from zero, with no object per key. */
+/**
+ * A hash table that numbers distinct keys from zero, in the order in which they are added. All keys share one buffer,
+ * so a million keys do not make a million objects.
+ */
 public final class KeyTable {
     public static final int ABSENT = -1;
 
@@ -27,11 +30,12 @@ public final class KeyTable {
 
     private final DynamicSliceOutput bytes = new DynamicSliceOutput(1024);
     private final IntArrayList ends = IntArrayList.of(0);
-    // The high half of a key's hash, then its number plus one, so that most misses touch no key.
+    // A slot holds the high half of a key's hash, and the key's number plus one in its low half. Zero is an empty slot.
+    // Comparing the hashes first means that most misses never touch a key's bytes.
     private long[] slots;
     private final Supplier<Domain> domain = Suppliers.memoize(this::findDomain);
-    // A bit for each key's length and last bytes. It turns most other keys away before they are hashed, and stays in
-    // the CPU's cache.
+    // The sieve is a small bit set with one bit for each key, chosen by its length and last eight bytes. It fits in the
+    // CPU's cache, and rejects most absent keys before they are hashed.
     private final long[] sieve;
 
     public KeyTable(int expectedKeys) {
@@ -59,7 +63,10 @@ public final class KeyTable {
                 - 1;
     }
 
-    /** For keys that are mostly absent. */
+    /**
+     * Returns the key's number, or {@link #ABSENT}. This form asks the sieve first, so it suits keys that are mostly
+     * absent.
+     */
     public int find(VariableWidthBlock keys, int position) {
         return keys.isNull(position)
                 ? ABSENT
@@ -79,7 +86,7 @@ public final class KeyTable {
         return (int) (HashCommon.mix(end + length) >>> 8) & (sieve.length * Long.SIZE - 1);
     }
 
-    /** The key's number, which equals the size before the call if the key is new. */
+    /** Adds the key unless it is known, and returns its number. A new key gets the next unused number. */
     public int add(VariableWidthBlock keys, int position, long hash) {
         return add(keys.getRawSlice(), keys.getRawSliceOffset(position), keys.getSliceLength(position), hash);
     }
@@ -135,7 +142,10 @@ public final class KeyTable {
         slots = grown;
     }
 
-    /** A domain that holds them all: the keys themselves if they are few, and otherwise their range. No key may be added later. */
+    /**
+     * Returns a domain that contains every key: the keys themselves if they are few, and otherwise their range. The
+     * result is remembered, so no key may be added afterwards.
+     */
     public Domain domain() {
         return domain.get();
     }

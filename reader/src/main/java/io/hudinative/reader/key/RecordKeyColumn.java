@@ -22,9 +22,12 @@ import io.trino.spi.type.Type;
 import java.util.Arrays;
 import java.util.List;
 
-/** The record keys of rows: Hudi's own column, or else the text that the key fields make. */
+/**
+ * Gives the record keys of rows, by which Hudi matches updates and deletes with earlier versions. They are normally
+ * stored in {@code _hoodie_record_key}. For a table without meta columns they are computed from the key fields.
+ */
 public record RecordKeyColumn(RecordKeys keys) {
-    /** Without a field id: the meta columns are never renamed. */
+    /** The {@code _hoodie_record_key} column. It needs no field id, because meta columns are never renamed. */
     public static final ColumnReference STORED =
             ColumnReference.of(HudiField.of(MetaColumns.RECORD_KEY, HudiType.STRING));
 
@@ -36,17 +39,20 @@ public record RecordKeyColumn(RecordKeys keys) {
         }
     }
 
-    /** What to read of a base file or a data block. */
+    /** Returns the columns that {@link #keys} needs from a base file or a data block. */
     public List<ColumnReference> columns() {
         return keys.stored() ? List.of(STORED) : keys.fields();
     }
 
-    /** @param page has {@link #columns} first */
+    /** Returns the record key of each row of a page that starts with the {@link #columns}. */
     public VariableWidthBlock keys(SourcePage page) {
         return keys.stored() ? Blocks.flatText(page.getBlock(0)) : build(page);
     }
 
-    /** The keys that a delete block names, spelled as {@link #keys} spells them. */
+    /**
+     * Returns the keys of a delete block, spelled as {@link #keys} spells them. Some writers spell a key of one field
+     * as {@code id:7}, where the computed key is {@code 7}.
+     */
     public VariableWidthBlock deletedKeys(Block named) {
         if (keys.stored() || !keys.mayNameLoneField()) {
             return Blocks.flatText(named);

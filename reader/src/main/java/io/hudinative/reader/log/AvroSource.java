@@ -21,13 +21,14 @@ import java.util.Optional;
 import org.apache.avro.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
-/** An Avro data block. */
+/** Reads a log block of Avro records, the usual form of updates. */
 final class AvroSource extends LogSource {
     private static final CacheType<FileIdentity.Part, ImmutableLongArray> RECORD_OFFSETS = new CacheType<>(
             "logRecordOffsets", (block, offsets) -> block.retainedBytes() + (long) Long.BYTES * offsets.length());
     private static final int STREAMED_PAGE_BYTES = 4 << 20;
-    private static final int RECORDS_PER_SOUGHT = 256;
-    // Blocks repeat a few schemas, which AvroSchemas hands out as the same instances.
+    private static final int MIN_RECORDS_PER_SEEK = 256;
+    // Converting a schema is costly, and many blocks have the same one. AvroSchemas returns one instance for equal
+    // schemas, so the instance can serve as the key.
     private static final Cache<Schema, HudiType> TYPES =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
@@ -59,9 +60,10 @@ final class AvroSource extends LogSource {
         int wanted = records.map(RoaringBitmap::getCardinality).orElse(rowCount());
         RecordDecoder decoder =
                 new RecordDecoder(block().requireSchema(), binder().bind(columns), Math.min(wanted, pageRows));
+        // Seeking pays for a few scattered records, and only if the offsets that it needs can be cached.
         if (records.isPresent()
                 && wanted <= PAGE_ROWS
-                && (wanted - 1L) * RECORDS_PER_SOUGHT < rowCount()
+                && (wanted - 1L) * MIN_RECORDS_PER_SEEK < rowCount()
                 && wanted > 0
                 && records.get().last() >= wanted
                 && origin.context().options().mergeCache()) {
@@ -84,7 +86,7 @@ final class AvroSource extends LogSource {
         };
     }
 
-    /** Reads just a few records, by their cached offsets. */
+    /** Reads a few records directly at their cached offsets, without walking through the records before them. */
     private PageStream seek(RecordDecoder decoder, RoaringBitmap records) {
         ImmutableLongArray offsets = origin.context().mergeCache(RECORD_OFFSETS).get(part(), this::readOffsets);
         for (int record : records) {
@@ -94,7 +96,7 @@ final class AvroSource extends LogSource {
         return PageStream.of(decoder.flush());
     }
 
-    /** Where each record starts, and where the last ends. */
+    /** Returns the offset of each record, followed by the offset at which the last one ends. */
     private ImmutableLongArray readOffsets() {
         RecordFrames frames = new RecordFrames(content());
         long[] offsets = new long[frames.count() + 1];

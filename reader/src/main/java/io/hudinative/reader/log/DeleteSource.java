@@ -28,7 +28,10 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A delete block, as rows that have a key and ordering values in the types of the table's ordering fields. */
+/**
+ * Reads a delete block as rows. Each row has a record key and ordering values, converted to the types of the table's
+ * ordering fields. The table's other columns are null.
+ */
 final class DeleteSource extends LogSource {
     DeleteSource(Origin origin) {
         super(origin);
@@ -74,12 +77,13 @@ final class DeleteSource extends LogSource {
                         types.get(field),
                         values.get(field),
                         converted.map(NullableValue::getValue).orElse(null));
-                // As in Hudi, a value that cannot be compared makes the delete win.
+                // As in Hudi, a delete whose ordering value cannot be compared always wins.
                 comparable &= converted.isPresent()
                         || parts.get(Math.min(field, parts.size() - 1)) == DeleteOrdering.Plain.PLAIN;
             }
             BooleanType.BOOLEAN.writeBoolean(plain, !comparable);
-            // Writers make this form of a java.sql.Timestamp, which they have made of whole milliseconds.
+            // Writers pass such a time through a java.sql.Timestamp that they create from whole milliseconds, so a time
+            // without microseconds may have lost them.
             BooleanType.BOOLEAN.writeBoolean(
                     rounded, value instanceof DeleteOrdering.Micros(long micros) && micros % 1000 == 0);
         });
@@ -100,7 +104,11 @@ final class DeleteSource extends LogSource {
                                 records.get().toArray(), 0, records.get().getCardinality()));
     }
 
-    /** Writers wrap the same column's values in different ways, and the column may have been promoted since. */
+    /**
+     * Converts a delete's ordering value to the ordering field's type, or returns empty if that is impossible.
+     * Different writers store the same column's values as different types, and the column's type may have changed
+     * since.
+     */
     private static Optional<NullableValue> convert(DeleteOrdering value, HudiType type) {
         Type trinoType = TrinoTypes.of(type);
         return switch (value) {

@@ -36,13 +36,16 @@ import java.util.function.Supplier;
 import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** One log block, as rows of the table's columns. */
+/**
+ * Reads one log block as rows of the table's columns. A log block holds updates or deletes that a commit made to a file
+ * group. Columns that have been decoded whole are kept for this read, and cached for later queries.
+ */
 public abstract sealed class LogSource implements StoredRows permits AvroSource, DeleteSource, ParquetSource {
-    /** A column that is true for the entries of a delete block that carry no ordering value, and null elsewhere. */
+    /** A column of a delete block that is true for deletes without a comparable ordering value, which always win. */
     public static final ColumnReference PLAIN_DELETE =
             ColumnReference.of(HudiField.of("$plain_delete", HudiType.of(HudiType.Kind.BOOLEAN)));
 
-    /** A column that is true for the entries of a delete block whose ordering time may have lost its microseconds. */
+    /** A column of a delete block that is true for deletes whose ordering time may have been cut to milliseconds. */
     public static final ColumnReference ROUNDED_DELETE =
             ColumnReference.of(HudiField.of("$rounded_delete", HudiType.of(HudiType.Kind.BOOLEAN)));
 
@@ -61,8 +64,10 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
     record Origin(ReadContext context, SliceLogs logs, String partition, OpenLogFile file, LogBlock block) {}
 
     /**
-     * @param written the column under its name at the time, which tells a column from a dropped one of the same name
-     * @param ordering of a delete block, whose values mean nothing without the fields that they are of
+     * @param written the column as it was named when the block was written, which tells it from a dropped column of the
+     *     same name
+     * @param ordering the table's ordering fields if this is a delete block, whose ordering values do not name their
+     *     fields
      */
     private record ColumnKey(
             FileIdentity.Part block, ColumnReference column, HudiField written, List<ColumnReference> ordering) {}
@@ -73,13 +78,13 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
 
     abstract int readCount();
 
-    /** How much of the file it holds while it streams, beyond what its reader reports. */
+    /** Returns how many bytes of the file {@link #decode} buffers without reporting them to Trino itself. */
     abstract long bufferBytes();
 
-    /** Streams the records from the file. */
+    /** Decodes the given records, or all of them, from the file, bypassing the cache. */
     abstract PageStream decode(List<ColumnReference> columns, Optional<RoaringBitmap> records, int pageRows);
 
-    /** Whether its records have the column at all. Those of a partial block have only some. */
+    /** Returns whether the block stores the column. A partial block stores only the columns that were updated. */
     public abstract boolean has(ColumnReference column);
 
     public LogBlock block() {
@@ -117,7 +122,10 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
         return count;
     }
 
-    /** The base row of each entry, or none unless the block has a valid one for each. */
+    /**
+     * Returns the row of the base file that each entry updates or deletes, in ascending order. Hudi can record these in
+     * the block's header. The array is empty unless the header has a valid row of this base file for every entry.
+     */
     public int[] positions(StoredRows base) {
         if (positions != null) {
             return positions;
@@ -132,7 +140,10 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
         return rows;
     }
 
-    /** Whether its header has {@link #positions}, which may yet prove invalid. */
+    /**
+     * Returns whether the header has {@link #positions} for this base file. Unlike {@link #hasPositions}, this reads
+     * nothing of the base file, so the positions may still prove invalid.
+     */
     public boolean claimsPositions(StoredRows base) {
         return block().positions()
                 .filter(recorded -> recorded.baseInstant().equals(base.instant()))
@@ -157,17 +168,20 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
         return blocks.stream().mapToLong(LogSource::rowCount).sum();
     }
 
-    /** Decodes, in one pass, those of the columns that are not at hand. Logs past the budget are left to be streamed. */
+    /**
+     * Decodes those of the columns that are not yet in memory, in one pass, and caches them. This does nothing if the
+     * slice's logs exceed the merge budget, as they are then streamed.
+     */
     public void load(List<ColumnReference> columns) {
         if (!origin.logs().fitsMemory()) {
             return;
         }
         List<ColumnReference> missing =
-                columns.stream().distinct().filter(column -> !atHand(column)).toList();
+                columns.stream().distinct().filter(column -> !isDecoded(column)).toList();
         if (missing.isEmpty()) {
             return;
         }
-        // A compressed block can decode to many times its size, so it is accounted, and given up, page by page.
+        // A compressed block can decode to many times its size, so the budget is checked after every page.
         Optional<Page> page;
         try (Reservation memory = origin.context().reserve(LogSource.class)) {
             page = parse(() -> decode(missing, Optional.empty(), Math.max(1, rowCount()))
@@ -183,7 +197,7 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
         }
     }
 
-    private boolean atHand(ColumnReference column) {
+    private boolean isDecoded(ColumnReference column) {
         if (!decoded.containsKey(column)) {
             origin.context().mergeCache(COLUMNS).getIfPresent(key(column)).ifPresent(cached -> keep(column, cached));
         }
@@ -203,17 +217,17 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
                 deletes() ? origin.context().definition().merge().orderingFields() : List.of());
     }
 
-    /** Every record, in as few pages as memory allows. */
+    /** Reads every record: as one page if the logs fit in memory, and otherwise as a stream. */
     public PageStream readAll(List<ColumnReference> columns) {
         load(columns);
-        return origin.logs().fitsMemory() && columns.stream().allMatch(this::atHand)
+        return origin.logs().fitsMemory() && columns.stream().allMatch(this::isDecoded)
                 ? PageStream.of(page(columns))
                 : stream(columns, Optional.empty());
     }
 
-    /** The given records, in order: from memory if their columns are at hand, and otherwise from the file. */
+    /** Reads the given records in order: from memory if the columns have been decoded, and otherwise from the file. */
     public PageStream read(List<ColumnReference> columns, RoaringBitmap records) {
-        if (!columns.stream().allMatch(this::atHand)) {
+        if (!columns.stream().allMatch(this::isDecoded)) {
             return stream(columns, Optional.of(records));
         }
         Page all = page(columns);
@@ -269,7 +283,7 @@ public abstract sealed class LogSource implements StoredRows permits AvroSource,
                 .onClose(memory::close);
     }
 
-    /** Gives what a parser rejects the name of this block's file. */
+    /** Runs a parser, and reports malformed data as damage to this block's log file. */
     public <T> T parse(Supplier<T> parser) {
         return origin.context().table().parse(origin.file().file().path(), parser);
     }

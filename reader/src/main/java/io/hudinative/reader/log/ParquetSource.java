@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A Parquet data block: a whole Parquet file inside the log. */
+/** Reads a Parquet data block, which is a complete Parquet file embedded in the log. */
 final class ParquetSource extends LogSource {
     private final ParquetFile file;
 

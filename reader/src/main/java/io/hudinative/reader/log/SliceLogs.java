@@ -15,12 +15,15 @@ import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import java.util.List;
 
-/** The blocks of a slice's logs that count. Logs that fit the merge budget are decoded whole; larger ones are streamed. */
+/**
+ * Opens a slice's log files, and picks the blocks that belong to the snapshot. Blocks of failed, rolled back or later
+ * commits are left out. Logs that fit the merge budget are decoded whole, and larger ones are streamed.
+ */
 public final class SliceLogs implements AutoCloseable {
     private static final int MAX_FETCHED_BYTES = 1 << 30;
-    // Enough for the positions of 50,000 records.
-    private static final int END_BYTES = 128 << 10;
-    // Their bytes, their decoded columns and the fold are all held at once.
+    // This much is fetched from each end of a log. It is enough for a header with the positions of 50,000 records.
+    private static final int HEAD_AND_TAIL_BYTES = 128 << 10;
+    // A merge holds the logs' bytes, their decoded columns and its own state at the same time.
     private static final int HELD_BYTES_PER_LOG_BYTE = 2;
 
     private final ReadContext context;
@@ -33,14 +36,17 @@ public final class SliceLogs implements AutoCloseable {
     private long heldBytes;
     private List<LogSource> blocks;
 
-    /** How much of the logs is wanted. */
+    /** Says how much of the logs the caller expects to read, which decides how they are fetched. */
     public enum Access {
         ALL_RECORDS,
-        /** Or only the blocks' headers. */
+        /** Only some records, or only the blocks' headers, will be read. */
         FEW_RECORDS
     }
 
-    /** At the lengths that the logs have now. */
+    /**
+     * Opens the logs at their current lengths. Before table version 8, a log can be appended to, so the length that the
+     * slice records may be out of date.
+     */
     public static SliceLogs open(ReadContext context, FileSlice slice, Access access) {
         return new SliceLogs(context, slice, withRealLengths(context, slice), access);
     }
@@ -71,15 +77,15 @@ public final class SliceLogs implements AutoCloseable {
         return logs;
     }
 
-    /** In the order in which they apply. */
+    /** Returns the snapshot's blocks, oldest first. */
     public List<LogSource> blocks() {
         if (blocks == null) {
-            // Only files that are not cached are read, and those are worth overlapping.
+            // Files whose block lists are not cached have to be read, so they are read in parallel.
             List<OpenLogFile> unread =
                     files.stream().filter(file -> !file.scanned()).toList();
             context.table().parallel().forEach(unread, file -> {
                 if (access == Access.FEW_RECORDS) {
-                    file.fetchEnds(END_BYTES, END_BYTES);
+                    file.fetchEnds(HEAD_AND_TAIL_BYTES, HEAD_AND_TAIL_BYTES);
                 }
                 file.blocks();
             });
@@ -94,7 +100,7 @@ public final class SliceLogs implements AutoCloseable {
         return blocks;
     }
 
-    /** Fetches the files of these blocks at the same time, each with one request, if the logs fit the budget. */
+    /** Fetches the files of these blocks in parallel, each with one request, if the logs fit the merge budget. */
     public void fetch(List<LogSource> wanted) {
         if (fitsMemory() && logs.stream().allMatch(log -> log.length() <= MAX_FETCHED_BYTES)) {
             context.table()
@@ -109,7 +115,10 @@ public final class SliceLogs implements AutoCloseable {
         }
     }
 
-    /** A log that is shorter than recorded is whole if it holds as many entries as its commits wrote. */
+    /**
+     * Fails if a log has lost records. A log that is shorter than its commits recorded is still accepted if it holds as
+     * many entries as they wrote, because the recorded length can be too high.
+     */
     private void checkWhole(LogFile log) {
         long expected = log.entriesInDoubt();
         if (expected == 0) {
@@ -145,18 +154,21 @@ public final class SliceLogs implements AutoCloseable {
         };
     }
 
-    /** It stops holding once compressed blocks have decoded to more than the budget. */
+    /**
+     * Returns whether the logs may be decoded whole. That can become false during a read, once compressed blocks have
+     * decoded to more than the budget.
+     */
     public synchronized boolean fitsMemory() {
         return fitsMemory && heldBytes <= context.options().mergeMemoryBytes();
     }
 
-    /** Whether so many more decoded bytes fit the budget. After a no, the logs are streamed. */
+    /** Returns whether this many more decoded bytes fit the budget. After one refusal, the logs are always streamed. */
     synchronized boolean admits(long bytes) {
         fitsMemory &= heldBytes + bytes <= context.options().mergeMemoryBytes();
         return fitsMemory;
     }
 
-    /** Accounts for decoded records that stay referenced until this is closed. */
+    /** Reports decoded data that stays in memory until these logs are closed. */
     synchronized void hold(long bytes) {
         heldBytes += bytes;
         memory.setBytes(

@@ -11,7 +11,10 @@ import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.block.VariableWidthBlockBuilder;
 import java.util.stream.IntStream;
 
-/** Gives a log's text of few distinct values the form that Parquet gives it. That is smaller to cache, and the engine filters and groups it by entry. */
+/**
+ * Dictionary-encodes a log's text column if it has few distinct values, as Parquet does for base files. The result is
+ * smaller to cache, and Trino filters and groups it once for each distinct value.
+ */
 final class TextDictionary {
     private static final int MAX_ENTRIES = 1024;
     private static final int ROWS_PER_ENTRY = 16;
@@ -25,7 +28,7 @@ final class TextDictionary {
         int limit = Math.min(MAX_ENTRIES, texts.getPositionCount() / ROWS_PER_ENTRY);
         KeyTable distinct = new KeyTable(limit);
         int[] ids = new int[texts.getPositionCount()];
-        // The first entry is the null, if there is one.
+        // If the column has nulls, the dictionary's first entry is null.
         int first = texts.hasNull() ? 1 : 0;
         for (int position = 0; position < ids.length; position++) {
             if (!texts.isNull(position)) {

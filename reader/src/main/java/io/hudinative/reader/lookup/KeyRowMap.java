@@ -11,18 +11,20 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Finds the rows of a base file or log block that may hold a key, in six bytes a row. It keeps a fingerprint and not
- * the key, so it never misses a row, but now and then names one too many.
+ * A hash index from a column's values to their rows in one base file or log block, in six bytes a row. It stores a
+ * fingerprint of each value and not the value, so it never misses a row, but occasionally names an extra one.
  */
 final class KeyRowMap implements Retained {
     private static final int MAX_REPEATS_IN_SLOTS = 4;
 
     private final int[] slots;
-    // An entry is a fingerprint in its high bits, and the row number plus one in the rest.
+    // A slot holds the row number plus one in the bits of this mask, and a fingerprint in the remaining high bits.
     private final int rowMask;
-    // By row, more of its fingerprint. Without it, every file would seem to hold some of a large join's keys.
+    // This holds eight more bits of fingerprint for each row. Without them, a join to many keys would get false matches
+    // in every file.
     private final byte[] checks;
-    // The further rows of keys that repeat a lot, by hash. In the slots, each would have to walk past all the others.
+    // The extra rows of values that repeat often are kept here, by hash. In the slots they would form one long chain,
+    // which each insert would have to walk.
     private final Long2ObjectMap<RoaringBitmap> repeats = new Long2ObjectOpenHashMap<>(0);
 
     KeyRowMap(int rowCount) {

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.merge;
 
-/** What a log entry does to its key. */
+/** What a log entry, which is a record or a delete, does to the row with its key. */
 enum EntryKind {
     RECORD,
-    /** A record of a partial block. */
+    /** A record that holds only the columns that were updated. */
     PARTIAL_RECORD,
-    /** A record that a delete marker matches. */
+    /** A record that stands for a delete, for example because its {@code _hoodie_is_deleted} is true. */
     MARKED_DELETE,
-    /** An entry of a delete block that has an ordering value. */
+    /** An entry of a delete block that has an ordering value, and so can lose to a version with a greater one. */
     VALUED_DELETE,
-    /** As {@link #VALUED_DELETE}, with a time that was cut to milliseconds. It ties with every time of its millisecond. */
+    /** A {@link #VALUED_DELETE} whose time was cut to milliseconds, and so ties with every time in that millisecond. */
     ROUNDED_DELETE,
-    /** A delete with no ordering value, which wins however late it is. */
+    /** A delete without an ordering value, which removes the row whatever the row's ordering value is. */
     PLAIN_DELETE;
 
     boolean delete() {

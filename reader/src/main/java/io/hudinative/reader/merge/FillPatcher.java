@@ -22,10 +22,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Takes each top-level field from the first version that has a value for it, column by column. */
+/**
+ * Combines the versions of a row under partial updates. Each top-level column takes its value from the first version in
+ * the patch's chain that has one. For example, if an update sets only {@code fare}, the other columns come from the
+ * base row.
+ */
 record FillPatcher(MergeRules rules, MergeRules.Fill fill, List<ColumnReference> columns) implements RowPatcher {
 
-    /** Whole columns: a null inside a struct is a value, and only a null struct is filled. */
+    /**
+     * Returns whole top-level columns even where the query wants a subfield, because only a null struct is filled from
+     * another version. A null inside a struct counts as a value.
+     */
     @Override
     public List<ColumnReference> sourceColumns() {
         return columns.stream().map(column -> ColumnReference.of(column.root())).toList();
@@ -70,12 +77,12 @@ record FillPatcher(MergeRules rules, MergeRules.Fill fill, List<ColumnReference>
         return Blocks.dereference(result.build(), column.depth());
     }
 
-    /** The value that stands for "not written", if there is one for this field. */
+    /** Returns the value that means "not written" for this field under the table's fill rule, if there is one. */
     private Optional<Block> placeholder(HudiField field, Type type) {
         return switch (fill) {
             case NONE -> Optional.empty();
             case NULLS -> Optional.of(type.createNullBlock());
-            // Hudi never finds a struct equal to its default, and only a part of it may have been read.
+            // Hudi never treats a struct as equal to its default, and we may have read only some of its fields.
             case DEFAULTS ->
                 Optional.of(DeclaredDefaults.of(field))
                         .filter(value -> value.isNull(0) || !field.type().namedFields());

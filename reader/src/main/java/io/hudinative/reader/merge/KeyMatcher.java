@@ -18,7 +18,7 @@ import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.connector.SourcePage;
 import java.util.List;
 
-/** Matches by record key, probing the logs' keys with the base file's key column. */
+/** Matches versions by record key. It collects the logs' keys, and then searches the base file for them. */
 final class KeyMatcher implements RowMatcher {
     private final ReadContext context;
     private final RecordKeyColumn keyColumn;
@@ -49,7 +49,7 @@ final class KeyMatcher implements RowMatcher {
         });
     }
 
-    /** Where a base file repeats a key, Hudi gives the log entry to the first such row. */
+    /** If a base file repeats a key, Hudi applies the log entry to the first of those rows, and so does this. */
     @Override
     public int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount) {
         // One thread is enough, as the query's other splits keep the other cores busy.

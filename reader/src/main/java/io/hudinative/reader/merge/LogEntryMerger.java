@@ -10,10 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Folds log entries per key, and then settles each key against its base row.
+ * Applies the table's merge rules. It first reduces each key's log entries to a winner, and then settles the winner
+ * against the key's base row. It tracks only where the versions are stored, and their ordering values.
  *
- * <p>A key's state is a chain of entries. Mostly that is one entry, the winner. Where the winner takes fields from the
- * losers they follow it, in the order in which they are asked. Under a payload class it is all entries, oldest first.
+ * <p>A key's state is a linked chain of entries. Usually that is just the winner. Under partial updates, the losers
+ * that the winner may take columns from follow it, in order of precedence. Under a custom payload class, the chain
+ * holds every entry, oldest first, as only that class can merge them.
  */
 final class LogEntryMerger {
     static final int BASE = -1;
@@ -24,13 +26,13 @@ final class LogEntryMerger {
     private final boolean custom;
     private final boolean fills;
 
-    // Per entry.
+    // These are indexed by entry.
     private final IntArrayList blocks;
     private final IntArrayList records;
     private final IntArrayList successors;
     private final List<EntryKind> kinds;
     private final OrderingValues ordering;
-    // Per key.
+    // These are indexed by key, and hold the first and last entry of its chain.
     private final IntArrayList heads;
     private final IntArrayList tails;
 
@@ -56,12 +58,16 @@ final class LogEntryMerger {
         return ordering;
     }
 
-    /** The entry that leads a key, as an index into {@link #ordering}. */
+    /** Returns the key's winning entry, which is also its index in {@link #ordering}. */
     int winner(int key) {
         return heads.getInt(key);
     }
 
-    /** @param key a known key's number, or {@link #keyCount} for a new one */
+    /**
+     * Adds a log entry. Entries must be added oldest first.
+     *
+     * @param key the number of a known key, or {@link #keyCount} for a new one
+     */
     void add(int key, int block, int record, EntryKind kind, Block[] orderingColumns, int position) {
         int entry = newEntry(block, record, kind);
         if (ordered) {
@@ -89,14 +95,19 @@ final class LogEntryMerger {
         return alwaysWins(kind(older)) || !losesTo(newer, ordering, older);
     }
 
-    /** Whether an older version, whose value is in that list, has the greater ordering value. */
+    /**
+     * Returns whether the entry loses to an older version, whose ordering value is at {@code index} in {@code values}.
+     */
     boolean losesTo(int entry, OrderingValues values, int index) {
         return kind(entry) == EntryKind.ROUNDED_DELETE
                 ? values.inLaterMillisecond(index, ordering, entry)
                 : values.compare(index, ordering, entry) > 0;
     }
 
-    /** Such a delete also loses to whatever follows it. */
+    /**
+     * Returns whether this kind of entry wins whatever the ordering values are. Only deletes do, and they in turn lose
+     * to any later record.
+     */
     private boolean alwaysWins(EntryKind kind) {
         return switch (kind) {
             case PLAIN_DELETE -> true;
@@ -106,12 +117,15 @@ final class LogEntryMerger {
         };
     }
 
-    /** Whether a base row with a greater ordering value would beat this key's winner. */
+    /** Returns whether this key's winner would lose to a base row with a greater ordering value. */
     boolean canLose(int key) {
         return ordered && !alwaysWins(kind(heads.getInt(key)));
     }
 
-    /** Returns whether the base row is dead, that is, not to be returned as it stands. */
+    /**
+     * Settles a key against its base row, and returns whether that row is dead. A dead row is left out of the base
+     * file's scan, though it may still supply columns to a patched row.
+     */
     boolean settle(int key, int row, boolean baseWins) {
         int head = heads.getInt(key);
         if (custom || (baseWins && fills && !kind(head).delete() && fillsFromLate())) {
@@ -130,7 +144,7 @@ final class LogEntryMerger {
         return true;
     }
 
-    /** Hands over what is left of each key. */
+    /** Adds the outcome for each key to the result: a live log record, a chain to be patched, or nothing. */
     void finish(ResolvedSlice.Builder result) {
         for (int key = 0; key < heads.size(); key++) {
             int head = heads.getInt(key);
@@ -161,7 +175,10 @@ final class LogEntryMerger {
         return incomplete(tail) && !kind(late).delete() && fillsFromLate();
     }
 
-    /** Before table version 9, Debezium's payload drops a late record whole. */
+    /**
+     * Returns whether a record that loses may still fill the winner's missing columns. Before table version 9,
+     * Debezium's payload class drops such a record entirely.
+     */
     private boolean fillsFromLate() {
         return rules.ordering() != MergeRules.Ordering.VALUES_EXCEPT_DELETE_BLOCKS;
     }

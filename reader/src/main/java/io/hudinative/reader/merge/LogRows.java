@@ -22,7 +22,10 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows that a resolved slice has from its logs: the live records, and then the patched rows. */
+/**
+ * Reads the rows that a resolved slice gets from its logs: first the live records, which are returned as they are
+ * stored, and then the patched rows, which are combined from several versions.
+ */
 public record LogRows(
         ReadContext context,
         FileSlice slice,
@@ -31,7 +34,7 @@ public record LogRows(
         ResolvedSlice resolved,
         List<ColumnReference> columns) {
     private static final int PATCHES_PER_BATCH = 8192;
-    // Each batch reads streamed logs anew, so there its size is a trade against memory.
+    // Logs that are streamed are read again for every batch, so their batches are larger, at the cost of memory.
     private static final int STREAMED_PATCHES_PER_BATCH = 65_536;
 
     /** Gives a place of a log record, or a negative number if the record has none. */
@@ -39,7 +42,10 @@ public record LogRows(
         int of(RowPlace place, int block, int record);
     }
 
-    /** @param keys if given, a block's records that may have a wanted key. Rows with other keys may be left out */
+    /**
+     * @param keys for a lookup, gives the records of the n-th block that may have a wanted key. Rows with other keys
+     *     may then be left out
+     */
     public PageStream read(Optional<IntFunction<RoaringBitmap>> keys) {
         List<LogSource> blocks = logs.blocks();
         List<ColumnReference> data = RowPlace.dataColumns(columns);
@@ -58,8 +64,8 @@ public record LogRows(
             LogSource block = blocks.get(index);
             RoaringBitmap live = resolved.live().get(index);
             if (keys.isPresent()) {
-                boolean matters = patches.count() > 0 || !live.isEmpty();
-                candidates.add(matters ? keys.get().apply(index) : new RoaringBitmap());
+                boolean hasRows = patches.count() > 0 || !live.isEmpty();
+                candidates.add(hasRows ? keys.get().apply(index) : new RoaringBitmap());
             }
             RoaringBitmap wanted = keys.isPresent() ? RoaringBitmap.and(live, candidates.get(index)) : live;
             if (!wanted.isEmpty()) {

@@ -24,7 +24,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-/** The columns that the merge needs of one log block, whatever the query asks for, and what they say of each entry. */
+/**
+ * The columns that the merge needs of one log block, whatever the query selects: the key, the ordering fields, and the
+ * columns that mark deletes.
+ */
 final class MergeColumns {
     private final MergeRules rules;
     private final LogSource block;
@@ -32,7 +35,7 @@ final class MergeColumns {
     private final List<ColumnReference> columns = new ArrayList<>();
     private final int firstOrdering;
 
-    /** @param keyColumns empty where the merge goes by position */
+    /** @param keyColumns the columns of the record key, or none if the merge matches rows by position */
     MergeColumns(MergeRules rules, LogSource block, List<ColumnReference> keyColumns) {
         this.rules = rules;
         this.block = block;
@@ -48,7 +51,7 @@ final class MergeColumns {
                         : Lists.transform(markers, MergeRules.DeleteMarker::column));
     }
 
-    /** The key columns come first. */
+    /** Returns the columns to read, starting with the key columns. */
     List<ColumnReference> columns() {
         return columns;
     }
@@ -57,7 +60,7 @@ final class MergeColumns {
         return Blocks.of(page, firstOrdering, rules.orderingFields().size());
     }
 
-    /** The {@link EntryKind} of each position. */
+    /** Returns the kind of each entry of a page of the {@link #columns}. */
     EntryKind[] kinds(SourcePage page) {
         EntryKind[] kinds = new EntryKind[page.getPositionCount()];
         int firstFlag = firstOrdering + rules.orderingFields().size();
@@ -94,7 +97,10 @@ final class MergeColumns {
                 !values.isNull(position) && marker.values().contains(ValueText.of(type, trinoType, values, position));
     }
 
-    /** Hudi cannot tell the int 0 from no value. */
+    /**
+     * Returns whether a record has no ordering value. Hudi uses the int 0 to mean "none", so a real 0 counts as none
+     * too.
+     */
     private boolean lacksOrdering(SourcePage page, int position) {
         if (rules.orderingFields().size() != 1) {
             return false;

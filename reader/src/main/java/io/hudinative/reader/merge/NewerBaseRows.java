@@ -14,9 +14,16 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Finds the keys whose base row has a greater ordering value than their log entry. */
+/**
+ * Finds the keys whose base row beats their log entry. That happens when an update arrives late, with a lower ordering
+ * value than the row that it would replace.
+ */
 record NewerBaseRows(MergeRules rules, BaseFileReader base, RowSelection candidates) {
-    /** @param rows the base row of each key */
+    /**
+     * Returns the numbers of the keys whose base row wins.
+     *
+     * @param rows the base row of each key, or {@link RowMatcher#NONE}
+     */
     BitSet baseWins(LogEntryMerger merger, int[] rows) {
         BitSet baseWins = new BitSet();
         OrderingValues logValues = merger.ordering();
@@ -31,13 +38,15 @@ record NewerBaseRows(MergeRules rules, BaseFileReader base, RowSelection candida
         if (least == RowMatcher.NONE) {
             return baseWins;
         }
-        // Updates are mostly newer than all of the base file, which its statistics show without a read.
+        // Only base rows above the least ordering value in the logs can win. Usually there are none, and Parquet's
+        // statistics show that without reading the column.
         List<ColumnReference> scanned = RowPlace.withNumber(rules.orderingFields());
         try (PageStream scan = base.scan(scanned, logValues.greaterThan(least), candidates)) {
             SourcePage page = scan.next();
             if (page == null) {
                 return baseWins;
             }
+            // Each element packs a base row above its key's number, so sorting puts them in the order of the scan.
             long[] contested = IntStream.range(0, rows.length)
                     .filter(key -> rows[key] != RowMatcher.NONE && merger.canLose(key))
                     .mapToLong(key -> (long) rows[key] << 32 | key)

@@ -28,7 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A list of ordering values, each as one number or one run of bytes that sorts as the value does. Null sorts first. */
+/**
+ * A list of ordering values, which decide the winner among the versions of a row. Each is encoded as one long or as one
+ * byte string that sorts as the value does, so comparing needs no Trino types. Null sorts first.
+ */
 final class OrderingValues {
     private final List<ColumnReference> fields;
     private final List<Type> types;
@@ -46,7 +49,7 @@ final class OrderingValues {
         this.numeric = types.size() == 1 && types.getFirst().getJavaType().isPrimitive();
     }
 
-    /** @param columns one block per ordering field */
+    /** Appends the ordering value of one row, given one block for each ordering field. */
     void add(Block[] columns, int position) {
         if (numeric) {
             numbers.add(columns[0].isNull(position) ? Long.MIN_VALUE : number(0, columns[0], position));
@@ -95,7 +98,10 @@ final class OrderingValues {
         bytes.writeLong(Long.reverseBytes(value ^ Long.MIN_VALUE));
     }
 
-    /** Before another field, text is escaped and ended, so that a prefix sorts first whatever follows it. */
+    /**
+     * Writes text. If another field follows, zero bytes are escaped and the text is terminated, so that ("a", "z")
+     * sorts before ("ab", "a").
+     */
     private void writeText(Slice text, boolean last) {
         if (last) {
             bytes.writeBytes(text);
@@ -132,12 +138,15 @@ final class OrderingValues {
                 .compareTo(start, length, other.bytes.getUnderlyingSlice(), otherStart, otherLength);
     }
 
-    /** For the values of one timestamp field. */
+    /** Compares two times by their milliseconds alone. The only ordering field must be a timestamp. */
     boolean inLaterMillisecond(int index, OrderingValues other, int otherIndex) {
         return floorDiv(numbers.getLong(index), 1000) > floorDiv(other.numbers.getLong(otherIndex), 1000);
     }
 
-    /** Covers every row that has a greater value than this one. */
+    /**
+     * Returns a predicate that every row with a greater ordering value satisfies. It is "all" for types where no range
+     * can say that.
+     */
     TupleDomain<ColumnReference> greaterThan(int index) {
         Type type = types.getFirst();
         Optional<Range> range = Optional.empty();

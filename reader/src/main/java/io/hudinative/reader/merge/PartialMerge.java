@@ -33,18 +33,23 @@ import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A key's fate depends on its own entries alone. So a slice that was resolved without its newest log blocks needs only
- * their keys resolved again, and a lookup needs only its own.
+ * Restricts a merge to some of a slice's keys. That is sound because the outcome for a key depends only on that key's
+ * own versions.
  *
- * @param records for each earlier block, its entries with those keys
- * @param baseRows at least the base rows with those keys
+ * <p>There are two uses. After a commit adds log blocks to a slice whose result is cached, only the keys of the new
+ * blocks are resolved again. And a first lookup resolves only the keys that it wants.
+ *
+ * @param earlier the result that holds for all other keys. For a lookup, it is empty
+ * @param records for each earlier block, exactly its entries with the selected keys. All entries of later blocks are
+ *     selected
+ * @param baseRows at least the base rows with the selected keys
  */
 public record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, RowSelection baseRows) {
-    // Past these, picking entries and rows out costs as much as taking all.
+    // Beyond these ratios, picking out single entries and rows costs as much as reading all of them.
     private static final int EARLIER_ENTRIES_PER_NEW = 2;
     private static final int BASE_ROWS_PER_PICKED = 256;
 
-    /** Whether the blocks continue those of the earlier result, and add little enough. */
+    /** Returns whether the blocks start with those of the earlier result, and add few enough entries to them. */
     static boolean worthExtending(ResolvedSlice earlier, List<LogSource> blocks, long maxNewEntries) {
         int known = earlier.blocks().size();
         if (known > blocks.size()
@@ -133,12 +138,12 @@ public record PartialMerge(ResolvedSlice earlier, List<RoaringBitmap> records, R
                 : RowSelection.ALL;
     }
 
-    /** Empty for a new block, all of whose entries count. */
+    /** Returns the selected entries of a block, or empty for a new block, all of whose entries are selected. */
     Optional<RoaringBitmap> recordsOf(int block) {
         return block < records.size() ? Optional.of(records.get(block)) : Optional.empty();
     }
 
-    /** The earlier result, without the log rows of the keys that are resolved again. */
+    /** Returns a copy of the earlier result, without the log records and patches of the selected keys. */
     ResolvedSlice.Builder unaffected(int blockCount) {
         ResolvedSlice.Builder result = new ResolvedSlice.Builder(blockCount);
         result.dead().or(BitSetUtil.bitsetOf(earlier.dead()));

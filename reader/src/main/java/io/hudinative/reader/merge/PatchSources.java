@@ -17,16 +17,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The versions that a batch of patches is made of, read from the base file and the logs. */
+/** Reads, from the base file and the logs, the versions that one batch of patched rows is made of. */
 final class PatchSources {
     private final List<LogSource> blocks;
     private final Patches patches;
     private final int[] batch;
-    // Indexed by block plus one, the base file being first.
+    // In both arrays, index 0 is the base file, and index n + 1 is log block n.
     private final int[][] records;
     private final Page[] pages;
 
-    /** @param scanning whether later batches will want the other records of the same blocks */
+    /**
+     * @param scanning whether later batches will need other records of the same blocks, so that decoding them whole
+     *     pays
+     */
     PatchSources(
             List<LogSource> blocks,
             Optional<BaseFileReader> base,

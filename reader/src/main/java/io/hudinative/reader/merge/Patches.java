@@ -8,7 +8,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The rows that are made of several versions, each as its chain of sources. See {@link LogEntryMerger}. */
+/**
+ * The rows that have to be combined from several versions, under partial updates or a custom payload class. Each such
+ * row is a patch, and each version that it draws on is a source: a base row or a log entry. The sources of a patch are
+ * consecutive, in the order that {@link LogEntryMerger} describes.
+ */
 public final class Patches {
     private final IntArrayList starts = IntArrayList.of(0);
     private final IntArrayList blocks = new IntArrayList();
@@ -36,12 +40,15 @@ public final class Patches {
         return starts.size() - 1;
     }
 
-    /** The index of a patch's first source. */
+    /** Returns the index of a patch's first source. */
     int start(int patch) {
         return starts.getInt(patch);
     }
 
-    /** One of a patch's sources that lies in a log. Every patch has one, and all its sources have one key. */
+    /**
+     * Returns the first of a patch's sources that is in a log. Every patch has one, and all its sources have the same
+     * key.
+     */
     int logSource(int patch) {
         return block(start(patch)) == LogEntryMerger.BASE ? start(patch) + 1 : start(patch);
     }
@@ -50,7 +57,7 @@ public final class Patches {
         return starts.getInt(patch + 1);
     }
 
-    /** The source's log block, or {@link LogEntryMerger#BASE}. */
+    /** Returns the source's log block, or {@link LogEntryMerger#BASE} if the source is a base row. */
     int block(int source) {
         return blocks.getInt(source);
     }
@@ -63,7 +70,10 @@ public final class Patches {
         return kinds.get(source);
     }
 
-    /** All patches, in the order of their base rows, so that batches of them read the base file once through. */
+    /**
+     * Returns all patches in the order of their base rows, so that successive batches read successive pages of the base
+     * file.
+     */
     int[] inBaseOrder() {
         long[] order = new long[count()];
         for (int patch = 0; patch < order.length; patch++) {

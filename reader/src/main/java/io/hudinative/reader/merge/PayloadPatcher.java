@@ -43,7 +43,10 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 
-/** Merges each key's versions with the table's own payload class, calling it as Hudi 1.2 does. */
+/**
+ * Merges each key's versions with the table's custom payload class, which is the user's own Java code for combining two
+ * Avro records. The calls are the ones that Hudi 1.2 makes, in the same order.
+ */
 final class PayloadPatcher implements RowPatcher {
     private final ReadContext context;
     private final String partition;
@@ -54,7 +57,7 @@ final class PayloadPatcher implements RowPatcher {
     private final Properties properties = new Properties();
     private final GenericDatumReader<GenericRecord> reader;
 
-    /** @param record null for an entry of a delete block */
+    /** @param record the row, or null for a delete that has none, such as an entry of a delete block */
     private record Version(@Nullable GenericRecord record, Comparable<?> ordering, EntryKind kind) {}
 
     PayloadPatcher(ReadContext context, String partition, List<ColumnReference> columns) {
@@ -102,7 +105,7 @@ final class PayloadPatcher implements RowPatcher {
     @Override
     public List<PatchedRows> patch(PatchSources sources) {
         Patches patches = sources.patches();
-        // A payload may return records of another schema than it was given.
+        // A payload class may return records of a different schema than it was given, so each schema has a decoder.
         Map<Schema, RecordDecoder> decoders = new HashMap<>();
         ListMultimap<Schema, Integer> decoded = ArrayListMultimap.create();
         try {
@@ -206,7 +209,7 @@ final class PayloadPatcher implements RowPatcher {
         return payload.orderingValue(values);
     }
 
-    /** In the Java types that Avro gives the same fields of a record. */
+    /** Returns a delete's ordering value, in the Java types that Avro uses for the same fields of a record. */
     private Comparable<?> deleteOrdering(Page page, int position) throws IOException {
         List<Comparable<?>> values = new ArrayList<>();
         for (int channel = schema.getFields().size(); channel < sourceColumns.size(); channel++) {
@@ -231,7 +234,7 @@ final class PayloadPatcher implements RowPatcher {
     }
 
     private RecordDecoder decoder(Schema written) {
-        // The records have the present schema, so no history applies.
+        // The payload class was given records of the current schema, so no renames need to be undone.
         TableDefinition table = context.definition().withoutHistory();
         return new RecordDecoder(
                 written,

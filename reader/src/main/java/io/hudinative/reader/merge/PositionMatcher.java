@@ -13,12 +13,16 @@ import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 
-/** Matches by the base row numbers that the writer recorded, so that no key is read at all. */
+/**
+ * Matches versions by the base row numbers that the writer recorded in the log blocks' headers. No key has to be read,
+ * from the logs or from the base file.
+ */
 final class PositionMatcher implements RowMatcher {
-    // Up to this, an array over all rows is no larger than the rest of the merge, and quicker than a hash table.
+    // With up to this many base rows for each key, an array over all rows is no larger than the rest of the merge's
+    // state, and is faster than a hash table.
     private static final int MAX_ROWS_PER_KEY = 10;
 
-    // One of these has each known row's key plus one.
+    // Only one of these two is in use. It maps a base row to its key's number plus one, so that zero means unknown.
     private final int[] dense;
     private final Int2IntOpenHashMap sparse;
     private final IntArrayList rows;

@@ -13,11 +13,16 @@ import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * What a slice's logs do to it. This does not depend on the query, so queries share it.
+ * The outcome of merging a slice's logs with its base file, as row numbers and without any column values. It does not
+ * depend on the query, so queries share it, and nothing may modify it.
  *
- * @param logs at the lengths that were read
- * @param live for each log block, its records that are rows of the table as they stand
- * @param fill the rule by which patches are filled
+ * @param logs the log files, at the lengths that were read
+ * @param blocks the log blocks that were merged, oldest first
+ * @param dead the rows of the base file that the logs replace or delete
+ * @param live for each log block, the records that are current rows of the table just as they are stored
+ * @param patches the rows that have to be combined from several versions
+ * @param byPosition whether versions were matched by their recorded positions, and not by their keys
+ * @param fill which values of a patched row are taken from other versions
  */
 public record ResolvedSlice(
         List<LogFile> logs,
@@ -28,7 +33,7 @@ public record ResolvedSlice(
         boolean byPosition,
         MergeRules.Fill fill)
         implements Retained {
-    /** It stays the same when the log is appended to. */
+    /** Identifies a log block. Unlike a file identity, it stays the same when the log is appended to. */
     public record BlockId(String logName, long offset, InstantTime instant) {
         static BlockId of(LogSource block) {
             return new BlockId(

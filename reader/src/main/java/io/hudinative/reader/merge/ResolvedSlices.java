@@ -12,9 +12,12 @@ import io.hudinative.reader.context.ReadContext;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Finds the results of merge work in the cache: for a slice, and for the state that its file group last had. */
+/**
+ * Caches the {@link ResolvedSlice} of a slice by the slice's content. It also remembers the last result of each file
+ * group, so that after a commit only the new log blocks need to be merged.
+ */
 public final class ResolvedSlices {
-    // The merge rules and key fields, which each task decodes anew.
+    // Each cache key holds its own copy of the merge rules and key fields, as every task deserializes them anew.
     private static final int RULES_BYTES = 2000;
     private static final CacheType<Key, ResolvedSlice> RESULTS =
             new CacheType<>("resolvedSlices", (_, result) -> RULES_BYTES + result.retainedBytes());
@@ -44,7 +47,11 @@ public final class ResolvedSlices {
         return context.mergeCache(RESULTS).getIfPresent(key);
     }
 
-    /** @param resolver takes the group's last result, if that is still cached */
+    /**
+     * Returns the slice's result, and computes it if it is not cached.
+     *
+     * @param resolver is given the file group's last result, if that is still cached
+     */
     public ResolvedSlice load(Function<Optional<ResolvedSlice>, ResolvedSlice> resolver) {
         return context.mergeCache(RESULTS).get(key, () -> {
             ResolvedSlice resolved = resolver.apply(context.mergeCache(LAST_OF_GROUP)

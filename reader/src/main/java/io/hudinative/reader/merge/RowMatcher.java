@@ -9,22 +9,23 @@ import io.hudinative.reader.parquet.RowSelection;
 import io.trino.spi.connector.SourcePage;
 import java.util.List;
 
-/** Tells which log entries, and which base row, are versions of the same row. */
+/** Decides which log entries, and which base row, are versions of the same row. Such versions share a key number. */
 sealed interface RowMatcher permits KeyMatcher, PositionMatcher {
     int NONE = -1;
 
-    /** What it needs to see of a data block. */
+    /** Returns the columns that {@link #number} needs from a data block. */
     List<ColumnReference> columns();
 
     /**
-     * The number of each entry's key, counting from zero as keys first appear, or {@link #NONE} for another pass's.
+     * Returns the key number of each entry of a page, or {@link #NONE} for an entry that belongs to another pass. Keys
+     * are numbered from zero in the order in which they first appear.
      *
-     * @param positions the block's base rows, if it goes by them
-     * @param firstRecord the index in the block of the page's first entry
+     * @param positions the base row of each entry that is being read from the block, if the merge is by position
+     * @param firstRecord the index in {@code positions} of the page's first entry
      */
     int[] number(LogSource block, SourcePage page, int[] positions, int firstRecord, KeyPass pass);
 
-    /** The base row of each key, or {@link #NONE}. */
+    /** Returns the base row of each key number, or {@link #NONE} for a key that the base file lacks. */
     int[] baseRows(BaseFileReader base, RowSelection candidates, int keyCount);
 
     long retainedBytes();

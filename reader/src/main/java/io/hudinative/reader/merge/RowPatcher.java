@@ -5,9 +5,9 @@ import io.hudinative.format.type.ColumnReference;
 import io.trino.spi.Page;
 import java.util.List;
 
-/** Makes one row of each chain of versions. */
+/** Combines each chain of versions in {@link Patches} into one row. */
 interface RowPatcher {
-    /** What it needs to see of each version. */
+    /** Returns the columns that {@link #patch} needs from each version. */
     List<ColumnReference> sourceColumns();
 
     List<PatchedRows> patch(PatchSources sources);

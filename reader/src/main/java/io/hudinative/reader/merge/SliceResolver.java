@@ -29,7 +29,10 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Works out which base rows are dead and which log records live, by position where it can and otherwise by key. */
+/**
+ * Computes a {@link ResolvedSlice}: which base rows are dead, and which log records are live. Versions are matched by
+ * position if every log block records its base rows, and otherwise by record key.
+ */
 public final class SliceResolver {
     public static final String LOG_BYTES_MERGED = "logBytesMerged";
     public static final String MERGED_BY_POSITION = "slicesMergedByPosition";
@@ -55,11 +58,11 @@ public final class SliceResolver {
         this.base = base;
         this.rules = context.definition().merge();
         this.byPosition = base.isPresent() && blocks.stream().allMatch(block -> block.hasPositions(base.get()));
-        // Hudi stops filling once a slice has partial blocks: in those, a null is a value.
+        // Hudi turns the fill rule off for a slice with partial blocks, because in those a null is a real value.
         this.fill = blocks.stream().anyMatch(block -> block.block().partial()) ? MergeRules.Fill.NONE : rules.fill();
     }
 
-    /** @param earlier a result for the same base file, which is extended if the logs have only grown since */
+    /** @param earlier an older result for the same base file, which is extended if the logs have only grown since */
     public static SliceResolver open(
             ReadContext context, SliceLogs logs, Optional<BaseFileReader> base, Optional<ResolvedSlice> earlier) {
         SliceResolver resolver = new SliceResolver(context, logs, base);
@@ -91,13 +94,15 @@ public final class SliceResolver {
     }
 
     /**
-     * @param alsoNeeded columns to decode while the log records are read anyway
+     * Merges the logs, in several passes over shares of the keys if one pass would exceed the merge budget.
+     *
+     * @param alsoNeeded columns of the query, which are cheapest to decode while the records are being read anyway
      * @param threads how many log files to decode at once
      */
     public ResolvedSlice resolve(List<ColumnReference> alsoNeeded, int threads) {
-        List<LogSource> whole =
+        List<LogSource> newBlocks =
                 blocks.subList(partial.map(known -> known.records().size()).orElse(0), blocks.size());
-        long entries = LogSource.count(whole)
+        long entries = LogSource.count(newBlocks)
                 + partial.stream()
                         .flatMap(known -> known.records().stream())
                         .mapToLong(RoaringBitmap::getLongCardinality)
@@ -109,23 +114,23 @@ public final class SliceResolver {
         ResolvedSlice.Builder result = partial.map(known -> known.unaffected(blocks.size()))
                 .orElseGet(() -> new ResolvedSlice.Builder(blocks.size()));
         if (entries > 0) {
-            load(whole, alsoNeeded, threads);
+            load(newBlocks, alsoNeeded, threads);
         }
         try (Reservation memory = context.reserve(SliceResolver.class)) {
             for (KeyPass pass : passes) {
-                // The passes' shares are only about equal.
+                // Hashing gives the passes only roughly equal shares, so each allows for 5% more.
                 int expected = toIntExact(Math.min(entries, entries / passes.size() * 21 / 20));
                 RowMatcher matcher = byPosition
                         ? new PositionMatcher(expected, base.orElseThrow().rowCount())
                         : new KeyMatcher(context, keyColumn(), expected);
                 LogEntryMerger merger = new LogEntryMerger(rules, fill, expected);
-                LongConsumer account = passing -> memory.setBytes(
-                        passing + merger.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
+                LongConsumer account = temporaryBytes -> memory.setBytes(
+                        temporaryBytes + merger.retainedBytes() + matcher.retainedBytes() + result.retainedBytes());
                 for (int block = 0; block < blocks.size(); block++) {
                     foldBlock(block, matcher, pass, merger, account);
                 }
                 if (base.isPresent() && merger.keyCount() > 0) {
-                    // Each key's base row, and its place in the contest.
+                    // Settling allocates an int for each key's base row, and a long to sort the keys by that row.
                     account.accept((long) merger.keyCount() * (Integer.BYTES + Long.BYTES));
                     settle(merger, matcher, result.dead());
                 }
@@ -135,7 +140,9 @@ public final class SliceResolver {
         Counters counters = context.table().counters();
         counters.add(
                 LOG_BYTES_MERGED,
-                whole.stream().mapToLong(block -> block.block().contentLength()).sum());
+                newBlocks.stream()
+                        .mapToLong(block -> block.block().contentLength())
+                        .sum());
         counters.add(byPosition ? MERGED_BY_POSITION : MERGED_BY_KEY, 1);
         counters.add(MERGE_PASSES, passes.size());
         return result.build(
@@ -146,10 +153,10 @@ public final class SliceResolver {
         return new RecordKeyColumn(context.definition().keys());
     }
 
-    private void load(List<LogSource> whole, List<ColumnReference> alsoNeeded, int threads) {
+    private void load(List<LogSource> newBlocks, List<ColumnReference> alsoNeeded, int threads) {
         List<ColumnReference> keyColumns = byPosition ? List.of() : keyColumn().columns();
-        // An open file is for one thread.
-        Collection<List<LogSource>> byFile = whole.stream()
+        // An open log file is not thread-safe, so all blocks of one file are decoded by the same thread.
+        Collection<List<LogSource>> byFile = newBlocks.stream()
                 .filter(block -> !block.deletes())
                 .collect(groupingBy(LogSource::identity))
                 .values();

@@ -36,12 +36,16 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
+/** Operations on Trino blocks that the SPI lacks, or spells differently from one release to the next. */
 public final class Blocks {
     private Blocks() {}
 
-    /** Copies numbers, on which the engine is much faster without a dictionary, and only points to larger values. */
+    /**
+     * Selects positions of a block. Numbers are copied, because Trino processes them much faster without a dictionary.
+     * Larger values are only referenced.
+     */
     public static Block select(Block block, int[] positions, int offset, int count) {
-        // Its own getPositions would count the distinct ids twice.
+        // DictionaryBlock.getPositions would spend time on counting the distinct ids, which is not needed here.
         if (block instanceof DictionaryBlock encoded) {
             int[] all = encoded.getRawIds();
             int first = encoded.getRawIdsOffset();
@@ -117,14 +121,17 @@ public final class Blocks {
         }
     }
 
-    /** The first field of the first field, and so on. */
+    /** Descends {@code depth} levels into nested rows, taking the first field at each level. */
     public static Block dereference(Block block, int depth) {
         return depth == 0
                 ? block
                 : dereference(RowBlock.getRowFieldsFromBlock(block).getFirst(), depth - 1);
     }
 
-    /** Null wherever the pattern is. Releases differ in the masks that blocks take, so this points to one null instead. */
+    /**
+     * Returns the values with null wherever the pattern is null. Trino releases differ in the null masks that blocks
+     * accept, so this uses a dictionary with one extra null entry.
+     */
     public static Block withNullsOf(Block pattern, Block values) {
         if (!pattern.mayHaveNull()) {
             return values;
@@ -139,7 +146,7 @@ public final class Blocks {
         return columns.stream().map(column -> TrinoTypes.of(column.type())).toList();
     }
 
-    /** The same lists, of other elements. */
+    /** Returns the lists with their elements converted by the function. */
     public static Block withElements(Block lists, UnaryOperator<Block> elements) {
         ColumnarArray list = ColumnarArray.toColumnarArray(lists);
         int[] offsets = offsets(lists, list::getLength);
@@ -149,7 +156,7 @@ public final class Blocks {
                         lists.getPositionCount(), Optional.empty(), offsets, elements.apply(list.getElementsBlock())));
     }
 
-    /** The same maps, of other keys and values. */
+    /** Returns the maps with their keys and values converted by the functions. */
     public static Block withEntries(Block maps, MapType type, UnaryOperator<Block> keys, UnaryOperator<Block> values) {
         ColumnarMap map = ColumnarMap.toColumnarMap(maps);
         int[] offsets = offsets(maps, map::getEntryCount);
@@ -167,7 +174,7 @@ public final class Blocks {
         return offsets;
     }
 
-    /** Of each position that is not null. For text it is the {@link XxHash64} of its bytes. */
+    /** Returns the hash of each value, or zero for null. The hash of text is the {@link XxHash64} of its bytes. */
     public static long[] hashes(Type type, Block values) {
         MethodHandle hash = TrinoTypes.operators()
                 .getXxHash64Operator(type, simpleConvention(FAIL_ON_NULL, BLOCK_POSITION_NOT_NULL));
@@ -183,7 +190,7 @@ public final class Blocks {
         }
     }
 
-    /** The same values, with another in place of each null. */
+    /** Returns the values with the replacement in place of each null. */
     public static Block withNullsAs(Block values, NullableValue replacement) {
         BlockBuilder builder = replacement.getType().createBlockBuilder(null, values.getPositionCount());
         for (int position = 0; position < values.getPositionCount(); position++) {

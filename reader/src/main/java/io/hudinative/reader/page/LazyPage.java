@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.ObjLongConsumer;
 
-/** A page whose columns are computed when first asked for. */
+/** A page that computes each column when it is first requested, so that columns of filtered-out rows are never read. */
 public final class LazyPage implements SourcePage {
     private final Block[] blocks;
     private IntFunction<Block> loader;

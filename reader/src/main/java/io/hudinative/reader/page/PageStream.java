@@ -19,11 +19,14 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Pages, one at a time. A page's columns may load lazily, and only until the next page is taken. */
+/**
+ * A stream of pages that must be closed. A page may load its columns lazily, and can do so only until the next page is
+ * requested.
+ */
 public interface PageStream extends AutoCloseable {
     PageStream EMPTY = () -> null;
 
-    /** Null at the end. */
+    /** Returns the next page, or null at the end. */
     @Nullable
     SourcePage next();
 
@@ -89,9 +92,10 @@ public interface PageStream extends AutoCloseable {
     }
 
     /**
-     * Rearranges the columns.
+     * Rearranges the columns, and adds constant ones.
      *
-     * @param constants for each new column its one value, or else nothing, and then {@code channels} has its old place
+     * @param channels for each output column that is not constant, its channel in this stream
+     * @param constants for each output column, its value if it is constant
      */
     default PageStream withConstants(int[] channels, List<Optional<Block>> constants) {
         return map(page -> new LazyPage(
@@ -103,7 +107,7 @@ public interface PageStream extends AutoCloseable {
                         .orElseGet(() -> page.getBlock(channels[channel]))));
     }
 
-    /** Runs the action after closing, even if that fails. */
+    /** Returns a stream that runs the action after it is closed, even if closing fails. */
     default PageStream onClose(Runnable action) {
         return of(this::next, () -> {
             try {
@@ -143,7 +147,11 @@ public interface PageStream extends AutoCloseable {
         return collect(types, _ -> true).orElseThrow();
     }
 
-    /** @param fits is asked with the bytes so far whenever pages are joined. Empty as soon as it says no */
+    /**
+     * Reads all remaining rows into one page and closes the stream, or returns empty if they do not fit.
+     *
+     * @param fits is called with the bytes collected so far after each page that is copied
+     */
     default Optional<Page> collect(List<Type> types, LongPredicate fits) {
         try (PageStream stream = this) {
             Iterator<Page> pages = Stream.generate(stream::next)

@@ -28,7 +28,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A slice's base file, in the table's columns. After a bootstrap that is two files, row for row. */
+/**
+ * Reads a slice's Parquet base file as rows of the table's columns.
+ *
+ * <p>A table that was bootstrapped from existing Parquet files has two files in its place, with the same rows in the
+ * same order. The original file, the source, has the data columns, and Hudi's skeleton file has the meta columns.
+ */
 public final class BaseFileReader implements StoredRows, AutoCloseable {
     private final ReadContext context;
     private final FileSlice slice;
@@ -67,7 +72,10 @@ public final class BaseFileReader implements StoredRows, AutoCloseable {
         return file.guard(() -> toIntExact(file.footer().rowCount()));
     }
 
-    /** Whether the file has the very same bytes for two text columns. Nothing is inflated to tell. */
+    /**
+     * Returns whether the file stores identical bytes for two columns, which proves them equal without decompressing
+     * them.
+     */
     public boolean storesAlike(ColumnReference one, ColumnReference other) {
         return source.isEmpty()
                 && file.guard(() -> {

@@ -25,8 +25,10 @@ final class BootstrapScan implements PageStream {
     private int position;
 
     /**
-     * @param skeleton holds at least the rows of {@code data}
-     * @param skeletonChannels for each column, its channel in the skeleton, or else a negative number
+     * The pages of both streams must end with the row number.
+     *
+     * @param skeleton has at least the rows of {@code data}, though perhaps in pages of other sizes
+     * @param skeletonChannels for each output column, its channel in the skeleton, or -1 if it comes from {@code data}
      */
     BootstrapScan(PageStream data, PageStream skeleton, int[] skeletonChannels) {
         this.data = data;

@@ -27,9 +27,11 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
- * Stands between Trino's Parquet reader and a row group, to verify the pages' checksums, which that reader ignores. It also
- * shows some gzip chunks as uncompressed, so that {@link Gzip} inflates them and not the JDK. The reader skips pages of a
- * lazy column without inflating them, so that is only for columns that are read through.
+ * Sits between Trino's Parquet reader and a row group, to verify the page checksums that the reader ignores.
+ *
+ * <p>It also presents some gzip column chunks as uncompressed, and inflates their pages with {@link Gzip}, which is
+ * faster than the JDK. That is done only for columns that will be read in full, because Trino's reader can skip the
+ * pages of a lazy column without inflating them at all.
  */
 final class CheckedChunks {
     private final BlockMetadata group;
@@ -67,12 +69,12 @@ final class CheckedChunks {
                 chunk.getTotalUncompressedSize());
     }
 
-    /** The row group as the reader is to see it. */
+    /** Returns the row group's metadata as Trino's reader must see it. */
     BlockMetadata group() {
         return group;
     }
 
-    /** The bytes that go with {@link #group}. */
+    /** Wraps a data source, so that it returns checked pages in the form that {@link #group} describes. */
     ParquetDataSource source(ParquetDataSource stored) {
         return new ParquetDataSource() {
             @Override

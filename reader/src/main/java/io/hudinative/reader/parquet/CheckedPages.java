@@ -20,7 +20,12 @@ import java.util.zip.CRC32;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 
-/** Each page's header and then its data, checked and perhaps inflated as Trino's reader asks. It only ever iterates them, once. */
+/**
+ * Feeds one column chunk to Trino's reader as alternating page headers and page data. Each page is checked, and
+ * inflated if requested, only when the reader gets to it.
+ *
+ * <p>{@link ChunkedInputStream} takes a collection, but only iterates over it once, so the size here is a placeholder.
+ */
 final class CheckedPages extends AbstractCollection<ChunkReader> {
     private final ChunkedInputStream stored;
     private final boolean inflate;
@@ -37,7 +42,7 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
         this.memory = memory;
     }
 
-    /** Before any of it is decoded, or memory is taken for that. */
+    /** Checks a page's size and checksum. Call this before the page is decompressed or memory is allocated for it. */
     static void check(PageHeader header, Slice data, long maxPageBytes) {
         checkFormat(
                 header.getUncompressed_page_size() <= maxPageBytes, "a page is larger than parquet.max-page-read-size");
@@ -48,7 +53,10 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
         }
     }
 
-    /** Of a gzip page that has been {@link #check checked}. */
+    /**
+     * Inflates a gzip page that has been {@link #check checked}. Gzip's own checksum is verified only if the page had
+     * none.
+     */
     static Slice inflate(PageHeader header, Slice data) {
         int size = header.getUncompressed_page_size();
         return size == 0 ? EMPTY_SLICE : wrappedBuffer(Gzip.inflate(data, size));
@@ -109,7 +117,7 @@ final class CheckedPages extends AbstractCollection<ChunkReader> {
             return nextPiece();
         }
 
-        /** A piece that is freed unread means that the stream is being closed. */
+        /** The stream frees an unread piece only when it is being closed, so that releases the whole chunk. */
         @Override
         public void free() {
             if (!read || (remaining == 0 && data.length() == 0)) {

@@ -17,7 +17,10 @@ final class ChunkComparison {
 
     private ChunkComparison() {}
 
-    /** True only if the columns are equal in every row. Equal columns that are encoded differently give false. */
+    /**
+     * Returns true only if the columns are equal in every row. False proves nothing, as equal columns may be encoded
+     * differently.
+     */
     static boolean alike(ParquetFile file, String one, String other) {
         ParquetFooter footer = file.footer();
         List<ColumnDescriptor> columns = Stream.of(one, other)

@@ -32,12 +32,15 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 
-/** Fetches and decompresses just the pages of one flat column chunk that hold some rows. */
+/**
+ * Fetches and decompresses single pages of a column chunk that is not nested, at the places that its offset index
+ * gives.
+ */
 final class ColumnPages {
     private static final CacheType<FileIdentity.Part, DictionaryPage> DICTIONARIES = new CacheType<>(
             "parquetDictionaries",
             (part, page) -> part.retainedBytes() + page.getSlice().getRetainedSize());
-    // Passing over this much costs less than another request.
+    // Pages within a span of this size are fetched together, as the unwanted bytes cost less than another request.
     private static final int MAX_SPAN_BYTES = 1 << 20;
 
     private final ParquetFile file;
@@ -63,7 +66,11 @@ final class ColumnPages {
         this.maxPageBytes = ParquetCalls.maxPageBytes(options);
     }
 
-    /** @param rows within the row group, in order */
+    /**
+     * Returns a reader over the pages that hold the rows, and over the dictionary if those pages need it.
+     *
+     * @param rows row numbers within the row group, in ascending order
+     */
     PageReader read(int[] rows, long rowCount) throws IOException {
         int[] wanted =
                 Arrays.stream(rows).map(row -> pageOf(row, rowCount)).distinct().toArray();
@@ -98,7 +105,10 @@ final class ColumnPages {
         return page;
     }
 
-    /** The values of a page of plain ones, without its levels. Empty if those are in a form that does not say where it ends. */
+    /**
+     * Returns the bytes of a plain-encoded page's values, without the definition levels that precede them. The result
+     * is empty if the levels are not RLE-encoded, because only that encoding records its length.
+     */
     Optional<Slice> plainValues(ColumnDescriptor column, int page) throws IOException {
         StoredPage stored = fetch(offsets.getOffset(page), offsets.getCompressedPageSize(page));
         Slice data = decompress(stored);

@@ -21,7 +21,10 @@ import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 
-/** One row group's page indexes. Where its pages lie is cached, as every lookup needs that. */
+/**
+ * The page indexes of one row group. The offset indexes, which say where each page lies, are cached, because every
+ * lookup needs them.
+ */
 final class PageIndexes implements ColumnIndexStore {
     private static final CacheType<Key, Map<ColumnPath, OffsetIndex>> OFFSETS = new CacheType<>(
             "parquetPageOffsets",
@@ -44,7 +47,10 @@ final class PageIndexes implements ColumnIndexStore {
         this.stored = ParquetCalls.pageIndexes(source, group, all, filtered);
     }
 
-    /** Empty for files from before Parquet 1.11, and for encrypted ones, whose pages Trino's reader cannot skip. */
+    /**
+     * Returns the indexes, or empty if they cannot be used: files from before Parquet 1.11 have none, and Trino's
+     * reader cannot skip the pages of an encrypted file.
+     */
     static Optional<ColumnIndexStore> of(
             ParquetFile file, ParquetDataSource source, BlockMetadata group, Set<ColumnPath> filtered) {
         return !file.footer().encrypted()

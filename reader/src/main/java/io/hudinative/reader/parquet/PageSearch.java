@@ -33,7 +33,11 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 
-/** Finds keys in the bytes of a file's pages, without building their values. That takes plain pages that an index locates. */
+/**
+ * Finds keys by comparing them with the raw bytes of a text column's Parquet pages, without building Trino blocks.
+ * Several threads can each fetch and search a share of the pages. The pages must be plain-encoded, as those of unique
+ * keys usually are, and the file must have an offset index.
+ */
 public final class PageSearch {
     private static final int MAX_REQUESTS = 8;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
@@ -45,7 +49,7 @@ public final class PageSearch {
     private final ColumnDescriptor column;
     private final ParquetReaderOptions options;
 
-    /** Pages that lie side by side. */
+    /** Consecutive pages, which are fetched with one request. */
     private record Run(BlockMetadata group, ColumnChunkMetadata chunk, OffsetIndex offsets, List<Integer> pages) {
         long start() {
             return offsets.getOffset(pages.getFirst());
@@ -63,7 +67,7 @@ public final class PageSearch {
         this.options = context.options().parquet();
     }
 
-    /** Empty where the general scan is needed. */
+    /** Returns a search of the top-level column, or empty if the column is not stored in a searchable form. */
     static Optional<PageSearch> create(ReadContext context, ParquetFile file, String name) {
         ParquetFooter footer = file.footer();
         return footer.root()
@@ -158,7 +162,9 @@ public final class PageSearch {
         return Optional.of(hits);
     }
 
-    /** Returns how many values there are. */
+    /**
+     * Searches one page's values, each of which is a four-byte length and its bytes, and returns how many there are.
+     */
     private static int search(Slice values, int firstRow, KeyTable keys, KeyHits hits) {
         int row = firstRow;
         for (int offset = 0; offset < values.length(); row++) {

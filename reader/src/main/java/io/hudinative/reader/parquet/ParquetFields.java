@@ -24,7 +24,9 @@ import org.apache.parquet.schema.PrimitiveType;
 final class ParquetFields {
     private final List<PrimitiveField> leaves = new ArrayList<>();
 
-    /** Each leaf gets its own id, and so its own decoder, even where two columns share it. */
+    /**
+     * Describes one column. Each leaf gets its own id, and so its own decoder, even if two requested columns share it.
+     */
     Field field(ParquetColumn column, HudiType stored) {
         Type type = TrinoTypes.of(stored);
         if (column.descriptor().isPresent()) {
@@ -47,7 +49,10 @@ final class ParquetFields {
         return leaves;
     }
 
-    /** With the table's label where the file's is wrong, so that values and statistics are both read by it. */
+    /**
+     * Returns the column's descriptor, with the table's logical type if the file's differs. Trino then interprets both
+     * the values and their statistics by the table's type.
+     */
     private static ColumnDescriptor descriptor(ParquetColumn column, HudiType stored) {
         ColumnDescriptor descriptor = column.descriptor().orElseThrow();
         PrimitiveType physical = descriptor.getPrimitiveType();

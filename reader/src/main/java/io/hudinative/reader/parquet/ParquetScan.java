@@ -34,7 +34,12 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads chosen rows of a Parquet file with Trino's reader, and knows each one's row number whatever was pruned. */
+/**
+ * Reads selected rows of a Parquet file with Trino's reader, and tracks each row's number in the file.
+ *
+ * <p>Dead rows are known by that number. Trino's own row number column cannot be used, because once pages are pruned it
+ * counts only the rows that remain.
+ */
 public final class ParquetScan implements PageStream {
     private final ParquetFile file;
     private final List<ColumnBinding> bindings;
@@ -56,7 +61,7 @@ public final class ParquetScan implements PageStream {
     private int nextRow;
     private int rangeEnd;
 
-    /** @param domains by channel. Rows outside them may be left out */
+    /** @param domains the predicate for each channel that has one. Rows that fail it may be left out */
     public ParquetScan(
             ParquetFile file,
             List<ColumnBinding> bindings,
@@ -143,7 +148,9 @@ public final class ParquetScan implements PageStream {
         return false;
     }
 
-    /** A row under another's number could bring a deleted one back. */
+    /**
+     * Fails if Trino's reader returned other rows than planned. With wrong row numbers, deleted rows could come back.
+     */
     static void checkRows(boolean asPlanned) {
         if (!asPlanned) {
             throw new IllegalStateException("Trino's Parquet reader did not return the planned rows");
@@ -209,7 +216,7 @@ public final class ParquetScan implements PageStream {
         });
     }
 
-    /** The file stays open. */
+    /** Closes the reader of the current row group. The file belongs to the caller, and stays open. */
     @Override
     public void close() {
         ParquetReader open = reader;

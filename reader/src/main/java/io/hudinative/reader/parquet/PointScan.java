@@ -37,7 +37,10 @@ import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 import org.joda.time.DateTimeZone;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads a few rows of flat columns by row number: a page per column, all columns at once. */
+/**
+ * Reads a few rows by their row numbers, for lookups. It fetches only the pages that hold them, and all columns in
+ * parallel, where Trino's reader would read one column after another. Nested columns are not supported.
+ */
 final class PointScan implements PageStream {
     private static final int MAX_ROWS = 32;
 
@@ -55,7 +58,7 @@ final class PointScan implements PageStream {
         this.groups = file.footer().rowGroups().iterator();
     }
 
-    /** Empty where the general scan is needed. */
+    /** Returns a point scan, or empty if the read needs a {@link ParquetScan}. */
     static Optional<PageStream> create(
             ParquetFile file, List<ColumnBinding> bindings, RowSelection selection, ParquetReaderOptions options) {
         ParquetFooter footer = file.footer();
@@ -96,7 +99,7 @@ final class PointScan implements PageStream {
         ColumnIndexStore indexes =
                 PageIndexes.of(file, file.dataSource(options), group, Set.of()).orElseThrow();
         Map<ColumnPath, ColumnChunkMetadata> chunks = Maps.uniqueIndex(group.columns(), ColumnChunkMetadata::getPath);
-        // Looked up here, as only this thread may use the open file.
+        // The offset indexes are read before the work is shared out, because the open file is not thread-safe.
         Map<ColumnPath, OffsetIndex> pages = Maps.toMap(chunks.keySet(), indexes::getOffsetIndex);
         FilteredRowRanges ranges = new FilteredRowRanges(ChosenRows.ranges(group.rowCount(), offsets, offsets));
         ColumnReaderFactory readers = new ColumnReaderFactory(DateTimeZone.UTC, options);

@@ -35,7 +35,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** Decides which rows of a row group to decode, from statistics, page indexes and the rows that are asked for. */
 final class RowGroupPruner {
     private static final int MAX_DOMAIN_RANGES = 1000;
-    // Denser selections touch every page anyway, and are faster decoded whole.
+    // Rows are picked out singly only if at most one in this many is selected. A denser selection touches every page
+    // anyway, and is faster to decode whole.
     private static final int SPARSE_ROWS_PER_SELECTED = 256;
 
     private final ParquetFile file;
@@ -46,7 +47,7 @@ final class RowGroupPruner {
     private final TupleDomainParquetPredicate predicate;
     private final Set<ColumnPath> filtered;
 
-    /** @param ranges within the row group; empty for all of it */
+    /** @param ranges the rows to decode, numbered within the row group, or empty to decode all of them */
     record Plan(RowGroupInfo group, ParquetDataSource source, Optional<RowRanges> ranges) {}
 
     RowGroupPruner(
@@ -70,7 +71,10 @@ final class RowGroupPruner {
                 .collect(toImmutableSet());
     }
 
-    /** Empty if no row from {@code start} up to {@code end}, in file row numbers, can be wanted. */
+    /**
+     * Plans the read of a row group, or returns empty if it has no wanted row. Only the file's rows from {@code start}
+     * up to but excluding {@code end} are considered.
+     */
     Optional<Plan> plan(BlockMetadata group, int start, int end, Optional<RoaringBitmap> only) throws IOException {
         int first = toIntExact(group.fileRowCountOffset());
         int from = Math.max(start, first);
@@ -101,10 +105,10 @@ final class RowGroupPruner {
             return Optional.empty();
         }
         if (file.footer().encrypted()) {
-            // Its pages' headers cannot be read here, and the cipher checks them.
+            // CheckedChunks cannot parse encrypted page headers, and the cipher verifies the pages anyway.
             return Optional.of(new Plan(new RowGroupInfo(chunks, first, indexes), source, Optional.empty()));
         }
-        // Under a filter, only its own columns are sure to be read through.
+        // Under a predicate, only the predicate's own columns are certain to be read in full.
         CheckedChunks inflated = new CheckedChunks(
                 group,
                 path -> (only.isEmpty() || indexes.isPresent()) && (domain.isAll() || filtered.contains(path)),

@@ -10,7 +10,13 @@ import io.trino.parquet.metadata.BlockMetadata;
 import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Which rows of a Parquet file to return: those of one part that are not dead, and are among {@code only} if given. */
+/**
+ * The rows of a file to read.
+ *
+ * @param part the share of the file that a split covers
+ * @param only if present, no other rows are read
+ * @param dead rows to leave out, because the logs replace or delete them
+ */
 public record RowSelection(SlicePart part, Optional<RoaringBitmap> only, RoaringBitmap dead) {
     public static final RowSelection ALL = new RowSelection(SlicePart.WHOLE, Optional.empty(), new RoaringBitmap());
 
@@ -22,7 +28,10 @@ public record RowSelection(SlicePart part, Optional<RoaringBitmap> only, Roaring
         return new RowSelection(part, Optional.of(rows), dead);
     }
 
-    /** The first row of a part. It moves to the start of a row group where one is near. */
+    /**
+     * Returns the first row of a part. Parts have about equal row counts, but a boundary moves to the start of a nearby
+     * row group, so that two splits do not both read that group.
+     */
     int partStart(ParquetFooter footer, int index) {
         long even = footer.rowCount() * index / part.count();
         long slack = footer.rowCount() / part.count() / 4;

@@ -15,7 +15,10 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.IndexedRecord;
 
-/** A user's {@code HoodieRecordPayload}, called by reflection, as Hudi's own classes live only in its class loader. */
+/**
+ * A user's implementation of Hudi's {@code HoodieRecordPayload}, which decides how two versions of a row combine. It is
+ * called by reflection, because Hudi's classes exist only in the payload's own class loader.
+ */
 public final class PayloadClass {
     private final String name;
     private final ClassLoader loader;
@@ -44,7 +47,11 @@ public final class PayloadClass {
         this.get = combine.getReturnType().getMethod("get");
     }
 
-    /** @param newer null for an entry of a delete block */
+    /**
+     * Asks the payload class to combine two versions.
+     *
+     * @param newer the newer record, or null for an entry of a delete block
+     */
     public Result combine(
             GenericRecord older,
             @Nullable GenericRecord newer,
@@ -54,12 +61,12 @@ public final class PayloadClass {
         return call(() -> combine.invoke(constructor.newInstance(newer, ordering), older, schema, properties));
     }
 
-    /** What becomes of a record that has no base row. */
+    /** Asks the payload class what becomes of a record that has no base row. */
     public Result insert(GenericRecord record, Comparable<?> ordering, Schema schema, Properties properties) {
         return call(() -> insert.invoke(constructor.newInstance(record, ordering), schema, properties));
     }
 
-    /** A call that returns Hudi's own Option of a record. */
+    /** A reflective call that returns Hudi's own {@code Option} of a record. */
     private interface Call {
         Object run() throws ReflectiveOperationException;
     }
@@ -79,7 +86,7 @@ public final class PayloadClass {
         }
     }
 
-    /** One value for the ordering fields together, in the form that Hudi gives a payload. */
+    /** Combines the values of the ordering fields into the single value that Hudi passes to a payload class. */
     public Comparable<?> orderingValue(List<Comparable<?>> values) {
         if (values.size() <= 1) {
             return values.isEmpty() ? 0 : values.getFirst();

@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Loads payload classes from the jars in the one folder that the operator named, and from nowhere else. */
+/**
+ * Loads payload classes from the jars in the one folder that the operator configured. A table names its own payload
+ * class, so loading from anywhere else would let a table's author choose code for the server to run.
+ */
 public final class PayloadClasses implements Closeable {
     public static final String PROPERTY = "hudi.payload.jar-directory";
     public static final PayloadClasses NONE = new PayloadClasses(Optional.empty());
@@ -65,7 +68,8 @@ public final class PayloadClasses implements Closeable {
                             "Hudi table %s merges with the payload class %s, which is not available. Put its jar and Hudi's in a folder on every node, and name that folder in the catalog property %s"
                                     .formatted(table, name, PROPERTY)));
             try {
-                // Loading runs none of its code. Only a payload is ever initialized.
+                // Loading a class runs none of its code, so a class that is not a payload is rejected before it is
+                // initialized.
                 Class<?> type = jars.loadClass(name);
                 if (!jars.loadClass(PAYLOAD_INTERFACE).isAssignableFrom(type)) {
                     throw new TrinoException(
@@ -91,7 +95,10 @@ public final class PayloadClasses implements Closeable {
         }
     }
 
-    /** Sees the JDK and the jars. Records cross over, so Avro is the connector's; logging is too. */
+    /**
+     * A class loader that sees the JDK and the configured jars. It shares Avro with the connector, because records pass
+     * between the two, and it shares logging as well.
+     */
     private static final class JarLoader extends URLClassLoader {
         private static final List<String> SHARED = List.of("org.apache.avro.", "org.slf4j.");
 

@@ -12,13 +12,15 @@ import io.trino.spi.type.Type;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** The first rows of a ranking so far, as their sort keys. For one thread. */
+/**
+ * Keeps the sort keys of the best rows seen so far for an {@code ORDER BY} with a {@code LIMIT}. It is not thread-safe.
+ */
 final class FirstRows {
     private final Ranking ranking;
     private final ValueOrder[] orders;
     private final PriorityQueue<Row> lastOnTop;
 
-    /** @param source which slice it is of */
+    /** @param source the index of the slice that the row came from */
     record Row(Page keys, int position, int source) {}
 
     FirstRows(Ranking ranking) {
@@ -27,7 +29,7 @@ final class FirstRows {
         this.lastOnTop = new PriorityQueue<>((left, right) -> compare(right.keys(), right.position(), left));
     }
 
-    /** The sort keys of the stream's first rows, in order. */
+    /** Returns the sort keys of the stream's best rows, in order, and closes the stream. */
     static Page of(Ranking ranking, PageStream keys) {
         List<Type> types = Blocks.types(ranking.columns());
 
@@ -43,10 +45,11 @@ final class FirstRows {
         return rows.sorted(types);
     }
 
-    /** Returns whether any of them is among the first. */
+    /** Offers a page of sort keys, and returns whether any of its rows was kept. */
     boolean add(Page keys, int source) {
         int count = keys.getPositionCount();
-        // Rows are often written in the order of their time, and from the better end most are turned away at once.
+        // Rows are often stored in time order. Starting from the better end of the page rejects most of them with one
+        // comparison.
         boolean backwards = count > 1 && compare(keys, count - 1, new Row(keys, 0, source)) < 0;
         boolean taken = false;
         for (int step = 0; step < count; step++) {
@@ -62,7 +65,7 @@ final class FirstRows {
         return taken;
     }
 
-    /** Whether a row whose first key comes no earlier than this could take another's place. */
+    /** Returns whether a row could still be kept if its first sort key is at best this bound. */
     boolean admits(Block bound) {
         if (!full()) {
             return true;

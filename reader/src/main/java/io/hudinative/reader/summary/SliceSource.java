@@ -7,8 +7,8 @@ import io.hudinative.reader.page.PageStream;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
 
-/** Opens the rows of a slice that count for a scan. Several threads use it at once. */
+/** Opens the rows of a slice that pass the scan's enforced filter. Implementations must be thread-safe. */
 public interface SliceSource {
-    /** @param hint rows that fail it may be left out */
+    /** @param hint a further predicate that only saves work: rows that fail it may be left out */
     PageStream open(BoundedSlice slice, List<ColumnReference> columns, TupleDomain<ColumnReference> hint);
 }

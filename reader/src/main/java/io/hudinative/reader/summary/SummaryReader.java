@@ -35,9 +35,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Reads slices for an aggregation or a ranking, the most promising first, until no other can change the result.
+ * Computes a pushed-down aggregation, or a ranking ({@code ORDER BY} with {@code LIMIT}), from slices.
  *
- * @param filter that the source enforces
+ * <p>Slices are read in growing waves, the most promising first, until their statistics show that no remaining slice
+ * can change the result. The result for each slice is cached as its summary.
+ *
+ * @param filter the filter that the source enforces, which is part of each summary's cache key
  */
 public record SummaryReader(
         SliceSource source,
@@ -52,7 +55,7 @@ public record SummaryReader(
 
     private record Summary(Folder folder, Aggregation stored, Page rows) {}
 
-    /** @param known the result for the table's other slices */
+    /** @param known the aggregation's result over the slices that planning has already answered */
     public Page aggregate(Aggregation aggregation, Page known, List<BoundedSlice> slices) {
         if (slices.isEmpty()) {
             return known;
@@ -74,7 +77,11 @@ public record SummaryReader(
         return totals.result();
     }
 
-    /** Extremes take turns. Without any, one slice of each partition most likely settles it. */
+    /**
+     * Moves the slices that are most likely to settle the result to the front. Each wave sorts by the bounds of the
+     * next {@code min} or {@code max} in turn. Without aggregates, as for {@code DISTINCT}, one slice of each partition
+     * goes first.
+     */
     private static void putPromisingFirst(List<BoundedSlice> slices, Aggregation aggregation, int wave) {
         if (!aggregation.aggregates().isEmpty()) {
             int aggregate = wave % aggregation.aggregates().size();
@@ -104,10 +111,10 @@ public record SummaryReader(
     }
 
     /**
-     * The slices' first rows, in no order. Only the slices that hold such rows are
-     * read beyond their sort keys.
+     * Returns the best rows of the slices, in no particular order. Only the slices that hold such rows have more than
+     * their sort keys read.
      *
-     * @param slices in the order of their bounds
+     * @param slices sorted by the bound of the first sort key, the most promising first
      */
     public List<Page> rank(Ranking ranking, List<BoundedSlice> slices, List<ColumnReference> columns) {
         FirstRows first = new FirstRows(ranking);
@@ -128,7 +135,8 @@ public record SummaryReader(
                 .collect(groupingBy(FirstRows.Row::source))
                 .values());
         List<Page> pages = parallel.map(
-                bySlice, rows -> readUpTo(ranking, slices.get(rows.getFirst().source()), rows, columns));
+                bySlice,
+                rows -> readBestRows(ranking, slices.get(rows.getFirst().source()), rows, columns));
         memory.setBytes(pages.stream().mapToLong(Page::getRetainedSizeInBytes).sum());
         return pages;
     }
@@ -142,8 +150,12 @@ public record SummaryReader(
                 });
     }
 
-    /** @param wanted the slice's share of the first rows, in order */
-    private Page readUpTo(
+    /**
+     * Reads the wanted columns of a slice's best rows.
+     *
+     * @param wanted the sort keys of those rows, in order
+     */
+    private Page readBestRows(
             Ranking ranking, BoundedSlice slice, List<FirstRows.Row> wanted, List<ColumnReference> columns) {
         List<ColumnReference> all = Stream.concat(columns.stream(), ranking.columns().stream())
                 .distinct()
@@ -175,7 +187,10 @@ public record SummaryReader(
         return rows.build();
     }
 
-    /** No range holds NaN. */
+    /**
+     * Returns a predicate for the rows that sort no later than the last one. A floating-point key gets none, because a
+     * range cannot include NaN.
+     */
     private static TupleDomain<ColumnReference> upTo(Ranking.Key key, FirstRows.Row last) {
         Type type = TrinoTypes.of(key.column().type());
         Block values = last.keys().getBlock(0);

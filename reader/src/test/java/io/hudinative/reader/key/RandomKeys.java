@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Short keys over a small alphabet: many repeat, are empty, or begin one another. */
+/** Generates short keys over a small alphabet, so that many repeat, are empty, or are prefixes of one another. */
 public final class RandomKeys {
     private RandomKeys() {}
 
@@ -23,7 +23,7 @@ public final class RandomKeys {
                 .toList();
     }
 
-    /** A region of a larger block, as a page of a file often is. */
+    /** Returns the keys as a region of a larger block, as the pages of a file often are. */
     public static VariableWidthBlock block(List<Slice> keys) {
         VariableWidthBlockBuilder builder = new VariableWidthBlockBuilder(null, keys.size() + 1, 0);
         builder.writeEntry(utf8Slice("outside"));

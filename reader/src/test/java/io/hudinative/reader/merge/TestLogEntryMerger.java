@@ -33,7 +33,7 @@ final class TestLogEntryMerger {
     private static final int KEYS = 12;
     private static final int FIELDS = 3;
 
-    /** @param fields those that it has a value for. The value is the number of the version that wrote it */
+    /** @param fields the fields that the row has a value for. Each value is the number of the version that wrote it */
     private record Version(int key, EntryKind kind, long ordering, Map<Integer, Integer> fields) {}
 
     private enum Gaps {
@@ -136,7 +136,10 @@ final class TestLogEntryMerger {
                 .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue, (first, _) -> first));
     }
 
-    /** Drives the fold as {@link SliceResolver} does, over one log block. A key that came out twice fails the collector. */
+    /**
+     * Drives the merger as {@link SliceResolver} does, over one log block. If a key comes out twice, the collector
+     * fails.
+     */
     private static Map<Integer, Map<Integer, Integer>> fold(Mode mode, List<Version> base, List<Version> log) {
         MergeRules rules = new MergeRules(
                 mode.ordered() ? List.of(ORDERING) : List.of(),

@@ -52,7 +52,7 @@ final class TestOrderingValues {
             Ladder.of(
                     HudiType.of(Kind.LONG), List.of(Long.MIN_VALUE + 1, -256L, -1L, 0L, 1L, 1L << 32, Long.MAX_VALUE)),
             Ladder.of(HudiType.of(Kind.TIMESTAMP_MICROS), List.of(-1L, 0L, 1_700_000_000_000_000L)),
-            // Java's order, which Hudi uses.
+            // These values follow Java's order, because Hudi compares them in Java.
             Ladder.of(
                     HudiType.of(Kind.DOUBLE),
                     List.of(
@@ -128,11 +128,11 @@ final class TestOrderingValues {
         }
     }
 
-    /** @param rows each has a step of every field's ladder */
+    /** @param rows each row holds, for every field, an index into that field's ladder of values */
     private static void assertOrder(MergeRules.Ordering ordering, List<Ladder> fields, List<int[]> rows) {
         OrderingValues all = new OrderingValues(rules(ordering, fields));
         rows.forEach(row -> all.add(blocks(fields, row), 0));
-        // Cleared and filled again, as the base row's value is.
+        // The list is cleared and filled again, as NewerBaseRows does for each base row.
         OrderingValues one = new OrderingValues(rules(ordering, fields));
         for (int[] row : rows) {
             one.clear();
