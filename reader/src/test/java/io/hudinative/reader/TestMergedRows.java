@@ -114,6 +114,7 @@ final class TestMergedRows {
         long merged = reader.count("logBytesMerged");
 
         assertThat(reader.rowsOf(archived)).isEqualTo(rows);
+        assertThat(reader.count("slicesExtended")).isZero();
         assertThat(reader.count("logBytesMerged")).isPositive().isEqualTo(merged);
     }
 
