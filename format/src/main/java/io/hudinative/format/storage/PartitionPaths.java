@@ -13,7 +13,16 @@ public final class PartitionPaths {
     private static final CharMatcher SLASH = CharMatcher.is('/');
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
+    private static final Pattern ESCAPED_CHARACTER = Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]");
+
     private PartitionPaths() {}
+
+    /** Escapes a value as Hudi does in a table with URL-encoded paths: {@code a/b c} becomes {@code a%2Fb c}. */
+    public static String escape(String text) {
+        return ESCAPED_CHARACTER
+                .matcher(text)
+                .replaceAll(found -> "%%%02X".formatted(found.group().codePointAt(0)));
+    }
 
     public static boolean hasEscapes(String text) {
         return ESCAPES.matcher(text).find();

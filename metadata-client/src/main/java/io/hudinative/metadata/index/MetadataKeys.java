@@ -11,8 +11,6 @@ import java.util.Base64;
 
 /** The hashes that the keys of statistics and bloom filters are made of. */
 final class MetadataKeys {
-    /** The length of a column's or partition's hash. */
-    static final int HASH_LENGTH = 12;
 
     private static final long SEED = 0xFFFFFFFFDABADABAL;
 

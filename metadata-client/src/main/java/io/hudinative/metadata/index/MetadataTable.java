@@ -121,10 +121,6 @@ public final class MetadataTable {
         return new ShardListing(table, state, partition).cached();
     }
 
-    MetadataTimeline state() {
-        return state;
-    }
-
     /** Opens the partition's files, and so fails if one is lost or damaged at its ends. */
     public List<FileSlice> open(String partition) {
         List<FileSlice> shards = shards(partition);

@@ -111,22 +111,16 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
     /** An entry's key is {@code value$recordKey}, with a backslash before each {@code $} or backslash in either part. */
     private record Entry(String value, String recordKey) {
         static Entry parse(String text) {
-            StringBuilder value = new StringBuilder();
-            StringBuilder key = new StringBuilder();
-            StringBuilder part = value;
-            boolean inKey = false;
-            boolean escaped = false;
-            for (int index = 0; index < text.length(); index++) {
-                char next = text.charAt(index);
-                if (!escaped && next == '$' && !inKey) {
-                    inKey = true;
-                    part = key;
-                } else if (escaped || next != '\\') {
-                    part.append(next);
-                }
-                escaped = !escaped && next == '\\';
+            int end = 0;
+            while (end < text.length() && text.charAt(end) != '$') {
+                end += text.charAt(end) == '\\' ? 2 : 1;
             }
-            return new Entry(value.toString(), key.toString());
+            return new Entry(unescape(text, 0, end), unescape(text, end + 1, text.length()));
+        }
+
+        private static String unescape(String text, int start, int end) {
+            String part = text.substring(Math.min(start, text.length()), Math.min(end, text.length()));
+            return part.contains("\\") ? part.replaceAll("(?s)\\\\(.?)", "$1") : part;
         }
     }
 }

@@ -5,19 +5,21 @@ import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.hudinative.format.storage.PartitionPaths;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.format.type.TrinoTypes;
-import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.properties.TableProperties;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
@@ -34,7 +36,7 @@ public record PartitionLayout(
         boolean droppedFromFiles) {
     static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
     // Writers print the other types in their own zones and formats.
-    private static final Set<HudiType.Kind> PLAINLY_SPELLED = EnumSet.of(
+    public static final Set<HudiType.Kind> PLAINLY_SPELLED = Sets.immutableEnumSet(
             HudiType.Kind.STRING,
             HudiType.Kind.BOOLEAN,
             HudiType.Kind.INT,
@@ -54,7 +56,7 @@ public record PartitionLayout(
     }
 
     public static PartitionLayout of(TableProperties properties, HudiType schema) {
-        KeyGenerator generator = KeyGenerator.of(properties);
+        KeyGeneratorType generator = KeyGeneratorType.of(properties);
         Optional<String> timeFormat = TimeBuckets.setting(properties, "output.dateformat");
         List<Part> parts = new ArrayList<>();
         for (String field : properties.list("hoodie.table.partition.fields")) {
@@ -117,6 +119,17 @@ public record PartitionLayout(
                         .orElseGet(() -> new PartitionValue(
                                 parts.get(index).column(), Optional.empty(), PartitionValue.Certainty.UNKNOWN)))
                 .toList();
+    }
+
+    /** The inverse of {@link #values}: the path for the parts' values as text, where null stands for SQL's NULL. */
+    public String path(List<String> texts) {
+        StringJoiner path = new StringJoiner("/");
+        for (int index = 0; index < parts.size(); index++) {
+            String text = Strings.isNullOrEmpty(texts.get(index)) ? HIVE_DEFAULT : texts.get(index);
+            String name = hiveStyle.orElseThrow() ? parts.get(index).column().dottedName() + "=" : "";
+            path.add(name + (urlEncoded.orElseThrow() ? PartitionPaths.escape(text) : text));
+        }
+        return slashSeparatedDates ? path.toString().replace('-', '/') : path.toString();
     }
 
     private Optional<List<String>> split(String path) {

@@ -7,16 +7,22 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.base.Enums;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.properties.TableProperties;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import org.joda.time.DateTimeZone;
 import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
 
@@ -24,6 +30,7 @@ import org.joda.time.format.DateTimeFormatter;
 public final class TimeBuckets {
     // Where a table records no zone, each writer used its own.
     private static final long ANY_ZONE_MILLIS = Duration.ofHours(18).toMillis();
+    private static final Set<HudiType.Kind> NUMBERS = Set.of(HudiType.Kind.INT, HudiType.Kind.LONG, HudiType.Kind.DATE);
     private static final String UNITS = "yMdHms";
     private static final List<ChronoUnit> STEPS = List.of(
             ChronoUnit.YEARS,
@@ -35,6 +42,7 @@ public final class TimeBuckets {
 
     private final TableProperties properties;
     private final DateTimeFormatter output;
+    private final DateTimeFormatter zonedOutput;
     private final ChronoUnit step;
     private final Optional<ZoneId> zone;
 
@@ -50,6 +58,7 @@ public final class TimeBuckets {
         this.output = output;
         this.step = step;
         this.zone = zone("output.timezone");
+        this.zonedOutput = inZone(output, zone);
     }
 
     /** Empty unless the format names one stretch of time: the year, then the month, and so on, with no gap. */
@@ -119,17 +128,57 @@ public final class TimeBuckets {
                     .flatMap(unit -> Optional.ofNullable(Longs.tryParse(text)).map(unit::toMillis))
                     .map(millis -> new Span(millis, LongMath.saturatedAdd(millis, 1)));
         }
-        // Several formats are split by a pattern that the table may not record.
-        Optional<String> format = setting(properties, "input.dateformat").filter(pattern -> !pattern.contains(","));
+        Optional<String> format = inputFormat();
         return format.flatMap(TimeBuckets::pattern)
                 .flatMap(input -> parse(input, text))
                 .map(millis -> {
-                    if (format.get().replaceAll("'[^']*'", "").matches(".*[Zz].*")) {
+                    if (hasOffset(format.get())) {
                         return new Span(millis, millis + 1);
                     }
                     LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), UTC);
                     return inZone(time, time.plus(1, ChronoUnit.MILLIS), zone("input.timezone"));
                 });
+    }
+
+    /**
+     * The function from a column's value, as text or null, to the text of its partition. It is empty unless the table
+     * records every setting that the result depends on, and all of Hudi's writers agree on that result.
+     */
+    public Optional<UnaryOperator<String>> formatter(HudiType.Kind kind) {
+        if (kind == HudiType.Kind.STRING) {
+            return textFormatter();
+        }
+        ToLongFunction<String> number =
+                kind == HudiType.Kind.DATE ? date -> LocalDate.parse(date).toEpochDay() : Long::parseLong;
+        return numberUnit()
+                .filter(unit -> zone.isPresent()
+                        && (NUMBERS.contains(kind)
+                                || (kind == HudiType.Kind.TIMESTAMP_MICROS && unit == TimeUnit.MICROSECONDS)))
+                // Hudi takes a null for the number 1.
+                .map(unit -> text -> zonedOutput.print(unit.toMillis(text == null ? 1 : number.applyAsLong(text))));
+    }
+
+    private Optional<UnaryOperator<String>> textFormatter() {
+        Optional<ZoneId> inputZone = zone("input.timezone");
+        // Without any zone, each writer parses and prints in its own, which cancels out unless the text has an offset.
+        return inputFormat()
+                .filter(format -> zone.isPresent() ? inputZone.isPresent() : inputZone.isEmpty() && !hasOffset(format))
+                .flatMap(TimeBuckets::pattern)
+                .map(format -> inZone(format, inputZone))
+                .map(input -> text -> zonedOutput.print(input.parseMillis(text == null ? input.print(1) : text)));
+    }
+
+    private static DateTimeFormatter inZone(DateTimeFormatter format, Optional<ZoneId> zone) {
+        return format.withZone(DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone.orElse(UTC))));
+    }
+
+    /** A table with several input formats gives none, as it may not record the pattern that separates them. */
+    private Optional<String> inputFormat() {
+        return setting(properties, "input.dateformat").filter(pattern -> !pattern.contains(","));
+    }
+
+    private static boolean hasOffset(String format) {
+        return format.replaceAll("'[^']*'", "").matches(".*[Zz].*");
     }
 
     private static Span inZone(LocalDateTime start, LocalDateTime end, Optional<ZoneId> zone) {

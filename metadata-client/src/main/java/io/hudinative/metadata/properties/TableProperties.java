@@ -12,6 +12,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.slice.Slice;
@@ -28,7 +29,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Stream;
-import java.util.zip.CRC32;
 
 /** The content of hoodie.properties, with each setting's older names and defaults. */
 public record TableProperties(Map<String, String> values) {
@@ -100,12 +100,9 @@ public record TableProperties(Map<String, String> values) {
         TableProperties properties = new TableProperties(parseEntries(content));
         checkFormat(properties.get("hoodie.table.name").isPresent(), "it lacks hoodie.table.name");
         checkFormat(
-                properties.get("hoodie.table.type").isPresent()
-                        || properties.get("hoodie.table.version").isPresent(),
-                "it lacks hoodie.table.version");
-        checkFormat(
-                properties.get("hoodie.table.checksum").isEmpty()
-                        || properties.get("hoodie.table.version").isPresent(),
+                properties.get("hoodie.table.version").isPresent()
+                        || (properties.get("hoodie.table.type").isPresent()
+                                && properties.get("hoodie.table.checksum").isEmpty()),
                 "it lacks hoodie.table.version");
         // Hudi has always written this key, and has added the checksum since table version 4.
         checkFormat(
@@ -119,11 +116,9 @@ public record TableProperties(Map<String, String> values) {
     }
 
     private String checksum() {
-        CRC32 crc = new CRC32();
-        crc.update((get("hoodie.database.name").orElse("") + "."
-                        + get("hoodie.table.name").orElse(""))
-                .getBytes(UTF_8));
-        return Long.toString(crc.getValue());
+        String name = get("hoodie.database.name").orElse("") + "."
+                + get("hoodie.table.name").orElse("");
+        return Long.toString(Hashing.crc32().hashString(name, UTF_8).padToLong());
     }
 
     /** Refuses the tables that this connector would misread. */

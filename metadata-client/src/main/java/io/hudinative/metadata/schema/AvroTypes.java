@@ -72,8 +72,15 @@ public final class AvroTypes {
                     case "vector" -> vector(schema);
                     default -> HudiType.of(Kind.BYTES);
                 };
-            case ARRAY -> HudiType.list(convert(schema.getElementType(), depth + 1));
-            case MAP -> HudiType.map(HudiType.STRING, convert(schema.getValueType(), depth + 1));
+            case ARRAY -> new HudiType(Kind.LIST, 0, 0, List.of(child("element", schema.getElementType(), depth)));
+            case MAP ->
+                new HudiType(
+                        Kind.MAP,
+                        0,
+                        0,
+                        List.of(
+                                HudiField.of("key", HudiType.STRING, false),
+                                child("value", schema.getValueType(), depth)));
             case RECORD -> {
                 List<HudiField> fields = schema.getFields().stream()
                         .map(field -> field(field, depth + 1))
@@ -98,12 +105,16 @@ public final class AvroTypes {
                 .toList());
     }
 
+    private HudiField child(String name, Schema schema, int parentDepth) {
+        return HudiField.of(name, convert(schema, parentDepth + 1), schema.isNullable());
+    }
+
     private HudiField field(Schema.Field field, int depth) {
-        HudiType type = convert(field.schema(), depth);
         return new HudiField(
                 field.name(),
-                type,
+                convert(field.schema(), depth),
                 HudiField.NO_ID,
+                field.schema().isNullable(),
                 defaultValue(field),
                 Optional.ofNullable(Strings.emptyToNull(field.doc())));
     }
@@ -131,7 +142,7 @@ public final class AvroTypes {
                 Kind.VECTOR,
                 intProperty(schema, "dimension"),
                 0,
-                List.of(HudiField.of("element", HudiType.of(element))));
+                List.of(HudiField.of("element", HudiType.of(element), false)));
     }
 
     private static int intProperty(Schema schema, String name) {

@@ -5,12 +5,14 @@ import static io.airlift.slice.Slices.utf8Slice;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroContainer;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.hfile.HFile;
 import io.hudinative.format.hfile.SearchMode;
+import io.hudinative.format.storage.BaseFile;
 import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.format.storage.StoredFile;
@@ -24,7 +26,7 @@ import java.util.function.Supplier;
 
 /** Maps each skeleton file of a metadata-only bootstrap to the file that holds its data. */
 public final class BootstrapIndex {
-    static final InstantTime INSTANT = InstantTime.of("00000000000001");
+    private static final InstantTime INSTANT = InstantTime.of("00000000000001");
 
     private static final String FOLDER = ".hoodie/.aux/.bootstrap/.partitions";
 
@@ -33,12 +35,20 @@ public final class BootstrapIndex {
     public static PartitionSlices attachSources(TableAccess table, String sourceRoot, PartitionSlices slices) {
         Supplier<Map<String, StoredFile>> sources =
                 Suppliers.memoize(() -> read(table, sourceRoot, slices.partition()));
-        return SliceBuilder.withBootstrapSources(
-                slices,
-                slice -> Optional.ofNullable(sources.get().get(slice.fileId()))
-                        .orElseThrow(() -> table.damaged(
-                                FOLDER,
-                                "it names no source for " + slice.firstFile().path())));
+        return new PartitionSlices(slices.partition(), Lists.transform(slices.slices(), slice -> {
+            BaseFile base = slice.base().orElse(null);
+            if (base == null || !base.instant().equals(INSTANT)) {
+                return slice;
+            }
+            StoredFile source = sources.get().get(slice.fileId());
+            if (source == null) {
+                throw table.damaged(
+                        FOLDER, "it names no source for " + slice.firstFile().path());
+            }
+            BaseFile both = new BaseFile(base.name(), base.length(), base.modifiedMillis(), Optional.of(source));
+            return new FileSlice(
+                    slice.partition(), Optional.of(both), slice.logs(), slice.committed(), slice.logsNamedForCommits());
+        }));
     }
 
     private static Map<String, StoredFile> read(TableAccess table, String sourceRoot, String partition) {

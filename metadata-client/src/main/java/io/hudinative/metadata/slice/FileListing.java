@@ -14,17 +14,16 @@ public interface FileListing {
     /** The files directly in each of the partitions. */
     Map<String, List<StoredFile>> files(List<String> partitions);
 
-    static FileListing of(Map<String, List<StoredFile>> filesByPartition) {
-        return new FileListing() {
-            @Override
-            public Set<String> partitions() {
-                return filesByPartition.keySet();
-            }
+    /** A listing of files that are already known. */
+    record Known(Map<String, List<StoredFile>> byPartition) implements FileListing {
+        @Override
+        public Set<String> partitions() {
+            return byPartition.keySet();
+        }
 
-            @Override
-            public Map<String, List<StoredFile>> files(List<String> partitions) {
-                return Maps.toMap(partitions, partition -> filesByPartition.getOrDefault(partition, List.of()));
-            }
-        };
+        @Override
+        public Map<String, List<StoredFile>> files(List<String> partitions) {
+            return Maps.toMap(partitions, partition -> byPartition.getOrDefault(partition, List.of()));
+        }
     }
 }

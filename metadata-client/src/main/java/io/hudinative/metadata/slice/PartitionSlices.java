@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.Retained;
 import io.hudinative.metadata.cache.ContentHasher;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -57,12 +56,7 @@ public final class PartitionSlices implements Retained {
 
     /** Slice by slice, the base file first. */
     public List<String> fileNames() {
-        List<String> names = new ArrayList<>(firstFiles[slices.size()]);
-        for (FileSlice slice : slices) {
-            slice.base().ifPresent(base -> names.add(base.name()));
-            slice.logs().forEach(log -> names.add(log.name()));
-        }
-        return names;
+        return slices.stream().flatMap(slice -> slice.fileNames().stream()).toList();
     }
 
     /** Negative if the partition has no such group. */

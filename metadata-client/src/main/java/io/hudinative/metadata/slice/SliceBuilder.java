@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -240,22 +239,5 @@ public final class SliceBuilder {
                 ? List.of(new LogFile.ByteRange(0, log.length))
                 : List.copyOf(log.committed);
         return new LogFile(log.name, log.length, log.modifiedMillis, committed);
-    }
-
-    /** Gives the skeleton files of a metadata-only bootstrap their source files. */
-    public static PartitionSlices withBootstrapSources(
-            PartitionSlices slices, Function<FileSlice, StoredFile> sources) {
-        List<FileSlice> attached = new ArrayList<>(slices.slices());
-        attached.replaceAll(slice -> {
-            BaseFile base = slice.base().orElse(null);
-            if (base == null || !base.instant().equals(BootstrapIndex.INSTANT)) {
-                return slice;
-            }
-            BaseFile both =
-                    new BaseFile(base.name(), base.length(), base.modifiedMillis(), Optional.of(sources.apply(slice)));
-            return new FileSlice(
-                    slice.partition(), Optional.of(both), slice.logs(), slice.committed(), slice.logsNamedForCommits());
-        });
-        return new PartitionSlices(slices.partition(), List.copyOf(attached));
     }
 }

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.airlift.slice.SizeOf.estimatedSizeOf;
-
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.storage.TableAccess;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The indexes of a table that could not be read. A metadata table may be compacted, catch up or be mended without a
@@ -16,19 +14,18 @@ import java.util.Optional;
  */
 final class IndexFaults {
     private static final Duration RETRY_AFTER = Duration.ofSeconds(30);
-    private static final CacheType<String, Faults> BY_SCOPE = new CacheType<>(
-            "indexFaults",
-            (scope, faults) -> estimatedSizeOf(scope) + 1000L * faults.reasons().size());
+    private static final CacheType<String, Faults> BY_SCOPE = new CacheType<>("indexFaults", (_, _) -> 5000);
 
     private record Faults(long sinceNanos, Map<String, String> reasons) {}
 
     private IndexFaults() {}
 
     static void record(TableAccess table, String index, String reason) {
-        Faults known = find(table).orElse(new Faults(System.nanoTime(), Map.of()));
-        Map<String, String> reasons = new HashMap<>(known.reasons());
-        reasons.put(index, reason);
-        table.cache(BY_SCOPE).put(table.storage().cacheScope(), new Faults(known.sinceNanos(), reasons));
+        Faults none = new Faults(System.nanoTime(), new ConcurrentHashMap<>());
+        table.cache(BY_SCOPE)
+                .get(table.storage().cacheScope(), () -> none)
+                .reasons()
+                .put(index, reason);
     }
 
     static Optional<String> of(TableAccess table, String index) {

@@ -56,7 +56,8 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
         return TableDefinition.of(properties, resolve());
     }
 
-    private TableSchema resolve() {
+    /** A writer carries {@link TableSchema#avro} over, as only that text has the names of records and enums. */
+    public TableSchema resolve() {
         Optional<Commit> source = newestCommitWithSchema();
         Optional<String> avro = source.flatMap(commit -> commit.metadata().schema())
                 .or(() -> properties.get("hoodie.table.create.schema"));
@@ -93,7 +94,8 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
             return MicrosLabel.RIGHT;
         }
         if (Commit.loadReadable(table, timeline.unrestricted().writes()).stream()
-                .anyMatch(commit -> !Collections.disjoint(commit.metadata().extraKeys(), STREAMER_CHECKPOINTS))) {
+                .anyMatch(commit ->
+                        !Collections.disjoint(commit.metadata().extraMetadata().keySet(), STREAMER_CHECKPOINTS))) {
             return MicrosLabel.WRONG;
         }
         // The schema keeps the name that the table's first writer gave it.

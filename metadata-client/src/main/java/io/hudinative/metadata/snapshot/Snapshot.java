@@ -40,13 +40,19 @@ public final class Snapshot {
     private final SnapshotListing listing;
     private final SnapshotState present;
     private final Supplier<Optional<Snapshot>> standIn;
+    private final boolean strict;
 
     public Snapshot(TableAccess table, SnapshotState state) {
-        this(table, state, state, Optional::empty);
+        this(table, state, state, Optional::empty, false);
     }
 
-    private Snapshot(
-            TableAccess table, SnapshotState state, SnapshotState present, Supplier<Optional<Snapshot>> standIn) {
+    Snapshot(
+            TableAccess table,
+            SnapshotState state,
+            SnapshotState present,
+            Supplier<Optional<Snapshot>> standIn,
+            boolean strict) {
+        this.strict = strict;
         this.standIn = standIn;
         this.present = present;
         this.table = table;
@@ -60,21 +66,25 @@ public final class Snapshot {
         state.metadataFault()
                 .or(() -> IndexFaults.of(table, FilesIndex.PARTITION))
                 .ifPresent(fault -> counters.indexFallback(FilesIndex.PARTITION, fault));
-        return new Snapshot(table.countedBy(counters), state, present, standIn);
+        return with(table.countedBy(counters), state);
     }
 
     /** The same snapshot for work outside a query, which has counters of its own and keeps to one thread. */
     public Snapshot forBackground(Counters counters) {
-        return new Snapshot(table.countedBy(counters).onOneThread(), state, present, standIn);
+        return with(table.countedBy(counters).onOneThread(), state);
     }
 
     /** @param replica a snapshot in another region that has at least these commits, for when this one's is lost */
     public Snapshot withStandIn(Supplier<Optional<Snapshot>> replica) {
-        return new Snapshot(table, state, present, replica);
+        return strict ? this : new Snapshot(table, state, present, replica, false);
     }
 
     public Snapshot withCache(SharedCache cache) {
-        return new Snapshot(table.withCaches(cache), state, present, standIn);
+        return with(table.withCaches(cache), state);
+    }
+
+    private Snapshot with(TableAccess access, SnapshotState other) {
+        return new Snapshot(access, other, present, standIn, strict);
     }
 
     /** The same snapshot, as if the table had no metadata table, unless nothing else can list it. */
@@ -82,20 +92,7 @@ public final class Snapshot {
         if (listing.hasExternalFiles()) {
             return this;
         }
-        return new Snapshot(
-                table,
-                new SnapshotState(
-                        properties(),
-                        timeline(),
-                        commits(),
-                        definition(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        state.versions().variant("listed from storage"),
-                        state.knownFiles(),
-                        state.later()),
-                present,
-                standIn);
+        return with(table, state.withoutMetadataTable());
     }
 
     /** The table as it was with just these of its commits, and with the schema that they left. */
@@ -110,11 +107,7 @@ public final class Snapshot {
                 .add(restricted.fingerprint())
                 .hash();
         SchemaResolver schema = new SchemaResolver(table, properties(), restricted);
-        return new Snapshot(
-                table,
-                table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define(), key)),
-                present,
-                standIn);
+        return with(table, table.cache(PAST).get(key, () -> state.restrictTo(restricted, schema.define(), key)));
     }
 
     /** Stands for the snapshot's rows in a cache key. It includes the cache scope, and changes with every commit. */
@@ -134,7 +127,7 @@ public final class Snapshot {
 
     /** The snapshot that this one was {@link #restrictTo restricted} from, if any. */
     public Snapshot present() {
-        return past() ? new Snapshot(table, present, present, standIn) : this;
+        return past() ? with(table, present) : this;
     }
 
     public TableAccess table() {
@@ -186,6 +179,9 @@ public final class Snapshot {
         try {
             return Optional.of(lookup.get());
         } catch (TrinoException e) {
+            if (strict) {
+                throw e;
+            }
             if (HUDI_REGION_UNAVAILABLE.matches(e) && standIn.get().isPresent()) {
                 table.counters().indexSkipped(index);
                 return Optional.empty();

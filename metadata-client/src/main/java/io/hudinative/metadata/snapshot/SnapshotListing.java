@@ -183,7 +183,7 @@ final class SnapshotListing {
 
     private <T> T list(Function<FileListing, T> request) {
         if (state.knownFiles().isPresent()) {
-            return request.apply(FileListing.of(state.knownFiles().get()));
+            return request.apply(new FileListing.Known(state.knownFiles().get()));
         }
         Optional<MetadataTable> metadata = snapshot.index(FilesIndex.PARTITION).filter(_ -> !metadataFailed);
         return metadata.flatMap(

@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Suppliers;
 import com.google.common.hash.HashCode;
-import io.airlift.slice.SizeOf;
 import io.hudinative.format.cache.CacheType;
-import io.hudinative.format.cache.Retained;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.cache.ContentHasher;
@@ -36,27 +34,17 @@ public final class SnapshotLoader {
     private static final CacheType<String, SnapshotState> LATEST =
             new CacheType<>("snapshots", (_, state) -> state.retainedBytes());
     // An entry lasts only while it loads, so that queries which arrive together share the work.
-    private static final CacheType<Version, SnapshotState> LOADING = new CacheType<>("snapshotLoads", (_, _) -> 0);
-    private static final CacheType<Version, TableDefinition> DEFINITIONS = new CacheType<>(
+    private static final CacheType<HashCode, SnapshotState> LOADING = new CacheType<>("snapshotLoads", (_, _) -> 0);
+    private static final CacheType<HashCode, TableDefinition> DEFINITIONS = new CacheType<>(
             "tableDefinitions",
-            (version, definition) -> version.retainedBytes()
-                    + 2000
-                    + 500L * definition.schema().fields().size());
+            (_, definition) -> 2000 + 500L * definition.schema().fields().size());
     private static final int MAX_ATTEMPTS = 20;
 
     private final TableAccess table;
     private final TableProperties properties;
     private final String scope;
 
-    private record Version(String scope, TableProperties properties, HashCode writes) implements Retained {
-        @Override
-        public long retainedBytes() {
-            return estimatedSizeOf(scope)
-                    + estimatedSizeOf(properties.values(), SizeOf::estimatedSizeOf, SizeOf::estimatedSizeOf);
-        }
-    }
-
-    public SnapshotLoader(TableAccess table, TableProperties properties) {
+    private SnapshotLoader(TableAccess table, TableProperties properties) {
         properties.checkSupported(table.location());
         this.table = table;
         this.properties = properties;
@@ -84,8 +72,30 @@ public final class SnapshotLoader {
                 .map(properties -> new SnapshotLoader(table, properties).describe());
     }
 
-    public Snapshot latest() {
-        return latest(Map.of());
+    /**
+     * Takes the latest snapshot for a writer, or returns empty if there is no table. A reader may work around a fault,
+     * but a writer would build on it and make it permanent. So this snapshot is loaded anew from the given storage,
+     * shares no listing with readers, and never turns to a replica. It fails, here or at the first use of an index, if
+     * the metadata table is damaged or lacks a commit.
+     */
+    public static Optional<Snapshot> strict(TableAccess table) {
+        return TableProperties.read(table.storage()).map(properties -> new SnapshotLoader(table, properties).strict());
+    }
+
+    private Snapshot strict() {
+        SnapshotState state = load(listTimeline(Map.of(), Optional.empty()), Optional.empty(), "strict");
+        Optional<String> fault = state.timeline().instants().stream()
+                .filter(instant -> !instant.file().folder().equals(properties.timelineFolder()))
+                .findFirst()
+                .map(instant -> "an unfinished upgrade or downgrade has left "
+                        + instant.file().path())
+                .or(state::metadataFault);
+        if (fault.isPresent()) {
+            throw new TrinoException(
+                    HUDI_INVALID_METADATA,
+                    "Cannot write to Hudi table %s: %s".formatted(table.location(), fault.get()));
+        }
+        return new Snapshot(table, state, state, Optional::empty, true);
     }
 
     /** @param listed the folders that have been listed already */
@@ -113,10 +123,8 @@ public final class SnapshotLoader {
     /** The latest schema, for much less than a snapshot costs. */
     private TableDefinition describe() {
         Timeline timeline = listTimeline(Map.of(), Optional.empty());
-        return table.cache(DEFINITIONS)
-                .get(
-                        new Version(scope, properties, timeline.fingerprint()),
-                        new SchemaResolver(table, properties, timeline)::define);
+        HashCode version = SnapshotState.hash(table, properties, timeline).hash();
+        return table.cache(DEFINITIONS).get(version, new SchemaResolver(table, properties, timeline)::define);
     }
 
     /** The other layout's folder is listed too, unless every instant of the earlier listing is still in its place. */
@@ -133,9 +141,9 @@ public final class SnapshotLoader {
     }
 
     private SnapshotState loadOnce(Timeline timeline, Optional<SnapshotState> previous) {
-        Version version = new Version(scope, properties, timeline.fingerprint());
+        HashCode version = SnapshotState.hash(table, properties, timeline).hash();
         SnapshotState loaded = table.cache(LOADING).get(version, () -> {
-            SnapshotState state = load(timeline, previous);
+            SnapshotState state = load(timeline, previous, "read");
             IndexFaults.forget(table);
             state.metadataFault().ifPresent(fault -> IndexFaults.record(table, FilesIndex.PARTITION, fault));
             table.cache(LATEST).put(scope, state);
@@ -149,13 +157,13 @@ public final class SnapshotLoader {
      * A listing is not atomic: archival can punch holes in it, and the metadata table can move on meanwhile. So all
      * is read between two listings, and counts only if they show the same completed instants.
      */
-    private SnapshotState load(Timeline first, Optional<SnapshotState> previous) {
+    private SnapshotState load(Timeline first, Optional<SnapshotState> previous, String purpose) {
         Timeline timeline = first;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Optional<Unconfirmed> read = Optional.empty();
+            Unconfirmed read = null;
             TrinoException missing = null;
             try {
-                read = Optional.of(read(timeline));
+                read = read(timeline);
             } catch (TrinoException e) {
                 missing = StorageErrors.fileFault(e);
             }
@@ -164,7 +172,7 @@ public final class SnapshotLoader {
                 if (missing != null) {
                     throw missing;
                 }
-                return confirm(read.orElseThrow(), again, previous);
+                return confirm(read, again, previous, purpose);
             }
             timeline = again;
         }
@@ -206,14 +214,13 @@ public final class SnapshotLoader {
         }
     }
 
-    private SnapshotState confirm(Unconfirmed read, Timeline timeline, Optional<SnapshotState> previous) {
-        PartitionVersions versions = previous.map(
-                        earlier -> earlier.versions().advance(earlier.timeline(), timeline, read.commits()))
-                .orElseGet(() -> {
-                    ContentHasher origin = SnapshotState.hash(table, properties, timeline);
-                    timeline.instants().forEach(instant -> origin.add(instant.file()));
-                    return PartitionVersions.of(origin.hash());
-                });
+    private SnapshotState confirm(
+            Unconfirmed read, Timeline timeline, Optional<SnapshotState> previous, String purpose) {
+        ContentHasher origin = SnapshotState.hash(table, properties, timeline).add(purpose);
+        timeline.instants().forEach(instant -> origin.add(instant.file()));
+        PartitionVersions versions = previous.isEmpty()
+                ? PartitionVersions.of(origin.hash())
+                : previous.get().versions().advance(previous.get().timeline(), timeline, read.commits());
         return new SnapshotState(
                 properties,
                 timeline,

@@ -70,6 +70,20 @@ public record SnapshotState(
         return hasher.add(timeline.unrestricted().fingerprint()).add(timeline.fingerprint());
     }
 
+    SnapshotState withoutMetadataTable() {
+        PartitionVersions apart = versions.variant("listed from storage");
+        return new SnapshotState(
+                properties,
+                timeline,
+                commits,
+                definition,
+                Optional.empty(),
+                Optional.empty(),
+                apart,
+                knownFiles,
+                later);
+    }
+
     /** @param other this timeline, with other pending actions */
     SnapshotState withPendingOf(Timeline other) {
         PartitionVersions next = versions.advance(timeline, other, commits);

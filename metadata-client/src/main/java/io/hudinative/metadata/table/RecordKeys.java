@@ -2,24 +2,25 @@
 package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.trino.spi.type.DateType.DATE;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.format.type.TrinoTypes;
-import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.partition.PartitionLayout;
+import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.properties.TableProperties;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Type;
+import jakarta.annotation.Nullable;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.zone.ZoneRules;
@@ -37,11 +38,9 @@ import java.util.stream.Stream;
  * @param fields empty where keys are generated
  * @param stored whether {@code _hoodie_record_key} holds the key
  */
-public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, boolean stored) {
+public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> fields, boolean stored) {
     private static final Set<HudiType.Kind> PLAIN =
             EnumSet.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
-    private static final Set<HudiType.Kind> SPELLED =
-            Sets.union(PLAIN, EnumSet.of(HudiType.Kind.BOOLEAN, HudiType.Kind.DECIMAL, HudiType.Kind.DATE));
 
     // Each has about 40 spellings.
     private static final int MAX_TIMESTAMPS = 2;
@@ -52,18 +51,18 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
                 .flatMap(name -> ColumnReference.find(schema, name).stream())
                 .collect(toImmutableList());
         return new RecordKeys(
-                KeyGenerator.of(properties),
+                KeyGeneratorType.of(properties),
                 fields.size() == names.size() ? fields : ImmutableList.of(),
                 properties.populatesMetaFields());
     }
 
     /** Whether a row's key is one of the few {@link #spellings} of its values. */
     public boolean derivable() {
-        return generator != KeyGenerator.UNKNOWN
+        return generator != KeyGeneratorType.UNKNOWN
                 && !fields.isEmpty()
                 && fields.stream()
                         .map(field -> field.type().kind())
-                        .allMatch(kind -> kind.timestamp() || SPELLED.contains(kind))
+                        .allMatch(kind -> kind.timestamp() || PartitionLayout.PLAINLY_SPELLED.contains(kind))
                 && fields.stream()
                                 .filter(field -> field.type().kind().timestamp())
                                 .count()
@@ -95,15 +94,26 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
     public static List<String> plainTexts(List<ColumnReference> columns, Page rows, int position) {
         String[] texts = new String[columns.size()];
         for (int channel = 0; channel < texts.length; channel++) {
-            Block block = rows.getBlock(channel);
-            Type type = TrinoTypes.of(columns.get(channel).type());
-            if (!block.isNull(position)) {
-                texts[channel] = type.equals(VARCHAR)
-                        ? type.getSlice(block, position).toStringUtf8()
-                        : Long.toString(type.getLong(block, position));
-            }
+            texts[channel] = text(columns.get(channel).type(), rows.getBlock(channel), position);
         }
         return Arrays.asList(texts);
+    }
+
+    /** Prints a value as Hudi's key generators do with their default settings. A timestamp gives its microseconds. */
+    @Nullable
+    private static String text(HudiType type, Block block, int position) {
+        if (block.isNull(position)) {
+            return null;
+        }
+        Type sqlType = TrinoTypes.of(type);
+        return switch (type.kind()) {
+            case STRING -> sqlType.getSlice(block, position).toStringUtf8();
+            case BOOLEAN -> Boolean.toString(sqlType.getBoolean(block, position));
+            case DECIMAL ->
+                Decimals.readBigDecimal((DecimalType) sqlType, block, position).toString();
+            case DATE -> LocalDate.ofEpochDay(sqlType.getLong(block, position)).toString();
+            default -> Long.toString(sqlType.getLong(block, position));
+        };
     }
 
     private List<String> spellings(List<Block> values, List<ZoneRules> zones) {
@@ -118,31 +128,28 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
     }
 
     private static List<Optional<String>> texts(ColumnReference field, Block value, List<ZoneRules> zones) {
-        if (value.isNull(0)) {
+        String usual = text(field.type(), value, 0);
+        if (usual == null) {
             return List.of(Optional.empty());
         }
-        Type type = TrinoTypes.of(field.type());
-        Stream<String> texts = switch (field.type().kind()) {
-            case STRING -> Stream.of(type.getSlice(value, 0).toStringUtf8());
-            case BOOLEAN -> Stream.of(Boolean.toString(type.getBoolean(value, 0)));
-            case DECIMAL -> {
-                BigDecimal number = Decimals.readBigDecimal((DecimalType) type, value, 0);
-                yield Stream.of(number.toString(), number.toPlainString());
-            }
-            // Flink writes the number of the day.
-            case DATE ->
-                Stream.of(
-                        LocalDate.ofEpochDay(type.getLong(value, 0)).toString(), Long.toString(type.getLong(value, 0)));
-            case TIMESTAMP_MILLIS, LOCAL_TIMESTAMP_MILLIS ->
-                Stream.of(Long.toString(type.getLong(value, 0) / 1000), Long.toString(type.getLong(value, 0)));
-            default -> Stream.of(Long.toString(type.getLong(value, 0)));
-        };
-        // One table can have both forms, as a bulk insert prints an instant and an upsert does not.
-        Stream<String> printed = switch (field.type().kind()) {
-            case TIMESTAMP_MILLIS, TIMESTAMP_MICROS -> TimestampTexts.of(type.getLong(value, 0), zones);
+        Stream<String> others = switch (field.type().kind()) {
+            case DECIMAL -> Stream.of(new BigDecimal(usual).toPlainString());
+            // Flink writes a date as the number of days since 1970.
+            case DATE -> Stream.of(Long.toString(DATE.getLong(value, 0)));
+            case LOCAL_TIMESTAMP_MILLIS -> Stream.of(Long.toString(Long.parseLong(usual) / 1000));
+            // One table can have timestamps as numbers and as text, because a bulk insert prints them and an upsert
+            // does not.
+            case TIMESTAMP_MILLIS ->
+                Stream.concat(
+                        Stream.of(Long.toString(Long.parseLong(usual) / 1000)),
+                        TimestampTexts.of(Long.parseLong(usual), zones));
+            case TIMESTAMP_MICROS -> TimestampTexts.of(Long.parseLong(usual), zones);
             default -> Stream.empty();
         };
-        return Stream.concat(texts, printed).distinct().map(Optional::of).toList();
+        return Stream.concat(Stream.of(usual), others)
+                .distinct()
+                .map(Optional::of)
+                .toList();
     }
 
     /** The key of a row with these values as text, where null stands for SQL's NULL. */
@@ -161,10 +168,10 @@ public record RecordKeys(KeyGenerator generator, List<ColumnReference> fields, b
     public boolean mayNameLoneField() {
         return fields.size() == 1
                 && (fields.getFirst().type().kind() != HudiType.Kind.STRING
-                        || (generator != KeyGenerator.SIMPLE && generator != KeyGenerator.TIMESTAMP));
+                        || (generator != KeyGeneratorType.SIMPLE && generator != KeyGeneratorType.TIMESTAMP));
     }
 
-    private String encodeNamed(List<String> values) {
+    String encodeNamed(List<String> values) {
         StringJoiner key = new StringJoiner(",");
         for (int index = 0; index < fields.size(); index++) {
             String value = values.get(index);

@@ -2,11 +2,13 @@
 package io.hudinative.metadata.timeline;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.airlift.slice.SizeOf;
 import io.hudinative.format.cache.Retained;
 import io.hudinative.format.storage.FileName;
 import java.util.List;
@@ -28,10 +30,10 @@ public record CommitMetadata(
         Optional<String> schema,
         Optional<String> internalSchema,
         String operation,
-        Set<String> extraKeys)
+        Map<String, String> extraMetadata)
         implements Retained {
     public static final CommitMetadata EMPTY =
-            new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Set.of());
+            new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Map.of());
 
     /** Whether it only rearranged rows. */
     public boolean tableService() {
@@ -53,19 +55,18 @@ public record CommitMetadata(
         Set<String> replaced = replacedFileIds(partition);
         return Maps.toMap(
                 Sets.union(byGroup.keySet(), replaced),
-                fileId -> new CommitMetadata(
+                fileId -> with(
                         Map.of(partition, byGroup.get(fileId)),
-                        replaced.contains(fileId) ? Map.of(partition, Set.of(fileId)) : Map.of(),
-                        schema,
-                        internalSchema,
-                        operation,
-                        extraKeys));
+                        replaced.contains(fileId) ? Map.of(partition, Set.of(fileId)) : Map.of()));
     }
 
     /** The same commit, as if all that it did was to replace this file group. */
     public CommitMetadata replacing(String partition, String fileId) {
-        return new CommitMetadata(
-                Map.of(), Map.of(partition, Set.of(fileId)), schema, internalSchema, operation, extraKeys);
+        return with(Map.of(), Map.of(partition, Set.of(fileId)));
+    }
+
+    private CommitMetadata with(Map<String, List<WriteStat>> written, Map<String, Set<String>> replaced) {
+        return new CommitMetadata(written, replaced, schema, internalSchema, operation, extraMetadata);
     }
 
     public Set<String> partitions() {
@@ -92,7 +93,8 @@ public record CommitMetadata(
     public long retainedBytes() {
         return schema.map(String::length).orElse(0)
                 + internalSchema.map(String::length).orElse(0)
-                + 200L * (partitions().size() + extraKeys.size())
+                + 200L * partitions().size()
+                + estimatedSizeOf(extraMetadata, SizeOf::estimatedSizeOf, SizeOf::estimatedSizeOf)
                 + allWrites().mapToLong(WriteStat::retainedBytes).sum()
                 + replacedFileIds.values().stream()
                         .mapToLong(ids -> 120L * ids.size())

@@ -6,7 +6,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
 import io.hudinative.format.avro.AvroContainer;
@@ -96,7 +95,9 @@ public final class CommitMetadataParser {
     }
 
     private static CommitMetadata convert(Body body) {
-        Map<String, String> extra = entries(body.extraMetadata());
+        Map<String, String> extra = new HashMap<>(entries(body.extraMetadata()));
+        Optional<String> schema = text(extra.remove("schema")).filter(avro -> !avro.equals("\"null\""));
+        Optional<String> internalSchema = text(extra.remove("latest_schema"));
         return new CommitMetadata(
                 ImmutableMap.copyOf(Maps.transformEntries(
                         byFolder(body.partitionToWriteStats()),
@@ -107,10 +108,10 @@ public final class CommitMetadataParser {
                 ImmutableMap.copyOf(Maps.transformValues(
                         byFolder(body.partitionToReplaceFileIds()),
                         ids -> ids.stream().filter(Objects::nonNull).collect(toImmutableSet()))),
-                text(extra.get("schema")).filter(schema -> !schema.equals("\"null\"")),
-                text(extra.get("latest_schema")),
+                schema,
+                internalSchema,
                 Strings.nullToEmpty(body.operationType()),
-                ImmutableSet.copyOf(extra.keySet()));
+                ImmutableMap.copyOf(extra));
     }
 
     private static WriteStat convert(String partition, Stat stat) {

@@ -282,7 +282,7 @@ final class TestSliceBuilder {
         commits.add(new Commit(
                 TimelineInstant.parse(instants.getLast()).orElseThrow(),
                 new CommitMetadata(
-                        Map.of("p", writes), replaced, Optional.empty(), Optional.empty(), operation, Set.of())));
+                        Map.of("p", writes), replaced, Optional.empty(), Optional.empty(), operation, Map.of())));
     }
 
     private void pending(String instantFile, String... files) {

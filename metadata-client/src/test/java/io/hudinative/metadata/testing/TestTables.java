@@ -8,7 +8,6 @@ import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.storage.FileSystemStorage;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.storage.TableStorage;
-import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.trino.filesystem.Location;
@@ -89,6 +88,6 @@ public final class TestTables {
     }
 
     public static Snapshot latest(TableAccess table) {
-        return new SnapshotLoader(table, TableProperties.read(table.storage()).orElseThrow()).latest();
+        return SnapshotLoader.latest(table).orElseThrow();
     }
 }

@@ -8,7 +8,7 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.BucketOptions;
-import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.PartitionSlices;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -38,7 +38,7 @@ public record Bucketing(List<ColumnReference> columns, int count) {
     public static Optional<Bucketing> of(Snapshot snapshot, BucketOptions options) {
         RecordKeys keys = snapshot.definition().keys();
         boolean ambiguous = keys.fields().size() == 1
-                && (keys.generator() == KeyGenerator.COMPLEX || keys.generator() == KeyGenerator.CUSTOM);
+                && (keys.generator() == KeyGeneratorType.COMPLEX || keys.generator() == KeyGeneratorType.CUSTOM);
         return options.fields(keys)
                 .filter(fields -> !ambiguous
                         && fields.stream()

@@ -6,7 +6,7 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.collect.Lists;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
-import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.table.RecordKeys;
 import java.util.List;
 
@@ -21,7 +21,8 @@ public interface BucketSpellings {
     /** Releases differ in whether they hash a lone field's name too, and in the order of several fields. */
     static BucketSpellings ofAnyWriter(RecordKeys keys, BucketOptions options, List<ColumnReference> fields) {
         if (keys.fields().size() == 1) {
-            boolean named = keys.generator() != KeyGenerator.SIMPLE && keys.generator() != KeyGenerator.TIMESTAMP;
+            boolean named =
+                    keys.generator() != KeyGeneratorType.SIMPLE && keys.generator() != KeyGeneratorType.TIMESTAMP;
             return named ? values -> Lists.transform(keys.encodings(values), List::of) : EXACT;
         }
         List<String> names = Lists.transform(fields, field -> field.dottedName().toLowerCase(ENGLISH));

@@ -11,7 +11,7 @@ import io.airlift.slice.Slices;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
-import io.hudinative.metadata.properties.KeyGenerator;
+import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.table.RecordKeys;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
@@ -55,13 +55,13 @@ final class TestWantedKeys {
     @Test
     void listsEveryMatchingSimpleKey() {
         assertComplete(
-                new RecordKeys(KeyGenerator.SIMPLE, List.of(NUMBER), true),
+                new RecordKeys(KeyGeneratorType.SIMPLE, List.of(NUMBER), true),
                 row -> row.number().map(String::valueOf).orElse("__null__"));
     }
 
     @Test
     void listsBothSpellingsOfOneFieldWhateverTheRecordedGenerator() {
-        RecordKeys keys = new RecordKeys(KeyGenerator.SIMPLE, List.of(NUMBER), true);
+        RecordKeys keys = new RecordKeys(KeyGeneratorType.SIMPLE, List.of(NUMBER), true);
         assertComplete(keys, Row::namedNumber);
         assertComplete(keys, row -> row.number().map(String::valueOf).orElse("__null__"));
     }
@@ -69,14 +69,14 @@ final class TestWantedKeys {
     @Test
     void listsEveryMatchingComplexKey() {
         assertComplete(
-                new RecordKeys(KeyGenerator.COMPLEX, List.of(TEXT, NUMBER), true),
+                new RecordKeys(KeyGeneratorType.COMPLEX, List.of(TEXT, NUMBER), true),
                 row -> row.namedText() + "," + row.namedNumber());
     }
 
     @Test
     void listsAnInstantAsANumberAndAsTheJdkPrintsItInAnyZone() {
         ColumnReference seen = ColumnReference.of(HudiField.of("seen", HudiType.of(HudiType.Kind.TIMESTAMP_MICROS)));
-        RecordKeys keys = new RecordKeys(KeyGenerator.SIMPLE, List.of(seen), true);
+        RecordKeys keys = new RecordKeys(KeyGeneratorType.SIMPLE, List.of(seen), true);
         for (long micros : List.of(1_767_225_614_000_014L, 1_783_000_000_120_999L, -86_400_001_500L)) {
             List<String> wanted = WantedKeys.derived(
                             keys,

@@ -2,7 +2,7 @@
 package io.hudinative.metadata.properties;
 
 /** The families of Hudi's key generators, by what a reader may assume about their keys and paths. */
-public enum KeyGenerator {
+public enum KeyGeneratorType {
     /** One key field's value is the key. */
     SIMPLE,
     /** As {@link #SIMPLE}, but releases disagree on whether a lone field's name precedes its value. */
@@ -16,7 +16,7 @@ public enum KeyGenerator {
     /** User code, or not recorded: nothing may be assumed. */
     UNKNOWN;
 
-    public static KeyGenerator of(TableProperties properties) {
+    public static KeyGeneratorType of(TableProperties properties) {
         String name = properties
                 .get("hoodie.table.keygenerator.class", "hoodie.table.keygenerator.type")
                 .orElse("");
