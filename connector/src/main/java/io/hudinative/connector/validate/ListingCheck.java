@@ -66,8 +66,8 @@ record ListingCheck(Snapshot snapshot, Snapshot fromStorage, ReadContext context
         return snapshot.commits().stream()
                 .filter(commit -> commit.time().equals(instant))
                 .findFirst()
-                .map(commit -> commit.metadata().disowns(fileName))
-                .orElseGet(() -> archive.disowns(instant, fileName) || archive.rolledBack(instant));
+                .map(commit -> commit.metadata().omitsFile(fileName))
+                .orElseGet(() -> archive.omitsFile(instant, fileName) || archive.rolledBack(instant));
     }
 
     /**

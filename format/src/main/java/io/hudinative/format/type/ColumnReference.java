@@ -49,7 +49,7 @@ public record ColumnReference(HudiField root, int depth) {
         return parent.withType(HudiType.struct(ImmutableList.of(only)));
     }
 
-    /** From the column down to the field. */
+    /** Returns the fields from the top-level column down to the referenced field. */
     public List<HudiField> path() {
         return Stream.iterate(root, parent -> parent.type().fields().getFirst())
                 .limit(depth + 1L)

@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A column type, whether Avro, Parquet or Hudi's own schema described it.
+ * A column's type, whether Avro, Parquet or Hudi's own schema described it.
  *
- * @param precision of a decimal, or a vector's dimension
- * @param fields a struct's or variant's fields, a list's or vector's element, or a map's key and value
+ * @param precision the precision of a decimal, or the dimension of a vector
+ * @param fields the fields of a struct or variant, the element of a list or vector, or the key and value of a map
  */
 public record HudiType(Kind kind, int precision, int scale, List<HudiField> fields) {
     public static final HudiType STRING = of(Kind.STRING);
@@ -92,7 +92,7 @@ public record HudiType(Kind kind, int precision, int scale, List<HudiField> fiel
         return !fields.isEmpty();
     }
 
-    /** Whether its fields are told apart by name, and not by position. */
+    /** Whether the type's fields are told apart by name, and not by position. */
     public boolean namedFields() {
         return kind == Kind.STRUCT || kind == Kind.VARIANT;
     }
@@ -101,7 +101,7 @@ public record HudiType(Kind kind, int precision, int scale, List<HudiField> fiel
         return fields.get(index).type();
     }
 
-    /** Names match whatever their letter case, as in Spark and Trino. The exact spelling comes first. */
+    /** Finds a field whatever the letter case of its name, as Spark and Trino do. An exact match is preferred. */
     public Optional<HudiField> field(String name) {
         HudiField found = null;
         for (HudiField field : fields) {

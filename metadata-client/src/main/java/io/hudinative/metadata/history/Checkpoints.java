@@ -37,9 +37,11 @@ final class Checkpoints {
     private final Supplier<Timeline> metadataTimeline = Suppliers.memoize(this::listMetadataTimeline);
 
     /**
-     * @param appearedMillis a time before which a feed cannot have known of the commit
-     * @param confirmed whether its files have the times at which Hudi wrote them
-     * @param rewritten the commits whose base files it rewrote
+     * When and how a commit appeared on storage.
+     *
+     * @param appearedMillis a time before which no feed can have known of the commit
+     * @param confirmed whether the commit's files still have the times at which Hudi wrote them
+     * @param rewritten the commits whose base files this one rewrote, which must have completed before it
      */
     private record Arrival(
             Cursor cursor,
@@ -48,7 +50,7 @@ final class Checkpoints {
             boolean confirmed,
             boolean changesRows,
             Set<InstantTime> rewritten) {
-        /** Whether it sorts before the other commit, but came after that had completed. */
+        /** Whether this commit sorts before the other one, although it appeared after the other had completed. */
         boolean backdatedBehind(Arrival other) {
             return changesRows
                     && (((confirmed || other.confirmed) && appearedMillis > other.completedMillis)
@@ -62,8 +64,8 @@ final class Checkpoints {
         this.timeline = latest.timeline();
     }
 
-    /** Why the changes after the cursor would not bring its consumer up to date, if that is so. */
-    Optional<String> objection(Cursor cursor) {
+    /** Returns the reason why the changes after the cursor would not bring its consumer up to date, if there is one. */
+    Optional<String> whyUnusable(Cursor cursor) {
         return disorderAt(cursor).or(() -> undoneBefore(cursor));
     }
 
@@ -115,7 +117,10 @@ final class Checkpoints {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** Where writes overlap, Hudi can undo a commit and leave one that completed after it. */
+    /**
+     * Finds a commit before the cursor that was undone after the cursor was handed out. Where writes overlap, Hudi can
+     * undo one commit and keep another that completed after it.
+     */
     private Optional<String> undoneBefore(Cursor cursor) {
         return Rollbacks.of(timeline).stream()
                 .filter(rollback -> !rollback.completed() || rollback.cursor().isAfter(cursor))
@@ -128,7 +133,7 @@ final class Checkpoints {
     }
 
     /** Names the rollback or restore that took this commit back, if the active timeline has one. */
-    Optional<String> undoing(InstantTime commit) {
+    Optional<String> describeRollbackOf(InstantTime commit) {
         return Rollbacks.of(timeline).stream()
                 .filter(rollback -> Rollbacks.targets(latest.table(), rollback).contains(commit))
                 .findFirst()
@@ -141,8 +146,8 @@ final class Checkpoints {
     }
 
     /**
-     * Most rollbacks clear away a failed write, which no feed has delivered, and a rollback does not record which kind it
-     * is. But only a write that reaches its commit is recorded in the metadata table, which then undoes it too.
+     * Most rollbacks clear away a failed write, which no feed has delivered, and a rollback does not record which kind
+     * it is. But only a write that reaches its commit is recorded in the metadata table, which then undoes it too.
      */
     private boolean hadCommitted(InstantTime write) {
         Timeline metadata = metadataTimeline.get();

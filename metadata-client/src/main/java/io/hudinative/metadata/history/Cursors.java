@@ -35,8 +35,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Places in the order in which a table's commits completed. A commit's cursor is its {@link TimelineInstant#cursor}.
- * Before table version 8 that is the requested order, in which nothing after a pending commit has its place yet.
+ * Resolves the bounds of change feeds. A cursor is a place in the order in which a table's commits completed, and a
+ * commit's cursor is {@link TimelineInstant#cursor}. Before table version 8 Hudi records no completion times, so the
+ * order is that of requested times, and no commit after a pending one can be handed out yet.
  */
 public final class Cursors {
 
@@ -61,10 +62,10 @@ public final class Cursors {
                 time -> timeline.find(time).isEmpty()));
     }
 
-    /** The commits whose cursors a consumer may keep. */
+    /** Returns the commits whose cursors a consumer may safely keep and go on from. */
     public List<TimelineInstant> settled() {
         return settledAfter(Cursor.START).stream()
-                .filter(write -> checkpoints.objection(write.cursor()).isEmpty())
+                .filter(write -> checkpoints.whyUnusable(write.cursor()).isEmpty())
                 .toList();
     }
 
@@ -76,7 +77,9 @@ public final class Cursors {
                 .toList();
     }
 
-    /** The first place that a commit will take which this snapshot does not show yet. */
+    /**
+     * Returns the first place after the cursor that belongs to a commit which is pending or hidden from this snapshot.
+     */
     private Optional<Cursor> firstAbsentAfter(Cursor cursor) {
         Optional<Cursor> pending = byCompletion
                 ? Optional.empty()
@@ -92,7 +95,10 @@ public final class Cursors {
         return CURSOR.matcher(text).matches();
     }
 
-    /** The table as it was when that commit completed, to which the changes after the same cursor add up. */
+    /**
+     * Resolves {@code FOR VERSION AS OF '<cursor>'}. That snapshot and the changes after the same cursor add up to the
+     * latest table.
+     */
     public HistoryRange snapshotAt(String text) {
         String subject = "as of cursor " + InstantErrors.quoted(text);
         Cursor cursor = active(text, subject)
@@ -113,7 +119,10 @@ public final class Cursors {
         return new HistoryRange(HistoryRange.Kind.AT_CURSOR, Cursor.START, cursor, HistoryRange.ArchivedCommits.NONE);
     }
 
-    /** Each bound is a commit's instant, its cursor or its completion time. Zero stands for the table's start. */
+    /**
+     * Resolves the bounds of a feed. Each is a commit's instant, cursor or completion time, or '0' for the table's
+     * start.
+     */
     public HistoryRange range(HistoryRange.Kind kind, String afterText, Optional<String> untilText) {
         String subject = "after " + InstantErrors.quoted(afterText)
                 + untilText.map(text -> " until " + InstantErrors.quoted(text)).orElse("");
@@ -160,13 +169,16 @@ public final class Cursors {
                 .filter(Cursors::isCursor)
                 .map(_ -> new Cursor(InstantTime.of(text.substring(0, text.indexOf('_'))), cursor.requested()))
                 .flatMap(kept -> checkpoints.reorderedSince(kept, cursor))
-                .or(() -> checkpoints.objection(cursor))
+                .or(() -> checkpoints.whyUnusable(cursor))
                 .ifPresent(reason -> {
                     throw mustReload(subject, reason);
                 });
     }
 
-    /** It names no instant to go on from, as the consumer would keep rows that the table does not have. */
+    /**
+     * This error names no instant to go on from, because the consumer would then keep rows that the table does not
+     * have.
+     */
     private TrinoException mustReload(String subject, String reason) {
         String source = Streams.findLast(settled().stream())
                 .map(write ->
@@ -183,7 +195,10 @@ public final class Cursors {
                 .orElse(InstantTime.BEGINNING);
     }
 
-    /** A range leaves out the commit that it starts after. So where the first active commit can be read, the one before it is named. */
+    /**
+     * Builds the error for a feed that starts too early. A feed leaves out the commit that it starts after, so if the
+     * changes of the first active commit can be read, the error names the last archived commit.
+     */
     private TrinoException unavailable(String subject, String reason) {
         if (timeline.writes().isEmpty() || !anyArchived.get()) {
             return InstantErrors.unavailable(latest, subject, reason);
@@ -197,7 +212,10 @@ public final class Cursors {
                 .orElseGet(() -> InstantErrors.unavailable(latest, subject, reason, firstAfterArchive()));
     }
 
-    /** Before table version 8 this stands for the last archived commit, also where the archive has been deleted. */
+    /**
+     * Returns the time just before the active timeline. Before table version 8 it stands for the last archived commit,
+     * even if the archive has been deleted.
+     */
     private InstantTime beforeTimeline() {
         return timeline.committed().archivedBefore().previous();
     }
@@ -205,7 +223,7 @@ public final class Cursors {
     private Optional<Cursor> active(String text, String subject) {
         InstantTime time = requestedTime(text);
         if (!timeline.committed().completed().contains(time)) {
-            checkpoints.undoing(time).ifPresent(reason -> {
+            checkpoints.describeRollbackOf(time).ifPresent(reason -> {
                 throw mustReload(subject, reason);
             });
         }
@@ -255,7 +273,10 @@ public final class Cursors {
                 : HistoryRange.ArchivedCommits.NONE;
     }
 
-    /** Operators delete the archive to save space. What the archived commits wrote then tells of them. */
+    /**
+     * Whether any commit has been archived. Operators delete the archive to save space, so this also looks for files
+     * and file groups that no active commit wrote.
+     */
     private boolean findArchived() {
         if (latest.properties().archiveFolders().stream()
                 .anyMatch(folder -> !latest.table().storage().list(folder).isEmpty())) {
@@ -282,7 +303,7 @@ public final class Cursors {
                         name -> archived.test(FileName.parse(name).orElseThrow().instant()));
     }
 
-    /** Of what a user typed, which is a time or a cursor. */
+    /** Returns the requested time in a user's text, which is either a time or a cursor. */
     private static InstantTime requestedTime(String text) {
         return InstantTime.of(text.replaceFirst("^\\d+_", ""));
     }
@@ -292,7 +313,10 @@ public final class Cursors {
                 latest, subject, reason, "Try again when it has completed or has been rolled back");
     }
 
-    /** Rollbacks are archived too, and a table can be made anew, so a commit can be gone with no word of why. */
+    /**
+     * Builds the error for a cursor whose commit is gone without a trace. That happens when its rollback has been
+     * archived, or when the table was made anew.
+     */
     private TrinoException unknownCheckpoint(String text, String subject) {
         if (!isCursor(text) && !INSTANT.matcher(text).matches()) {
             return unknown(text, subject);

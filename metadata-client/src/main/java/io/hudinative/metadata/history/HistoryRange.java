@@ -12,16 +12,17 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The part of a table's history that a scan is about.
+ * The part of a table's history that a time travel query or a change feed reads.
  *
- * @param until under {@link Kind#AS_OF}, only its requested time counts
- * @param archived the range's commits that are not on the active timeline any more
+ * @param after the range holds the commits after this cursor
+ * @param until the last commit of the range. Under {@link Kind#AS_OF}, only its requested time counts
+ * @param archived the range's commits that are no longer on the active timeline
  */
 public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommits archived) {
     public enum Kind {
-        /** The commits that were requested by then. */
+        /** A snapshot of the commits that were requested by the range's end. */
         AS_OF,
-        /** The commits that had completed by then. */
+        /** A snapshot of the commits that had completed by the range's end. */
         AT_CURSOR,
         INCREMENTAL,
         CHANGES;
@@ -31,7 +32,7 @@ public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommit
         }
     }
 
-    /** These instants, and all that lie strictly between the two bounds. */
+    /** A set of archived commits: the listed instants, and every instant that lies strictly between the two bounds. */
     public record ArchivedCommits(Set<InstantTime> instants, InstantTime after, InstantTime before) {
         static final ArchivedCommits NONE = of(Set.of());
 
@@ -52,14 +53,14 @@ public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommit
         return new HistoryRange(Kind.AS_OF, Cursor.START, new Cursor(instant, instant), ArchivedCommits.NONE);
     }
 
-    /** The table at its end. */
+    /** Returns the table as it was at the end of this range. */
     public Snapshot snapshotOf(Snapshot latest) {
         return latest.restrictTo(write -> kind == Kind.AS_OF
                 ? !write.time().isAfter(until.requested())
                 : !write.cursor().isAfter(until));
     }
 
-    /** A range's active commits, in the order in which they completed. */
+    /** Returns the range's commits that are on the active timeline, in the order in which they completed. */
     public List<Commit> commitsOf(Snapshot end) {
         return end.commits().stream()
                 .filter(commit -> commit.instant().cursor().isAfter(after))

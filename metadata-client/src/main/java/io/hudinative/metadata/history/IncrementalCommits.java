@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** The commits whose rows an incremental read returns. */
 public record IncrementalCommits(Set<InstantTime> active, HistoryRange.ArchivedCommits archived) {
-    /** As values of {@code _hoodie_commit_time}. */
+    /** Returns these commits as a filter on {@code _hoodie_commit_time}. */
     public Domain domain() {
         List<Slice> times = Sets.union(active, archived.instants()).stream()
                 .map(time -> utf8Slice(time.text()))

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A table's earlier snapshots. An instant is named and ordered by its requested time. */
+/**
+ * Resolves time travel to one of a table's earlier snapshots. A commit is named and ordered by the time at which it was
+ * requested, not by when it completed.
+ */
 public final class TimeTravel {
     private final Snapshot latest;
     private final Timeline timeline;
@@ -35,7 +38,7 @@ public final class TimeTravel {
         return timeline.newest().orElse(InstantTime.BEGINNING).compareTo(instant) >= 0;
     }
 
-    /** The period of the snapshot that a commit left. */
+    /** Resolves {@code FOR VERSION AS OF '<instant>'}. */
     public HistoryRange atCommit(String typed) {
         InstantTime instant = InstantTime.of(typed);
         String subject = "as of instant " + quoted(typed);
@@ -49,7 +52,7 @@ public final class TimeTravel {
         return settledUpTo(instant, subject);
     }
 
-    /** The period of the commits that were requested by a moment. */
+    /** Resolves {@code FOR TIMESTAMP AS OF} to the commits that were requested by that moment. */
     public HistoryRange atMoment(Instant moment, TimelineClock clock) {
         String subject = "as of " + moment;
         Predicate<TimelineInstant> begun = write -> requestedBy(moment, write, clock, subject);
@@ -74,7 +77,7 @@ public final class TimeTravel {
                     "Name a commit with FOR VERSION AS OF");
         }
         boolean exact = clock.requested(last).flatMap(Moment::exact).equals(Optional.of(moment));
-        // With one more digit, it stands for any time between that commit and the next.
+        // With one more digit, the time sorts after that commit and before the next.
         return settledUpTo(exact ? last.time() : InstantTime.of(last.time() + "0"), subject);
     }
 
@@ -91,21 +94,24 @@ public final class TimeTravel {
         return !requested.latest().isAfter(moment);
     }
 
-    /** With the commits up to an instant that is declared to be in every region. */
+    /**
+     * Returns the table with only the commits up to its {@code last_replication_timestamp}, which declares that they
+     * are in every region.
+     */
     public Snapshot cappedAt(InstantTime instant) {
         String subject = "up to its last_replication_timestamp " + quoted(instant.text());
         boolean present = reaches(timeline, instant)
                 || timeline.find(instant)
                         .filter(found -> found.completed() && !found.write())
                         .isPresent();
-        // Without it, this region would show fewer rows than the others.
+        // A region that lacks the instant would show fewer rows than the others.
         if (!present || !CharMatcher.inRange('0', '9').matchesAllOf(instant.text())) {
             throw unavailable(latest, subject, "this copy of the table has no such instant");
         }
         return upTo(instant, subject).snapshotOf(latest);
     }
 
-    /** An answer that a pending commit would change later is no answer about the past. */
+    /** Refuses a time with a pending commit before it, because the answer would change once that commit completes. */
     private HistoryRange settledUpTo(InstantTime time, String subject) {
         Optional<InstantTime> pending = new PendingWrites(latest.table(), timeline).firstAfter(InstantTime.BEGINNING);
         if (pending.isPresent() && !pending.get().isAfter(time)) {

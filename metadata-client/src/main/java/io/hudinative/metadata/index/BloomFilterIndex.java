@@ -17,12 +17,12 @@ public record BloomFilterIndex(MetadataTable metadata, String partition) {
             new CacheType<>("bloomFilters", (_, filter) -> 500 + filter.retainedBytes());
     public static final String PARTITION = "bloom_filters";
 
-    /** @param fileName as the metadata table names it */
+    /** @param fileName the file's name as the metadata table spells it */
     public record IndexedFile(String partition, String fileName) {}
 
     private record Key(String scope, Optional<IndexDefinition> index, IndexedFile file) {}
 
-    /** The files that it has no filter for are left out. */
+    /** Returns the filter of each file. Files for which the index has no filter are left out. */
     public Map<IndexedFile, BloomFilter> filters(List<IndexedFile> files) {
         WeighedCache<Key, BloomFilter> cache = metadata.table().cache(FILTERS);
         Map<IndexedFile, BloomFilter> filters = new HashMap<>();

@@ -35,7 +35,10 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.XXHash32;
 
-/** Which file groups of a partition hold which hash values, under Hudi's three kinds of bucket index. */
+/**
+ * Tells which file group holds a key in a table with a bucket index, where a hash of the key picks the group. The
+ * bucket count can be fixed, depend on the partition, or come from a ring of consistent hashing.
+ */
 public final class BucketLayout {
     private static final CacheType<Key, Counts> COUNTS = new CacheType<>(
             "bucketCounts",
@@ -69,7 +72,10 @@ public final class BucketLayout {
         this.options = options;
     }
 
-    /** The bucket of a simple index that a file group is, or a negative number if its id names none. */
+    /**
+     * Returns the bucket number with which a file id begins, such as 3 for {@code 00000003-...}, or a negative number
+     * if it has none.
+     */
     public static int bucketOf(String fileId) {
         return fileId.length() > BUCKET_DIGITS && fileId.charAt(BUCKET_DIGITS) == '-'
                 ? requireNonNullElse(Ints.tryParse(fileId.substring(0, BUCKET_DIGITS)), -1)
@@ -96,7 +102,7 @@ public final class BucketLayout {
      */
     public record Buckets(String rule, Function<List<String>, String> ofValues, UnaryOperator<String> ofFileId) {}
 
-    /** Empty if the partition's file ids do not fit the options. */
+    /** Returns the partition's buckets, or empty if its file ids do not fit the options, which must then be wrong. */
     public Optional<Buckets> of(PartitionSlices partition) {
         List<String> fileIds = Lists.transform(partition.slices(), FileSlice::fileId);
         if (options.consistentHashing()) {
@@ -159,7 +165,10 @@ public final class BucketLayout {
         return new Ring(nodes.stream().sorted(comparingInt(RingNode::value)).toList());
     }
 
-    /** Hudi records the rules only on some write paths. On the others, the writer's options are all there is. */
+    /**
+     * Loads the bucket counts of single partitions. Hudi records them in the table only on some write paths, and the
+     * configured options stand in otherwise.
+     */
     private Counts loadCounts() {
         Counts recorded = recordedCounts();
         return recorded.fallback().isPresent() || options.partitionCounts().isEmpty()
@@ -189,7 +198,10 @@ public final class BucketLayout {
                 BucketOptions.parseRules(Strings.nullToEmpty(config.expressions())));
     }
 
-    /** Each file is named for the instant that makes it valid; the first has an instant of zeros. */
+    /**
+     * Parses the folder's newest valid file. Each is named for the instant that makes it valid, and the first has an
+     * instant of zeros.
+     */
     private <T> Optional<T> newest(String folder, String extension, Function<Slice, T> parser) {
         return table.storage().list(folder).stream()
                 .filter(file -> file.folder().equals(folder) && file.name().endsWith(extension))

@@ -39,7 +39,7 @@ public record BucketOptions(
     /** The options that are read. Hudi has more that begin with {@code hoodie.bucket.index}. */
     public static final List<String> USED = List.of(TYPE, FLINK_TYPE, ENGINE, COUNT, PARTITION_COUNTS, HASH_FIELDS);
 
-    /** Empty unless they describe a bucket index. */
+    /** Parses a writer's options, and returns empty unless they describe a bucket index. */
     public static Optional<BucketOptions> of(Map<String, String> options) {
         TableProperties properties = new TableProperties(Maps.transformValues(options, String::strip));
         if (!properties.get(TYPE, FLINK_TYPE).orElse("").equalsIgnoreCase("BUCKET")) {
@@ -68,7 +68,7 @@ public record BucketOptions(
                         && new RecordKeys(keys.generator(), fields, keys.stored()).plain());
     }
 
-    /** Each rule's pattern with its count. */
+    /** Parses {@code regex,count;...} into each partition pattern with its bucket count. */
     static List<Map.Entry<Pattern, Integer>> parseRules(String rules) {
         List<Map.Entry<Pattern, Integer>> parsed = new ArrayList<>();
         try {
@@ -91,7 +91,7 @@ public record BucketOptions(
                 || key.startsWith("hoodie.bucket.index.");
     }
 
-    /** For options that an operator typed. */
+    /** Rejects options that an operator has mistyped, with a message that names the option. */
     public static void check(Map<String, String> options) {
         options.keySet()
                 .forEach(key ->

@@ -28,7 +28,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
-/** The range of each column, or of an expression index's function of it, in each file. */
+/**
+ * Reads the minimum, maximum and counts that the metadata table keeps for each column of each file. An expression index
+ * has the same form, for a function of a column.
+ */
 public final class ColumnStatsIndex {
     private static final CacheType<Key, FileRanges> RANGES =
             new CacheType<>("columnStatistics", (_, ranges) -> 100 + ranges.retainedBytes());
@@ -54,19 +57,22 @@ public final class ColumnStatsIndex {
         this.definition = definition;
     }
 
-    /** Whether it has bounds for the column that can be trusted. */
+    /** Whether the index has bounds for the column that can be trusted. */
     public boolean covers(ColumnReference column) {
         return counts(column) && StatisticsDecoder.supports(column.type());
     }
 
-    /** As {@link #covers}, with floating point, whose {@link FileRanges} hold {@link ValueRange.Doubles#sortable} numbers. */
+    /**
+     * Like {@link #covers}, but also true for floating-point columns, whose {@link FileRanges} hold
+     * {@link ValueRange.Doubles#sortable} numbers.
+     */
     public boolean mayBound(ColumnReference column) {
         return counts(column)
                 && (StatisticsDecoder.supports(column.type())
                         || column.type().kind().floating());
     }
 
-    /** Whether it has counts of the column's values and nulls. */
+    /** Whether the index has counts of the column's values and nulls. */
     public boolean counts(ColumnReference column) {
         return properties.version() >= FIRST_TRUSTED_VERSION
                 && !column.type().nested()
@@ -78,7 +84,10 @@ public final class ColumnStatsIndex {
                         .orElse(true);
     }
 
-    /** One result per partition. They stay cached for as long as the partition's slices hold. */
+    /**
+     * Returns the column's ranges for each partition, in the order given. They stay cached until the partition's slices
+     * change.
+     */
     public List<FileRanges> ranges(ColumnReference column, List<PartitionSlices> partitions) {
         WeighedCache<Key, FileRanges> cache = metadata.table().cache(RANGES);
         List<Optional<FileRanges>> cached = partitions.stream()
@@ -88,7 +97,7 @@ public final class ColumnStatsIndex {
                 .filter(index -> cached.get(index).isEmpty())
                 .mapToObj(partitions::get)
                 .toList();
-        // In the order of their keys, so that each batch has blocks of its own.
+        // Partitions are read in the order of their keys in the index, so that no two batches need the same blocks.
         Map<PartitionSlices, String> hashes =
                 Maps.toMap(missing, partition -> MetadataKeys.partition(partition.partition()));
         Map<PartitionSlices, FileRanges> loaded = new ConcurrentHashMap<>();
@@ -104,7 +113,7 @@ public final class ColumnStatsIndex {
                 .toList();
     }
 
-    /** By file name, and past the cache. */
+    /** Returns the ranges by file name as the index has them now, without using or filling the cache of ranges. */
     public Map<String, ValueRange> recorded(ColumnReference column, PartitionSlices partition) {
         Map<String, ValueRange> ranges = new ConcurrentHashMap<>();
         read(
@@ -141,7 +150,8 @@ public final class ColumnStatsIndex {
                 result.setOnlyNulls(file);
             }
         });
-        // A count of zero is also what an unsupported type gets. The key's count tells the two apart.
+        // A count of zero can mean that the file has no rows, or that Hudi does not support the column's type. The
+        // count of the record key column tells the two apart.
         List<PartitionSlices> withZeros = partitions.stream()
                 .filter(partition ->
                         definition.keys().stored() && results.get(partition).anyCountIsZero())
@@ -158,11 +168,11 @@ public final class ColumnStatsIndex {
     }
 
     private interface FileAction {
-        /** @param file its number among the partition's */
+        /** @param file the file's position in {@link PartitionSlices#fileNames} */
         void accept(PartitionSlices partition, int file, StatisticsDecoder.Named stored);
     }
 
-    /** One partition's files are never on two threads at once. */
+    /** Runs the action for each file that has statistics. It never runs on two threads at once for one partition. */
     private void forEachFile(ColumnReference column, List<PartitionSlices> partitions, FileAction action) {
         read(column, partitions, (partition, files) -> {
             Map<String, StatisticsDecoder.Named> byName = HashMap.newHashMap(files.size());
@@ -216,7 +226,10 @@ public final class ColumnStatsIndex {
                 && !FileName.isLog(fileName);
     }
 
-    /** Hudi counts a log's nulls in the records themselves, and can compare these types in every release. */
+    /**
+     * Whether the statistics prove that a log has only nulls in the column. Missing bounds usually prove nothing, but
+     * Hudi counts a log's nulls in the records themselves, and every release can compare these types.
+     */
     private boolean provesOnlyNulls(ColumnReference column, ValueRange range, String fileName) {
         return indexPartition.equals(PARTITION)
                 && range.bounds().isEmpty()
@@ -229,12 +242,15 @@ public final class ColumnStatsIndex {
                 && FileName.isLog(fileName);
     }
 
-    /** An upgrade keeps the index, with its wrong maxima. Only since table version 6 do the ids of its file groups end so. */
+    /**
+     * Whether the index was built before table version 6, when Hudi stored wrong maxima. An upgrade keeps such an
+     * index, and only the ids of its file groups show its age: newer ones end in "-0".
+     */
     private static boolean predatesTrustedVersion(List<FileSlice> shards) {
         return !shards.getFirst().fileId().endsWith("-0");
     }
 
-    /** @param found takes some of a partition's files, on several threads */
+    /** @param found is called with a partition and some of its files' statistics, on several threads */
     private void read(
             ColumnReference column,
             List<PartitionSlices> partitions,

@@ -40,7 +40,7 @@ final class DeletedKeys implements Retained {
         return keys.stream().sorted().iterator();
     }
 
-    /** Those that equal the key, or else start with it. */
+    /** Returns the deleted keys that equal the key or, in a search by prefix, start with it. */
     Stream<Slice> matching(Slice key, SearchMode match) {
         if (match == SearchMode.EXACT) {
             return keys.contains(key) ? Stream.of(key) : Stream.empty();

@@ -79,7 +79,7 @@ public final class FileRanges implements Retained {
         return states.length;
     }
 
-    /** As in a log of deletes alone. */
+    /** Whether the file is known to hold no rows, as a log with only deletes does. */
     public boolean holdsNoRows(int file) {
         return states[file] == NO_ROWS;
     }
@@ -97,7 +97,7 @@ public final class FileRanges implements Retained {
         return countedOnce.get(file);
     }
 
-    /** Negative where the file has no statistics. */
+    /** Returns the number of values, nulls included, or a negative number if the file has no statistics. */
     public long valueCount(int file) {
         return valueCounts[file];
     }

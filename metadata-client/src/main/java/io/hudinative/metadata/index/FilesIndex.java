@@ -48,7 +48,10 @@ public final class FilesIndex implements FileListing {
                 partition -> files(partition, records.getOrDefault(MetadataKeys.partitionName(partition), Map.of())));
     }
 
-    /** All that one base file lists, by partition: the table's files when the metadata table was compacted. */
+    /**
+     * Reads one base file of this index whole. It lists, by partition, the files that the table had when the metadata
+     * table was compacted.
+     */
     public static Map<String, List<StoredFile>> readBaseFile(TableAccess table, StoredFile file) {
         return table.parse(file.path(), () -> {
             Map<String, List<StoredFile>> listing = new HashMap<>();

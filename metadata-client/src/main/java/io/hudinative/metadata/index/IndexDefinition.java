@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** An entry of index.json. Tables before version 8 have none. */
+/**
+ * The description of one index in index.json, such as the columns that it covers. Tables before version 8 have none.
+ */
 public record IndexDefinition(
         String indexName,
         String indexType,
@@ -36,7 +38,7 @@ public record IndexDefinition(
         version = requireNonNullElse(version, "V1");
     }
 
-    /** By metadata partition. */
+    /** Reads the definitions, by the name of the metadata table's partition that holds each index. */
     static Map<String, IndexDefinition> read(TableAccess table, TableProperties properties) {
         Optional<String> path = properties.get("hoodie.table.index.defs.path");
         if (path.isEmpty()) {

@@ -25,11 +25,15 @@ import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the records of the metadata table, for one query and one snapshot. */
+/**
+ * Reads Hudi's metadata table for one query and one snapshot. That is a merge-on-read table of sorted key-value files
+ * below {@code .hoodie/metadata}. Each of its partitions is one index, whose keys a hash spreads over file groups,
+ * called shards here.
+ */
 public final class MetadataTable {
     private static final int MANY_KEYS = 16;
     private static final int BLOCK_BYTES = 1 << 20;
-    // Its blocks inflate to about five times its length.
+    // A file's blocks inflate to about five times its length, so a file of this share fills a tenth of the cache.
     private static final int CACHE_BYTES_PER_BYTE_OF_A_SMALL_FILE = 50;
 
     private static final Pattern SHARD_NUMBER = Pattern.compile("-(\\d{1,9})(?:-0)?$");
@@ -63,14 +67,17 @@ public final class MetadataTable {
         this.partitions = partitions;
     }
 
-    /** For a caller that caches what it decodes. The blocks of a large read would only push that out of the cache. */
+    /**
+     * Returns a view for a caller that caches what it decodes. Large reads then do not cache their blocks, which would
+     * only push the decoded results out.
+     */
     MetadataTable withCachedResults() {
         return new MetadataTable(table, state, partitions, pinnedShards, true);
     }
 
     /**
-     * Some partitions of the metadata table, as the files that they had in one snapshot. Later queries can read that very
-     * state until Hudi cleans one of the files, and a read then fails.
+     * Some partitions of the metadata table, as the files that they had in one snapshot. Later queries can read that
+     * very state until Hudi cleans one of the files, and a read then fails.
      */
     public record Pinned(MetadataTimeline state, Map<String, List<FileSlice>> shards) {
         public MetadataTable open(TableAccess table) {
@@ -96,12 +103,12 @@ public final class MetadataTable {
         new RecordIndex(this).forgetShards();
     }
 
-    /** Those that are complete. */
+    /** Returns the names of the indexes that are completely built. */
     public Set<String> partitions() {
         return partitions;
     }
 
-    /** Whether it has committed the instant, even if the snapshot has not. */
+    /** Whether the metadata table has committed the instant, even if the data table has not. */
     public boolean hasCompleted(InstantTime instant) {
         return state.timeline().unrestricted().committed().completed().contains(instant);
     }
@@ -110,14 +117,14 @@ public final class MetadataTable {
         return Optional.ofNullable(state.definitions().get(partition));
     }
 
-    /** The partition's file groups, by id. */
+    /** Returns the shards of an index, sorted by file id. */
     public List<FileSlice> shards(String partition) {
         return pinnedShards.containsKey(partition)
                 ? pinnedShards.get(partition)
                 : new ShardListing(table, state, partition).shards().slices();
     }
 
-    public boolean listed(String partition) {
+    public boolean isListingCached(String partition) {
         return new ShardListing(table, state, partition).cached();
     }
 
@@ -133,7 +140,9 @@ public final class MetadataTable {
         return route(shards, keys, SearchMode.EXACT, merger);
     }
 
-    /** As {@link #lookup}, also for an index that routes by prefix. */
+    /**
+     * Like {@link #lookup}, but can also search by prefix in an index that picks the shard by a hash of that prefix.
+     */
     public <T> Map<String, T> route(
             List<FileSlice> shards, Collection<String> keys, SearchMode match, RecordMerger<T> merger) {
         Map<String, T> records = new ConcurrentHashMap<>();
@@ -141,7 +150,10 @@ public final class MetadataTable {
         return records;
     }
 
-    /** About what {@link #lookup} would take from storage if nothing were cached. A hash spreads the keys, so one shard stands for all. */
+    /**
+     * Estimates the bytes that {@link #lookup} would read if nothing were cached. A hash spreads the keys evenly, so
+     * one shard stands for all.
+     */
     public long lookupBytes(List<FileSlice> shards, Collection<String> keys) {
         List<Share> shares = byShard(shards, keys);
         List<ShardLayer> layers = ShardLayer.of(table, shares.getFirst().shard());
@@ -157,7 +169,7 @@ public final class MetadataTable {
         return records;
     }
 
-    /** @param found takes a prefix and its records in one shard, on several threads */
+    /** @param found is called with a prefix and its records in one shard, on several threads */
     <T> void scan(
             List<FileSlice> shards,
             Collection<String> prefixes,

@@ -28,8 +28,8 @@ import java.util.function.Supplier;
  * The metadata table's own timeline, restricted to what is true of one snapshot of its data table.
  *
  * @param contentKey stands for this state of the metadata table in cache keys, and includes the cache scope
- * @param describesSnapshot false if it holds later changes that cannot be left out. Then only its facts about single
- *     files can be used
+ * @param describesSnapshot false if the metadata table holds later changes that cannot be left out. Then only its facts
+ *     about single files can be used
  */
 public record MetadataTimeline(
         HashCode contentKey,
@@ -40,7 +40,10 @@ public record MetadataTimeline(
         boolean describesSnapshot) {
     public static final String FOLDER = StorageErrors.METADATA_TABLE;
 
-    /** Reads it whole. It must then be {@link #alignWith aligned} with a listing of the data timeline made later. */
+    /**
+     * Reads the timeline with all its commits. The result must then be {@link #alignWith aligned} with a listing of the
+     * data table's timeline that was made afterwards.
+     */
     public static MetadataTimeline load(TableAccess table, TableProperties dataProperties) {
         String path = FOLDER + "/" + TableProperties.PATH;
         Supplier<TableProperties> properties = Suppliers.memoize(() -> {
@@ -49,7 +52,8 @@ public record MetadataTimeline(
         });
         Supplier<Map<String, IndexDefinition>> indexes =
                 Suppliers.memoize(() -> IndexDefinition.read(table, dataProperties));
-        // Its timeline nearly always lies as the data table's does, and so need not wait for its properties.
+        // The metadata table's timeline nearly always has the data table's layout, so it is listed without waiting for
+        // its properties.
         String usual = dataProperties.timelineFolder();
         Supplier<Timeline> listed = Suppliers.memoize(() -> Timeline.list(table.storage(), FOLDER + "/" + usual));
         table.parallel().prefetch(List.of(properties, indexes, listed));
@@ -68,7 +72,7 @@ public record MetadataTimeline(
         return new MetadataTimeline(key, properties.get(), timeline, commits, indexes.get(), false);
     }
 
-    /** Whether one of its commits only applies an action of the data table, and makes no index. */
+    /** Whether a commit of the metadata table only applies an action of the data table, and builds no index. */
     static boolean mirrorsAnAction(Commit commit) {
         InstantTime time = commit.time();
         return !time.initial()
@@ -77,8 +81,9 @@ public record MetadataTimeline(
     }
 
     /**
-     * Whether one of its commits makes an index. Only that is a bulk insert. Its instant is one of zeros, that of the
-     * data table's last commit with a suffix, or that of an indexing action, depending on the release and the job.
+     * Whether a commit of the metadata table builds an index, which is the only use of a bulk insert there. Depending
+     * on the release and the job, its instant is one of zeros, that of the data table's last commit with a suffix, or
+     * that of an indexing action.
      */
     static boolean makesAnIndex(Commit commit) {
         return commit.time().initial() || commit.metadata().operation().startsWith("BULK_INSERT");
@@ -94,8 +99,8 @@ public record MetadataTimeline(
     }
 
     /**
-     * The data table's instants whose files it may have found by listing storage when it was created, strays among
-     * them. It has the files of every later instant from that instant's commit.
+     * Tells for which instants the metadata table may list stray files. When it is created, Hudi fills it from a
+     * listing of storage, strays included. The files of every later instant come from that instant's commit.
      */
     public Predicate<InstantTime> foundByListing(TableAccess table) {
         Set<InstantTime> oldest =
@@ -109,12 +114,12 @@ public record MetadataTimeline(
                 first.isEmpty() || instant.isBefore(first.get()) || (firstIsListing && instant.equals(first.get()));
     }
 
-    /** The first commit of the data table that this table should know, and does not. */
+    /** Returns the first commit of the data table that the metadata table should have recorded, but has not. */
     public Optional<InstantTime> firstUnknownCommit(Timeline data) {
         if (timeline.writes().isEmpty()) {
             return data.writeTimes().findFirst();
         }
-        // Commits from before it was created, or before its own archival, are in its base files.
+        // Commits from before the metadata table was created, or before its own archival, are in its base files.
         TimelineInstant first = timeline.writes().getFirst();
         InstantTime start = timeline.committed().archivedBefore();
         InstantTime created =
@@ -125,12 +130,17 @@ public record MetadataTimeline(
                 .findFirst();
     }
 
-    /** For an earlier snapshot of the data table. */
-    public MetadataTimeline fromLater() {
+    /**
+     * Returns the same state for use with an earlier snapshot of the data table, which it does not describe exactly.
+     */
+    public MetadataTimeline forPastSnapshot() {
         return new MetadataTimeline(contentKey, properties, timeline, commits, definitions, false);
     }
 
-    /** The metadata table commits first, so it can hold writes that the data table has not committed. */
+    /**
+     * Hides the writes that the data table has not committed. A writer commits to the metadata table first, so that can
+     * be ahead.
+     */
     public MetadataTimeline alignWith(Timeline data) {
         InstantTime newest = data.instants().isEmpty()
                 ? InstantTime.BEGINNING
@@ -138,7 +148,7 @@ public record MetadataTimeline(
         Timeline valid = timeline.restrictTo(instant -> instant.is(Action.COMMIT)
                 || data.find(instant.time())
                         .map(TimelineInstant::completed)
-                        // Its own instants may be a data instant with a suffix.
+                        // The metadata table's own actions may be named by a data instant with a suffix.
                         .orElseGet(() -> !instant.time().withoutSuffix().isAfter(newest)));
         boolean ahead = valid.hiddenWrites().stream().anyMatch(hidden -> {
             Optional<TimelineInstant> pending = data.find(hidden.time());

@@ -24,8 +24,9 @@ public record PartitionStatsIndex(MetadataTable metadata, TableProperties proper
     private record Key(HashCode metadata, ColumnReference column) {}
 
     /**
-     * These ranges hide the files that had no bounds, and text loses its bounds whenever a value is long. On a
-     * merge-on-read table they can leave out the files that await a compaction, and stay so if that is called off.
+     * Whether the index's ranges of the column can be trusted. A partition's range ignores files without bounds, and
+     * text loses its bounds whenever a value is long. On a merge-on-read table a range can also leave out the files
+     * that await a compaction, and stays so if that is called off.
      */
     public boolean covers(ColumnReference column) {
         return !properties.mergeOnRead()
@@ -37,7 +38,7 @@ public record PartitionStatsIndex(MetadataTable metadata, TableProperties proper
                 && !definition.history().altered(column);
     }
 
-    /** For each partition, its range, if that accounts for every row there. */
+    /** Returns a function that gives a partition's range, if that range accounts for every row of the partition. */
     public Function<String, Optional<ValueRange>> ranges(ColumnReference column) {
         Map<String, ValueRange> ranges = read(column);
         Map<String, ValueRange> keys = read(definition.column(MetaColumns.RECORD_KEY));

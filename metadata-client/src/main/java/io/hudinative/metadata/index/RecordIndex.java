@@ -30,7 +30,8 @@ public record RecordIndex(MetadataTable metadata) {
                     .flatMap(List::stream)
                     .mapToLong(FileSlice::retainedBytes)
                     .sum());
-    // Judging by so many of the keys errs towards the index.
+    // The cost of a lookup is judged from about this many of its keys. Fewer keys touch fewer blocks, which favours the
+    // index.
     private static final int SAMPLED_KEYS = 1000;
     private static final long ALWAYS_CHEAP_BYTES = 16 << 20;
     private static final int USUAL_BLOCK_BYTES = 256 << 10;
@@ -60,8 +61,11 @@ public record RecordIndex(MetadataTable metadata) {
         return metadata.lookup(metadata.shards(PARTITION), keys, NEWEST);
     }
 
-    /** Whether a lookup of the keys would read more than a scan of the table's key column. It does not depend on the cache. */
-    public boolean dearerThanScan(List<String> keys) {
+    /**
+     * Whether a lookup of the keys would read more than a scan of the table's key column. It does not depend on the
+     * cache.
+     */
+    public boolean lookupReadsMoreThanScan(List<String> keys) {
         if ((long) keys.size() * USUAL_BLOCK_BYTES <= ALWAYS_CHEAP_BYTES || partitioned()) {
             return false;
         }
@@ -70,7 +74,7 @@ public record RecordIndex(MetadataTable metadata) {
                         .mapToLong(shard -> shard.baseBytes() + shard.logBytes())
                         .sum()
                 / BYTES_PER_BYTE_OF_KEYS;
-        // An odd step takes both spellings of keys that have two.
+        // The list alternates between a key's two encodings, so an odd step samples both.
         List<String> sample = Lists.transform(Lists.partition(keys, keys.size() / SAMPLED_KEYS | 1), List::getFirst);
         return (long) keys.size() * USUAL_BLOCK_BYTES > allowed
                 && metadata.lookupBytes(shards, sample) > Math.max(ALWAYS_CHEAP_BYTES, allowed);

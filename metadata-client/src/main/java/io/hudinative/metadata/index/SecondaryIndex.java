@@ -21,7 +21,7 @@ import java.util.function.BiConsumer;
 public record SecondaryIndex(MetadataTable metadata, String partition) {
     public static final String PREFIX = "secondary_index_";
 
-    // Writers print other types in ways of their own.
+    // The index holds values as text, and writers print the values of other types in different ways.
     private static final Set<HudiType.Kind> KINDS = Set.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
 
     private static final class TooManyKeys extends RuntimeException {
@@ -55,7 +55,10 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
                 .toList();
     }
 
-    /** Empty as soon as it meets more than {@code limit} entries. */
+    /**
+     * Returns the record keys of the rows with these values, or empty as soon as more than {@code limit} entries are
+     * found.
+     */
     public Optional<Set<String>> recordKeys(List<String> values, int limit) {
         List<String> prefixes = Lists.transform(values, SecondaryIndex::prefix);
         AtomicInteger entries = new AtomicInteger();
@@ -78,7 +81,9 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
         }
     }
 
-    /** Streams the entries of one shard, as far as {@link #recordKeys} would find them: each value with a record key. */
+    /**
+     * Streams the entries of one shard, as far as {@link #recordKeys} would find them: each value with a record key.
+     */
     public void forEachEntry(FileSlice shard, BiConsumer<String, String> action) {
         List<FileSlice> shards = metadata.shards(partition);
         int number = shards.indexOf(shard);
@@ -95,7 +100,7 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
         });
     }
 
-    /** Version 2 keeps all entries of a value in one shard. */
+    /** Whether all entries of a value lie in one shard, as they do in version 2 of the index. */
     private boolean routedByValue() {
         return metadata.definition(partition).orElseThrow().version().equals("V2");
     }
@@ -108,7 +113,9 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
         return value.replace("\\", "\\\\").replace("$", "\\$") + "$";
     }
 
-    /** An entry's key is {@code value$recordKey}, with a backslash before each {@code $} or backslash in either part. */
+    /**
+     * An entry's key is {@code value$recordKey}, with a backslash before each {@code $} or backslash in either part.
+     */
     private record Entry(String value, String recordKey) {
         static Entry parse(String text) {
             int end = 0;

@@ -26,9 +26,10 @@ import java.util.function.Supplier;
 import org.apache.avro.Schema;
 
 /**
- * The base file or one log block of a file group of the metadata table: records, or else deleted keys.
+ * One layer of a shard of the metadata table: its base file or one log block. A layer holds either records or deleted
+ * keys.
  *
- * @param content of a small one, which was read whole for its index anyway
+ * @param content the bytes of a small layer, which are kept because opening it has read them anyway
  */
 record ShardLayer(
         StoredFile file,
@@ -51,7 +52,7 @@ record ShardLayer(
 
     private record ShardKey(String scope, HashCode shard) {}
 
-    /** Oldest first. Each file is opened once, and all at the same time. */
+    /** Returns the shard's layers, oldest first. Its files are opened once each, and all at the same time. */
     static List<ShardLayer> of(TableAccess table, FileSlice shard) {
         return table.cache(SHARDS).get(new ShardKey(table.storage().cacheScope(), shard.contentKey()), () -> {
             Supplier<List<ShardLayer>> base =

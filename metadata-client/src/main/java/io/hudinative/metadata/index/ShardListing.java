@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Finds the file groups of a partition of the metadata table. After a plain commit, that commit names the new files, and nothing is listed. */
+/**
+ * Finds the file groups of a partition of the metadata table. After a plain commit, that commit names the new files,
+ * and nothing is listed.
+ */
 record ShardListing(TableAccess table, MetadataTimeline state, String partition) {
     private static final CacheType<Key, PartitionSlices> SHARDS =
             new CacheType<>("metadataShards", (_, shards) -> shards.retainedBytes());
@@ -75,7 +78,10 @@ record ShardListing(TableAccess table, MetadataTimeline state, String partition)
         return shards;
     }
 
-    /** The making of an index or of a file group leaves files that no commit names. */
+    /**
+     * Whether the new commits name every file that was added since the known listing. Building an index or adding a
+     * shard leaves files that no commit names.
+     */
     private boolean describesChangesSince(Known known) {
         Timeline before = known.timeline();
         Timeline now = state.timeline();
@@ -93,8 +99,9 @@ record ShardListing(TableAccess table, MetadataTimeline state, String partition)
     }
 
     /**
-     * An index that was dropped and made again starts afresh, though older commits still name its files. The commit that
-     * makes an index may write no record to it. Then the empty logs with which its file groups begin bear that instant.
+     * Returns the commits since the index was last built. An index that was dropped and built again starts afresh,
+     * although older commits still name its old files. The commit that builds it may write no record, and is then
+     * recognized by the empty logs with which the shards begin, which bear its instant.
      */
     private List<Commit> commitsSinceCreation(List<StoredFile> files) {
         Set<InstantTime> traces = new HashSet<>();

@@ -21,18 +21,21 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.apache.avro.Schema;
 
-/** Reads keys from one file group of the metadata table. The blocks that they need are fetched together, and neighbours in one request. */
+/**
+ * Reads keys from one file group of the metadata table. The blocks that they need are fetched together, and neighbours
+ * in one request.
+ */
 final class ShardReader implements AutoCloseable {
     private static final int FETCH_AHEAD_BYTES = 8 << 20;
     private static final int MAX_REQUEST_BYTES = 4 << 20;
-    // Passing over this much costs less than another request.
+    // Reading and discarding a gap of this size costs less than another request.
     private static final int MAX_GAP_BYTES = 512 << 10;
 
     private final TableAccess table;
     private final SearchMode match;
     private final List<OpenLayer> layers;
 
-    /** @param search empty for deleted keys */
+    /** @param search empty if the layer holds deleted keys */
     private record OpenLayer(ShardLayer layer, PrefetchedBytes bytes, Optional<HFile.Search> search) {}
 
     private record Request(OpenLayer layer, long start, long end) {}
@@ -53,7 +56,7 @@ final class ShardReader implements AutoCloseable {
                 .toList();
     }
 
-    /** @param found takes each key, with the records that match it by their own keys, if there are any */
+    /** @param found is called for each key that has matches, with the matching records by their full keys */
     <T> void read(List<Slice> sorted, MetadataTable.RecordMerger<T> merger, BiConsumer<String, Map<String, T>> found) {
         for (int next = 0, end = 0; next < sorted.size(); next++) {
             end = next < end ? end : fetchAhead(sorted, next);
@@ -86,7 +89,7 @@ final class ShardReader implements AutoCloseable {
         return records;
     }
 
-    /** What reading the keys would take from storage if nothing were cached. */
+    /** Returns the bytes that reading the keys would fetch if nothing were cached. */
     long storedBytes(List<Slice> keys) {
         return layers.stream()
                 .mapToLong(open -> keys.stream()
@@ -97,7 +100,9 @@ final class ShardReader implements AutoCloseable {
                 .sum();
     }
 
-    /** Returns the first key whose blocks were left for later. */
+    /**
+     * Fetches the blocks of the next keys, and returns the position of the first key whose blocks were left for later.
+     */
     private int fetchAhead(List<Slice> sorted, int from) {
         IdentityHashMap<OpenLayer, List<Request>> requests = new IdentityHashMap<>();
         long bytes = 0;
@@ -129,7 +134,7 @@ final class ShardReader implements AutoCloseable {
         return end;
     }
 
-    /** Returns how many bytes that adds. */
+    /** Adds a block to the last request or to a new one, and returns how many more bytes will be fetched. */
     private static long add(List<Request> requests, OpenLayer open, HFile.Extent block) {
         long start = open.layer().start() + block.offset();
         long end = start + block.size();

@@ -25,7 +25,9 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.avro.Schema;
 
-/** Streams all records of one file group of the metadata table. It merges the sorted layers, and holds a block of each. */
+/**
+ * Streams all records of one file group of the metadata table. It merges the sorted layers, and holds a block of each.
+ */
 final class ShardScan {
     private static final int WINDOW_BYTES = 1 << 20;
 

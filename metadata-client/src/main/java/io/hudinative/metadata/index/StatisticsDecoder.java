@@ -30,7 +30,10 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
     private static final Set<Long> MILLIS = Set.of(15L, 18L);
     private static final Set<Long> MICROS = Set.of(16L, 19L);
 
-    /** Floating point is left out, as only some of its bounds hold. */
+    /**
+     * Whether bounds of this type can be relied on. Floating-point types are left out, as only some of their bounds
+     * hold.
+     */
     static boolean supports(HudiType type) {
         return switch (type.kind()) {
             case BOOLEAN, INT, LONG, DECIMAL, STRING, DATE -> true;
@@ -38,7 +41,7 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         };
     }
 
-    /** @param name of a file, or of a partition */
+    /** @param name the file or the partition that the range describes */
     record Named(String name, ValueRange range) {}
 
     /** A newer record replaces an older one only if it says that its bounds are tight. Null stands for none. */
@@ -66,8 +69,10 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
 
         Optional<ValueRange.Bounds> bounds =
                 min.isNull() || max.isNull() ? Optional.empty() : bounds(min, max, statistics.field("valueType"));
-        boolean exact = bounds.orElse(null) instanceof ValueRange.Numbers numbers && areValues(numbers, nullCount, max);
-        // The sum of n equal records has n as a factor of its counts and of its sizes alike.
+        boolean exact =
+                bounds.orElse(null) instanceof ValueRange.Numbers numbers && boundsAreExact(numbers, nullCount, max);
+        // Hudi adds up duplicate records of a file. In a sum of n equal records, n divides all counts and sizes, so a
+        // greatest common divisor of 1 proves that there was only one.
         long commonFactor = LongStream.of(
                         valueCount,
                         nullCount,
@@ -82,8 +87,11 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
                 commonFactor == 1);
     }
 
-    /** A row group of nulls alone counts as one of zeros, and some timestamps have lost their microseconds. */
-    private boolean areValues(ValueRange.Numbers bounds, long nullCount, AvroValue wrapper) {
+    /**
+     * Whether both bounds are values that occur in the file. Hudi takes a row group with only nulls to hold zeros, and
+     * drops the microseconds of some timestamps.
+     */
+    private boolean boundsAreExact(ValueRange.Numbers bounds, long nullCount, AvroValue wrapper) {
         return (nullCount == 0 || (bounds.min() != 0 && bounds.max() != 0))
                 && !type.kind().millisTimestamp()
                 && !wrapper.schema().getName().equals("TimestampMicrosWrapper");
@@ -101,7 +109,7 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         }
         OptionalLong low = number(min, valueType);
         OptionalLong high = number(max, valueType);
-        // Such a bound went through a java.sql.Timestamp that was made of whole milliseconds.
+        // This maximum may have passed through a java.sql.Timestamp of whole milliseconds, so it is rounded up.
         if (high.isPresent()
                 && max.schema().getName().equals("TimestampMicrosWrapper")
                 && high.getAsLong() % 1000 == 0) {
@@ -124,7 +132,10 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
                         : Double.longBitsToDouble(value.readLittleEndianLong()));
     }
 
-    /** Hudi widens text in UTF-16 order, which differs from SQL's from U+D800 up. */
+    /**
+     * Decodes a bound of text, unless it has characters from U+E000 up. Hudi compares text in UTF-16 order, which
+     * differs from SQL's for those.
+     */
     private static Optional<Slice> text(AvroValue wrapper, AvroValue valueType) {
         if (!wrapper.schema().getName().equals("StringWrapper")
                 || valueType.field("typeOrdinal").asLong(7) != 7) {
@@ -139,7 +150,10 @@ record StatisticsDecoder(HudiType type, boolean trustMillis) {
         return Optional.of(text.copy());
     }
 
-    /** Empty also where the file was written before the column got its present type. */
+    /**
+     * Decodes a bound as Trino holds the type. It is empty if it cannot be trusted, or if the file was written before
+     * the column got its present type.
+     */
     private OptionalLong number(AvroValue wrapper, AvroValue valueType) {
         String name = wrapper.schema().getName();
         boolean typed = !valueType.isNull();

@@ -15,26 +15,35 @@ import java.util.Optional;
  */
 public record ValueRange(
         Optional<Bounds> bounds, long valueCount, long nullCount, Precision precision, boolean countedOnce) {
-    /** Two values of which one is null: nothing follows from that. */
+    /** A range that allows no conclusion: it has no bounds, and claims both a null and a value. */
     static final ValueRange UNKNOWN = new ValueRange(Optional.empty(), 2, 1, Precision.NONE, false);
 
-    /** How much of it an answer may rest on. Bounds are always good enough to prune by. */
+    /**
+     * How much of a range is exact enough to answer an aggregate from. Bounds that are present are always good enough
+     * for pruning.
+     */
     public enum Precision {
         NONE,
         VALUE_COUNT,
-        /** Both counts, and the bounds are values of the file. */
+        /** Both counts are exact, and both bounds are values that occur in the file. */
         ALL
     }
 
     public sealed interface Bounds {}
 
-    /** As Trino holds the values: booleans as 0 and 1, days, microseconds, or unscaled decimals. */
+    /**
+     * Bounds as Trino holds the values: booleans as 0 and 1, dates as days, timestamps as microseconds, and decimals
+     * unscaled.
+     */
     public record Numbers(long min, long max) implements Bounds {}
 
     public record Texts(Slice min, Slice max) implements Bounds {}
 
     public record Doubles(double min, double max) implements Bounds {
-        /** Hudi takes a row group that has a NaN to range from 0 to 0, so only bounds that leave out zero cover the file. */
+        /**
+         * Hudi takes a row group that has a NaN to range from 0 to 0, so only bounds that leave out zero cover the
+         * file.
+         */
         boolean proven() {
             return min <= max && (min > 0 || max < 0);
         }
@@ -50,7 +59,7 @@ public record ValueRange(
         return new ValueRange(Optional.empty(), valueCount, nullCount, precision, countedOnce);
     }
 
-    /** The range of a log file that was appended to. */
+    /** Combines two ranges of one file, as a log has after an append. */
     ValueRange widen(ValueRange other) {
         if (valueCount == 0 || other.valueCount == 0) {
             return valueCount == 0 ? other : this;

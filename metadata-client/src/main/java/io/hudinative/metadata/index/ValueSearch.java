@@ -4,9 +4,9 @@ package io.hudinative.metadata.index;
 import io.hudinative.format.type.ColumnReference;
 
 /**
- * Where no index has placed a join's keys: has a worker find the rows with the values that its filter lists for a key
- * column. It gives the same rows as a scan.
+ * Tells a worker to search a key column for the values that a join's filter lists, where no index has located them. The
+ * search gives the same rows as a scan.
  *
- * @param mapped whether a file that is asked again may have its map of that column kept
+ * @param mapped whether the worker may cache a map from that column's values to rows, for a file that is searched again
  */
 public record ValueSearch(ColumnReference column, boolean mapped) {}

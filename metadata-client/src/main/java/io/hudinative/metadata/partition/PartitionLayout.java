@@ -25,8 +25,11 @@ import java.util.stream.IntStream;
 /**
  * How a table spells its partition columns in paths.
  *
- * @param hiveStyle empty where the table does not record it; likewise {@code urlEncoded}
- * @param droppedFromFiles whether writers leave the partition columns out of the files. Clustering then stores nulls
+ * @param hiveStyle whether folders have the form {@code column=value}, or empty if the table does not record that
+ * @param urlEncoded whether special characters are escaped as {@code %XX}, or empty if the table does not record that
+ * @param slashSeparatedDates whether {@code 2024-03-01} becomes {@code 2024/03/01}
+ * @param droppedFromFiles whether writers leave the partition columns out of the files. Clustering then stores nulls in
+ *     them
  */
 public record PartitionLayout(
         List<Part> parts,
@@ -35,7 +38,8 @@ public record PartitionLayout(
         boolean slashSeparatedDates,
         boolean droppedFromFiles) {
     static final String HIVE_DEFAULT = "__HIVE_DEFAULT_PARTITION__";
-    // Writers print the other types in their own zones and formats.
+    // Only these types have a fixed spelling in keys and paths. Writers print the others in their own zones and
+    // formats.
     public static final Set<HudiType.Kind> PLAINLY_SPELLED = Sets.immutableEnumSet(
             HudiType.Kind.STRING,
             HudiType.Kind.BOOLEAN,
@@ -45,7 +49,7 @@ public record PartitionLayout(
             HudiType.Kind.DECIMAL);
     private static final CharMatcher SLASH = CharMatcher.is('/');
 
-    /** @param levels how many folders it takes, unless its value holds a slash */
+    /** @param levels the number of folder levels that the column takes, unless its value holds a slash */
     public record Part(ColumnReference column, PartitionValue.Certainty certainty, int levels) {}
 
     public static List<String> fieldNames(TableProperties properties) {
@@ -111,7 +115,9 @@ public record PartitionLayout(
                                 part.column().equals(column) && part.certainty() == PartitionValue.Certainty.EXACT);
     }
 
-    /** One value per partition column, if the recorded key generator is the writer's. */
+    /**
+     * Returns what the path says about each partition column, assuming that the writer used the recorded key generator.
+     */
     public List<PartitionValue> values(String path) {
         Optional<List<String>> segments = split(path);
         return IntStream.range(0, parts.size())

@@ -19,7 +19,7 @@ public record PartitionValue(ColumnReference column, Optional<String> text, Cert
         NULL_OR_EMPTY,
         /** The text is a formatted time that the rows' values fall into. */
         TIME_BUCKET,
-        /** The files must tell. */
+        /** The path proves nothing, so the value must be read from the files. */
         UNKNOWN
     }
 

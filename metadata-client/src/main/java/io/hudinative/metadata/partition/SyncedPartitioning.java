@@ -16,7 +16,7 @@ import java.util.Optional;
 public record SyncedPartitioning(List<HudiField> keys) {
     public static final SyncedPartitioning NONE = new SyncedPartitioning(List.of());
 
-    /** Those that the table itself does not have. */
+    /** Returns the metastore's partition columns that the table's own schema lacks. */
     public List<ColumnReference> extraColumns(HudiType schema) {
         return keys.stream()
                 .filter(key -> schema.field(key.name()).isEmpty())
@@ -24,7 +24,9 @@ public record SyncedPartitioning(List<HudiField> keys) {
                 .toList();
     }
 
-    /** The extra columns' values as Hive sync's extractors find them: a folder each, or all folders for a lone column. */
+    /**
+     * The extra columns' values as Hive sync's extractors find them: a folder each, or all folders for a lone column.
+     */
     public List<PartitionValue> values(HudiType schema, String path) {
         List<ColumnReference> columns = extraColumns(schema);
         if (columns.isEmpty()) {

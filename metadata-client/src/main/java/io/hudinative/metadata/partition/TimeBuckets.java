@@ -61,7 +61,10 @@ public final class TimeBuckets {
         this.zonedOutput = inZone(output, zone);
     }
 
-    /** Empty unless the format names one stretch of time: the year, then the month, and so on, with no gap. */
+    /**
+     * Returns empty unless each partition is one unbroken stretch of time. Its format must have the year, then the
+     * month, and so on, with no gap: {@code yyyy/MM/dd} qualifies, and {@code yyyy-dd} does not.
+     */
     public static Optional<TimeBuckets> of(TableProperties properties) {
         String format = setting(properties, "output.dateformat").orElse("");
         String letters = format.replaceAll("'[^']*'", "").replaceAll("[^A-Za-z]", "");
@@ -109,7 +112,9 @@ public final class TimeBuckets {
         };
     }
 
-    /** Whether it reads a date column as dates. In any other unit than days, it misreads their day numbers. */
+    /**
+     * Whether the generator reads a date column as dates. With any other unit than days, it misreads their day numbers.
+     */
     public boolean readsDates() {
         return numberUnit()
                 .map(TimeUnit.DAYS::equals)

@@ -5,7 +5,7 @@ package io.hudinative.metadata.properties;
 public enum KeyGeneratorType {
     /** One key field's value is the key. */
     SIMPLE,
-    /** As {@link #SIMPLE}, but releases disagree on whether a lone field's name precedes its value. */
+    /** Keys have the form {@code a:1,b:2}. Releases disagree on whether a single field's name precedes its value. */
     COMPLEX,
     /** As {@link #SIMPLE} for one key field, and as {@link #COMPLEX} for several. */
     NON_PARTITIONED,
@@ -13,7 +13,7 @@ public enum KeyGeneratorType {
     TIMESTAMP,
     /** Each partition field is plain or a formatted time. */
     CUSTOM,
-    /** User code, or not recorded: nothing may be assumed. */
+    /** The generator is the user's own class or is not recorded, so nothing may be assumed. */
     UNKNOWN;
 
     public static KeyGeneratorType of(TableProperties properties) {

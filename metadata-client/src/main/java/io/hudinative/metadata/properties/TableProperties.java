@@ -43,14 +43,17 @@ public record TableProperties(Map<String, String> values) {
         values = ImmutableMap.copyOf(values);
     }
 
-    /** Empty if there is no table here. A writer replaces the file in steps, and keeps a backup meanwhile. */
+    /**
+     * Reads the properties, or returns empty if there is no table here. A writer replaces the file in several steps and
+     * keeps a backup meanwhile, so both are tried.
+     */
     public static Optional<TableProperties> read(TableStorage storage) {
         MalformedException fault = null;
         for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
             for (String path : List.of(PATH, PATH + ".backup", PATH)) {
                 try {
                     Optional<TableProperties> properties = storage.readCurrent(path)
-                            .map(TableProperties::whole)
+                            .map(TableProperties::checkNotCut)
                             .map(TableProperties::parse);
                     if (properties.isPresent()) {
                         return properties;
@@ -67,12 +70,16 @@ public record TableProperties(Map<String, String> values) {
         throw StorageErrors.damaged(storage.location(), PATH, fault);
     }
 
-    /** Its keys come in no order, so a part of it can pass for another kind of table. Hudi starts it with a comment, and ends each line. */
-    private static Slice whole(Slice content) {
+    /**
+     * Rejects a file that was cut short. Its keys come in no order, so the first part of it could pass for another kind
+     * of table. A file that Hudi wrote starts with a comment and ends with a line break.
+     */
+    private static Slice checkNotCut(Slice content) {
         String text = content.toString(ISO_8859_1);
         String lastLine =
                 text.substring(CharMatcher.anyOf("\r\n").lastIndexIn(text) + 1).strip();
-        // People add these by hand, and Hudi never repeats a key.
+        // A last line that a person added may lack its line break. Such a line is a comment or an index option, or it
+        // repeats a key, which Hudi never does.
         String key = lastLine.substring(0, lastLine.indexOf('=') + 1);
         boolean added = (!key.isEmpty()
                         && text.lines().filter(line -> line.startsWith(key)).count() > 1)
@@ -85,7 +92,7 @@ public record TableProperties(Map<String, String> values) {
         return content;
     }
 
-    /** Of any of Java's properties files. */
+    /** Parses any file in Java's properties format, and strips the spaces around its values. */
     public static Map<String, String> parseEntries(Slice content) {
         Properties parsed = new Properties();
         try {
@@ -172,12 +179,15 @@ public record TableProperties(Map<String, String> values) {
         return version;
     }
 
-    /** Tables from before version 8 do not record it. */
+    /**
+     * Returns the version at which the table was created. Tables from before version 8 do not record it, and count as
+     * version 6 at most.
+     */
     public int initialVersion() {
         return get("hoodie.table.initial.version").map(Ints::tryParse).orElse(Math.min(version(), 6));
     }
 
-    /** From version 8 a log file belongs to one commit, and the timeline records completion times. */
+    /** Whether the timeline records completion times, as it does from table version 8 on. */
     public boolean hasCompletionTimes() {
         return version() >= 8;
     }

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 
-/** Avro schemas as Hudi types. */
+/** Converts Avro schemas, in which Hudi records a table's columns, to {@link HudiType}. */
 public final class AvroTypes {
     private static final int MAX_FIELDS = 100_000;
 
@@ -31,7 +31,7 @@ public final class AvroTypes {
         return new AvroTypes().convert(schema, 0);
     }
 
-    /** The branches of a union but null, or else the schema alone. */
+    /** Returns a union's branches other than null. Any other schema is its own only branch. */
     public static List<Schema> branches(Schema schema) {
         return (schema.isUnion() ? schema.getTypes() : List.of(schema))
                 .stream().filter(branch -> branch.getType() != Schema.Type.NULL).toList();

@@ -10,7 +10,10 @@ import java.util.List;
 public final class ChangeColumns {
     public static final ColumnReference TYPE = ColumnReference.of(HudiField.of("_change_type", HudiType.STRING));
     public static final ColumnReference INSTANT = ColumnReference.of(HudiField.of("_commit_instant", HudiType.STRING));
-    /** Only where it is asked for, so a table may have a column of this name, from which the id tells it. */
+    /**
+     * This column is added only on request, so a table may have its own column of this name. The id tells the two
+     * apart.
+     */
     public static final ColumnReference CURSOR =
             ColumnReference.of(HudiField.of("_commit_cursor", HudiType.STRING).withId(-2));
 

@@ -31,7 +31,8 @@ public final class InternalSchema {
 
     private InternalSchema(JsonNode json) {
         checkFormat(json.path("fields").isArray(), "a schema version has no fields");
-        // Padded as instants are, since the bootstrap instants lose their zeros as JSON numbers.
+        // The version is padded with zeros, because the instants of a bootstrap lose their leading zeros as JSON
+        // numbers.
         this.version = InstantTime.of(Strings.padStart(json.path("version_id").asText("0"), 14, '0'));
         this.columns = children(json, 0);
     }

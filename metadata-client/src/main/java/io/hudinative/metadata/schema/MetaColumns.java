@@ -11,7 +11,7 @@ public final class MetaColumns {
     public static final String PARTITION_PATH = "_hoodie_partition_path";
     public static final String FILE_NAME = "_hoodie_file_name";
     public static final String OPERATION = "_hoodie_operation";
-    /** The five that every table has; {@link #OPERATION} follows them in Flink's changelog tables. */
+    /** The five meta columns that every table has. {@link #OPERATION} follows them in Flink's changelog tables. */
     public static final List<String> STANDARD =
             List.of(COMMIT_TIME, SEQUENCE_NUMBER, RECORD_KEY, PARTITION_PATH, FILE_NAME);
 

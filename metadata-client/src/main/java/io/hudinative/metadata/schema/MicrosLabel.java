@@ -34,7 +34,10 @@ public enum MicrosLabel {
         return LocalDate.of(year, 1, 1).atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
     }
 
-    /** For a file that has a value too large for milliseconds. Its other values may have been copied from an older file. */
+    /**
+     * Returns the lesser doubt that applies to a file with a value too large for milliseconds. Its label is right for
+     * that value, but its other values may have been copied from an older file.
+     */
     public MicrosLabel besideTrueMicros() {
         return this == WRONG ? DOUBTFUL : RIGHT;
     }

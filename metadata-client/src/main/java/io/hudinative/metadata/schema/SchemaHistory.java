@@ -16,9 +16,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * How older files differ from the present schema. Under schema-on-read, it knows what the fields were called in each.
+ * How older files differ from the present schema. With Hudi's schema-on-read, fields have ids and can be renamed or
+ * dropped, so each file must be read under the names that applied when it was written.
  *
- * @param versions oldest first; empty where fields match by name
+ * @param versions the schema's versions, oldest first, or none if fields simply match by name
  * @param writtenUnder the version of each commit that did not use the newest version of its time
  * @param alteredFields the ids of the fields whose name or type has ever meant something else
  */
@@ -33,8 +34,10 @@ public record SchemaHistory(
     public static final String ABSENT = "";
 
     /**
-     * @param formerNames by field id, for the fields whose name then differs from the present one
-     * @param droppedNames in lower case, of the fields that it had and the present schema lacks
+     * One version of the schema, as it differs from the present one.
+     *
+     * @param formerNames the names, by field id, of the fields that had another name in this version
+     * @param droppedNames the lower-case names of this version's fields that the present schema lacks
      */
     public record Version(InstantTime since, Map<Integer, String> formerNames, Set<String> droppedNames) {}
 
@@ -126,7 +129,10 @@ public record SchemaHistory(
                 .withType(field.type().withFields(children));
     }
 
-    /** Indexes go by name and keep old types, so they say nothing reliable about such a column. */
+    /**
+     * Whether the column was ever renamed or given another type. Indexes go by name and keep old types, so they say
+     * nothing reliable about such a column.
+     */
     public boolean altered(ColumnReference column) {
         return column.path().stream().anyMatch(field -> alteredFields.contains(field.id()));
     }

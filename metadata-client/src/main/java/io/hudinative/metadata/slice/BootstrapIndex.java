@@ -24,7 +24,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Maps each skeleton file of a metadata-only bootstrap to the file that holds its data. */
+/**
+ * Finds the data of a bootstrapped table. Hudi can adopt existing Parquet files without rewriting them: it writes a
+ * "skeleton" base file with only the meta columns for each, and this index names the source file with the data columns.
+ */
 public final class BootstrapIndex {
     private static final InstantTime INSTANT = InstantTime.of("00000000000001");
 
@@ -74,7 +77,7 @@ public final class BootstrapIndex {
     private static StoredFile source(String sourceRoot, AvroValue status) {
         try {
             String root = Locations.parse(sourceRoot).path();
-            // Despite its name, this is the path as it is, with nothing escaped.
+            // Although the field is named "uri", it holds a plain path in which nothing is escaped.
             String path = Locations.parse(status.field("path").field("uri").asString())
                     .path();
             checkFormat(

@@ -12,10 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The commits that decide which files count.
+ * The commits that decide which files belong to a snapshot.
  *
- * @param committed the instants of the snapshot, which may be fewer than the timeline's
- * @param commits the active ones among them, or those that wrote to the files in question, by requested time
+ * @param committed the instants of the snapshot, which may be fewer than those of the timeline
+ * @param commits the active ones among those instants, ordered by requested time. Commits that did not write to the
+ *     files in question may be left out
  */
 public record CommitHistory(
         TableProperties properties,
@@ -35,7 +36,7 @@ public record CommitHistory(
                 && timeline.find(instant).isEmpty();
     }
 
-    /** The requested time stands in where no completion time is recorded. */
+    /** Returns when the instant completed, or its requested time if no completion time is recorded. */
     InstantTime completionTime(InstantTime instant) {
         Optional<TimelineInstant> active = timeline.find(instant);
         return (active.isPresent() ? active.get().completionTime() : archive.completionTime(instant)).orElse(instant);

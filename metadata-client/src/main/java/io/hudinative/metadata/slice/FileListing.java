@@ -11,7 +11,7 @@ import java.util.Set;
 public interface FileListing {
     Set<String> partitions();
 
-    /** The files directly in each of the partitions. */
+    /** Returns the files of each partition, without those in its subfolders. */
     Map<String, List<StoredFile>> files(List<String> partitions);
 
     /** A listing of files that are already known. */

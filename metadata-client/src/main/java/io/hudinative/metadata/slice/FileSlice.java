@@ -15,10 +15,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * The files that hold one file group's rows in one snapshot.
+ * The files that hold one file group's rows in one snapshot. Hudi keeps each record in one file group, and stores the
+ * group as a Parquet base file plus, in a merge-on-read table, logs with the changes since.
  *
- * @param logs in the order in which they apply
- * @param committed decides which of their blocks count
+ * @param logs ordered as they must be applied
+ * @param committed the instants whose log blocks count. A log can also hold blocks of failed or later writes
  * @param logsNamedForCommits whether each log holds the blocks of just the one commit in its name
  */
 public record FileSlice(
@@ -65,14 +66,17 @@ public record FileSlice(
         return hasher.hash();
     }
 
-    /** Derived, not stored: a table can have millions of slices. */
+    /**
+     * Returns the id of the file group. It is parsed from a file's name to save memory, as a table can have millions of
+     * slices.
+     */
     public String fileId() {
         return base.map(BaseFile::parsedName)
                 .orElseGet(() -> logs.getFirst().parsedName())
                 .fileId();
     }
 
-    /** Its base file, or else its first log. */
+    /** Returns the base file, or the first log if the slice has no base file. */
     public StoredFile firstFile() {
         return base.map(file -> file.stored(partition))
                 .orElseGet(() -> logs.getFirst().stored(partition));
@@ -85,7 +89,7 @@ public record FileSlice(
                 .toList();
     }
 
-    /** As the metadata table names them: the base file first. */
+    /** Returns the names under which the metadata table knows the slice's files, with the base file first. */
     public List<String> fileNames() {
         return Stream.concat(base.stream().map(BaseFile::name), logs.stream().map(LogFile::name))
                 .toList();
@@ -100,14 +104,14 @@ public record FileSlice(
         return logs.stream().mapToLong(LogFile::length).sum();
     }
 
-    /** The read-optimized view of it, which a group of logs alone does not have. */
+    /** Returns the slice without its logs, as a read-optimized query sees it, or empty if it has no base file. */
     public Optional<FileSlice> baseOnly() {
         return base.map(file -> logs.isEmpty() ? this : ofBase(partition, file));
     }
 
     /**
-     * Each of the slice's files as a slice of its own, the base file first. In these, the blocks of every instant count,
-     * so that what is learnt of a log does not depend on the snapshot.
+     * Each of the slice's files as a slice of its own, the base file first. In these, the blocks of every instant
+     * count, so that what is learnt of a log does not depend on the snapshot.
      */
     public List<FileSlice> singleFiles() {
         return Stream.concat(

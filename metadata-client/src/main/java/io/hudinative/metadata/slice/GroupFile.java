@@ -18,9 +18,9 @@ final class GroupFile {
     final String name;
     final FileName parsed;
     final List<LogFile.ByteRange> committed = new ArrayList<>(0);
-    /** The active commits that name it. */
+    /** The active commits whose metadata names this file. */
     final Set<InstantTime> writers = new HashSet<>(0);
-    /** The instant of the slice that its writer built on. */
+    /** The instant of the slice that this file's writer updated. */
     Optional<InstantTime> builtOn = Optional.empty();
 
     Optional<String> requiredBase = Optional.empty();

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The slices of one partition, by file id. Later snapshots share it until a commit touches the partition. */
+/** The slices of one partition, sorted by file id. Later snapshots share them until a commit touches the partition. */
 public final class PartitionSlices implements Retained {
     private final Supplier<HashCode> contentKey = Suppliers.memoize(this::hashSlices);
     private final String partition;
@@ -49,17 +49,17 @@ public final class PartitionSlices implements Retained {
         return slices;
     }
 
-    /** How many files the slices before this one have. */
+    /** Returns the position of the slice's first file in {@link #fileNames}. */
     public int firstFile(int slice) {
         return firstFiles[slice];
     }
 
-    /** Slice by slice, the base file first. */
+    /** Returns the names of all files, slice by slice, with each slice's base file before its logs. */
     public List<String> fileNames() {
         return slices.stream().flatMap(slice -> slice.fileNames().stream()).toList();
     }
 
-    /** Negative if the partition has no such group. */
+    /** Returns the position of the file group's slice, or a negative number if the partition has no such group. */
     public int indexOf(String fileId) {
         return Collections.binarySearch(Lists.transform(slices, FileSlice::fileId), fileId);
     }

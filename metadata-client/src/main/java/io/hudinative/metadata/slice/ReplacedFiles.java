@@ -103,7 +103,10 @@ final class ReplacedFiles {
                 && (!file.log() || file.builtOn.filter(start::isAfter).isPresent());
     }
 
-    /** As {@link #showsGroupLive}, for the archived writes of table version 6, whose logs keep their slice's old name. */
+    /**
+     * Whether an archived write appended to the log after the replacement, which shows that the group is still in use.
+     * This applies up to table version 6, where a log keeps the old instant of its slice.
+     */
     private boolean appendedAfter(GroupFile file, Replacement replacement) {
         return file.log()
                 && !history.properties().hasCompletionTimes()

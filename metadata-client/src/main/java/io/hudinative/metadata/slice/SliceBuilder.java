@@ -68,13 +68,13 @@ public final class SliceBuilder {
                 candidate.modifiedMillis = file.modifiedMillis();
             });
         }
-        Set<InstantTime> undescribed = new HashSet<>();
+        Set<InstantTime> emptyCommits = new HashSet<>();
         for (Commit commit : history.commits()) {
             commit.metadata()
                     .writes(partition)
                     .forEach(write -> candidate(files, write.fileName()).ifPresent(file -> file.record(commit, write)));
             if (commit.instant().file().length() == 0) {
-                undescribed.add(commit.time());
+                emptyCommits.add(commit.time());
             }
         }
 
@@ -84,7 +84,7 @@ public final class SliceBuilder {
                         .add(file));
         if (source != ListingSource.METADATA_STORAGE) {
             // Strays go first: their search reads all of an archive file, which then also serves the replacements.
-            if (undescribed.isEmpty()) {
+            if (emptyCommits.isEmpty()) {
                 groups.values().forEach(new StrayFiles(history, mayListStrays)::removeFrom);
             }
             groups.forEach(new ReplacedFiles(history, partition)::removeFrom);
@@ -97,7 +97,7 @@ public final class SliceBuilder {
             if (group.size() > 1) {
                 followRenames(group);
             }
-            slice(folder, group, undescribed, wholeLogs).ifPresent(slices::add);
+            slice(folder, group, emptyCommits, wholeLogs).ifPresent(slices::add);
         }
         return new PartitionSlices(partition, slices);
     }
@@ -110,10 +110,13 @@ public final class SliceBuilder {
                         .orElse(null)));
     }
 
-    /** Unscheduling a compaction gives the logs that were written for it the names of the slice before, and tells no commit. */
+    /**
+     * Matches renamed logs with the commits that wrote them. When a planned compaction is called off, Hudi renames the
+     * logs that were written for it after the slice before, and no commit records the new names.
+     */
     private void followRenames(List<GroupFile> group) {
         List<GroupFile> gone = group.stream()
-                .filter(file -> !file.listed && file.parsed.log() && unplanned(timeline, file.parsed))
+                .filter(file -> !file.listed && file.parsed.log() && namedForUnknownInstant(timeline, file.parsed))
                 .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
                 .toList();
         for (GroupFile log : gone) {
@@ -137,22 +140,22 @@ public final class SliceBuilder {
                 && !properties.hasCompletionTimes()
                 && files.stream()
                         .flatMap(file -> FileName.parse(file.name()).stream())
-                        .anyMatch(name -> name.log() && unplanned(timeline, name));
+                        .anyMatch(name -> name.log() && namedForUnknownInstant(timeline, name));
     }
 
-    private static boolean unplanned(Timeline timeline, FileName log) {
+    private static boolean namedForUnknownInstant(Timeline timeline, FileName log) {
         return timeline.find(log.instant()).isEmpty() && !timeline.committed().contains(log.instant());
     }
 
     private Optional<FileSlice> slice(
-            String folder, List<GroupFile> group, Set<InstantTime> undescribed, boolean wholeLogs) {
+            String folder, List<GroupFile> group, Set<InstantTime> emptyCommits, boolean wholeLogs) {
 
         GroupFile first = group.isEmpty() ? null : group.getFirst();
-        // Most groups of a large table, without the cost of the streams below.
+        // Most groups of a large table are a single base file, which is worth handling without the streams below.
         if (group.size() == 1 && !first.parsed.log() && committed.contains(first.parsed.instant())) {
             return Optional.of(FileSlice.ofBase(folder, first.baseFile()));
         }
-        // Of a retried task's two files, the commit names one.
+        // A retried task leaves two base files with one instant. The one that the commit names wins.
         Optional<GroupFile> base = group.stream()
                 .filter(file -> !file.parsed.log() && committed.contains(file.parsed.instant()))
                 .max(comparing((GroupFile file) -> file.parsed.instant())
@@ -162,13 +165,13 @@ public final class SliceBuilder {
         Optional<BaseFile> baseFile = base.map(GroupFile::baseFile);
 
         List<GroupFile> logs = group.stream()
-                .filter(file -> file.parsed.log() && belongs(file, baseInstant, !undescribed.isEmpty()))
+                .filter(file -> file.parsed.log() && belongsToSlice(file, baseInstant, !emptyCommits.isEmpty()))
                 .sorted(comparing(file -> file.parsed, FileName.LOG_ORDER))
                 .toList();
         if (logs.isEmpty()) {
             return baseFile.map(file -> FileSlice.ofBase(folder, file));
         }
-        Set<InstantTime> writers = new HashSet<>(undescribed);
+        Set<InstantTime> writers = new HashSet<>(emptyCommits);
         for (GroupFile log : logs) {
             writers.addAll(log.writers);
             if (committed.completed().contains(log.parsed.instant())) {
@@ -197,7 +200,10 @@ public final class SliceBuilder {
         return Optional.of(new FileSlice(folder, baseFile, logFiles, committed.narrowTo(writers), namedForCommits));
     }
 
-    /** A block counts by its own instant, though a later commit may be the one that reports its file. */
+    /**
+     * Returns the commits whose blocks may lie in these logs. A block counts if the instant in its header is committed,
+     * even where only a later commit names its file.
+     */
     private List<InstantTime> commitsUpToLastReport(List<GroupFile> logs) {
         InstantTime first = logs.getFirst().parsed.instant();
         InstantTime last = logs.stream()
@@ -209,7 +215,7 @@ public final class SliceBuilder {
                 .toList();
     }
 
-    private boolean belongs(GroupFile log, InstantTime baseInstant, boolean unknownWriters) {
+    private boolean belongsToSlice(GroupFile log, InstantTime baseInstant, boolean unknownWriters) {
         InstantTime instant = log.parsed.instant();
         // A log of version 6 is named for its slice, which may be that of a compaction that is not visible.
         boolean sliceNamed = !properties.hasCompletionTimes()

@@ -11,8 +11,9 @@ import java.util.stream.Stream;
 /**
  * What one commit did to one file group.
  *
- * @param before empty if the commit made the group; likewise {@code after}, if it replaced the group
- * @param captured the change data capture files that the commit wrote for it
+ * @param before the group's slice before the commit, or empty if the commit created the group
+ * @param after the group's slice after the commit, or empty if the commit replaced the group
+ * @param captured the change data capture files that the commit wrote for the group
  */
 public record SliceChange(
         Cursor commit, Optional<FileSlice> before, Optional<FileSlice> after, List<LogFile> captured) {
@@ -20,7 +21,7 @@ public record SliceChange(
         return commit.requested();
     }
 
-    /** The state after the commit, unless there is none. */
+    /** Returns the slice after the commit, or the one before it if the commit replaced the group. */
     public FileSlice anySlice() {
         return after.or(() -> before).orElseThrow();
     }

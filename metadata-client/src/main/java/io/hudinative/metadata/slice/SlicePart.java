@@ -3,7 +3,7 @@ package io.hudinative.metadata.slice;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-/** One of the equal shares in which a slice is read. The first also returns the rows of the logs. */
+/** One of the equal parts into which a large slice is split for reading. The first part also returns the logs' rows. */
 public record SlicePart(int index, int count) {
     public static final SlicePart WHOLE = new SlicePart(0, 1);
 

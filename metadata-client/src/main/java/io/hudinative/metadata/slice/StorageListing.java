@@ -24,7 +24,10 @@ public final class StorageListing implements FileListing {
         this.table = table;
     }
 
-    /** Partitions can nest at any depth, so finding them lists their files too. */
+    /**
+     * A partition is a folder at any depth that holds a marker file. Finding those lists all files, so they are kept
+     * for {@link #files}.
+     */
     @Override
     public Set<String> partitions() {
         if (everything == null) {

@@ -20,7 +20,10 @@ final class StrayFiles {
     private final Map<InstantTime, Commit> commits;
     private final Predicate<InstantTime> mayBeListed;
 
-    /** @param mayBeListed whether the listing can hold a stray of an archived instant. If not, the archive is not read */
+    /**
+     * @param mayBeListed whether the listing can hold a stray file of an archived instant. If it cannot, the archive is
+     *     not read
+     */
     StrayFiles(CommitHistory history, Predicate<InstantTime> mayBeListed) {
         this.history = history;
         this.commits = Maps.uniqueIndex(history.commits(), Commit::time);
@@ -53,7 +56,10 @@ final class StrayFiles {
         }
     }
 
-    /** Hudi's writers take a stray for one of the table's files. Logs that they committed to its group need it. */
+    /**
+     * Whether commits have added logs to a group whose only base files are strays. Hudi's writers mistake a stray for
+     * one of the table's files, and their logs then need it.
+     */
     private boolean adopted(List<GroupFile> strayBases, List<GroupFile> group) {
         return group.stream().allMatch(file -> file.log() || strayBases.contains(file))
                 && group.stream()
@@ -67,14 +73,14 @@ final class StrayFiles {
         InstantTime instant = file.instant();
         Commit commit = commits.get(instant);
         if (commit != null) {
-            return commit.metadata().disowns(file.name);
+            return commit.metadata().omitsFile(file.name);
         }
         if (!history.archived(instant) || !mayBeListed.test(instant)) {
             return false;
         }
         ArchiveEvidence archive = history.archive();
         return (file.log() && !history.logsNamedForCommits())
-                ? archive.disowns(instant, file.name) && !archive.namedAfter(instant, file.name)
-                : archive.disowns(instant, file.name) || archive.rolledBack(instant);
+                ? archive.omitsFile(instant, file.name) && !archive.namedAfter(instant, file.name)
+                : archive.omitsFile(instant, file.name) || archive.rolledBack(instant);
     }
 }

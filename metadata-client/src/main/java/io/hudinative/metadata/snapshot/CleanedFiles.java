@@ -18,8 +18,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A listing shows the present, in which the cleaner may have removed a snapshot's files. It removes only what a later
- * commit superseded, and that commit proves what was there.
+ * Finds the files of a snapshot that Hudi's cleaner has deleted. A listing shows only what exists now, so without this
+ * check an older snapshot would silently lose rows. The cleaner deletes only files that a later commit superseded, and
+ * that commit's metadata shows which files there were.
  */
 final class CleanedFiles {
     private final PartitionSlices slices;
@@ -28,10 +29,10 @@ final class CleanedFiles {
     private final Set<String> listedGroups;
     private final boolean listingIsWhole;
 
-    /** @param supersededBy the commit from which on the file is not needed */
+    /** A file that is gone, and the commit from which on snapshots no longer need it. */
     record Loss(String path, InstantTime supersededBy) {}
 
-    /** @param listingIsWhole false if it may leave out the files that active commits name */
+    /** @param listingIsWhole false if the listing may leave out files that active commits name, as a replica's does */
     CleanedFiles(
             PartitionSlices slices, CommittedInstants committed, List<StoredFile> listing, boolean listingIsWhole) {
         this.slices = slices;
@@ -46,7 +47,11 @@ final class CleanedFiles {
                 .collect(toImmutableSet());
     }
 
-    /** @param later the commits that the snapshot leaves out, by requested time */
+    /**
+     * Finds the loss with the latest superseding commit, which bounds how far back the table can be read.
+     *
+     * @param later the commits that the snapshot leaves out, ordered by requested time
+     */
     Optional<Loss> newestLoss(List<Commit> later) {
         Set<String> createdLater = new HashSet<>();
         Loss newest = null;

@@ -31,8 +31,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Follows a partition's file groups through a snapshot's commits. Each state is built from just the commits that wrote
- * the state before it, so a long range costs no more for each commit than a short one.
+ * Gives the slice of each file group before and after each commit, which is what a change feed compares. Each slice is
+ * built from just the commits that wrote the slice before it, so a commit costs as much in a long range as in a short
+ * one.
  */
 public final class FileGroupSteps {
     private final Snapshot end;
@@ -40,7 +41,7 @@ public final class FileGroupSteps {
     private final Set<InstantTime> savepointed;
     private final ListMultimap<String, Commit> commitsByPartition = ArrayListMultimap.create();
 
-    /** @param commit with only what it did to the group */
+    /** One commit's change to one file group. The commit's metadata is narrowed to what it did to that group. */
     public record Step(Commit commit, Optional<FileSlice> before, Optional<FileSlice> after) {}
 
     FileGroupSteps(Snapshot end, SnapshotListing listing) {
@@ -55,7 +56,9 @@ public final class FileGroupSteps {
                         commit.metadata().partitions().forEach(partition -> commitsByPartition.put(partition, commit)));
     }
 
-    /** What the wanted commits did to these partitions' groups. It fails if the cleaner has removed a file of any step. */
+    /**
+     * Returns the steps of the wanted commits in these partitions, or fails if the cleaner has deleted a file of one.
+     */
     public List<Step> of(List<String> partitions, Predicate<Commit> wanted) {
         List<Step> steps = new ArrayList<>();
         for (SnapshotListing.Listed listed : listing.listFiles(partitions)) {
@@ -63,10 +66,11 @@ public final class FileGroupSteps {
             listed.files().forEach(file -> name(listed, file).ifPresent(name -> files.put(name.fileId(), file)));
             ListMultimap<String, Commit> groups =
                     byFileGroup(commitsByPartition.get(listed.partition()), listed.partition());
-            ListMultimap<String, Commit> beyondEnd = byFileGroup(listing.commitsBeyond(listed), listed.partition());
+            ListMultimap<String, Commit> afterSnapshot =
+                    byFileGroup(listing.commitsAfterSnapshot(listed), listed.partition());
             groups.asMap().forEach((fileId, commits) -> {
                 if (commits.stream().anyMatch(wanted)) {
-                    new Group(listed, files.get(fileId), List.copyOf(commits), beyondEnd.get(fileId))
+                    new Group(listed, files.get(fileId), List.copyOf(commits), afterSnapshot.get(fileId))
                             .follow(wanted, steps);
                 }
             });
@@ -81,7 +85,8 @@ public final class FileGroupSteps {
             CommitMetadata metadata = commit.metadata();
             Map<String, CommitMetadata> named = metadata.byFileGroup(partition);
             if (Replacement.emptiesPartition(metadata, partition)) {
-                // It also ends the groups that were replaced and then filled again, although it does not name them.
+                // A commit that empties the partition also ends the groups that were replaced and then filled again,
+                // although it does not name them.
                 Sets.difference(replaced, named.keySet()).stream()
                         .filter(fileId -> !groups.get(fileId)
                                 .getLast()
@@ -106,17 +111,17 @@ public final class FileGroupSteps {
         private final List<Commit> commits;
         private final Map<String, StoredFile> files;
         private final Set<String> unreported;
-        private final List<Commit> beyondEnd;
+        private final List<Commit> afterSnapshot;
         private final List<Commit> writers = new ArrayList<>();
         private boolean checked;
 
-        Group(SnapshotListing.Listed listed, List<StoredFile> files, List<Commit> commits, List<Commit> beyondEnd) {
+        Group(SnapshotListing.Listed listed, List<StoredFile> files, List<Commit> commits, List<Commit> afterSnapshot) {
             this.listed = listed;
-            this.beyondEnd = beyondEnd;
+            this.afterSnapshot = afterSnapshot;
             this.commits = commits;
             this.files = Maps.uniqueIndex(files, file -> FileName.of(listed.partition(), file.path()));
             this.unreported = new HashSet<>(this.files.keySet());
-            Stream.concat(commits.stream(), beyondEnd.stream())
+            Stream.concat(commits.stream(), afterSnapshot.stream())
                     .flatMap(this::fileNames)
                     .forEach(unreported::remove);
         }
@@ -171,7 +176,8 @@ public final class FileGroupSteps {
         }
 
         private List<Commit> laterCommits(Predicate<TimelineInstant> visible) {
-            return Stream.concat(commits.stream().filter(commit -> !visible.test(commit.instant())), beyondEnd.stream())
+            return Stream.concat(
+                            commits.stream().filter(commit -> !visible.test(commit.instant())), afterSnapshot.stream())
                     .sorted(comparing(Commit::time))
                     .toList();
         }

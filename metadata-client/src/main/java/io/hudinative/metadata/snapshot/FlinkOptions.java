@@ -11,7 +11,10 @@ import io.hudinative.metadata.properties.TableProperties;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The options with which Flink's catalog created a table. */
+/**
+ * Reads the options with which Flink's catalog created a table. They hold settings, such as the bucket count, that
+ * hoodie.properties lacks.
+ */
 public final class FlinkOptions {
     private static final CacheType<HashCode, Map<String, String>> OPTIONS =
             new CacheType<>("flinkOptions", (_, options) -> 300L * options.size());

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The indexes of a table that could not be read. A metadata table may be compacted, catch up or be mended without a
- * commit to the table, so after a while it is read again.
+ * Remembers which of a table's indexes could not be read, and why. The metadata table can catch up or be repaired
+ * without any commit to the table, so the faults are forgotten after a while and it is read again.
  */
 final class IndexFaults {
     private static final Duration RETRY_AFTER = Duration.ofSeconds(30);

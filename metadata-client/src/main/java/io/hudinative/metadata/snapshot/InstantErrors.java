@@ -10,7 +10,10 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.Retention;
 import io.trino.spi.TrinoException;
 
-/** Refusals of a part of a table's history. Each says what can be read instead. */
+/**
+ * Builds the errors for time travel and change feeds that ask for a part of the history which cannot be read. Each
+ * error tells the user what to do instead.
+ */
 public final class InstantErrors {
     private InstantErrors() {}
 
@@ -26,7 +29,7 @@ public final class InstantErrors {
         return unavailable(snapshot, subject, reason, InstantTime.BEGINNING);
     }
 
-    /** @param notBefore an instant that is known to be the earliest usable one at best */
+    /** @param notBefore the error names no instant before this one as usable */
     public static TrinoException unavailable(Snapshot snapshot, String subject, String reason, InstantTime notBefore) {
         return new Retention(snapshot.table(), snapshot.timeline())
                 .earliestCommit()

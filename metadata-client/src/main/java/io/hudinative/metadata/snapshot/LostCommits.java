@@ -30,8 +30,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * A commit whose completed file is lost looks like a write that is still pending. But writers and the cleaner build only
- * on what is committed, so what they did afterwards gives it away.
+ * Detects a commit whose completed file was lost from the timeline. Such a commit looks like a pending write, so its
+ * rows would silently vanish. But writers and the cleaner build only on committed data, so their later actions reveal
+ * it.
  */
 final class LostCommits {
     private static final int FIRST_VERSION_WHOSE_CLEANER_WAITS = 6;
@@ -55,7 +56,10 @@ final class LostCommits {
                 .collect(toImmutableMap(TimelineInstant::time, instant -> instant));
     }
 
-    /** The pending writes after which something else has completed. */
+    /**
+     * Returns the inflight writes that are older than some completed action. Only these can be shown to be lost
+     * commits.
+     */
     Set<InstantTime> suspects() {
         return overtaken.keySet();
     }
@@ -90,7 +94,7 @@ final class LostCommits {
             return;
         }
         Set<InstantTime> builtOn =
-                commits.stream().flatMap(LostCommits::foundations).collect(toImmutableSet());
+                commits.stream().flatMap(LostCommits::instantsBuiltOn).collect(toImmutableSet());
         for (TimelineInstant suspect : suspects) {
             if (builtOn.contains(suspect.time())
                     || (properties.version() >= FIRST_VERSION_WHOSE_CLEANER_WAITS
@@ -101,7 +105,8 @@ final class LostCommits {
     }
 
     /**
-     * Fails if a pending write's base file is the oldest of its group, though it is a compaction's or has committed logs.
+     * Fails if a pending write's base file is the oldest of its group, though it is a compaction's or has committed
+     * logs.
      *
      * @param stored the partition's files on storage
      * @param completedSince the commits that have completed since the timeline was listed
@@ -137,7 +142,7 @@ final class LostCommits {
         });
     }
 
-    private static Stream<InstantTime> foundations(Commit commit) {
+    private static Stream<InstantTime> instantsBuiltOn(Commit commit) {
         // A group of logs alone is named for its first log, committed or not, and a compaction passes that name on.
         boolean rewrites = !commit.metadata().tableService();
         return commit.metadata().allWrites().flatMap(write -> {

@@ -16,9 +16,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * An upgrade to table version 8 moves the timeline's files from {@code .hoodie} to {@code .hoodie/timeline}, one by one,
- * and a downgrade moves them back. Both rewrite hoodie.properties last. So while one runs, and after one has died, some
- * or all instants lie in the folder that the properties do not name.
+ * An upgrade to table version 8 moves the timeline's files from {@code .hoodie} to {@code .hoodie/timeline}, one by
+ * one, and a downgrade moves them back. Both rewrite hoodie.properties last. So while one runs, and after one has died,
+ * some or all instants lie in the folder that the properties do not name.
  */
 record MovedTimeline(TableAccess table, TableProperties properties) {
     static final String OLD_FOLDER = ".hoodie";
@@ -28,7 +28,9 @@ record MovedTimeline(TableAccess table, TableProperties properties) {
         return properties.hasCompletionTimes() ? OLD_FOLDER : NEW_FOLDER;
     }
 
-    /** The table's whole timeline, from what the named folder and the other one hold. */
+    /**
+     * Returns the whole timeline, given the instants in the folder that the properties name and those in the other one.
+     */
     Timeline join(Timeline named, Timeline other) {
         Set<InstantTime> completed = named.committed().completed();
         List<TimelineInstant> absent = other.writes().stream()

@@ -111,7 +111,10 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                 || type.fields().stream().anyMatch(field -> hasMillis(field.type()));
     }
 
-    /** A table service that finished late carries the schema of when it began, so writes come first. */
+    /**
+     * A compaction or clustering records the schema of when it began, which may be outdated. So its schema is used only
+     * if no ordinary write has one.
+     */
     private Optional<Commit> newestCommitWithSchema() {
         Optional<Commit> service = Optional.empty();
         for (TimelineInstant instant : timeline.writes().reversed()) {
@@ -188,7 +191,10 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                 .map(json -> table.parse(commit.instant().file().path(), () -> InternalSchema.parse(json)));
     }
 
-    /** Each file repeats all earlier versions, so the newest committed one is enough. */
+    /**
+     * Reads the schema versions of a table with schema-on-read. Each history file repeats all earlier versions, so the
+     * newest committed file is enough.
+     */
     private List<InternalSchema> readHistory() {
         return table.storage().list(HISTORY_FOLDER).stream()
                 .filter(file -> file.name().matches("\\d+(_\\d+)?\\.schemacommit"))

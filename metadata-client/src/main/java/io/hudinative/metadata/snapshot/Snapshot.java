@@ -30,7 +30,10 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A table at one set of completed instants, as one query sees it. Listing, indexes and schema all answer for that set. */
+/**
+ * A table at one set of completed commits, as one query sees it. Its files, indexes and schema all describe that set,
+ * whatever is committed while the query runs.
+ */
 public final class Snapshot {
     private static final int PARTITIONS_PER_BATCH = 256;
     private static final CacheType<HashCode, SnapshotState> PAST =
@@ -60,7 +63,7 @@ public final class Snapshot {
         this.listing = new SnapshotListing(this, table, state);
     }
 
-    /** The same snapshot, with one scan's work counted apart. */
+    /** Returns the same snapshot, with the storage requests and index fallbacks of one scan added to these counters. */
     public Snapshot forScan(Counters counters) {
         // A listing that was made without the metadata table stays cached, and each scan that uses it says so.
         state.metadataFault()
@@ -69,12 +72,17 @@ public final class Snapshot {
         return with(table.countedBy(counters), state);
     }
 
-    /** The same snapshot for work outside a query, which has counters of its own and keeps to one thread. */
+    /** Returns the same snapshot for background work, which has counters of its own and uses only one thread. */
     public Snapshot forBackground(Counters counters) {
         return with(table.countedBy(counters).onOneThread(), state);
     }
 
-    /** @param replica a snapshot in another region that has at least these commits, for when this one's is lost */
+    /**
+     * Returns a snapshot that lists its files from a replica if its own region goes down. A writer's snapshot stays as
+     * it is.
+     *
+     * @param replica gives a snapshot in another region that has at least the commits of this one
+     */
     public Snapshot withStandIn(Supplier<Optional<Snapshot>> replica) {
         return strict ? this : new Snapshot(table, state, present, replica, false);
     }
@@ -87,7 +95,10 @@ public final class Snapshot {
         return new Snapshot(access, other, present, standIn, strict);
     }
 
-    /** The same snapshot, as if the table had no metadata table, unless nothing else can list it. */
+    /**
+     * Returns the same snapshot without its metadata table, so that files are listed from storage. A table of another
+     * format's files stays as it is, because only its metadata table can list them.
+     */
     public Snapshot listedFromStorage() {
         if (listing.hasExternalFiles()) {
             return this;
@@ -95,7 +106,7 @@ public final class Snapshot {
         return with(table, state.withoutMetadataTable());
     }
 
-    /** The table as it was with just these of its commits, and with the schema that they left. */
+    /** Returns the table as it was with just the accepted commits, and with the schema that those left. */
     public Snapshot restrictTo(Predicate<TimelineInstant> visible) {
         Timeline restricted = timeline().restrictTo(visible);
         if (restricted.writes().equals(timeline().writes())) {
@@ -125,7 +136,7 @@ public final class Snapshot {
         return !state.later().isEmpty();
     }
 
-    /** The snapshot that this one was {@link #restrictTo restricted} from, if any. */
+    /** Returns the latest snapshot from which this one was {@link #restrictTo restricted}, or else this one. */
     public Snapshot present() {
         return past() ? with(table, present) : this;
     }
@@ -146,22 +157,25 @@ public final class Snapshot {
         return state.timeline();
     }
 
-    /** The visible writes of the active timeline, by requested time. */
+    /** Returns the snapshot's commits that are still on the active timeline, ordered by requested time. */
     public List<Commit> commits() {
         return state.commits();
     }
 
-    /** What the archive says of the commits before those. */
+    /** Gives access to the older commits, which Hudi has moved from the active timeline to its archive. */
     public ArchiveEvidence archive() {
         return listing.archive();
     }
 
-    /** Why the table's metadata table is not used, if it has one. */
+    /** Returns the reason why the table's metadata table is not used, if it has one that is damaged or lags behind. */
     public Optional<String> metadataFault() {
         return state.metadataFault();
     }
 
-    /** The metadata table, if it has this partition. Use it for facts about single files. */
+    /**
+     * Returns the metadata table if it has this partition, which is one index such as {@code column_stats}. It may be
+     * newer than the snapshot, so use it only for facts about single files, which never change.
+     */
     public Optional<MetadataTable> index(String partition) {
         return state.metadata()
                 .map(metadata ->
@@ -169,12 +183,18 @@ public final class Snapshot {
                 .filter(metadata -> metadata.partitions().contains(partition));
     }
 
-    /** As {@link #index}, for the indexes that know only the present. */
+    /**
+     * Like {@link #index}, but empty unless the metadata table describes exactly this snapshot. The record index needs
+     * that, because it knows only where each key is now.
+     */
     public Optional<MetadataTable> currentIndex(String partition) {
         return index(partition).filter(_ -> state.metadata().orElseThrow().describesSnapshot());
     }
 
-    /** Runs a lookup, or reports the index as damaged and gives nothing, so that the caller takes a slower path. */
+    /**
+     * Runs a lookup in an index. If the index cannot be read, this records the fault and returns empty, so that the
+     * caller takes a slower path. In a {@link SnapshotLoader#strict strict} snapshot it fails instead.
+     */
     public <T> Optional<T> tryIndex(String index, Supplier<T> lookup) {
         try {
             return Optional.of(lookup.get());
@@ -193,7 +213,7 @@ public final class Snapshot {
         }
     }
 
-    /** In order. It may name partitions that hold no rows any more. */
+    /** Returns the sorted partition paths. They may include partitions that no longer hold any rows. */
     public List<String> partitions() {
         return list(SnapshotListing::partitions);
     }
@@ -202,7 +222,9 @@ public final class Snapshot {
         return new FileGroupSteps(this, listing);
     }
 
-    /** In batches, so that a huge table is never held whole. */
+    /**
+     * Streams the slices of the partitions. They are listed in batches, so that a huge table is never in memory whole.
+     */
     public Stream<FileSlice> allSlices(List<String> partitions) {
         return Lists.partition(partitions, PARTITIONS_PER_BATCH).stream()
                 .flatMap(batch -> slices(batch).stream())
@@ -213,7 +235,9 @@ public final class Snapshot {
         return slices(List.of(partition)).getFirst();
     }
 
-    /** One result per partition. Those that are not cached are listed together. */
+    /**
+     * Returns the slices of each partition, in the order given. The partitions that are not cached are listed together.
+     */
     public List<PartitionSlices> slices(List<String> partitions) {
         return list(source -> source.slices(partitions));
     }

@@ -46,7 +46,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** A snapshot's partitions and slices: from the metadata table where that works, and otherwise from storage. */
+/**
+ * Lists a snapshot's partitions and builds their slices. File names come from the metadata table where that works, and
+ * from storage otherwise.
+ */
 final class SnapshotListing {
     // A listing takes several times the memory of its slices.
     private static final int PARTITIONS_PER_LISTING = 512;
@@ -92,7 +95,8 @@ final class SnapshotListing {
                     state.commits()
                             .forEach(commit ->
                                     paths.addAll(commit.metadata().writes().keySet()));
-                    // One that was dropped and cleaned since is not listed, and its loss must be noticed.
+                    // A partition that was dropped and cleaned since is no longer listed, but a query of it must notice
+                    // the loss.
                     state.later()
                             .forEach(commit -> paths.addAll(commit.metadata().partitions()));
                     return List.copyOf(paths);
@@ -107,7 +111,7 @@ final class SnapshotListing {
         return List.copyOf(paths);
     }
 
-    /** Of what has been listed so far. */
+    /** Tells where file names come from. This changes to storage once the metadata table has failed. */
     private ListingSource source() {
         return state.knownFiles().isPresent() || (state.metadata().isPresent() && !metadataFailed)
                 ? ListingSource.FILES_INDEX
@@ -153,7 +157,7 @@ final class SnapshotListing {
                 found.put(listed.partition(), table.cache(SLICES).get(slicesKey(listed.partition()), () -> {
                     PartitionSlices slices = build(listed, state.timeline().committed(), state.commits());
                     checkNotCleaned(
-                            slices, listed, state.timeline().committed(), commitsBeyond(listed), () -> snapshot);
+                            slices, listed, state.timeline().committed(), commitsAfterSnapshot(listed), () -> snapshot);
                     List<StoredFile> files = evidence.getOrDefault(listed.partition(), List.of());
                     lost.checkFiles(slices, files, state.commits(), listed.later());
                     return slices;
@@ -163,7 +167,10 @@ final class SnapshotListing {
         return partitions.stream().map(found::get).toList();
     }
 
-    /** The metadata table hides a pending write's files, so storage is asked in the rare case that it has committed one. */
+    /**
+     * Returns the files on storage that {@link LostCommits#checkFiles} needs. The metadata table hides the files of a
+     * pending write, so storage is listed in the rare case that the metadata table has committed such a write.
+     */
     private Map<String, List<StoredFile>> evidenceOfLoss(LostCommits lost, List<Listed> listings) {
         if (lost.suspects().isEmpty() || snapshot.past() || state.knownFiles().isPresent()) {
             return Map.of();
@@ -200,7 +207,10 @@ final class SnapshotListing {
                 });
     }
 
-    /** Storage does not show which of such files belong to the table, and commits name only the recent ones. */
+    /**
+     * Whether the table consists of another format's files, as Apache XTable writes it. Storage does not show which of
+     * those belong to the table, and the active commits name only the recent ones.
+     */
     boolean hasExternalFiles() {
         // A commit's files are all of one kind.
         return state.commits().stream()
@@ -210,12 +220,16 @@ final class SnapshotListing {
                         .anyMatch(writes -> FileName.external(writes.getFirst().fileName())));
     }
 
-    /** The commits that a listing may show the work of, though the snapshot leaves them out. */
-    List<Commit> commitsBeyond(Listed listed) {
+    /** Returns the commits that the snapshot leaves out, but whose effects the listing may already show. */
+    List<Commit> commitsAfterSnapshot(Listed listed) {
         return listed.source() == ListingSource.STORAGE ? listed.later().get() : state.later();
     }
 
-    /** @param owner the snapshot that the slices are of */
+    /**
+     * Fails if the cleaner has deleted a file that the slices should have.
+     *
+     * @param owner gives the snapshot that the slices belong to, for the error message
+     */
     void checkNotCleaned(
             PartitionSlices slices,
             Listed listed,
@@ -232,7 +246,7 @@ final class SnapshotListing {
                 });
     }
 
-    /** @param commits those of the committed instants that wrote to the listed files */
+    /** @param commits the committed instants that wrote to the listed files, with their metadata */
     PartitionSlices build(Listed listed, CommittedInstants committed, List<Commit> commits) {
         boolean indexed = listed.source() == ListingSource.FILES_INDEX
                 && state.knownFiles().isEmpty();
@@ -260,7 +274,10 @@ final class SnapshotListing {
                 .orElse(slices);
     }
 
-    /** Only they can tell what the cleaner has taken from a listing, so none of them may have been archived. */
+    /**
+     * Lists the timeline again for the commits that have completed since the snapshot. Only their metadata tells what
+     * the cleaner may have deleted, so this fails if one of them may already have been archived.
+     */
     private List<Commit> laterCommits() {
         Timeline known = state.timeline().unrestricted();
         Timeline now = Timeline.list(table.storage(), state.properties().timelineFolder());

@@ -51,7 +51,10 @@ public final class SnapshotLoader {
         this.scope = table.storage().cacheScope();
     }
 
-    /** Empty if there is no table. Its requests overlap, so a distant primary costs one round trip. */
+    /**
+     * Takes the latest snapshot, or returns empty if there is no table. The properties and the timeline are requested
+     * at the same time, so that a distant region costs one round trip.
+     */
     public static Optional<Snapshot> latest(TableAccess table) {
         List<String> expectedFolders = table.cache(LATEST)
                 .getIfPresent(table.storage().cacheScope())
@@ -98,7 +101,7 @@ public final class SnapshotLoader {
         return new Snapshot(table, state, state, Optional::empty, true);
     }
 
-    /** @param listed the folders that have been listed already */
+    /** @param listed the timelines that have been listed already, by folder */
     private Snapshot latest(Map<String, Timeline> listed) {
         Optional<SnapshotState> previous = table.cache(LATEST)
                 .getIfPresent(scope)
@@ -120,14 +123,17 @@ public final class SnapshotLoader {
         return new Snapshot(table, state);
     }
 
-    /** The latest schema, for much less than a snapshot costs. */
+    /** Finds the latest schema without loading every commit and the metadata table, as a snapshot would. */
     private TableDefinition describe() {
         Timeline timeline = listTimeline(Map.of(), Optional.empty());
         HashCode version = SnapshotState.hash(table, properties, timeline).hash();
         return table.cache(DEFINITIONS).get(version, new SchemaResolver(table, properties, timeline)::define);
     }
 
-    /** The other layout's folder is listed too, unless every instant of the earlier listing is still in its place. */
+    /**
+     * Lists the timeline. An upgrade may be {@link MovedTimeline moving it}, so the folder of the other table versions
+     * is listed too, unless every instant of the earlier listing is still in its place.
+     */
     private Timeline listTimeline(Map<String, Timeline> listed, Optional<Timeline> earlier) {
         Function<String, Timeline> list =
                 folder -> requireNonNullElseGet(listed.get(folder), () -> Timeline.list(table.storage(), folder));
@@ -154,8 +160,11 @@ public final class SnapshotLoader {
     }
 
     /**
-     * A listing is not atomic: archival can punch holes in it, and the metadata table can move on meanwhile. So all
-     * is read between two listings, and counts only if they show the same completed instants.
+     * Loads a consistent state. A listing is not atomic: archival can delete instants in the middle of it, and the
+     * metadata table can move on meanwhile. So everything is read between two listings of the timeline, and counts only
+     * if both show the same completed instants.
+     *
+     * @param purpose loads for different purposes share no cached listings
      */
     private SnapshotState load(Timeline first, Optional<SnapshotState> previous, String purpose) {
         Timeline timeline = first;

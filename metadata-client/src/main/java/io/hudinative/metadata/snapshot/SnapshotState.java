@@ -21,13 +21,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What queries share of a snapshot. It holds no file system, so it carries no user's credentials.
+ * The part of a snapshot that is cached and shared between queries. It holds no file system, and so no user's
+ * credentials.
  *
- * @param commits the timeline's visible writes
+ * @param commits the timeline's visible writes, with their metadata
  * @param metadataFault why the metadata table is not used, if the table has one
- * @param knownFiles by partition: with the commits' own files, all that the snapshot has. Present for a replica, whose
- *     listings prove nothing
- * @param later of a past snapshot: the commits since, whose work the listings already show
+ * @param knownFiles for a replica, the files of archived commits by partition. A replica is never listed, because its
+ *     files arrive in any order
+ * @param later for a past snapshot, the commits that it leaves out. Listings already show their effects
  */
 public record SnapshotState(
         TableProperties properties,
@@ -84,14 +85,14 @@ public record SnapshotState(
                 later);
     }
 
-    /** @param other this timeline, with other pending actions */
+    /** @param other a timeline with the same completed actions as this one, but with other pending ones */
     SnapshotState withPendingOf(Timeline other) {
         PartitionVersions next = versions.advance(timeline, other, commits);
         return new SnapshotState(
                 properties, other, commits, definition, metadata, metadataFault, next, knownFiles, later);
     }
 
-    /** @param restricted this timeline, without some of its commits */
+    /** @param restricted this state's timeline without some of its commits */
     SnapshotState restrictTo(Timeline restricted, TableDefinition schema, HashCode key) {
         Predicate<Commit> visible = commit -> restricted.committed().completed().contains(commit.time());
         return new SnapshotState(
@@ -99,7 +100,7 @@ public record SnapshotState(
                 restricted,
                 commits.stream().filter(visible).toList(),
                 schema,
-                metadata.map(MetadataTimeline::fromLater),
+                metadata.map(MetadataTimeline::forPastSnapshot),
                 metadataFault,
                 PartitionVersions.of(key),
                 knownFiles,

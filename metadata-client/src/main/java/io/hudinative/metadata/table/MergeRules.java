@@ -6,12 +6,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How two versions of one key become one row, whichever table version and payload class spelled it.
+ * How two versions of one record become one row. Hudi has expressed these rules through different properties and
+ * payload classes over time, and this is their common form.
  *
- * @param orderingFields empty where the later write always wins
- * @param deleteMarkers a log record that matches any of them is a delete
- * @param payloadClass user code that decides everything instead
- * @param unsupported why logs cannot be merged, if they cannot
+ * @param orderingFields the columns whose greater value wins, or none if the later write always wins
+ * @param unavailableValue the placeholder that {@link Fill#UNAVAILABLE} replaces
+ * @param deleteMarkers a log record that matches any of these is a delete
+ * @param payloadClass the user's class that merges records in place of all other rules
+ * @param unsupported the reason why logs cannot be merged, if they cannot
  */
 public record MergeRules(
         List<ColumnReference> orderingFields,

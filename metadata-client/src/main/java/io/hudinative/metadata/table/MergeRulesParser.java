@@ -105,7 +105,8 @@ final class MergeRulesParser {
         String mode = properties.get("hoodie.table.partial.update.mode").orElse("NONE");
         switch (mode.toUpperCase(ENGLISH)) {
             case "NONE" -> {}
-            // Hudi compares by identity, and so misses defaults that its payload class met before version 9.
+            // Hudi compares defaults by identity in this mode and so misses some. We compare their values, as its
+            // payload class did before table version 9.
             case "IGNORE_DEFAULTS" -> fill = MergeRules.Fill.DEFAULTS;
             case "FILL_UNAVAILABLE" ->
                 properties

@@ -33,16 +33,18 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
- * How a table's record keys derive from its columns.
+ * How a table's record keys derive from its columns. The record key is the text that identifies a row, such as
+ * {@code 17} or {@code id:17,region:east}. A reader must try every spelling that some writer may have used, and
+ * {@link KeyGenerator} picks the one that a writer must use.
  *
- * @param fields empty where keys are generated
+ * @param fields the key columns, or none if the writer makes keys up
  * @param stored whether {@code _hoodie_record_key} holds the key
  */
 public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> fields, boolean stored) {
     private static final Set<HudiType.Kind> PLAIN =
             EnumSet.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
 
-    // Each has about 40 spellings.
+    // A timestamp has about 40 spellings, one for each zone offset, and the spellings of several columns multiply.
     private static final int MAX_TIMESTAMPS = 2;
 
     public static RecordKeys of(TableProperties properties, HudiType schema) {
@@ -81,8 +83,8 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
     }
 
     /**
-     * A writer's time zone in which the values are spelled as this key. It is empty if the key is none of the
-     * {@link #spellings}.
+     * Finds a writer's time zone in which the values are spelled as this key, or returns empty if the key is none of
+     * the {@link #spellings}.
      */
     public Optional<ZoneRules> zoneThatSpells(List<Block> values, String key, ZoneRules likely) {
         return Stream.concat(Stream.of(likely), TimestampTexts.EVERY_ZONE.stream())
@@ -90,7 +92,7 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
                 .findFirst();
     }
 
-    /** One row's values of text and integer columns, as Hudi prints them. Null stands for SQL's NULL. */
+    /** Returns one row's values as Hudi prints them with its default settings. Null stands for SQL's NULL. */
     public static List<String> plainTexts(List<ColumnReference> columns, Page rows, int position) {
         String[] texts = new String[columns.size()];
         for (int channel = 0; channel < texts.length; channel++) {
@@ -157,14 +159,20 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
         return fields.size() == 1 ? requireNonNullElse(values.getFirst(), "__null__") : encodeNamed(values);
     }
 
-    /** Every key under which some writer may have stored a row with these values. The recorded generator need not be the writer's. */
+    /**
+     * Every key under which some writer may have stored a row with these values. The recorded generator need not be the
+     * writer's.
+     */
     public List<String> encodings(List<String> values) {
         return fields.size() == 1
                 ? ImmutableList.of(encode(values), encodeNamed(values))
                 : ImmutableList.of(encode(values));
     }
 
-    /** Whether a lone field's name, where a key starts with it, is not part of the value. */
+    /**
+     * Whether a key such as {@code id:17} may be the only key field's name and value, and not a value that contains a
+     * colon.
+     */
     public boolean mayNameLoneField() {
         return fields.size() == 1
                 && (fields.getFirst().type().kind() != HudiType.Kind.STRING

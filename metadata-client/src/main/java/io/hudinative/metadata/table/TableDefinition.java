@@ -18,9 +18,9 @@ import java.util.Optional;
 /**
  * All that a worker needs to know about a table to read one of its slices.
  *
- * @param schema meta columns first and partition columns last
- * @param payloadInput present only where a payload class needs it
- * @param appendableLogs whether a log can be longer than its recorded size
+ * @param schema the columns, with the meta columns first and the partition columns last
+ * @param payloadInput present only if the table has a payload class of the user's
+ * @param appendableLogs whether commits can append to an existing log, so that it can be longer than its recorded size
  */
 public record TableDefinition(
         HudiType schema,
@@ -62,7 +62,7 @@ public record TableDefinition(
                 !properties.hasCompletionTimes());
     }
 
-    /** For records that already have the present schema. */
+    /** Returns the definition for reading records that already have the present schema. */
     public TableDefinition withoutHistory() {
         return new TableDefinition(
                 schema, SchemaHistory.NONE, keys, merge, partitioning, payloadInput, bootstrapSource, appendableLogs);

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** How Spark's bulk insert, and any writer with consistent logical timestamps, prints an instant in a record key. */
 final class TimestampTexts {
 
-    // It is the zone of the writer's JVM, which no file records.
+    // A timestamp is printed in the zone of the writer's JVM, which no file records, so every zone must be tried.
     static final List<ZoneRules> EVERY_ZONE = ZoneId.getAvailableZoneIds().stream()
             .sorted()
             .map(id -> ZoneId.of(id).getRules())

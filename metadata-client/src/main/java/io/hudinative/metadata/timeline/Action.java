@@ -6,7 +6,10 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.base.Enums;
 import java.util.Optional;
 
-/** What an instant does. The three table services that write files complete as one of the three kinds of commit. */
+/**
+ * The kinds of action on a table's timeline. A compaction, a log compaction and a clustering have their own names only
+ * while pending, and complete as a commit, a deltacommit and a replacecommit.
+ */
 public enum Action {
     COMMIT,
     DELTACOMMIT,
@@ -31,7 +34,7 @@ public enum Action {
         };
     }
 
-    /** As the timeline's file names spell it. */
+    /** Returns the name as the timeline's files spell it, such as {@code deltacommit}. */
     public String label() {
         return name().toLowerCase(ENGLISH);
     }

@@ -48,19 +48,22 @@ public final class ArchiveEvidence {
     private final Supplier<Set<InstantTime>> rolledBackLately = Suppliers.memoize(this::readActiveRollbacks);
     private volatile Supplier<List<ArchiveFile>> listing = Suppliers.memoize(this::list);
 
-    /** Archival takes the oldest writes off the timeline, so while those are the same, it has archived no other. */
+    /**
+     * Archival always takes the oldest writes off the timeline, so the archive gains no write while those stay the
+     * same.
+     */
     private record ListingKey(String scope, List<String> folders, List<StoredFile> oldestWrites) {}
 
-    /** @param folders where the archive may lie */
+    /** @param folders the folders in which the archive may lie, relative to the table */
     public ArchiveEvidence(TableAccess table, List<String> folders, Timeline timeline) {
         this.table = table;
         this.folders = folders;
         this.timeline = timeline.unrestricted();
     }
 
-    /** Empty if the archive has no such write. */
+    /** Returns when an archived write completed, or empty if the archive has no such write. */
     public Optional<InstantTime> completionTime(InstantTime instant) {
-        return ofListing(files -> files.stream()
+        return withListing(files -> files.stream()
                 .filter(file -> file.mayHold(instant))
                 .map(file -> file.read(table, Detail.TIMES).writes().get(instant))
                 .filter(Objects::nonNull)
@@ -68,9 +71,12 @@ public final class ArchiveEvidence {
                 .findFirst());
     }
 
-    /** The requested times of the oldest writes, up to at least the first that is not an {@link InstantTime#initial} one. */
+    /**
+     * Returns the requested times of the oldest archived writes, up to at least the first one that is not
+     * {@link InstantTime#initial}.
+     */
     public Set<InstantTime> firstWrites() {
-        return ofListing(files -> {
+        return withListing(files -> {
             Set<InstantTime> times = new HashSet<>();
             for (ArchiveFile file : files) {
                 if (times.stream().allMatch(InstantTime::initial)) {
@@ -89,7 +95,9 @@ public final class ArchiveEvidence {
                 .toList();
     }
 
-    /** The archived commits that dropped or overwrote the whole partition. Those before {@code since} may be left out. */
+    /**
+     * The archived commits that dropped or overwrote the whole partition. Those before {@code since} may be left out.
+     */
     public synchronized List<Replacement> emptyings(String partition, InstantTime since) {
         read(Detail.REPLACEMENTS, since);
         return replacements.get(partition).stream()
@@ -97,8 +105,8 @@ public final class ArchiveEvidence {
                 .toList();
     }
 
-    /** Whether the write of this instant says what it wrote, and the file is not among that. */
-    public synchronized boolean disowns(InstantTime instant, String fileName) {
+    /** Whether the archive lists the files of this instant's write, and the file is not among them. */
+    public synchronized boolean omitsFile(InstantTime instant, String fileName) {
         read(Detail.FILES, instant);
         ArchivedActions.Write write = writes.get(instant);
         return write != null && !write.fileNames().isEmpty() && !write.names(fileName);
@@ -122,7 +130,7 @@ public final class ArchiveEvidence {
         if (done.isPresent() && !since.isBefore(done.get())) {
             return;
         }
-        List<ArchivedActions> contents = ofListing(files -> table.parallel()
+        List<ArchivedActions> contents = withListing(files -> table.parallel()
                 .map(
                         files.stream()
                                 .filter(file -> file.mayHoldSince(since)
@@ -140,8 +148,10 @@ public final class ArchiveEvidence {
         readSince.put(detail, since);
     }
 
-    /** Hudi merges the archive's files and then deletes them, so a file that cannot be read is a reason to list again. */
-    private <T> T ofListing(Function<List<ArchiveFile>, T> reader) {
+    /**
+     * Hudi merges the archive's files and then deletes them, so a file that cannot be read is a reason to list again.
+     */
+    private <T> T withListing(Function<List<ArchiveFile>, T> reader) {
         try {
             return reader.apply(listing.get());
         } catch (TrinoException e) {

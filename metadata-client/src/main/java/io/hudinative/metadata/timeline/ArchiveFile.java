@@ -57,7 +57,7 @@ record ArchiveFile(StoredFile file) {
     /** How far a log was read. The hash of the last block tells a log that has grown from another of the same name. */
     private record ReadLog(long lastOffset, int lastLength, long lastHash, ArchivedActions actions) {}
 
-    /** False only if all its actions were requested before that time. */
+    /** Whether the file may hold an action that was requested at or after the time, going by its name or its age. */
     boolean mayHoldSince(InstantTime time) {
         Matcher name = PARQUET_NAME.matcher(file.name());
         if (name.matches()) {
@@ -73,7 +73,7 @@ record ArchiveFile(StoredFile file) {
         return mayHoldSince(time) && !(name.matches() && time.isBefore(InstantTime.of(name.group(1))));
     }
 
-    /** Text that sorts the files of one archive in the order of their first actions. */
+    /** Returns a sort key that orders the files of one archive by their first actions. */
     String order() {
         Matcher log = LOG_NAME.matcher(file.name());
         return log.matches() ? Strings.padStart(log.group(1), 9, '0') : file.name();
@@ -81,7 +81,7 @@ record ArchiveFile(StoredFile file) {
 
     ArchivedActions read(TableAccess table, Detail wanted) {
         boolean log = LOG_NAME.matcher(file.name()).matches();
-        // A log has no columns to skip, so the times alone would cost as many requests.
+        // A log must be read whole even for the times alone, so its replacements are kept from the same read.
         Detail detail = log ? Comparators.max(wanted, Detail.REPLACEMENTS) : wanted;
         WeighedCache<Key, ArchivedActions> cache = table.cache(CONTENTS);
         return cache.getIfPresent(new Key(table.identify(file), Detail.FILES))

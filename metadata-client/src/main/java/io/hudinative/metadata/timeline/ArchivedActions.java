@@ -37,7 +37,10 @@ final class ArchivedActions implements Retained {
         FILES
     }
 
-    /** @param fileNames the sorted hashes of the names of the files that it wrote; empty if they are not known */
+    /**
+     * @param fileNames the sorted hashes of the names of the files that the write produced, or none if they are not
+     *     known
+     */
     record Write(InstantTime completed, ImmutableLongArray fileNames) {
         boolean names(String fileName) {
             return Collections.binarySearch(fileNames.asList(), hash(fileName)) >= 0;
@@ -62,7 +65,7 @@ final class ArchivedActions implements Retained {
         return XxHash64.hash(utf8Slice(name));
     }
 
-    /** @param body empty metadata where the wanted detail does not need it */
+    /** @param body the commit's metadata, which may be empty if the wanted {@link Detail} does not need it */
     void addWrite(InstantTime time, InstantTime completed, CommitMetadata body) {
         ImmutableLongArray names = ImmutableLongArray.copyOf(
                 body.allWrites().mapToLong(write -> hash(write.fileName())).sorted());
@@ -79,7 +82,10 @@ final class ArchivedActions implements Retained {
         });
     }
 
-    /** A table service is left out, as it runs again under the same instant after its rollback. */
+    /**
+     * Records the writes that a rollback undid. Compactions and clusterings are left out, because they run again under
+     * the same instant after a rollback.
+     */
     void addRollback(AvroValue body) {
         for (AvroValue undone : body.field("instantsRollback").items()) {
             if (Set.of("commit", "deltacommit").contains(undone.field("action").asString(""))) {
@@ -88,7 +94,7 @@ final class ArchivedActions implements Retained {
         }
     }
 
-    /** For a file that was appended to: these actions, to which the new ones can be added. */
+    /** Returns a copy, to which the new actions of a file that has grown can be added. */
     ArchivedActions copy() {
         ArchivedActions copy = new ArchivedActions();
         copy.writes.putAll(writes);
@@ -101,12 +107,12 @@ final class ArchivedActions implements Retained {
         return copy;
     }
 
-    /** By requested time. */
+    /** Returns the writes by their requested time. */
     Map<InstantTime, Write> writes() {
         return writes;
     }
 
-    /** By partition. */
+    /** Returns the replaced file groups by their partition. */
     Map<String, Replacements> replacements() {
         return replacements;
     }

@@ -30,7 +30,10 @@ public final class ArchivedTimeline {
         this.files = Suppliers.memoize(() -> list(folder));
     }
 
-    /** Each archived write's {@link TimelineInstant#cursor}, by its requested time. Before table version 8, only the keys hold. */
+    /**
+     * Returns each archived write's {@link TimelineInstant#cursor} by its requested time. Before table version 8 the
+     * archive has no reliable completion times, so only the map's keys may be used.
+     */
     public Map<InstantTime, Cursor> cursorsOfWrites() {
         Map<InstantTime, Cursor> cursors = new HashMap<>();
         table.parallel()
@@ -52,7 +55,10 @@ public final class ArchivedTimeline {
         return logs.isEmpty() && !listing.isEmpty() ? readManifest(folder, listing) : logs;
     }
 
-    /** The version file names the current manifest; while a writer replaces it, the highest manifest is that one. */
+    /**
+     * Lists the files of an archive of table version 8 or later. The file {@code _version_} names the current manifest.
+     * While a writer replaces that file, the manifest with the highest number is the current one.
+     */
     private List<StoredFile> readManifest(String folder, List<StoredFile> listing) {
         Optional<String> current = table.storage()
                 .readCurrent(folder + "/_version_")

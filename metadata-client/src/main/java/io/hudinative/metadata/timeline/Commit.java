@@ -12,7 +12,7 @@ import io.hudinative.format.time.InstantTime;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** A completed write with its body. */
+/** A completed write, with the content of its file on the timeline. */
 public record Commit(TimelineInstant instant, CommitMetadata metadata) {
     private static final CacheType<FileIdentity, CommitMetadata> BODIES = CacheType.of("commits");
     static final int MAX_INSTANT_BYTES = 1 << 30;
@@ -20,7 +20,7 @@ public record Commit(TimelineInstant instant, CommitMetadata metadata) {
     public static Commit load(TableAccess table, TimelineInstant instant) {
         StoredFile file = instant.file();
         Supplier<CommitMetadata> reader = () -> table.parse(file, MAX_INSTANT_BYTES, body -> {
-            // Hudi accepts an empty body. Here it would bring replaced file groups back.
+            // Hudi accepts an empty file, but an empty replace commit would bring the replaced file groups back.
             checkFormat(body.length() > 0 || !instant.is(Action.REPLACECOMMIT), "it is empty");
             return CommitMetadataParser.parse(body);
         });
@@ -31,7 +31,7 @@ public record Commit(TimelineInstant instant, CommitMetadata metadata) {
         return table.parallel().map(instants, instant -> load(table, instant));
     }
 
-    /** Leaves out those that are absent or damaged. */
+    /** Loads the commits, and leaves out those whose file is absent or damaged. */
     public static List<Commit> loadReadable(TableAccess table, List<TimelineInstant> instants) {
         return table.parallel()
                 .flatMap(instants, instant -> StorageErrors.whenReadable(() -> load(table, instant)).stream());

@@ -18,11 +18,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The body of a completed write.
+ * The content of a completed write's file on the timeline.
  *
- * @param writes by partition
- * @param replacedFileIds by partition
- * @param extraKeys the keys of its extra metadata, which tell something of the program that wrote it
+ * @param writes the files that the commit wrote, by partition
+ * @param replacedFileIds the file groups that the commit took out of the table, by partition
+ * @param schema the table's Avro schema
+ * @param internalSchema the schema with field ids, in a table that uses schema-on-read
+ * @param operation such as {@code UPSERT} or {@code COMPACT}
+ * @param extraMetadata what else the writer recorded, such as its checkpoint. The two schemas are not repeated here
  */
 public record CommitMetadata(
         Map<String, List<WriteStat>> writes,
@@ -35,18 +38,18 @@ public record CommitMetadata(
     public static final CommitMetadata EMPTY =
             new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Map.of());
 
-    /** Whether it only rearranged rows. */
+    /** Whether the commit is maintenance, such as a compaction, which changes no row. */
     public boolean tableService() {
         return Set.of("COMPACT", "CLUSTER", "LOG_COMPACT", "INDEX").contains(operation);
     }
 
-    /** Whether it says what it wrote, and a file of this name is not among that. */
-    public boolean disowns(String fileName) {
+    /** Whether the commit lists the files that it wrote, and a file of this name is not among them. */
+    public boolean omitsFile(String fileName) {
         return !writes.isEmpty()
                 && allWrites().noneMatch(write -> write.fileName().equals(fileName));
     }
 
-    /** The same commit, for each file group of the partition that it wrote or replaced, with only what it did to that group. */
+    /** Splits the commit by the partition's file groups, so that each entry has only what it did to that group. */
     public Map<String, CommitMetadata> byFileGroup(String partition) {
         ListMultimap<String, WriteStat> byGroup = ArrayListMultimap.create();
         writes(partition)
@@ -60,7 +63,7 @@ public record CommitMetadata(
                         replaced.contains(fileId) ? Map.of(partition, Set.of(fileId)) : Map.of()));
     }
 
-    /** The same commit, as if all that it did was to replace this file group. */
+    /** Returns the same commit, as if all that it did was to replace this file group. */
     public CommitMetadata replacing(String partition, String fileId) {
         return with(Map.of(), Map.of(partition, Set.of(fileId)));
     }
@@ -77,7 +80,10 @@ public record CommitMetadata(
         return writes.getOrDefault(partition, List.of());
     }
 
-    /** As slices spell them, which for another format's files is not as the commit does. */
+    /**
+     * Returns the written file groups' ids as slices spell them. For another format's files, {@link WriteStat#fileId}
+     * differs from that.
+     */
     public Set<String> writtenFileIds(String partition) {
         return writes(partition).stream()
                 .flatMap(write -> FileName.parse(write.fileName()).stream())

@@ -25,7 +25,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** Reads commit bodies, which are JSON or Avro whatever the table version says: upgrades leave both. */
+/**
+ * Parses a commit's file. It is JSON before table version 8 and Avro since, but an upgrade can leave both, so the
+ * content decides.
+ */
 public final class CommitMetadataParser {
     private CommitMetadataParser() {}
 

@@ -20,7 +20,8 @@ public record CommittedInstants(InstantTime archivedBefore, Set<InstantTime> com
         return instant.isBefore(archivedBefore) && !excluded.contains(instant);
     }
 
-    /** Without the active commits that fail the test. It is a view, and so costs little to make.
+    /**
+     * Returns a view without the active commits that fail the test.
      *
      * @param savepointed the active commits that are older than {@code archivedBefore}
      */
@@ -32,7 +33,7 @@ public record CommittedInstants(InstantTime archivedBefore, Set<InstantTime> com
                         .immutableCopy());
     }
 
-    /** The same set for a file group that only these of the active commits wrote to. */
+    /** Keeps only the active commits that wrote to one file group, so that its splits stay small. */
     public CommittedInstants narrowTo(Set<InstantTime> writers) {
         return new CommittedInstants(archivedBefore, ImmutableSet.copyOf(writers), excluded);
     }

@@ -44,7 +44,10 @@ public final class FileTimes {
     /** The offsets of an instant's two times. They differ where Hudi 1.0 wrote a timeline that is marked as UTC. */
     record Offsets(ZoneOffset requested, ZoneOffset completed) {}
 
-    /** The two bounds are the times of the files whose names hold a time of the instant. */
+    /**
+     * What one instant's files show. The two times are those of its first file and of the last file whose name has a
+     * time.
+     */
     private record Reading(InstantTime time, Optional<Offsets> offsets, long firstMillis, long lastMillis) {}
 
     public FileTimes(Timeline timeline) {
@@ -105,7 +108,10 @@ public final class FileTimes {
         return believed.containsKey(instant.time());
     }
 
-    /** Whether the instant's file is no older than one that has its first time, so that it came with no copy either. */
+    /**
+     * Whether the instant's file was written here and not copied. That holds if it is no older than some file whose
+     * time is confirmed.
+     */
     boolean writtenInPlace(TimelineInstant instant) {
         return instant.file().modifiedMillis() >= originalSince;
     }

@@ -9,14 +9,14 @@ import io.hudinative.format.time.InstantTime;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The commits that have begun, and will change rows if they complete. */
+/** Finds the writes that have begun and will change rows if they complete. Compactions and clusterings change none. */
 public record PendingWrites(TableAccess table, Timeline timeline) {
-    /** The requested time of the first that sorts after the time. */
+    /** Returns the requested time of the first pending write after this time. */
     public Optional<InstantTime> firstAfter(InstantTime time) {
         return all().map(TimelineInstant::time).filter(time::isBefore).findFirst();
     }
 
-    /** By requested time. */
+    /** Returns the pending writes, ordered by requested time. */
     public Stream<TimelineInstant> all() {
         return timeline.instants().stream()
                 .filter(TimelineInstant::pendingWrite)

@@ -4,10 +4,11 @@ package io.hudinative.metadata.timeline;
 import io.hudinative.format.time.InstantTime;
 
 /**
- * A replace commit, as it concerns a file group that it took out of the table.
+ * The times of a replace commit, which is a clustering, an overwrite or a partition's drop that takes file groups out
+ * of the table.
  *
- * @param time when it was requested
- * @param end when it completed, or its requested time where that is not recorded
+ * @param time when the commit was requested
+ * @param end when the commit completed, or its requested time if that is not recorded
  */
 public record Replacement(InstantTime time, InstantTime end) implements Comparable<Replacement> {
     public static Replacement of(Commit commit) {

@@ -14,7 +14,10 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** How far back the cleaner and archival have left a table readable. */
+/**
+ * Works out how far back a table can still be read, given that Hudi's cleaner deletes superseded files and archival
+ * removes old commits.
+ */
 public final class Retention {
     private static final CacheType<FileIdentity, Earliest> CLEANS =
             new CacheType<>("cleans", (file, _) -> file.retainedBytes());
@@ -44,7 +47,7 @@ public final class Retention {
                 .or(timeline::newest);
     }
 
-    /** Whether the files are left that the first active commit was written upon. */
+    /** Whether the table's state before its first active commit can still be read, as that commit's changes need. */
     public boolean keepsStateBeforeTimeline() {
         return !earliestRetained().isAfter(timeline.committed().archivedBefore());
     }
@@ -57,7 +60,10 @@ public final class Retention {
                 .anyMatch(earliest -> earliest.byCommits() && earliest.instant().isAfter(time));
     }
 
-    /** The beginning if nothing was cleaned, or if the cleaner counts versions and not commits. */
+    /**
+     * Returns the oldest commit that the cleaner has promised to keep. It is {@link InstantTime#BEGINNING} if nothing
+     * was cleaned, or if the cleaner counts file versions and not commits.
+     */
     private InstantTime earliestRetained() {
         return timeline.instants().reversed().stream()
                 .filter(instant -> instant.is(Action.CLEAN))

@@ -28,7 +28,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The active timeline at one moment, perhaps restricted to an earlier set of commits. */
+/**
+ * A table's active timeline, as one listing showed it. The timeline is Hudi's transaction log: a folder with a file for
+ * each state of each action, such as a commit or a clean. Hudi moves the oldest actions to an archive. A timeline can
+ * be {@link #restrictTo restricted} to an earlier set of commits.
+ */
 public final class Timeline {
     private final List<TimelineInstant> instants;
     private final List<TimelineInstant> writes;
@@ -108,7 +112,7 @@ public final class Timeline {
                 Optional.of(unrestricted()));
     }
 
-    /** Stands for its visible writes in a cache key. */
+    /** Returns a hash of the visible writes' files, for use in cache keys. */
     public HashCode fingerprint() {
         return fingerprint.get();
     }
@@ -127,7 +131,10 @@ public final class Timeline {
         return parent.isPresent();
     }
 
-    /** Whether the commits that it adds to an earlier listing tell all that has happened to the table's files since. */
+    /**
+     * Whether the commits that this timeline adds to an earlier one describe every change to the table's files since.
+     * If so, cached listings of the partitions that they did not touch still hold.
+     */
     public boolean continues(Timeline before) {
         Set<TimelineInstant> kept = Set.copyOf(completed());
         // With the newest known write still active, nothing can have been added and archived unseen.
@@ -144,12 +151,15 @@ public final class Timeline {
                                 || (added.write() && added.file().length() == 0));
     }
 
-    /** Whether every write that the other shows counts here too. */
+    /** Whether every visible write of the other timeline is committed in this one too. */
     public boolean covers(Timeline other) {
         return other.writes.stream().allMatch(write -> committed.contains(write.time()));
     }
 
-    /** When the last visible write completed, or was requested where that is not recorded; the beginning if there is none. */
+    /**
+     * Returns when the last visible write completed, or when it was requested if that is not recorded. Without any
+     * write, it is {@link InstantTime#BEGINNING}.
+     */
     public InstantTime newestCompletion() {
         return writes.stream()
                 .map(write -> write.cursor().completed())
@@ -157,14 +167,14 @@ public final class Timeline {
                 .orElse(InstantTime.BEGINNING);
     }
 
-    /** Completed writes that a restriction hides. */
+    /** Returns the completed writes that {@link #restrictTo} has hidden. */
     public List<TimelineInstant> hiddenWrites() {
         return unrestricted().writes.stream()
                 .filter(instant -> !committed.completed().contains(instant.time()))
                 .toList();
     }
 
-    /** Every action in every state, by requested time, whatever the restriction. */
+    /** Returns every action in its furthest state, ordered by requested time. A restriction hides none of them. */
     public List<TimelineInstant> instants() {
         return instants;
     }

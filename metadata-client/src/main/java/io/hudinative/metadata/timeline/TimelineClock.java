@@ -49,7 +49,10 @@ public final class TimelineClock {
     private final Set<FileTimes.Offsets> shown;
     private final Supplier<WriterZones> propertiesWriter;
 
-    /** @param original the timeline whose file times are evidence. Those of a replica are not, so pass none for it */
+    /**
+     * @param original the timeline whose files' times may be used as evidence. Pass none for a replica, whose files
+     *     have the times of the copy
+     */
     public TimelineClock(
             TableStorage storage,
             TableProperties properties,
@@ -66,7 +69,7 @@ public final class TimelineClock {
                         .orElse("")));
     }
 
-    /** Empty if the instant is no date, as that of a bootstrap is not. */
+    /** Returns when the instant was requested, or empty if its time is no date, as that of a bootstrap is not. */
     public Optional<Moment> requested(TimelineInstant instant) {
         return moment(instant, instant.time(), FileTimes.Offsets::requested, local -> {
             if (properties.utcTimeline()) {
@@ -78,7 +81,10 @@ public final class TimelineClock {
         });
     }
 
-    /** Empty if the instant is pending. Before table version 8 only its file's time tells, and none after a copy. */
+    /**
+     * Returns when the instant completed, or empty if it is pending. Before table version 8 only its file's time tells,
+     * so the result is also empty for a table that was copied.
+     */
     public Optional<Moment> completed(TimelineInstant instant) {
         if (instant.completionTime().isEmpty()) {
             Instant written = Instant.ofEpochMilli(instant.file().modifiedMillis());
@@ -131,7 +137,9 @@ public final class TimelineClock {
                 });
     }
 
-    /** A file may be written too long after its instant to show an offset. It then has one of those that others show. */
+    /**
+     * A file may be written too long after its instant to show an offset. It then has one of those that others show.
+     */
     private Set<FileTimes.Offsets> evidence(TimelineInstant instant) {
         if (!writtenInPlace(instant) || upgradedElsewhere(instant)) {
             return fileTimes.of(instant).map(Set::of).orElse(Set.of());

@@ -15,10 +15,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One action on the timeline, in the furthest state that it has reached.
+ * One action on the timeline, in the furthest state that it has reached. For example, the file
+ * {@code 20240301120000000_20240301120007250.commit} is a commit that completed after about seven seconds.
  *
- * @param time when it was requested, which names it
- * @param completionTime recorded from table version 8
+ * @param time when the action was requested, which also names it
+ * @param completionTime when the action completed, which Hudi records from table version 8 on
  */
 public record TimelineInstant(
         InstantTime time, Optional<InstantTime> completionTime, Action action, State state, StoredFile file) {
@@ -45,7 +46,10 @@ public record TimelineInstant(
         return Action.parse(action).map(known -> new TimelineInstant(time, completed, known, state, file));
     }
 
-    /** Reads a completed action's Avro body, or a pending one's plan. Empty if it has none. */
+    /**
+     * Reads a completed action's Avro file, or a pending action's plan. The result is empty if that file is absent or
+     * empty.
+     */
     <T> Optional<T> readBody(TableAccess table, Function<AvroValue, T> reader) {
         String plan = StoredFile.join(file.folder(), time + "." + action.label() + ".requested");
         return (completed() ? Optional.of(file) : table.storage().stat(plan))
@@ -57,7 +61,7 @@ public record TimelineInstant(
         return state == State.COMPLETED;
     }
 
-    /** Whether it writes data files. */
+    /** Whether the action writes data files. */
     public boolean write() {
         return action.writesData();
     }

@@ -9,9 +9,9 @@ import java.util.Optional;
 /**
  * What a commit wrote to one file.
  *
- * @param previousInstant the instant of the slice that it built on, if there was one
- * @param baseFileName of the slice that a log was added to, where the writer knew one
- * @param changeFiles the change data capture files beside it, with their sizes
+ * @param previousInstant the instant of the slice that the commit updated, if there was one
+ * @param baseFileName for a log, the base file of its slice, if the writer knew one
+ * @param changeFiles the change data capture files that were written with the file, with their sizes
  */
 public record WriteStat(
         String fileId,
@@ -34,7 +34,7 @@ public record WriteStat(
                 + 200L * changeFiles.size();
     }
 
-    /** That of the base file that a log was written for. */
+    /** Returns the instant of the base file that a log was written for. */
     public Optional<InstantTime> baseInstant() {
         return baseFileName.flatMap(FileName::parse).map(FileName::instant);
     }

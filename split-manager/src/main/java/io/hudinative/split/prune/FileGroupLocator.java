@@ -96,7 +96,7 @@ public final class FileGroupLocator implements SlicePruner {
         // The file groups that the index names will have to be listed, so that listing is opened meanwhile.
         Supplier<?> listing = () -> snapshot.index(FilesIndex.PARTITION)
                 .flatMap(files -> StorageErrors.whenReadable(() -> files.open(FilesIndex.PARTITION)));
-        boolean listingIsOpen = metadata.listed(FilesIndex.PARTITION);
+        boolean listingIsOpen = metadata.isListingCached(FilesIndex.PARTITION);
         snapshot.table().parallel().prefetch(listingIsOpen ? List.of(hits) : List.of(hits, listing));
         hits.get().ifPresent(found -> {
             Optional<TrustedPlacement> global =

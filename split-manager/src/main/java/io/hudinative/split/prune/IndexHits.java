@@ -28,7 +28,7 @@ final class IndexHits {
      */
     static Optional<IndexHits> lookUp(MetadataTable metadata, List<String> keys) {
         RecordIndex index = new RecordIndex(metadata);
-        if (index.dearerThanScan(keys)) {
+        if (index.lookupReadsMoreThanScan(keys)) {
             metadata.table().counters().indexSkipped(Index.RECORD_INDEX.label());
             return Optional.empty();
         }
