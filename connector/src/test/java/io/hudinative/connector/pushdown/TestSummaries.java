@@ -82,7 +82,7 @@ final class TestSummaries {
         long read = Pushdowns.cold(sql).count(SUMMARIZED);
         QueryTrace warm = QueryTrace.of(lake.runner(), DEFAULT, sql);
         assertThat(warm.count(SUMMARIZED)).isZero();
-        assertThat(warm.count("read.slicesFromSummaries")).isPositive().isEqualTo(read);
+        assertThat(warm.count("plan.slicesFromSummaries")).isPositive().isEqualTo(read);
         Set<MaterializedRow> before = Set.copyOf(lake.query(files).getMaterializedRows());
 
         commit.complete();

@@ -26,7 +26,8 @@ import java.util.function.Supplier;
  * valid for as long as the slice has the same files, so after a commit a query reads only the slices that changed.
  */
 public final class SliceSummaries {
-    private static final String SLICES_FROM_SUMMARIES = "slicesFromSummaries";
+    // The metric stands beside plan.slicesFromStatistics, as both count slices that were not read.
+    private static final String SLICES_FROM_SUMMARIES = "plan.slicesFromSummaries";
 
     // Each query brings its own copy of the definition, which is large and slow to compare. The keys share one copy.
     private static final Interner<TableDefinition> DEFINITIONS = Interners.newWeakInterner();
