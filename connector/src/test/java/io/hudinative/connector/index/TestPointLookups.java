@@ -41,7 +41,8 @@ final class TestPointLookups {
                 .containsExactlyInAnyOrder(
                         ".hoodie/timeline",
                         ".hoodie/timeline",
-                        ".hoodie/.schema",
+                        // An unfinished upgrade can have left instants in the other layout's folder.
+ ".hoodie", ".hoodie/.schema",
                         ".hoodie/metadata/.hoodie/timeline",
                         ".hoodie/metadata/record_index",
                         ".hoodie/metadata/files");
