@@ -219,7 +219,10 @@ final class TestRegionQueries {
 
     @Test
     void theCentralFileSwitchesOffOneTablesIndex() throws IOException {
-        Session central = session("central").build();
+        Session central = session("central")
+                .setCatalogSessionProperty("central", "trust_unique_keys", "true")
+                .setCatalogSessionProperty("central", "trust_key_columns", "true")
+                .build();
         replicate("indexed", TABLE, TABLE);
         replicate("unindexed", TABLE, TABLE);
         configure("east", "{\"name\": \"lake.unindexed\", \"indexes\": {\"record_index\": false}}");
