@@ -2,7 +2,6 @@
 package io.hudinative.reader.merge;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
-import static org.apache.hadoop.hbase.io.compress.Compression.Algorithm.NONE;
 
 import io.hudinative.format.Parallel;
 import io.hudinative.format.type.ColumnReference;
