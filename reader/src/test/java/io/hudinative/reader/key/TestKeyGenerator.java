@@ -163,7 +163,7 @@ final class TestKeyGenerator {
         SliceFiles files = new SliceFiles(new ReadContext(
                 snapshot.table(),
                 table,
-                new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, false),
+                new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false),
                 newSimpleAggregatedMemoryContext(),
                 PayloadClasses.NONE));
         List<String> wrong = new ArrayList<>();
