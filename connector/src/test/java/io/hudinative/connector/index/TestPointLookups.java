@@ -42,7 +42,8 @@ final class TestPointLookups {
                         ".hoodie/timeline",
                         ".hoodie/timeline",
                         // An unfinished upgrade can have left instants in the other layout's folder.
- ".hoodie", ".hoodie/.schema",
+                        ".hoodie",
+                        ".hoodie/.schema",
                         ".hoodie/metadata/.hoodie/timeline",
                         ".hoodie/metadata/record_index",
                         ".hoodie/metadata/files");
