@@ -73,7 +73,8 @@ final class TestS3Storage {
                   {"accessKey": "%1$s", "secretKey": "wrong"}
                 ]}
                 """.formatted(S3Server.ACCESS_KEY, S3Server.SECRET_KEY));
-        PropertiesFile onS3 = S3Server.directoryCatalog("lake", link);
+        // The requests of a background check would count among those of the next query.
+        PropertiesFile onS3 = S3Server.directoryCatalog("lake", link).with("hudi.facts.max-check-size", "0B");
         server = new ServerLauncher()
                 .withQuickStart()
                 .withPlugin(Plugin.packaged())
