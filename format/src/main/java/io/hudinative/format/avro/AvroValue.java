@@ -20,7 +20,7 @@ import org.apache.avro.Schema;
  * cannot exhaust the heap.
  */
 public final class AvroValue {
-    private static final AvroValue NULL = new AvroValue(Schema.create(Schema.Type.NULL), new byte[0], 0, 0);
+    static final AvroValue NULL = new AvroValue(Schema.create(Schema.Type.NULL), new byte[0], 0, 0);
 
     private final Schema schema;
     private final byte[] bytes;

@@ -3,10 +3,12 @@ package io.hudinative.format.encoding;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.airlift.slice.Slice;
 import java.io.IOException;
+import java.io.InputStream;
 
 /** Parses Hudi's JSON files into records. A record declares only the fields that the connector needs. */
 public final class Json {
@@ -14,7 +16,16 @@ public final class Json {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+    // A failure of storage must come out as it is, and not as damage.
+    private static final ObjectMapper STREAMING = MAPPER.copy()
+            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.WRAP_EXCEPTIONS);
+
     private Json() {}
+
+    /** Opens a file that may be too large to hold, so that its parts can be read into records one at a time. */
+    public static JsonParser stream(InputStream content) throws IOException {
+        return STREAMING.createParser(content);
+    }
 
     public static <T> T parse(Slice content, Class<T> type) {
         try {

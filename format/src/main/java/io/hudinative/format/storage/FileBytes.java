@@ -3,8 +3,12 @@ package io.hudinative.format.storage;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
 
+import com.google.common.collect.Iterators;
 import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.MalformedException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.stream.LongStream;
 
 /** Gives one thread random access to a file. No request is made before the first read. */
 public interface FileBytes extends AutoCloseable {
@@ -18,6 +22,16 @@ public interface FileBytes extends AutoCloseable {
         byte[] buffer = new byte[length];
         readFully(position, buffer, 0, length);
         return wrappedBuffer(buffer);
+    }
+
+    /** Reads the whole file in steps of a few megabytes. */
+    default InputStream stream() {
+        int step = 4 << 20;
+        return new SequenceInputStream(Iterators.asEnumeration(LongStream.iterate(
+                        0, start -> start < length(), start -> start + step)
+                .mapToObj(start ->
+                        read(start, (int) Math.min(step, length() - start)).getInput())
+                .iterator()));
     }
 
     default void checkRange(long position, long length) {
