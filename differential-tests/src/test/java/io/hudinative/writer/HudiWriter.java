@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.logging.Level;
@@ -82,6 +83,11 @@ public final class HudiWriter {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public HudiWriter withHadoopSettings(Map<String, String> values) {
+        values.forEach(storage::set);
+        return this;
     }
 
     public String write(Batch batch) {

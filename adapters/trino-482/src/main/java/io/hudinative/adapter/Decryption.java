@@ -13,7 +13,7 @@ import java.security.GeneralSecurityException;
 import java.util.Optional;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
-/** A catalog's keys for Parquet's modular encryption, as the Hive connector's properties give them. */
+/** A catalog's keys for Parquet's modular encryption, as the Hive connector's properties or a KMS give them. */
 public final class Decryption {
     public static final Decryption NONE = new Decryption(Optional.empty());
 
@@ -39,6 +39,7 @@ public final class Decryption {
     public static Module module() {
         return ConfigurationAwareModule.combine(
                 new ParquetEncryptionModule(),
+                new KmsKeys.KmsModule(),
                 binder -> binder.bind(Decryption.class).in(Scopes.SINGLETON));
     }
 

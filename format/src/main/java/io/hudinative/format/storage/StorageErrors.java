@@ -90,7 +90,7 @@ public final class StorageErrors {
             Location table, String subject, String reason, @Nullable Throwable cause) {
         return new TrinoException(
                 HUDI_DECRYPTION_FAILED,
-                "Cannot decrypt %s of Hudi table %s: %s. Give every node its key, with pme.environment-key-retriever.enabled"
+                "Cannot decrypt %s of Hudi table %s: %s. Give every node its key, with pme.environment-key-retriever.enabled or hudi.kms.config-file"
                         .formatted(subject, table, reason),
                 cause);
     }

@@ -2,24 +2,20 @@
 package io.hudinative.reader.payload;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
-import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static java.util.Locale.ENGLISH;
 
+import io.hudinative.internals.JarFolder;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /**
  * Loads payload classes from the jars in the one folder that the operator configured. A table names its own payload
@@ -35,29 +31,7 @@ public final class PayloadClasses implements Closeable {
     private final Map<String, PayloadClass> loaded = new ConcurrentHashMap<>();
 
     public PayloadClasses(Optional<Path> directory) {
-        this.loader = directory.map(folder -> new JarLoader(jars(folder)));
-    }
-
-    private static URL[] jars(Path folder) {
-        try (Stream<Path> files = Files.list(folder)) {
-            List<URL> jars = new ArrayList<>();
-            for (Path file : files.filter(
-                            file -> file.toString().toLowerCase(ENGLISH).endsWith(".jar"))
-                    .sorted()
-                    .toList()) {
-                jars.add(file.toUri().toURL());
-            }
-            if (jars.isEmpty()) {
-                throw new TrinoException(
-                        CONFIGURATION_INVALID, "%s names %s, which holds no jar files".formatted(PROPERTY, folder));
-            }
-            return jars.toArray(URL[]::new);
-        } catch (IOException e) {
-            throw new TrinoException(
-                    CONFIGURATION_INVALID,
-                    "%s names %s, which is not a folder that can be read".formatted(PROPERTY, folder),
-                    e);
-        }
+        this.loader = directory.map(folder -> new JarLoader(JarFolder.jars(PROPERTY, folder)));
     }
 
     public PayloadClass load(String name, Location table) {
