@@ -1,13 +1,12 @@
-# Builds and tests each change, runs the slow tests every night, and attaches the zips to a published release.
+# Builds and tests each change, runs the slow tests every night, and drafts a release with the zips for each tag.
 # Untested: this workflow has not run on GitHub.
 name: build
 
 on:
   push:
     branches: [main]
+    tags: ['v*']
   pull_request:
-  release:
-    types: [published]
   schedule:
     - cron: '17 2 * * *'
   workflow_dispatch:
@@ -72,7 +71,7 @@ jobs:
           retention-days: 7
 
   release:
-    if: github.event_name == 'release'
+    if: github.ref_type == 'tag'
     needs: [test, package]
     runs-on: ubuntu-24.04
     permissions:
@@ -82,11 +81,13 @@ jobs:
         with:
           pattern: zip-*
           merge-multiple: true
-      - name: Attach the zips and their checksums
+      # A published release may be immutable, so the files go into a draft, which a maintainer then publishes.
+      - name: Draft a release with the zips and their checksums
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-          TAG: ${{ github.event.release.tag_name }}
+          TAG: ${{ github.ref_name }}
         run: |
           sha256sum -- *.zip >SHA256SUMS
+          gh release view "$TAG" >/dev/null 2>&1 || gh release create "$TAG" --draft --verify-tag --title "$TAG" --notes "See CHANGELOG.md."
           gh release upload "$TAG" ./*.zip SHA256SUMS --clobber
