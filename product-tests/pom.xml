@@ -17,6 +17,11 @@
 
     <dependencies>
         <dependency>
+            <groupId>io.trino</groupId>
+            <artifactId>trino-parquet</artifactId>
+            <scope>test</scope>
+        </dependency>
+        <dependency>
             <groupId>io.hudinative</groupId>
             <artifactId>tools</artifactId>
             <version>${project.version}</version>

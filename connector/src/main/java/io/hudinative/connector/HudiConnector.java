@@ -15,8 +15,7 @@ import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
 import io.hudinative.connector.scan.SummaryPlanning;
-import io.hudinative.connector.table.NodeServices;
-import io.hudinative.connector.table.Procedures;
+import io.hudinative.connector.table.NodeFacts;
 import io.hudinative.connector.transaction.HudiTransactions;
 import io.hudinative.connector.validate.ValidateFunction;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
@@ -64,7 +63,7 @@ public final class HudiConnector implements Connector {
             HudiSplitManager splitManager,
             HudiPageSourceProvider pageSourceProvider,
             HudiSessionProperties sessionProperties,
-            NodeServices services,
+            NodeFacts nodeFacts,
             TableRegistration registration,
             CoordinatorFacts facts,
             SummaryPlanning summaries,
@@ -85,7 +84,7 @@ public final class HudiConnector implements Connector {
         this.pageSourceProvider = new ClassLoaderSafeConnectorPageSourceProvider(pageSourceProvider, classLoader);
         this.sessionProperties = sessionProperties.properties();
         this.procedures = ImmutableSet.<Procedure>builder()
-                .add(Procedures.of("flush_caches", services, "flushCaches"))
+                .add(nodeFacts.flushProcedure())
                 .addAll(registration.procedures())
                 .build();
     }

@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 
 import com.google.common.base.Joiner;
+import com.google.common.collect.Iterables;
 import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
@@ -18,6 +19,7 @@ import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.handle.Scan.SnapshotScan;
 import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.pushdown.FieldProjections;
@@ -40,6 +42,7 @@ import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorAnalyzeMetadata;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -64,8 +67,10 @@ import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.TypeManager;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +78,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Answers the questions of Trino's analyzer and optimizer about tables, for one transaction. */
 final class HudiMetadata implements ConnectorMetadata {
@@ -217,8 +223,12 @@ final class HudiMetadata implements ConnectorMetadata {
                         : Set.of();
         return new ConnectorTableMetadata(
                 table.name(),
-                TableColumns.metadata(session, entry, table.definition(), table.types(), policy).stream()
-                        .filter(column -> !formerNames.contains(column.getName()))
+                Stream.concat(
+                                TableColumns.metadata(session, entry, table.definition(), table.types(), policy)
+                                        .stream()
+                                        .filter(column -> !formerNames.contains(column.getName())),
+                                analysisColumns(table)
+                                        .map(column -> table.types().metadata(column, Map.of())))
                         .toList(),
                 HudiTableProperties.of(table),
                 entry.comment());
@@ -227,11 +237,19 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle handle) {
         HudiTableHandle table = (HudiTableHandle) handle;
-        return TableColumns.handles(tables.get(session, table.name()).entry(), table.definition()).stream()
+        return Stream.concat(
+                        TableColumns.handles(tables.get(session, table.name()).entry(), table.definition()).stream(),
+                        analysisColumns(table))
                 .map(column -> policy.withholds(column.toString())
-                        ? new HudiColumnHandle(column.column(), Optional.of(HiddenColumn.WITHHELD))
+                        ? new HudiColumnHandle(column.column(), Optional.of(HiddenColumn.WITHHELD), false)
                         : column)
                 .collect(toImmutableMap(HudiColumnHandle::toString, column -> column));
+    }
+
+    private static Stream<HudiColumnHandle> analysisColumns(HudiTableHandle table) {
+        return table.scan() instanceof Scan.AnalyzeScan
+                ? Stream.of(HudiColumnHandle.of(HiddenColumn.FINDINGS))
+                : Stream.empty();
     }
 
     @Override
@@ -263,6 +281,8 @@ final class HudiMetadata implements ConnectorMetadata {
                 TableColumns.partitionColumns(tables.get(session, table.name()).entry(), table.definition());
         if (BundledSessionProperties.partitionFilterRequired(session)
                 && !partitionColumns.isEmpty()
+                && !table.pushdown().testsPartitions()
+                && !(table.scan() instanceof Scan.AnalyzeScan)
                 && table.predicateWith(TupleDomain.all())
                         .filter((column, _) -> partitionColumns.contains(column))
                         .isAll()) {
@@ -386,6 +406,32 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle handle) {
         return statistics.of(session, (HudiTableHandle) handle);
+    }
+
+    @Override
+    public ConnectorAnalyzeMetadata getStatisticsCollectionMetadata(
+            ConnectorSession session, ConnectorTableHandle handle, Map<String, Object> properties) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        return new TableAnalysis(session, tables.get(session, table), table).begin();
+    }
+
+    @Override
+    public ConnectorTableHandle beginStatisticsCollection(ConnectorSession session, ConnectorTableHandle handle) {
+        return handle;
+    }
+
+    @Override
+    public void finishStatisticsCollection(
+            ConnectorSession session, ConnectorTableHandle handle, Collection<ComputedStatistics> computed) {
+        HudiTableHandle table = (HudiTableHandle) handle;
+        PinnedTables.PinnedTable pinned = tables.get(session, table);
+        table.errors(session).guard(() -> {
+            new TableAnalysis(session, pinned, table)
+                    .finish(
+                            Iterables.getOnlyElement(computed),
+                            facts.of(session, pinned.snapshot()).files());
+            return table;
+        });
     }
 
     @Override

@@ -36,6 +36,7 @@ import io.hudinative.connector.table.BackgroundCheckQueue;
 import io.hudinative.connector.table.CredentialScopes;
 import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
+import io.hudinative.connector.table.NodeFacts;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.HudiTransactions;
@@ -90,6 +91,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         ReadTableFunction.class,
                         HudiPageSourceProvider.class,
                         NodeServices.class,
+                        NodeFacts.class,
                         HudiStats.class,
                         HudiTracing.class,
                         TableRegistration.class,

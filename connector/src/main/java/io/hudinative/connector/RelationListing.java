@@ -14,6 +14,7 @@ import io.airlift.log.Logger;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.TableColumns;
+import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.storage.StorageErrors;
@@ -97,22 +98,26 @@ final class RelationListing {
     }
 
     private <T> List<T> describe(Set<SchemaTableName> names, Function<SchemaTableName, Optional<T>> describer) {
-        return opener.services().newParallel().flatMap(List.copyOf(names), name -> {
-            try {
-                return describer.apply(name).stream();
-            } catch (RuntimeException e) {
-                // A passing fault fails the listing, because a client would take a missing table for a dropped one.
-                if ((HUDI_FILESYSTEM_ERROR.matches(e) && !StorageErrors.isDenial(e))
-                        || HUDI_REGION_UNAVAILABLE.matches(e)) {
-                    throw e;
-                }
-                if (!(e instanceof TrinoException trino
-                        && trino.getErrorCode().equals(StandardErrorCode.UNSUPPORTED_TABLE_TYPE.toErrorCode()))) {
-                    String reason = CharMatcher.javaIsoControl().replaceFrom(name + ": " + e.getMessage(), '?');
-                    log.warn("Leaving a table out of a listing: %s", reason);
-                }
-                return Stream.empty();
-            }
-        });
+        return opener.services()
+                .newParallel(FairPool.Owner.of(session, "listings"))
+                .flatMap(List.copyOf(names), name -> {
+                    try {
+                        return describer.apply(name).stream();
+                    } catch (RuntimeException e) {
+                        // A passing fault fails the listing, because a client would take a missing table for a dropped
+                        // one.
+                        if ((HUDI_FILESYSTEM_ERROR.matches(e) && !StorageErrors.isDenial(e))
+                                || HUDI_REGION_UNAVAILABLE.matches(e)) {
+                            throw e;
+                        }
+                        if (!(e instanceof TrinoException trino
+                                && trino.getErrorCode()
+                                        .equals(StandardErrorCode.UNSUPPORTED_TABLE_TYPE.toErrorCode()))) {
+                            String reason = CharMatcher.javaIsoControl().replaceFrom(name + ": " + e.getMessage(), '?');
+                            log.warn("Leaving a table out of a listing: %s", reason);
+                        }
+                        return Stream.empty();
+                    }
+                });
     }
 }

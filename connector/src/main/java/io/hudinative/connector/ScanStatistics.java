@@ -7,6 +7,7 @@ import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.split.statistics.StatisticsEstimator;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.statistics.ColumnStatistics;
@@ -51,6 +52,9 @@ final class ScanStatistics {
                         HudiColumnHandle handle = HudiColumnHandle.of(column);
                         statistics.setColumnStatistics(
                                 handle, permitted(table.types().withZone(handle, of)));
+                        if (column.type().kind() == HudiType.Kind.INT) {
+                            statistics.setColumnStatistics(handle.asBigint(), permitted(of));
+                        }
                     });
                 });
         return statistics.build();

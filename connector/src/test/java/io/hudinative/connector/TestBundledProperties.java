@@ -138,4 +138,16 @@ final class TestBundledProperties {
                 .setCatalogSessionProperty("hudi", property, value)
                 .build();
     }
+
+    @Test
+    void aFunctionOfAPartitionColumnIsARequiredFilter() {
+        Session session = TestLake.session()
+                .setCatalogSessionProperty("hudi", "query_partition_filter_required", "true")
+                .build();
+        String count = "SELECT count(*) FROM %s WHERE ".formatted(lake.table("v9_cow_trips"));
+        assertThat(lake.query(session, count + "upper(city) = 'CHENNAI'").getOnlyValue())
+                .isEqualTo(1000L);
+        assertThatThrownBy(() -> lake.query(session, count + "upper(city) = rider"))
+                .hasMessageContaining("Filter required");
+    }
 }

@@ -67,6 +67,7 @@ final class TestCluster {
     @Test
     void flushReachesTheWorker() {
         String sql = "SELECT * FROM " + LAKE.table("v9_mor_trips");
+        cluster.execute("CALL system.flush_caches()");
         long cold = mergedBytes(sql);
         // A query's splits start side by side, and none may get ahead of the flush.
         for (int round = 0; round < 20; round++) {

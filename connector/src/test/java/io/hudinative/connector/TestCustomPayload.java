@@ -139,7 +139,7 @@ final class TestCustomPayload {
         FileSlice slice = UnpackedTables.slices(snapshot).getFirst();
         ColumnReference id = snapshot.definition().column("id");
         List<ColumnReference> columns = List.of(id, RowPlace.LOG_BLOCK.column(), RowPlace.NUMBER.column());
-        ReadOptions options = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
+        ReadOptions options = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, Optional.empty());
         try (PayloadClasses payloads =
                 new PayloadClasses(Optional.of(LAKE.root().resolve("payload-jars")))) {
             ReadContext context = ReadContext.unaccounted(snapshot, options, payloads);

@@ -9,6 +9,9 @@ import io.trino.Session;
 import io.trino.spi.transaction.IsolationLevel;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.TransactionBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,5 +56,21 @@ final class TestHudiMetadata {
                         "ts",
                         "_hoodie_is_deleted",
                         "region");
+    }
+
+    @Test
+    void commentsComeFromTheFirstSchemaIfCommitsLackThem() throws IOException {
+        TestLake shared = TestLake.shared();
+        Files.writeString(
+                shared.copy("v9_cow_trips", "commented").resolve(".hoodie/hoodie.properties"),
+                """
+
+                hoodie.table.create.schema={"type":"record","name":"r","fields":[{"name":"fare","type":"double","doc":"in euros"}]}
+                """,
+                StandardOpenOption.APPEND);
+        assertThat(shared.query("DESCRIBE commented").getMaterializedRows())
+                .filteredOn(row -> !row.getField(3).equals(""))
+                .extracting(row -> row.getField(0) + " " + row.getField(3))
+                .containsExactly("fare in euros");
     }
 }

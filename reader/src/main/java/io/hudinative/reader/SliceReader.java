@@ -9,6 +9,7 @@ import io.airlift.slice.Slices;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
@@ -107,15 +108,34 @@ public final class SliceReader {
         }
     }
 
+    /** Merges a slice and maps its keys, as its second lookup would, so that its first one is quick. */
+    public static void prepareLookups(ReadContext context, FileSlice slice) {
+        RowLocator.askedBefore(context, slice, SlicePart.WHOLE);
+        open(
+                        context,
+                        new SliceRequest(
+                                slice,
+                                SlicePart.WHOLE,
+                                List.of(),
+                                TupleDomain.all(),
+                                Optional.of(List.of("")),
+                                Optional.empty()))
+                .forEach(_ -> {});
+    }
+
     /** Returns whether the slice's first page would have to wait for a merge that is neither small nor cached. */
     public static boolean needsMerge(ReadContext context, FileSlice slice) {
-        return !slice.logs().isEmpty()
-                && slice.baseBytes() + slice.logBytes() > QUICKLY_MERGED_BYTES
-                && new ResolvedSlices(context, slice).cached().isEmpty();
+        return !slice.logs().isEmpty() && !isSmall(slice) && !new ResolvedSlices(context, slice).inMemory();
+    }
+
+    /** Whether reading the slice takes next to no CPU or memory, so that it is all waiting for storage. */
+    public static boolean isSmall(FileSlice slice) {
+        return slice.baseBytes() + slice.logBytes() <= QUICKLY_MERGED_BYTES;
     }
 
     private PageStream read() {
         FileSlice slice = request.slice();
+        memory.setBytes(keyBytes());
         long smallFileBytes =
                 context.options().parquet().getSmallFileThreshold().toBytes();
         int wholeFileBytes = keys.isPresent() ? 0 : Ints.saturatedCast(smallFileBytes);
@@ -138,6 +158,10 @@ public final class SliceReader {
                 candidates.map(locate ->
                         block -> locate.apply(logs.orElseThrow().blocks().get(block))),
                 baseRows);
+    }
+
+    private long keyBytes() {
+        return keys.map(KeyTable::retainedBytes).orElse(0L);
     }
 
     private void checkMergeable() {
@@ -178,7 +202,7 @@ public final class SliceReader {
             Optional<IntFunction<RoaringBitmap>> records,
             Supplier<Optional<RoaringBitmap>> baseRows) {
         // The split accounts for the result, as it holds on to it even if the cache evicts it or never admitted it.
-        memory.setBytes(resolved.retainedBytes());
+        memory.setBytes(keyBytes() + resolved.retainedBytes());
         List<Supplier<PageStream>> parts = new ArrayList<>();
         if (request.part().first()) {
             // The logs are read first, so that their buffers are released before the base file is read.
@@ -219,7 +243,12 @@ public final class SliceReader {
         RowSelection selection = new RowSelection(request.part(), rows, dead);
         return request.search()
                 .filter(search -> columns.contains(search.column()))
-                .flatMap(search -> scanListedValues(base.get(), search, predicate, selection))
+                .flatMap(search -> {
+                    try (Reservation values = context.reserve(WantedValues.class)) {
+                        values.setBytes(WantedValues.bytesFor(search.column(), predicate));
+                        return scanListedValues(base.get(), search, predicate, selection);
+                    }
+                })
                 .orElseGet(() -> base.get().scan(columns, predicate, selection));
     }
 
@@ -241,25 +270,22 @@ public final class SliceReader {
         context.table().counters().add(FILES_SEARCHED, 1);
         RowLocator locator = RowLocator.ofColumn(context, file, column);
         TupleDomain<ColumnReference> rest = predicate.filter((other, _) -> !other.equals(column));
-        try (Reservation valuesMemory = context.reserve(WantedValues.class)) {
-            valuesMemory.setBytes(values.retainedBytes());
-            if (mapped) {
-                return Optional.of(file.scan(columns, rest, rows.among(locator.candidates(values))));
-            }
-            KeyTable texts = values.texts().orElseThrow();
-            KeyHits hits = locator.find(texts, rows, context.table().parallel().atMost(JOIN_SEARCH_THREADS));
-            // The search has already seen the value of each row that it found, so that column is not read again.
-            List<ColumnReference> others =
-                    columns.stream().filter(not(column::equals)).toList();
-            int[] channels = columns.stream().mapToInt(others::indexOf).toArray();
-            return Optional.of(file.scan(RowPlace.withNumber(others), rest, rows.among(hits.rows()))
-                    .map(page -> new LazyPage(
-                            page.getPositionCount(),
-                            channels.length,
-                            channel -> channels[channel] < 0
-                                    ? hits.keysOf(page, texts)
-                                    : page.getBlock(channels[channel]))));
+
+        if (mapped) {
+            return Optional.of(file.scan(columns, rest, rows.among(locator.candidates(values))));
         }
+        KeyTable texts = values.texts().orElseThrow();
+        KeyHits hits = locator.find(texts, rows, context.table().parallel().atMost(JOIN_SEARCH_THREADS));
+        // The search has already seen the value of each row that it found, so that column is not read again.
+        List<ColumnReference> others =
+                columns.stream().filter(not(column::equals)).toList();
+        int[] channels = columns.stream().mapToInt(others::indexOf).toArray();
+        return Optional.of(file.scan(RowPlace.withNumber(others), rest, rows.among(hits.rows()))
+                .map(page -> new LazyPage(
+                        page.getPositionCount(),
+                        channels.length,
+                        channel ->
+                                channels[channel] < 0 ? hits.keysOf(page, texts) : page.getBlock(channels[channel]))));
     }
 
     private void close() {

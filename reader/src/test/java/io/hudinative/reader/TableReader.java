@@ -166,7 +166,8 @@ record TableReader(Snapshot snapshot, List<String> columnNames, long mergeBytes,
     }
 
     private ReadContext context(AggregatedMemoryContext memory) {
-        ReadOptions options = new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache);
+        ReadOptions options =
+                new ReadOptions(ParquetReaderOptions.defaultOptions(), mergeBytes, mergeCache, Optional.empty());
         return new ReadContext(snapshot.table(), snapshot.definition(), options, memory, PayloadClasses.NONE);
     }
 

@@ -11,6 +11,7 @@ import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.airlift.log.Logger;
 import io.airlift.units.Duration;
+import io.hudinative.format.TimeLimit;
 import io.hudinative.format.storage.StorageErrors;
 import io.opentelemetry.context.Context;
 import io.trino.spi.TrinoException;
@@ -22,7 +23,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -107,7 +107,7 @@ public final class RegionMonitor implements AutoCloseable {
         admit(target);
         long start = System.nanoTime();
         try {
-            T result = runWithTimeout(region, (long) (timeoutNanos * timeouts), madeProgress, request);
+            T result = runWithTimeout((long) (timeoutNanos * timeouts), madeProgress, request);
             state.recordAnswer();
             if (timeouts == 1) {
                 state.recordLatency(System.nanoTime() - start);
@@ -150,7 +150,7 @@ public final class RegionMonitor implements AutoCloseable {
                 (long) (timeoutNanos * timeouts), Math.min(timeoutNanos, (long) (4e6 * state.latencyMillis())));
         boolean answers;
         try {
-            answers = runWithTimeout(target.region(), patience, () -> false, target.rootExists()::getAsBoolean);
+            answers = runWithTimeout(patience, () -> false, target.rootExists()::getAsBoolean);
         } catch (ExecutionException e) {
             answers = StorageErrors.isDenial(e.getCause());
         } catch (TimeoutException _) {
@@ -162,26 +162,9 @@ public final class RegionMonitor implements AutoCloseable {
         return answers;
     }
 
-    private <T> T runWithTimeout(Region region, long nanos, BooleanSupplier madeProgress, Supplier<T> request)
+    private <T> T runWithTimeout(long nanos, BooleanSupplier madeProgress, Supplier<T> request)
             throws ExecutionException, TimeoutException {
-        Future<T> future = executor.submit(Context.current().wrap(request::get));
-        try {
-            while (true) {
-                try {
-                    return future.get(nanos, NANOSECONDS);
-                } catch (TimeoutException e) {
-                    if (!madeProgress.getAsBoolean()) {
-                        throw e;
-                    }
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TrinoException(
-                    HUDI_FILESYSTEM_ERROR, "Interrupted while reading from region " + region.name(), e);
-        } finally {
-            future.cancel(true);
-        }
+        return TimeLimit.await(executor.submit(Context.current().wrap(request::get)), nanos, madeProgress);
     }
 
     /** Runs a clean-up in the background, where it can neither block on a region that hangs nor fail a query. */

@@ -10,6 +10,7 @@ import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.airlift.units.MinDataSize;
+import io.airlift.units.MinDuration;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.trino.filesystem.Location;
@@ -29,6 +30,7 @@ public class HudiConfig {
     private DataSize cacheSize = DataSize.ofBytes((long) (Runtime.getRuntime().maxMemory() * CACHE_SHARE_OF_HEAP));
     private DataSize mergeMemory = DataSize.of(128, MEGABYTE);
     private int storageParallelism = 16;
+    private Duration storageTimeout = new Duration(60, SECONDS);
     private int maxPlanningThreads = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
     private int maxStorageThreads = Math.max(64, 8 * Runtime.getRuntime().availableProcessors());
     private int maxMergeThreads = 2 * Runtime.getRuntime().availableProcessors();
@@ -76,6 +78,18 @@ public class HudiConfig {
     @ConfigDescription("Storage requests that one scan or one split makes at once")
     public HudiConfig setStorageParallelism(int storageParallelism) {
         this.storageParallelism = storageParallelism;
+        return this;
+    }
+
+    @MinDuration("1ms")
+    public Duration getStorageTimeout() {
+        return storageTimeout;
+    }
+
+    @Config("hudi.storage-timeout")
+    @ConfigDescription("How long a storage request may take, retries included, plus a second for each megabyte")
+    public HudiConfig setStorageTimeout(Duration storageTimeout) {
+        this.storageTimeout = storageTimeout;
         return this;
     }
 

@@ -227,7 +227,8 @@ public final class HudiSessionProperties {
         return new ReadOptions(
                 BundledSessionProperties.parquetOptions(session, parquet),
                 Math.min(session.getProperty(MERGE_MAX_MEMORY, DataSize.class).toBytes(), mostMergeMemory()),
-                mergeCache(session));
+                mergeCache(session),
+                Optional.of(session.getQueryId()));
     }
 
     /**

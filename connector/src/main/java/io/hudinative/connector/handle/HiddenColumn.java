@@ -4,6 +4,7 @@ package io.hudinative.connector.handle;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
@@ -36,7 +37,9 @@ public enum HiddenColumn {
      * Stands in for a column that the {@link AccessPolicy} withholds. Nothing is pruned, counted or ranked by a hidden
      * column, so the only way to the values is to read the column, and that is denied.
      */
-    WITHHELD;
+    WITHHELD,
+    /** Exists only for {@code ANALYZE}. It is null but in one row of each slice, which has what the worker found out. */
+    FINDINGS;
 
     public static final List<HiddenColumn> OF_EVERY_TABLE = List.of(PATH, FILE_SIZE, FILE_MODIFIED_TIME, PARTITION);
 
@@ -47,6 +50,7 @@ public enum HiddenColumn {
     public Type type() {
         return switch (this) {
             case PATH, PARTITION, WITHHELD -> VARCHAR;
+            case FINDINGS -> VARBINARY;
             case FILE_SIZE -> BIGINT;
             case FILE_MODIFIED_TIME -> TIMESTAMP_TZ_MILLIS;
         };
@@ -65,6 +69,7 @@ public enum HiddenColumn {
                         DateTimeEncoding.packDateTimeWithZone(
                                 onStorage(storage, file).modifiedMillis(), TimeZoneKey.UTC_KEY);
                     case PARTITION -> utf8Slice(partitionName(table, slice.partition()));
+                    case FINDINGS -> null;
                     case WITHHELD ->
                         throw new AccessDeniedException(
                                 "Cannot select from the columns %s: they repeat the values of key and partition columns, which access rules may hide. Select those columns, or set hudi.allow-repeating-columns=true"

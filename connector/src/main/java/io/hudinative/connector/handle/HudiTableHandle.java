@@ -15,6 +15,8 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * One scan of a table. It travels to the workers as JSON, and tells them all that they need to know of the table.
@@ -22,7 +24,7 @@ import java.util.StringJoiner;
  * @param route says which region gave the snapshot, if the table is replicated
  * @param readOptimized whether the scan reads only base files, and ignores the updates in log files
  * @param redactsErrors tells workers, which have no rules of their own, that the server has access control
- * @param cachesFlushedAt is the time of the last {@code flush_caches}, which makes a worker flush its caches too
+ *
  */
 public record HudiTableHandle(
         SchemaTableName name,
@@ -34,25 +36,16 @@ public record HudiTableHandle(
         Scan scan,
         Pushdown pushdown,
         boolean redactsErrors,
-        long cachesFlushedAt)
+        Flushes flushes)
         implements ConnectorTableHandle {
     public HudiTableHandle with(Scan other) {
         return new HudiTableHandle(
-                name,
-                location,
-                route,
-                definition,
-                types,
-                readOptimized,
-                other,
-                pushdown,
-                redactsErrors,
-                cachesFlushedAt);
+                name, location, route, definition, types, readOptimized, other, pushdown, redactsErrors, flushes);
     }
 
     public HudiTableHandle with(Pushdown other) {
         return new HudiTableHandle(
-                name, location, route, definition, types, readOptimized, scan, other, redactsErrors, cachesFlushedAt);
+                name, location, route, definition, types, readOptimized, scan, other, redactsErrors, flushes);
     }
 
     public ErrorRedaction errors(ConnectorSession session) {
@@ -74,6 +67,12 @@ public record HudiTableHandle(
                                 .isEmpty());
     }
 
+    /** A column that the table's schema lacks is a partition column that only the metastore has. */
+    public boolean isPartitionColumn(ColumnReference column) {
+        return definition.partitioning().columns().contains(column)
+                || definition.schema().field(column.root().name()).isEmpty();
+    }
+
     public TupleDomain<HudiColumnHandle> enforced() {
         return pushdown.predicate().filter((column, _) -> enforces(column));
     }
@@ -85,11 +84,14 @@ public record HudiTableHandle(
 
     /** Returns the predicate and a dynamic filter together, in the columns and types that pruners and readers use. */
     public TupleDomain<ColumnReference> predicateWith(TupleDomain<ColumnHandle> dynamicFilter) {
-        return pushdown.predicate()
-                .intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast))
-                .filter((column, _) -> column.prunable())
-                .transformDomains(SqlTypes::withoutZone)
-                .transformKeys(HudiColumnHandle::column);
+        TupleDomain<HudiColumnHandle> all =
+                pushdown.predicate().intersect(dynamicFilter.transformKeys(HudiColumnHandle.class::cast));
+        Function<Predicate<HudiColumnHandle>, TupleDomain<ColumnReference>> domainsOf =
+                columns -> all.filter((column, _) -> columns.test(column))
+                        .transformDomains(SqlTypes::forReader)
+                        .transformKeys(HudiColumnHandle::column);
+        // A column can have one domain as itself, and another as a bigint.
+        return domainsOf.apply(HudiColumnHandle::prunable).intersect(domainsOf.apply(HudiColumnHandle::widened));
     }
 
     // The optimizer hashes handles all the time, so the hash leaves out the large definition.
@@ -132,7 +134,7 @@ public record HudiTableHandle(
             }
             case Scan.AggregateScan aggregate -> text.add("aggregated to " + aggregate.aggregation());
             case Scan.RankingScan ranked -> text.add(ranked.ranking().toString());
-            case Scan.HistoryScan _ -> {}
+            case Scan.HistoryScan _, Scan.AnalyzeScan _ -> {}
         }
         return text.toString();
     }

@@ -3,11 +3,13 @@ package io.hudinative.connector.handle;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.split.bucket.Bucketing;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -21,7 +23,8 @@ import java.util.OptionalLong;
     @JsonSubTypes.Type(Scan.AggregateScan.class),
     @JsonSubTypes.Type(Scan.RankingScan.class),
     @JsonSubTypes.Type(Scan.IncrementalScan.class),
-    @JsonSubTypes.Type(Scan.ChangeScan.class)
+    @JsonSubTypes.Type(Scan.ChangeScan.class),
+    @JsonSubTypes.Type(Scan.AnalyzeScan.class)
 })
 public sealed interface Scan {
     /** Returns the part of the table's history that the scan reads, or empty for the latest snapshot. */
@@ -47,6 +50,18 @@ public sealed interface Scan {
 
     /** Returns the first rows of an {@code ORDER BY} with a {@code LIMIT}, and maybe more. The engine sorts them. */
     record RankingScan(Optional<HistoryRange> period, Ranking ranking) implements SummaryScan {}
+
+    /**
+     * Reads the latest snapshot for {@code ANALYZE}, and has the workers work out the facts of each slice.
+     *
+     * @param indexedColumns is present if the table has a record index, and lists the columns of its secondary indexes
+     */
+    record AnalyzeScan(Optional<List<ColumnReference>> indexedColumns) implements Scan {
+        @Override
+        public Optional<HistoryRange> period() {
+            return Optional.empty();
+        }
+    }
 
     /** Reads what a range of commits wrote. Filters only prune such a scan, and the engine applies them again. */
     sealed interface HistoryScan extends Scan {

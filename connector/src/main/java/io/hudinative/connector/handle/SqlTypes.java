@@ -2,6 +2,7 @@
 package io.hudinative.connector.handle;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
@@ -23,6 +24,7 @@ import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.statistics.ColumnStatistics;
 import io.trino.spi.statistics.DoubleRange;
 import io.trino.spi.type.DateTimeEncoding;
+import io.trino.spi.type.IntegerType;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.TimeZoneKey;
@@ -43,8 +45,18 @@ import java.util.stream.IntStream;
  * @param zoned whether instants are shown as {@code timestamp with time zone}
  */
 public record SqlTypes(boolean zoned) {
+    // Each split converts its join's filter anew, so a long list of values is replaced with their span.
+    private static final int MAX_NARROWED_RANGES = 1000;
+
     public Type of(HudiColumnHandle column) {
+        if (column.widened()) {
+            return BIGINT;
+        }
         return addsZone(column) ? zonedType(column.column().type()) : column.trinoType();
+    }
+
+    public boolean converts(HudiColumnHandle column) {
+        return column.widened() || addsZone(column);
     }
 
     public boolean addsZone(HudiColumnHandle column) {
@@ -63,7 +75,10 @@ public record SqlTypes(boolean zoned) {
     }
 
     /** Converts values from the reader's type to the one that users see. */
-    public Block withZone(HudiColumnHandle column, Block values) {
+    public Block convert(HudiColumnHandle column, Block values) {
+        if (column.widened()) {
+            return Blocks.asBigint(values);
+        }
         return addsZone(column) ? zonedValues(column.column().type(), values) : values;
     }
 
@@ -82,7 +97,10 @@ public record SqlTypes(boolean zoned) {
     }
 
     /** Converts a domain from the type that users see to the reader's. */
-    static Domain withoutZone(HudiColumnHandle column, Domain domain) {
+    static Domain forReader(HudiColumnHandle column, Domain domain) {
+        if (column.widened()) {
+            return narrowed(domain.simplify(MAX_NARROWED_RANGES));
+        }
         if (!(domain.getType() instanceof TimestampWithTimeZoneType)) {
             return domain;
         }
@@ -105,6 +123,23 @@ public record SqlTypes(boolean zoned) {
         }
         return Domain.create(
                 ranges.isEmpty() ? ValueSet.none(type) : ValueSet.ofRanges(ranges), domain.isNullAllowed());
+    }
+
+    private static Domain narrowed(Domain bigints) {
+        List<Range> ranges = new ArrayList<>();
+        Range integers = Range.range(BIGINT, (long) Integer.MIN_VALUE, true, (long) Integer.MAX_VALUE, true);
+        for (Range wide : bigints.getValues().getRanges().getOrderedRanges()) {
+            wide.intersect(integers)
+                    .ifPresent(range -> ranges.add(Range.range(
+                            IntegerType.INTEGER,
+                            range.getLowBoundedValue(),
+                            range.isLowInclusive(),
+                            range.getHighBoundedValue(),
+                            range.isHighInclusive())));
+        }
+        return Domain.create(
+                ranges.isEmpty() ? ValueSet.none(IntegerType.INTEGER) : ValueSet.ofRanges(ranges),
+                bigints.isNullAllowed());
     }
 
     /** Returns a value of {@code timestamp with time zone} as whole microseconds since 1970. */

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.pushdown;
 
+import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.Scan;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ExpressionCondition;
+import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -45,12 +47,26 @@ public final class FilterPushdown {
                         table.pushdown().expressions().stream(), ExpressionConditions.of(constraint).stream())
                 .distinct()
                 .toList();
-        HudiTableHandle filtered = table.with(table.pushdown().withFilter(TupleDomain.intersect(domains), expressions));
+        HudiTableHandle filtered = table.with(table.pushdown()
+                .withFilter(
+                        TupleDomain.intersect(domains),
+                        expressions,
+                        BundledSessionProperties.partitionFilterRequired(session)
+                                && testsPartitions(table, constraint)));
         TupleDomain<ColumnHandle> remaining =
                 constraint.getSummary().filter((column, _) -> !table.enforces((HudiColumnHandle) column));
         return filtered.equals(table)
                 ? Optional.empty()
                 : Optional.of(
                         new ConstraintApplicationResult<>(filtered, remaining, constraint.getExpression(), false));
+    }
+
+    private static boolean testsPartitions(HudiTableHandle table, Constraint constraint) {
+        return ConnectorExpressions.extractConjuncts(constraint.getExpression()).stream()
+                .map(ConnectorExpressions::extractVariables)
+                .anyMatch(variables -> !variables.isEmpty()
+                        && variables.stream()
+                                .allMatch(variable -> table.enforces((HudiColumnHandle)
+                                        constraint.getAssignments().get(variable.getName()))));
     }
 }

@@ -4,7 +4,6 @@ package io.hudinative.connector.pushdown;
 import static java.lang.Math.toIntExact;
 import static java.util.Locale.ENGLISH;
 
-import com.google.common.base.Enums;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.hudinative.connector.catalog.TableColumns;
@@ -15,6 +14,7 @@ import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.summary.Aggregate;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.Ranking;
@@ -34,10 +34,12 @@ import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,6 +47,19 @@ import java.util.stream.Stream;
 public record SummaryPushdown(
         SummaryPlanning planning, ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table) {
     private static final int MAX_RANKED_ROWS = 1000;
+    private static final Map<String, Aggregate.Kind> FUNCTIONS = Map.of(
+            "count",
+            Aggregate.Kind.COUNT,
+            "min",
+            Aggregate.Kind.MIN,
+            "max",
+            Aggregate.Kind.MAX,
+            "sum",
+            Aggregate.Kind.SUM,
+            "avg",
+            Aggregate.Kind.AVG);
+    private static final Set<HudiType.Kind> NUMBERS = EnumSet.of(
+            HudiType.Kind.INT, HudiType.Kind.LONG, HudiType.Kind.FLOAT, HudiType.Kind.DOUBLE, HudiType.Kind.DECIMAL);
 
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> aggregate(
             List<AggregateFunction> functions,
@@ -85,10 +100,8 @@ public record SummaryPushdown(
                 false));
     }
 
-    private static Optional<Aggregate> aggregateOf(AggregateFunction function, Map<String, ColumnHandle> assignments) {
-        Aggregate.Kind kind = Enums.getIfPresent(
-                        Aggregate.Kind.class, function.getFunctionName().toUpperCase(ENGLISH))
-                .orNull();
+    private Optional<Aggregate> aggregateOf(AggregateFunction function, Map<String, ColumnHandle> assignments) {
+        Aggregate.Kind kind = FUNCTIONS.get(function.getFunctionName());
         if (kind == null
                 || function.isDistinct()
                 || function.getFilter().isPresent()
@@ -99,9 +112,19 @@ public record SummaryPushdown(
         if (arguments.isEmpty()) {
             return Optional.of(Aggregate.ROWS);
         }
-        return arguments.size() == 1 && arguments.getFirst() instanceof Variable variable
-                ? storedColumn(assignments, variable.getName()).map(column -> new Aggregate(kind, Optional.of(column)))
-                : Optional.empty();
+        if (arguments.size() > 1 || !(arguments.getFirst() instanceof Variable variable)) {
+            return Optional.empty();
+        }
+        HudiColumnHandle column = (HudiColumnHandle) assignments.get(variable.getName());
+        boolean adds = kind == Aggregate.Kind.SUM || kind == Aggregate.Kind.AVG;
+        return Optional.of(new Aggregate(kind, Optional.of(column.column())))
+                .filter(_ -> column.prunable() || column.widened())
+                .filter(_ -> !adds
+                        || (NUMBERS.contains(column.column().type().kind())
+                                && !table.isPartitionColumn(column.column())))
+                .filter(aggregate -> table.types()
+                        .of(HudiColumnHandle.of(aggregate.output()))
+                        .equals(function.getOutputType()));
     }
 
     public Optional<TopNApplicationResult<ConnectorTableHandle>> rank(

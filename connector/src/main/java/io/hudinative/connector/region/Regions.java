@@ -9,11 +9,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Ticker;
 import com.google.common.collect.ConcurrentHashMultiset;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.hudinative.connector.config.BeanNames;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.settings.CentralConfiguration;
@@ -68,13 +68,7 @@ public final class Regions {
                     exporter.exportWithGeneratedName(
                             new RegionStats(health),
                             RegionStats.class,
-                            ImmutableMap.of(
-                                    "type",
-                                    "Region",
-                                    "name",
-                                    catalog.toString(),
-                                    "region",
-                                    region.name() + (same == 0 ? "" : "-" + (same + 1))));
+                            BeanNames.of("Region", catalog, region.name() + (same == 0 ? "" : "-" + (same + 1))));
                 });
         config.getLocations().ifPresent(warehouse -> warehouse.regions().forEach(monitor::health));
     }

@@ -21,6 +21,7 @@ import io.hudinative.split.fact.PlanningFacts;
 import io.hudinative.split.request.PlanningMemory;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.ConnectorSession;
+import java.util.Optional;
 
 /**
  * Lets planning on the coordinator use facts about a table's files, and read the rows that they are worked out from. A
@@ -57,7 +58,7 @@ public final class CoordinatorFacts {
                         sessionProperties.readOptions(session).parquet())
                 .withMaxBufferSize(BUFFER_SIZE)
                 .build();
-        ReadOptions options = new ReadOptions(parquet, MERGE_MEMORY.toBytes(), false);
+        ReadOptions options = new ReadOptions(parquet, MERGE_MEMORY.toBytes(), false, Optional.empty());
         String queryId = session.getQueryId();
         BackgroundChecks checks = (subject, check) -> queue.request(
                 new BackgroundCheckQueue.Subject(snapshot.table().storage().cacheScope(), subject), queryId, () -> {

@@ -17,24 +17,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * Hands a split's pages to the engine. A page that must wait for a merge of log files is made on the merge threads, so
- * that the driver's thread can do other work meanwhile.
+ * Hands a split's pages to the engine. A page that may take long, as it waits for a merge or for a store that could hang, is made on one of the connector's pools. The driver's thread can then do other work meanwhile.
  */
 final class HudiPageSource extends PageSource {
     private final PageStream pages;
     private final Counters counters;
     private final Span span;
-    private final Executor mergeExecutor;
+    private final Executor executor;
     private long slowPages;
     private BackgroundWork<SourcePage> pending;
     private boolean finished;
 
     /** @param slowPages how many of the first pages may take long */
-    HudiPageSource(PageStream pages, Counters counters, Span span, Executor mergeExecutor, long slowPages) {
+    HudiPageSource(PageStream pages, Counters counters, Span span, Executor executor, long slowPages) {
         this.span = span;
         this.pages = pages;
         this.counters = counters;
-        this.mergeExecutor = mergeExecutor;
+        this.executor = executor;
         this.slowPages = slowPages;
     }
 
@@ -42,7 +41,7 @@ final class HudiPageSource extends PageSource {
     public SourcePage getNextSourcePage() {
         if (!finished && pending == null && slowPages > 0) {
             slowPages--;
-            pending = BackgroundWork.start(mergeExecutor, this::next);
+            pending = BackgroundWork.start(executor, this::next);
         }
         if (finished || (pending != null && !pending.result().isDone())) {
             return null;
@@ -51,6 +50,10 @@ final class HudiPageSource extends PageSource {
         pending = null;
         if (page == null) {
             close();
+            return null;
+        }
+        // A summary gives an empty page whenever it has used up its turn.
+        if (page.getPositionCount() == 0) {
             return null;
         }
         // A column is read only when the engine first asks for it, and that read belongs in the split's span too.

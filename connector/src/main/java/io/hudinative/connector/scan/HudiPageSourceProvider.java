@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.scan;
 
+import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import io.hudinative.adapter.PageSource;
 import io.hudinative.adapter.PageSourceProvider;
@@ -15,7 +16,10 @@ import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.handle.SummarySplit;
+import io.hudinative.connector.table.FairPool;
+import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.format.storage.Locations;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.SliceLookup;
@@ -36,7 +40,9 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** Opens a split on a worker, with the reader that its kind needs. */
@@ -77,7 +83,8 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             List<ColumnHandle> columnHandles,
             TupleDomain<ColumnHandle> dynamicFilter,
             AggregatedMemoryContext memory) {
-        tables.services().flushUpTo(table.cachesFlushedAt());
+        tables.facts().flushUpTo(table.flushes());
+        FairPool.Owner owner = FairPool.Owner.of(session, table.location());
         TableAccess access = tables.access(session, Location.of(table.location()), table.route());
 
         ReadContext context = new ReadContext(
@@ -95,38 +102,78 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             case ChangeSplit split ->
                 new ColumnSources(context, split.change().anySlice(), split.constants(), columns)
                         .read(stored -> PageStream.lazy(() -> read(context, split, stored, predicate)));
-            case SliceSplit split ->
-                new ColumnSources(context, split.slice(), split.constants(), columns)
-                        .read(
-                                enforced,
-                                stored -> PageStream.lazy(() -> read(context, table, split, stored, predicate)));
+            case SliceSplit split
+            when table.scan() instanceof Scan.AnalyzeScan scan ->
+                AnalyzePages.read(context, scan, split, columns, scan(context, table, split, columns, predicate));
+            case SliceSplit split -> scan(context, table, split, columns, predicate);
             case SummarySplit split ->
                 PageStream.lazy(() -> new SummaryPages(
-                                context, enforced, tables.services().newMergeParallel())
+                                context,
+                                enforced,
+                                tables.services().summarizing().parallel(owner, Integer.MAX_VALUE))
                         .read((Scan.SummaryScan) table.scan(), split, columns));
         };
+        Optional<FairPool> pool = pool(context, table, hudiSplit);
         return new HudiPageSource(
-                redacted(withZones(pages, columns, table.types()), table.errors(session))
+                redacted(converted(pages, columns, table.types()), table.errors(session))
                         .onClose(memory::close),
                 access.counters(),
                 tables.tracing().start("read", table.location()),
-                tables.services().mergeExecutor(),
-                slowPages(context, hudiSplit));
+                pool.map(threads -> threads.of(owner)).orElse(Runnable::run),
+                // A scan does its heavy work before its first page. Summaries and change feeds do some for each page.
+                pool.isEmpty() ? 0 : hudiSplit instanceof SliceSplit ? 1 : Long.MAX_VALUE);
+    }
+
+    /** Returns the threads for the split's pages that may take long, or empty if it has none such. */
+    private Optional<FairPool> pool(ReadContext context, HudiTableHandle table, HudiSplit split) {
+        NodeServices services = tables.services();
+        return switch (split) {
+            case SliceSplit scan
+            when scan.keys().isEmpty()
+                    && (table.scan() instanceof Scan.AnalyzeScan || SliceReader.needsMerge(context, scan.slice())) ->
+                Optional.of(services.merging());
+            case SliceSplit scan ->
+                Optional.of(services.opening())
+                        .filter(_ -> mayHang(context) || scan.keys().stream().anyMatch(SliceLookup::needsCheck));
+            case SummarySplit summary ->
+                Optional.of(services.summarizing())
+                        .filter(_ -> !summary.slices().isEmpty());
+            case ChangeSplit _ -> Optional.of(services.merging());
+        };
+    }
+
+    private static boolean mayHang(ReadContext context) {
+        return !Locations.isLocal(context.table().location());
+    }
+
+    private static PageStream scan(
+            ReadContext context,
+            HudiTableHandle table,
+            SliceSplit split,
+            List<HudiColumnHandle> columns,
+            TupleDomain<ColumnReference> predicate) {
+        return new ColumnSources(context, split.slice(), split.constants(), columns)
+                .read(table.enforced().transformKeys(HudiColumnHandle::column), stored -> {
+                    PageStream pages = PageStream.lazy(() -> read(context, table, split, stored, predicate));
+                    return mayHang(context) && !stored.isEmpty() ? loadingFirstColumn(pages, stored, predicate) : pages;
+                });
     }
 
     /**
-     * Returns how many of a split's first pages may take long. A scan or a summary does its heavy work before its first
-     * page, but a change feed compares two states of a slice for each page.
+     * Has the first page read one of its columns at once, which is one that the engine needs first in any case. If the file
+     * hangs, it is then one of the connector's threads that waits, and not one of those that run all of the node's queries.
      */
-    private static long slowPages(ReadContext context, HudiSplit split) {
-        return switch (split) {
-            case SliceSplit scan ->
-                scan.keys().stream().anyMatch(SliceLookup::needsCheck) || SliceReader.needsMerge(context, scan.slice())
-                        ? 1
-                        : 0;
-            case SummarySplit summary -> summary.slices().isEmpty() ? 0 : 1;
-            case ChangeSplit _ -> Long.MAX_VALUE;
-        };
+    private static PageStream loadingFirstColumn(
+            PageStream pages, List<ColumnReference> columns, TupleDomain<ColumnReference> predicate) {
+        int channel =
+                Math.max(0, Iterables.indexOf(columns, predicate.getDomains().orElse(Map.of())::containsKey));
+        AtomicBoolean first = new AtomicBoolean(true);
+        return pages.map(page -> {
+            if (first.getAndSet(false)) {
+                page.getBlock(channel);
+            }
+            return page;
+        });
     }
 
     private static PageStream read(
@@ -142,10 +189,10 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             return IncrementalReader.open(context, request, scan.commits());
         }
         PageStream pages = SliceReader.open(context, request);
-        return ((Scan.SnapshotScan) table.scan())
-                .bucketing()
-                .map(bucketing -> BucketCheck.apply(pages, bucketing, split.slice(), columns))
-                .orElse(pages);
+        return table.scan() instanceof Scan.SnapshotScan scan
+                        && scan.bucketing().isPresent()
+                ? BucketCheck.apply(pages, scan.bucketing().get(), split.slice(), columns)
+                : pages;
     }
 
     private static PageStream read(
@@ -169,12 +216,12 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 : pages;
     }
 
-    private static PageStream withZones(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {
-        return columns.stream().noneMatch(types::addsZone)
+    private static PageStream converted(PageStream pages, List<HudiColumnHandle> columns, SqlTypes types) {
+        return columns.stream().noneMatch(types::converts)
                 ? pages
                 : pages.map(page -> new LazyPage(
                         page.getPositionCount(),
                         columns.size(),
-                        channel -> types.withZone(columns.get(channel), page.getBlock(channel))));
+                        channel -> types.convert(columns.get(channel), page.getBlock(channel))));
     }
 }

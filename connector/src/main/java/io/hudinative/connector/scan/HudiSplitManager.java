@@ -18,6 +18,7 @@ import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.handle.Scan.AggregateScan;
 import io.hudinative.connector.handle.Scan.ChangeScan;
 import io.hudinative.connector.handle.Scan.IncrementalScan;
@@ -26,6 +27,7 @@ import io.hudinative.connector.handle.Scan.SnapshotScan;
 import io.hudinative.connector.handle.Scan.SummaryScan;
 import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.connector.handle.SqlTypes;
+import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.HudiStats;
 import io.hudinative.connector.table.HudiTracing;
 import io.hudinative.connector.table.NodeServices;
@@ -136,7 +138,7 @@ public final class HudiSplitManager extends SplitManager {
                 pinned.scanSettings(session, table.readOptimized()));
         SplitSizer sizer = new SplitSizer(sessionProperties.splitOptions(session));
         Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> switch (table.scan()) {
-            case SnapshotScan _, IncrementalScan _ ->
+            case SnapshotScan _, IncrementalScan _, Scan.AnalyzeScan _ ->
                 new SliceWaves(
                         ScanPlanner.start(snapshot, requests.apply(dynamicFilter), tools),
                         dynamicFilter,
@@ -153,13 +155,14 @@ public final class HudiSplitManager extends SplitManager {
                                 affinity.of(planned.change().anySlice())))));
             case AggregateScan scan ->
                 summaries.splits(session, snapshot, pinned.request(session, table), scan.aggregation(), tools);
-            case RankingScan scan -> summaries.splits(snapshot, pinned.request(session, table), scan.ranking(), tools);
+            case RankingScan scan ->
+                summaries.splits(session, snapshot, pinned.request(session, table), scan.ranking(), tools);
         };
         return new HudiSplitSource(
                 planner,
                 table.errors(session),
                 new SplitThrottle(session),
-                services.planningExecutor(),
+                services.planning().of(FairPool.Owner.of(session, table.location())),
                 dynamicFilterWaitMillis(session, pinned, table, dynamicFilterColumns),
                 tools.memory(),
                 new HudiSplitSource.Observers(
@@ -182,7 +185,7 @@ public final class HudiSplitManager extends SplitManager {
                 // Only a user who may see every value of the table gets this far.
                 new ErrorRedaction(false, session.getQueryId(), pinned.entry().name()),
                 new SplitThrottle(session),
-                services.planningExecutor(),
+                services.planning().of(FairPool.Owner.of(session, location.toString())),
                 0,
                 services.planningMemory().lease(),
                 new HudiSplitSource.Observers(

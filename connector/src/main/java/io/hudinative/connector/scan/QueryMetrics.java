@@ -29,7 +29,7 @@ final class QueryMetrics {
                         prefix + name.replace(NANOS, "Time"),
                         new DurationTiming(new Duration((double) value, NANOSECONDS)));
             } else {
-                metrics.put(name.startsWith("plan.") ? name : prefix + name, new LongCount(value));
+                metrics.put(prefix + name, new LongCount(value));
             }
         });
         return new Metrics(metrics.buildOrThrow());

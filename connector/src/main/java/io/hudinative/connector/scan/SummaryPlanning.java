@@ -5,6 +5,7 @@ import static com.google.common.collect.Iterators.singletonIterator;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
@@ -19,25 +20,34 @@ import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
+import io.hudinative.metadata.summary.SliceSummaries;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.prune.PartitionFolders;
 import io.hudinative.split.request.PlanningMemory;
 import io.hudinative.split.request.ScanRequest;
 import io.hudinative.split.summary.AggregatePlanner;
+import io.hudinative.split.summary.GroupShares;
 import io.hudinative.split.summary.RankingPlanner;
 import io.trino.spi.HostAddress;
 import io.trino.spi.Page;
-import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSession;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Decides whether an aggregation is worth taking from the engine, and plans aggregations and rankings into splits. */
 public final class SummaryPlanning {
-    // An aggregation has a single split, which lists all the slices that are left to read.
+    // A split lists all its slices, so there must not be too many that are left to read.
     private static final int MAX_UNREAD_SLICES = 10_000;
+
+    // One worker reads this much about as fast as a cluster does, as starting the splits takes longer than they run.
+    private static final int FEW_SLICES = 16;
+    private static final long FEW_BYTES = 32 << 20;
+    // Hashing spreads groups unevenly, and does the same to the splits of a scan.
+    private static final double TOLERATED_IMBALANCE = 1.25;
+    // With more slices than this, sending them to a worker takes much of the time of a query that finds their summaries
+    // there.
+    private static final int MANY_SLICES = 32;
 
     private final NodeServices services;
     private final CoordinatorFacts facts;
@@ -53,8 +63,7 @@ public final class SummaryPlanning {
     }
 
     /**
-     * Whether the scan should take the aggregation over. A single worker then reads all slices that statistics do not
-     * answer, so these must be few and small enough not to be slower than a scan by the whole cluster.
+     * Whether the scan should take the aggregation over. It does so only if that is no slower than a scan, even when the workers know no summary. Otherwise the coordinator works the summaries out in the background, and takes the aggregation over once it has them.
      */
     public boolean isWorthPushing(
             ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table, Aggregation aggregation) {
@@ -66,9 +75,51 @@ public final class SummaryPlanning {
         if (!aggregation.groups().stream().allMatch(folders::mostlyConstant)) {
             return false;
         }
-        return plan(session, snapshot, request, aggregation)
-                .filter(plan -> bytesToRead(aggregation, plan.unread()) <= maxReadBytes)
-                .isPresent();
+        try (PlanningMemory.Lease memory = services.planningMemory().lease()) {
+            PlanningTools tools = facts.tools(session, snapshot, memory);
+            AggregatePlanner planner = planner(session, snapshot, request, aggregation);
+            AggregatePlanner.Plan plan = planner.plan(tools, MAX_UNREAD_SLICES).orElse(null);
+            if (plan == null) {
+                return false;
+            }
+            List<List<BoundedSlice>> shares =
+                    Lists.transform(shares(snapshot, aggregation, plan), GroupShares.Share::slices);
+            boolean modest = bytesToRead(aggregation, plan.unread()) <= maxReadBytes;
+            boolean worthIt = (modest || shares.size() > 1)
+                    && shares.stream().allMatch(share -> isFairShare(aggregation, share, plan.unread()));
+            if (modest && (!worthIt || plan.unread().size() > MANY_SLICES)) {
+                planner.requestSummaries(tools, plan);
+            }
+            return worthIt;
+        }
+    }
+
+    /** Whether one worker would read no more than it does in a scan. Slices that their bounds may rule out are not counted. */
+    private boolean isFairShare(Aggregation aggregation, List<BoundedSlice> share, List<BoundedSlice> all) {
+        List<BoundedSlice> own = share.stream().filter(BoundedSlice::unbounded).toList();
+        List<BoundedSlice> everyones =
+                all.stream().filter(BoundedSlice::unbounded).toList();
+        double fair = TOLERATED_IMBALANCE / affinity.workerCount();
+        return own.size() <= Math.max(FEW_SLICES, fair * everyones.size())
+                && bytesToRead(aggregation, own) <= Math.max(FEW_BYTES, fair * bytesToRead(aggregation, everyones));
+    }
+
+    /** The same workers get a group in each query, as they keep the summaries. */
+    private List<GroupShares.Share<List<HostAddress>>> shares(
+            Snapshot snapshot, Aggregation aggregation, AggregatePlanner.Plan plan) {
+        List<HostAddress> lone = plan.unread().isEmpty()
+                ? List.of()
+                : firstChoice(affinity.of(snapshot.table().location().toString()));
+        return GroupShares.of(aggregation, plan, slice -> firstChoice(affinity.of(slice)), lone);
+    }
+
+    private static List<HostAddress> firstChoice(List<HostAddress> workers) {
+        return workers.stream().limit(1).toList();
+    }
+
+    private static AggregatePlanner planner(
+            ConnectorSession session, Snapshot snapshot, ScanRequest request, Aggregation aggregation) {
+        return new AggregatePlanner(snapshot, request, aggregation, HudiSessionProperties.mergeCache(session));
     }
 
     /**
@@ -84,7 +135,7 @@ public final class SummaryPlanning {
                             .inputs()
                             .isEmpty();
                     boolean readsLogs = readsColumns
-                            || aggregation.hasCount()
+                            || aggregation.needsEveryRow()
                             || !aggregation.groups().isEmpty();
                     return (readsColumns ? slice.slice().baseBytes() : 0)
                             + (readsLogs ? slice.slice().logBytes() : 0);
@@ -92,57 +143,60 @@ public final class SummaryPlanning {
                 .sum();
     }
 
-    /** Returns the distinct values of partition columns in the scan's rows, if statistics alone prove them. */
+    /** Returns the distinct values of partition columns in the scan's rows, if no slice has to be read for them. */
     public Optional<Page> distinct(
             ConnectorSession session,
             PinnedTables.PinnedTable pinned,
             HudiTableHandle table,
             List<ColumnReference> columns) {
-        return plan(session, pinned.snapshot(), pinned.request(session, table), new Aggregation(columns, List.of()))
-                .filter(plan -> plan.unread().isEmpty())
-                .map(AggregatePlanner.Plan::known);
-    }
-
-    private Optional<AggregatePlanner.Plan> plan(
-            ConnectorSession session, Snapshot snapshot, ScanRequest request, Aggregation aggregation) {
         try (PlanningMemory.Lease memory = services.planningMemory().lease()) {
-            return new AggregatePlanner(snapshot, request, aggregation, HudiSessionProperties.mergeCache(session))
-                    .plan(facts.tools(session, snapshot, memory), MAX_UNREAD_SLICES);
+            return planner(
+                            session,
+                            pinned.snapshot(),
+                            pinned.request(session, table),
+                            new Aggregation(columns, List.of()))
+                    .plan(facts.tools(session, pinned.snapshot(), memory), MAX_UNREAD_SLICES)
+                    .filter(plan -> plan.unread().isEmpty())
+                    .map(AggregatePlanner.Plan::known);
         }
     }
 
-    /** Plans the one split of an aggregation. The same workers get it in each query, as they cache the summaries. */
+    /** Plans an aggregation, with one split for each worker that has groups to read. */
     SplitWaves splits(
             ConnectorSession session,
             Snapshot snapshot,
             ScanRequest request,
             Aggregation aggregation,
             PlanningTools tools) {
-        AggregatePlanner.Plan plan = new AggregatePlanner(
-                        snapshot, request, aggregation, HudiSessionProperties.mergeCache(session))
+        AggregatePlanner.Plan plan = planner(session, snapshot, request, aggregation)
                 .plan(tools, Integer.MAX_VALUE)
                 .orElseThrow();
         snapshot.table().counters().add(AggregatePlanner.SLICES_FROM_STATISTICS, plan.slicesFromStatistics());
-        List<Block> known = IntStream.range(0, plan.known().getChannelCount())
-                .mapToObj(plan.known()::getBlock)
-                .toList();
-        List<HostAddress> workers = plan.unread().isEmpty()
-                ? List.of()
-                : affinity.of(snapshot.table().location().toString());
-        return SplitWaves.of(singletonIterator(List.of(new SummarySplit(known, plan.unread(), workers))));
+        snapshot.table().counters().add(SliceSummaries.SLICES_FROM_SUMMARIES, plan.slicesFromSummaries());
+        return SplitWaves.of(singletonIterator(Lists.transform(
+                shares(snapshot, aggregation, plan),
+                share -> new SummarySplit(
+                        IntStream.range(0, share.known().getChannelCount())
+                                .mapToObj(share.known()::getBlock)
+                                .toList(),
+                        share.slices(),
+                        share.worker()))));
     }
 
     /**
      * Plans a split for each worker, with the slices for which that worker is the first choice. A split can skip a
      * slice only if its own other slices have enough better rows, so more and smaller splits would read more.
      */
-    SplitWaves splits(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
-        Function<BoundedSlice, List<HostAddress>> firstChoice =
-                slice -> affinity.of(slice.slice()).stream().limit(1).toList();
+    SplitWaves splits(
+            ConnectorSession session, Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
         return SplitWaves.of(Iterators.transform(
-                new RankingPlanner(snapshot, request, ranking, tools),
-                batch -> batch.stream().collect(groupingBy(firstChoice)).entrySet().stream()
-                        .map(share -> new SummarySplit(List.of(), share.getValue(), share.getKey()))
-                        .toList()));
+                new RankingPlanner(snapshot, request, ranking, tools, HudiSessionProperties.mergeCache(session)),
+                batch ->
+                        batch.stream()
+                                .collect(groupingBy(slice -> firstChoice(affinity.of(slice.slice()))))
+                                .entrySet()
+                                .stream()
+                                .map(share -> new SummarySplit(List.of(), share.getValue(), share.getKey()))
+                                .toList()));
     }
 }

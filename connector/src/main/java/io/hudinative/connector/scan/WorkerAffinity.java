@@ -36,6 +36,10 @@ public final class WorkerAffinity {
         this.workers = Suppliers.memoizeWithExpiration(nodes::getWorkerNodes, Duration.ofSeconds(1));
     }
 
+    int workerCount() {
+        return Math.max(1, workers.get().size());
+    }
+
     /** Returns the workers of the slice's file group, with the first choice first. */
     List<HostAddress> of(FileSlice slice) {
         return of(slice.partition() + "/" + slice.fileId());

@@ -169,6 +169,6 @@ final class PartitionsTable extends TableReport {
     private NullableValue shown(ColumnReference column, Block value) {
         HudiColumnHandle handle = HudiColumnHandle.of(column);
         return new NullableValue(
-                types.of(handle), TypeUtils.readNativeValue(types.of(handle), types.withZone(handle, value), 0));
+                types.of(handle), TypeUtils.readNativeValue(types.of(handle), types.convert(handle, value), 0));
     }
 }

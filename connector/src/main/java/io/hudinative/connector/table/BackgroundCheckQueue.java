@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.table;
 
+import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
@@ -24,7 +26,7 @@ public final class BackgroundCheckQueue {
     private static final int REST_PER_WORK = 3;
     private static final Duration REST_AFTER_FAILURE = Duration.ofMinutes(1);
 
-    private final NodeServices services;
+    private final NodeFacts facts;
     private final Executor executor;
     private final Map<Subject, State> states = Caffeine.newBuilder()
             .maximumSize(MAX_SUBJECTS)
@@ -47,9 +49,9 @@ public final class BackgroundCheckQueue {
     private record Resting(long untilNanos) implements State {}
 
     @Inject
-    public BackgroundCheckQueue(NodeServices services) {
-        this.services = services;
-        this.executor = services.checkExecutor();
+    public BackgroundCheckQueue(NodeServices services, NodeFacts facts) {
+        this.facts = facts;
+        this.executor = services.newBackgroundThread("check");
     }
 
     /** Returns how many checks are waiting or under way. */
@@ -59,8 +61,8 @@ public final class BackgroundCheckQueue {
 
     /** @param steps is called on the check thread, and only if the check is made */
     public synchronized void request(Subject subject, String queryId, Supplier<List<Runnable>> steps) {
-        if (flushedAt != services.flushedAt()) {
-            flushedAt = services.flushedAt();
+        if (flushedAt != facts.flushes().caches()) {
+            flushedAt = facts.flushes().caches();
             states.clear();
         }
         switch (states.get(subject)) {
@@ -93,7 +95,7 @@ public final class BackgroundCheckQueue {
         /** Takes one step, and then goes to the end of the queue. A flush of the caches ends the check. */
         @Override
         public void run() {
-            if (steps.isEmpty() || startedAfterFlush != services.flushedAt()) {
+            if (steps.isEmpty() || startedAfterFlush != facts.flushes().caches()) {
                 long restNanos = Math.max(REST_PER_WORK * workNanos, failed ? REST_AFTER_FAILURE.toNanos() : 0);
                 states.replace(subject, this, new Resting(System.nanoTime() + restNanos));
                 pending.decrementAndGet();
@@ -109,6 +111,10 @@ public final class BackgroundCheckQueue {
                             subject.name(), e);
                 }
                 failed = true;
+                if (HUDI_FILESYSTEM_ERROR.matches(e)) {
+                    // The other steps would wait for the same store, and hold up the checks of other tables.
+                    steps.clear();
+                }
             } finally {
                 workNanos += System.nanoTime() - start;
                 executor.execute(this);

@@ -3,8 +3,10 @@ package io.hudinative.connector.table;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.hudinative.format.fact.FactJson;
 import io.trino.spi.security.ConnectorIdentity;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,6 +31,9 @@ public final class CredentialScopes {
             Pattern.DOTALL);
 
     private final boolean perUser;
+    private final String storageIdentity;
+
+    private record Settings(Map<String, String> values) {}
 
     public CredentialScopes(Map<String, String> catalogProperties) {
         this.perUser = catalogProperties.entrySet().stream()
@@ -36,6 +41,17 @@ public final class CredentialScopes {
                 .map(setting -> setting.getKey() + "="
                         + setting.getValue().strip().replace('_', '-').toLowerCase(ENGLISH))
                 .anyMatch(setting -> !SAME_FOR_ALL_USERS.matcher(setting).matches());
+        this.storageIdentity = FactJson.fingerprint(new Settings(Maps.filterKeys(
+                        catalogProperties,
+                        name -> STORAGE_SETTING.matcher(name).matches()
+                                || name.equals("local.location")
+                                || name.equals("hive.config.resources"))))
+                .toString();
+    }
+
+    /** Stands for the settings that decide which files a location names, and who may read them. */
+    String storageIdentity() {
+        return storageIdentity;
     }
 
     public String of(ConnectorIdentity identity) {

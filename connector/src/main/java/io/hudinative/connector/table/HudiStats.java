@@ -7,6 +7,7 @@ import com.google.inject.Inject;
 import io.airlift.stats.TimeStat;
 import io.hudinative.format.Counters;
 import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.fact.FactStore;
 import io.hudinative.format.storage.MeteredBytes;
 import io.hudinative.reader.merge.SliceResolver;
 import io.hudinative.region.ReplicatedTable;
@@ -105,5 +106,20 @@ public final class HudiStats {
     @Managed
     public long getPendingChecks() {
         return checks.pending();
+    }
+
+    @Managed
+    public long getFactsRead() {
+        return counters.get(FactStore.READS);
+    }
+
+    @Managed
+    public long getFactsWritten() {
+        return counters.get(FactStore.WRITES);
+    }
+
+    @Managed
+    public long getFactFaults() {
+        return counters.get(FactStore.FAULTS);
     }
 }

@@ -4,13 +4,15 @@ package io.hudinative.connector.table;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.airlift.units.DataSize;
+import io.airlift.units.Duration;
+import io.hudinative.connector.config.BeanNames;
 import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.format.Counters;
 import io.hudinative.format.Parallel;
+import io.hudinative.format.TimeLimit;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.reader.payload.PayloadClasses;
 import io.hudinative.split.request.PlanningMemory;
@@ -19,9 +21,12 @@ import io.trino.spi.catalog.CatalogName;
 import jakarta.annotation.PreDestroy;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Executor;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.weakref.jmx.MBeanExporter;
 
@@ -32,29 +37,37 @@ public final class NodeServices {
 
     private final SharedCache cache;
     private final HudiConfig config;
-    private final ExecutorService planning;
-    private final ExecutorService storage;
-    private final ExecutorService merging;
-    private final ExecutorService checking;
+    private final String threadPrefix;
+    private final List<ExecutorService> executors = new CopyOnWriteArrayList<>();
+    private final FairPool planning;
+    private final FairPool storage;
+    private final FairPool opening;
+    private final FairPool merging;
+    private final FairPool summarizing;
+    private final ExecutorService requests;
     private final PlanningMemory planningMemory =
             new PlanningMemory((long) (Runtime.getRuntime().maxMemory() * PLANNING_SHARE_OF_HEAP));
     private final PayloadClasses payloads;
     private final Counters counters = new Counters();
-    private long flushedAt;
 
     @Inject
     public NodeServices(HudiConfig config, CatalogName catalog, MBeanExporter exporter) {
         this.config = config;
         this.cache = new SharedCache(cacheBytes(config.getCacheSize(), catalog), used -> {
             String name = used.type().name();
-            exporter.exportWithGeneratedName(
-                    used, HudiStats.class, ImmutableMap.of("type", "Cache", "name", catalog.toString(), "cache", name));
+            exporter.exportWithGeneratedName(used, HudiStats.class, BeanNames.of("Cache", catalog, name));
         });
         this.payloads = new PayloadClasses(config.getPayloadJarDirectory());
-        this.planning = pool(catalog, "planning", config.getMaxPlanningThreads());
-        this.storage = pool(catalog, "storage", config.getMaxStorageThreads());
-        this.merging = pool(catalog, "merge", config.getMaxMergeThreads());
-        this.checking = pool(catalog, "check", 1);
+        this.threadPrefix = "hudi-" + catalog.toString().replace("%", "%%") + "-";
+        this.planning = pool("planning", config.getMaxPlanningThreads());
+        this.storage = pool("storage", config.getMaxStorageThreads());
+        this.opening = pool("open", config.getMaxStorageThreads());
+        this.merging = pool("merge", config.getMaxMergeThreads());
+        // A summary replaces a scan, which would have the merge threads and about as many of Trino's own.
+        this.summarizing = pool("summary", 2 * config.getMaxMergeThreads());
+        this.requests = Context.taskWrapping(Executors.newThreadPerTaskExecutor(
+                Thread.ofVirtual().name("hudi-request").factory()));
+        executors.add(requests);
     }
 
     /**
@@ -74,43 +87,56 @@ public final class NodeServices {
         return usual.toBytes();
     }
 
-    /** Returns a pool that runs tasks in the order in which they came, and has no thread while it is idle. */
-    private static ExecutorService pool(CatalogName catalog, String purpose, int threads) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads,
-                threads,
+    private FairPool pool(String purpose, int size) {
+        ExecutorService threads = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
                 IDLE_SECONDS,
                 SECONDS,
-                new LinkedBlockingQueue<>(),
-                daemonThreadsNamed("hudi-" + catalog.toString().replace("%", "%%") + "-" + purpose + "-%s"));
-        pool.allowCoreThreadTimeOut(true);
-        return Context.taskWrapping(pool);
+                new SynchronousQueue<>(),
+                daemonThreadsNamed(threadPrefix + purpose + "-%s"));
+        executors.add(threads);
+        return new FairPool(size, threads);
+    }
+
+    /** Returns one thread for work that no query waits for. It runs tasks in order, and ends while it is idle. */
+    ScheduledExecutorService newBackgroundThread(String purpose) {
+        ScheduledThreadPoolExecutor thread =
+                new ScheduledThreadPoolExecutor(1, daemonThreadsNamed(threadPrefix + purpose + "-%s"));
+        thread.setKeepAliveTime(IDLE_SECONDS, SECONDS);
+        thread.allowCoreThreadTimeOut(true);
+        executors.add(thread);
+        return thread;
     }
 
     public SharedCache cache() {
         return cache;
     }
 
-    public Executor planningExecutor() {
+    public FairPool planning() {
         return planning;
     }
 
-    public Executor mergeExecutor() {
+    /** Makes the first page of a lookup, or of a scan that has no large merge to do. Neither waits behind merges. */
+    public FairPool opening() {
+        return opening;
+    }
+
+    public FairPool merging() {
         return merging;
     }
 
-    public Executor checkExecutor() {
-        return checking;
-    }
-
-    /** Returns one split's share of the merge threads. */
-    public Parallel newMergeParallel() {
-        return new Parallel(merging, config.getMaxMergeThreads()).onCores();
+    public FairPool summarizing() {
+        return summarizing;
     }
 
     /** Returns the share of the storage threads that one scan's planning or one split may use. */
-    public Parallel newParallel() {
-        return new Parallel(storage, config.getStorageParallelism());
+    public Parallel newParallel(FairPool.Owner owner) {
+        return new Parallel(storage.of(owner), config.getStorageParallelism());
+    }
+
+    TimeLimit timeLimit(Duration limit) {
+        return new TimeLimit(requests, limit);
     }
 
     public PlanningMemory planningMemory() {
@@ -125,30 +151,9 @@ public final class NodeServices {
         return counters;
     }
 
-    /** Returns the time of the last flush. Table handles carry it to the workers, which then flush too. */
-    public synchronized long flushedAt() {
-        return flushedAt;
-    }
-
-    /** Implements {@code system.flush_caches}. It serves benchmarks, and users who have repaired a file in place. */
-    public synchronized void flushCaches() {
-        flushUpTo(Math.max(System.currentTimeMillis(), flushedAt + 1));
-    }
-
-    /**
-     * Empties the cache, unless that was done for this flush already. The lock makes a query's other splits wait, as
-     * they would otherwise read entries that are about to go.
-     */
-    public synchronized void flushUpTo(long time) {
-        if (flushedAt < time) {
-            cache.clear();
-            flushedAt = time;
-        }
-    }
-
     @PreDestroy
     public void shutdown() throws IOException {
-        List.of(planning, storage, merging, checking).forEach(ExecutorService::shutdownNow);
+        executors.forEach(ExecutorService::shutdownNow);
         payloads.close();
     }
 }

@@ -14,6 +14,7 @@ import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.format.Counters;
+import io.hudinative.format.TimeLimit;
 import io.hudinative.format.storage.FileSystemStorage;
 import io.hudinative.format.storage.LocalDisk;
 import io.hudinative.format.storage.TableAccess;
@@ -45,6 +46,8 @@ import java.util.function.Predicate;
 public final class TableOpener {
     private final TrinoFileSystemFactory fileSystems;
     private final NodeServices services;
+    private final NodeFacts facts;
+    private final TimeLimit timeLimit;
     private final CredentialScopes scopes;
     private final Regions regions;
     private final HudiTracing tracing;
@@ -67,6 +70,7 @@ public final class TableOpener {
     public TableOpener(
             TrinoFileSystemFactory fileSystems,
             NodeServices services,
+            NodeFacts facts,
             CredentialScopes scopes,
             Regions regions,
             HudiTracing tracing,
@@ -85,6 +89,8 @@ public final class TableOpener {
         this.stats = stats;
         this.fileSystems = fileSystems;
         this.services = services;
+        this.facts = facts;
+        this.timeLimit = services.timeLimit(config.getStorageTimeout());
         this.scopes = scopes;
         this.regions = regions;
         this.bootstrapLocations = config.getBootstrapLocations();
@@ -92,6 +98,10 @@ public final class TableOpener {
 
     public NodeServices services() {
         return services;
+    }
+
+    public NodeFacts facts() {
+        return facts;
     }
 
     public AccessPolicy accessPolicy() {
@@ -125,12 +135,21 @@ public final class TableOpener {
         TrinoFileSystem fileSystem = fileSystems.create(session);
         String scope = scopes.of(session.getIdentity());
         Counters counters = new Counters(services.counters());
+        // Requests to regions have a time limit of their own, after which another region is tried.
+        TimeLimit limit = route.isPresent() ? TimeLimit.NONE : timeLimit;
         Function<Location, TableStorage> direct =
-                folder -> new FileSystemStorage(fileSystem, folder, scope, bootstrapLocations, disk);
+                folder -> new FileSystemStorage(fileSystem, folder, scope, bootstrapLocations, disk, limit);
         TableStorage storage = route.isPresent()
                 ? new RoutedStorage(route.get(), location, regions.monitor(), direct, services.cache(), counters)
                 : direct.apply(location);
-        return new TableAccess(storage, services.cache(), services.newParallel(), counters, maxFooterSize, decryption);
+        return new TableAccess(
+                storage,
+                services.cache(),
+                facts.shelf(storage),
+                services.newParallel(FairPool.Owner.of(session, location.toString())),
+                counters,
+                maxFooterSize,
+                decryption);
     }
 
     /**

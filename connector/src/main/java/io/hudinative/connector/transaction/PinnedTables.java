@@ -145,7 +145,7 @@ public final class PinnedTables {
                 scanOf(period, snapshot),
                 Pushdown.NONE,
                 opener.accessPolicy().hasRules(),
-                opener.services().flushedAt());
+                opener.facts().flushes());
     }
 
     private static Scan scanOf(Optional<HistoryRange> period, Snapshot end) {

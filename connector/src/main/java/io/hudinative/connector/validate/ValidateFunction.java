@@ -9,6 +9,7 @@ import io.hudinative.adapter.TableFunction;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HudiColumnHandle;
+import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.FunctionArguments;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.table.TableRights;
@@ -85,7 +86,10 @@ public final class ValidateFunction extends TableFunction implements FunctionPro
     public TableFunctionProcessorProvider getTableFunctionProcessorProvider(ConnectorTableFunctionHandle function) {
         return SplitProcessor.provider((session, split) -> {
             ValidationSplit part = (ValidationSplit) split;
-            return new ValidationProcessor(tables.services().mergeExecutor(), part, () -> open(session, part));
+            return new ValidationProcessor(
+                    tables.services().merging().of(FairPool.Owner.of(session, part.location())),
+                    part,
+                    () -> open(session, part));
         });
     }
 

@@ -69,6 +69,8 @@ final class TestIncremental {
     void filtersSkipPartitionsAndALimitLosesNoRow(String function) {
         String from = call(
                 function, lake.table("v9_cow_trips"), commits("v9_cow_trips").get(2));
+        // With its footer cached, a file in which the range changed no row is not opened.
+        lake.query("CALL system.flush_caches()");
         QueryTrace filtered = QueryTrace.of(
                 lake.runner(),
                 TestLake.session().build(),

@@ -39,7 +39,7 @@ final class TestFactsOnACluster {
     @BeforeAll
     void start() throws Exception {
         cluster = lake.startCluster(1);
-        lake.addCatalog(cluster, "checked", Map.of("hudi.facts.max-check-size", "1TB"));
+        lake.addCatalog(cluster, "checked", Map.of("hudi.facts.max-check-size", "1TB", "hudi.facts.max-size", "0B"));
     }
 
     @AfterAll

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.within;
 import com.google.common.collect.Maps;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.TestLake;
+import io.trino.Session;
 import io.trino.testing.MaterializedRow;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class TestOptimizer {
     private final TestLake lake = TestLake.shared();
@@ -40,12 +42,6 @@ final class TestOptimizer {
                         .get(Optional.empty())
                         .getField(4))
                 .isEqualTo(1000.0);
-    }
-
-    @Test
-    void tableWithoutStatisticsHasNoEstimate() {
-        assertThat(stats(lake.table("v8_mor_no_metadata")).get(Optional.empty()).getField(4))
-                .isNull();
     }
 
     @Test
@@ -81,5 +77,21 @@ final class TestOptimizer {
     private Map<Optional<String>, MaterializedRow> stats(String source) {
         return Maps.uniqueIndex(
                 lake.query("SHOW STATS FOR " + source), row -> Optional.ofNullable((String) row.getField(0)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v8_mor_no_metadata", "v6_cow_archived", "v9_mor_bucket_log_only"})
+    void rowsAreEstimatedWithoutColumnStatistics(String table) {
+        TestLake shared = TestLake.shared();
+        Session session = TestLake.session()
+                .setCatalogSessionProperty("hudi", "column_stats_enabled", "false")
+                .build();
+        long rows = (long)
+                shared.query("SELECT count(*) FROM " + shared.table(table)).getOnlyValue();
+        assertThat((Double) shared.query(session, "SHOW STATS FOR " + table)
+                        .getMaterializedRows()
+                        .getLast()
+                        .getField(4))
+                .isBetween(rows / 3.0, rows * 3.0);
     }
 }

@@ -12,6 +12,7 @@ import io.hudinative.metadata.testing.WithheldCommit;
 import io.trino.Session;
 import io.trino.testing.MaterializedRow;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -82,7 +83,9 @@ final class TestSummaries {
         long read = Pushdowns.cold(sql).count(SUMMARIZED);
         QueryTrace warm = QueryTrace.of(lake.runner(), DEFAULT, sql);
         assertThat(warm.count(SUMMARIZED)).isZero();
-        assertThat(warm.count("plan.slicesFromSummaries")).isPositive().isEqualTo(read);
+        assertThat(warm.count("plan.slicesFromSummaries") + warm.count("read.slicesFromSummaries"))
+                .isPositive()
+                .isEqualTo(read);
         Set<MaterializedRow> before = Set.copyOf(lake.query(files).getMaterializedRows());
 
         commit.complete();
@@ -193,5 +196,16 @@ final class TestSummaries {
                         .getFirst()
                         .getField(0))
                 .isEqualTo(19);
+    }
+
+    @Test
+    void aRankingThatDoesNotFitInMemoryIsAScan() {
+        Session.SessionBuilder small = TestLake.session().setCatalogSessionProperty("hudi", "merge_max_memory", "16kB");
+        String table = lake.table("v9_mor_trips");
+        // The sort keys of the first are too large, and the rows of the second.
+        for (int limit : List.of(500, 2)) {
+            Pushdowns.assertSameColdAndWarm(
+                    small, "SELECT * FROM %s ORDER BY uuid DESC LIMIT %s".formatted(table, limit));
+        }
     }
 }

@@ -37,13 +37,16 @@ import io.trino.spi.type.Type;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** A snapshot's merged rows as sorted text, without the meta columns. */
 public final class SnapshotRows {
-    private static final ReadOptions UNCACHED = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false);
-    private static final ReadOptions CACHED = new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true);
+    private static final ReadOptions UNCACHED =
+            new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, Optional.empty());
+    private static final ReadOptions CACHED =
+            new ReadOptions(UNCACHED.parquet(), UNCACHED.mergeMemoryBytes(), true, Optional.empty());
 
     private SnapshotRows() {}
 

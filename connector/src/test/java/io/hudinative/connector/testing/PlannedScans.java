@@ -56,7 +56,8 @@ import java.util.stream.Stream;
  * background checks run only when a test says so, which makes every state of the facts repeatable.
  */
 public final class PlannedScans {
-    private static final ReadOptions OPTIONS = new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, true);
+    private static final ReadOptions OPTIONS =
+            new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, true, Optional.empty());
 
     private final TableAccess coordinator;
     private final TableAccess worker;

@@ -80,7 +80,8 @@ public final class TestLake {
                 .addCoordinatorProperty("node-scheduler.include-coordinator", "false")
                 .build();
         cluster.installPlugin(new HudiPlugin());
-        addCatalog(cluster, "hudi", Map.of());
+        // The nodes are in one process, and would share a folder of facts.
+        addCatalog(cluster, "hudi", Map.of("hudi.facts.max-size", "0B"));
         return cluster;
     }
 
@@ -95,6 +96,7 @@ public final class TestLake {
                         .put("hudi.catalog.warehouse", "local:///warehouse")
                         // The reads of a background check would show among those of the next query that a test traces.
                         .put("hudi.facts.max-check-size", "0B")
+                        .put("hudi.facts.location", root.resolve("facts").toString())
                         .putAll(properties)
                         .buildKeepingLast());
     }

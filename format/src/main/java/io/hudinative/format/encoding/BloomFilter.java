@@ -3,8 +3,11 @@ package io.hudinative.format.encoding;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
+import static java.lang.Math.ceilDiv;
 
 import io.airlift.slice.Slice;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import io.hudinative.format.cache.Retained;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -53,6 +56,25 @@ public final class BloomFilter implements Retained {
             filters.add(new Bits(hashCount, bitCount, in.readSlice((bitCount + 7L) / 8)));
         }
         checkFormat(count > 0 && in.remaining() == 0, "a bloom filter has the wrong size");
+        return new BloomFilter(filters);
+    }
+
+    /** Writes the filter in the fact store's form, which {@link #readFrom} reads. */
+    public void writeTo(SliceOutput out) {
+        filters.forEach(filter ->
+                out.appendInt(filter.hashCount()).appendInt(filter.bitCount()).writeBytes(filter.bits()));
+    }
+
+    public static BloomFilter readFrom(SliceInput in) {
+        List<Bits> filters = new ArrayList<>();
+        while (in.isReadable()) {
+            int hashCount = in.readInt();
+            int bitCount = in.readInt();
+            filters.add(new Bits(
+                    hashCount,
+                    bitCount,
+                    in.readSlice(ceilDiv(bitCount, Byte.SIZE)).copy()));
+        }
         return new BloomFilter(filters);
     }
 

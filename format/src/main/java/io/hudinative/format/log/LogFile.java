@@ -49,4 +49,14 @@ public record LogFile(String name, long length, long modifiedMillis, List<ByteRa
     public LogFile withLength(long other) {
         return new LogFile(name, other, modifiedMillis, committed);
     }
+
+    /**
+     * Returns the log with the length that it has in storage. Before table version 8 a log can grow after its size was
+     * recorded, and the recorded size can also be too high. A shorter length is accepted only if a count of entries can
+     * prove that nothing is lost, so that a truncated file still fails when it is read.
+     */
+    public LogFile withRealLength(long stored) {
+        LogFile real = withLength(stored);
+        return stored >= length || real.entriesInDoubt() > 0 ? real : this;
+    }
 }

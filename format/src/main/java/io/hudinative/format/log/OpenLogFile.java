@@ -11,10 +11,8 @@ import io.hudinative.format.storage.FileBytes;
 import io.hudinative.format.storage.FileIdentity;
 import io.hudinative.format.storage.MeteredBytes;
 import io.hudinative.format.storage.PrefetchedBytes;
-import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.TableStorage;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -78,20 +76,6 @@ public final class OpenLogFile implements AutoCloseable {
         Slice whole = table.parse(file.path(), () -> bytes.read(0, toIntExact(file.length())));
         bytes.forget();
         bytes.keep(0, whole);
-    }
-
-    /**
-     * Returns the log with the length that it has in storage. Before table version 8 a log can grow after its size was
-     * recorded, and the recorded size can also be too high. A shorter length is accepted only if a count of entries can
-     * prove that nothing is lost, so that a truncated file still fails when it is read.
-     */
-    public static LogFile withRealLength(TableStorage storage, String partition, LogFile log) {
-        String path = log.stored(partition).path();
-        long length = storage.stat(path)
-                .orElseThrow(() -> StorageErrors.missing(storage.location(), path, null))
-                .length();
-        LogFile real = log.withLength(length);
-        return length >= log.length() || real.entriesInDoubt() > 0 ? real : log;
     }
 
     public StoredFile file() {

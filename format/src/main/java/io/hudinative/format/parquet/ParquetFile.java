@@ -150,6 +150,9 @@ public final class ParquetFile implements AutoCloseable {
                 return guard(() -> ParquetFooter.of(bytes.length(), metadata, ciphers));
             });
             reopen(footer.fileLength());
+            if (footer.encrypted()) {
+                table.shelf().markEncrypted();
+            }
         }
         return footer;
     }
@@ -208,6 +211,10 @@ public final class ParquetFile implements AutoCloseable {
 
     /** Reads the bloom filter of record keys that Hudi may have stored in the footer. */
     public Optional<BloomFilter> readBloomFilter() {
+        if (table.decryption().hasKeys()) {
+            // Reading the footer keeps the filter off the disk if the file is encrypted.
+            footer();
+        }
         return guard(() -> {
             Map<String, String> properties = findMetadata().getFileMetaData().getKeyValueMetaData();
             return BLOOM_FILTER_KEYS.stream()

@@ -13,6 +13,8 @@ import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.Engine;
 import io.hudinative.format.Cancellation;
+import io.hudinative.format.TimeLimit;
+import io.hudinative.format.TimeLimit.Request;
 import io.hudinative.format.encoding.MalformedException;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
@@ -30,6 +32,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Reads a table's files through one of Trino's file systems. */
@@ -45,10 +49,11 @@ public final class FileSystemStorage implements TableStorage {
     private final String cacheScope;
     private final List<Location> bootstrapRoots;
     private final LocalDisk disk;
+    private final TimeLimit timeLimit;
 
     public FileSystemStorage(
             TrinoFileSystem fileSystem, Location location, String credentialScope, List<Location> bootstrapRoots) {
-        this(fileSystem, location, credentialScope, bootstrapRoots, LocalDisk.NONE);
+        this(fileSystem, location, credentialScope, bootstrapRoots, LocalDisk.NONE, TimeLimit.NONE);
     }
 
     public FileSystemStorage(
@@ -56,8 +61,10 @@ public final class FileSystemStorage implements TableStorage {
             Location location,
             String credentialScope,
             List<Location> bootstrapRoots,
-            LocalDisk disk) {
+            LocalDisk disk,
+            TimeLimit timeLimit) {
         this.disk = disk;
+        this.timeLimit = timeLimit;
         this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
         this.location = requireNonNull(location, "location is null");
         this.credentialScope = credentialScope;
@@ -87,12 +94,14 @@ public final class FileSystemStorage implements TableStorage {
 
     @Override
     public List<StoredFile> list(String folder, Runnable progress) {
-        return call(folder, () -> {
+        AtomicBoolean advanced = new AtomicBoolean();
+        return call(folder, 0, () -> advanced.getAndSet(false), () -> {
             List<StoredFile> files = new ArrayList<>();
             FileIterator entries = fileSystem.listFiles(resolve(folder));
             while (entries.hasNext()) {
                 Cancellation.check();
                 files.add(toStoredFile(entries.next()));
+                advanced.set(true);
                 progress.run();
             }
             return files.isEmpty() ? disk.filesBehindLink(resolve(folder), folder) : files;
@@ -102,13 +111,15 @@ public final class FileSystemStorage implements TableStorage {
     @Override
     public List<StoredFile> listInstants(String folder) {
         ListingOrder order = ListingOrder.of(location);
-        return call(folder, () -> {
+        AtomicBoolean advanced = new AtomicBoolean();
+        return call(folder, 0, () -> advanced.getAndSet(false), () -> {
             List<StoredFile> files = new ArrayList<>();
             FileIterator entries = order == ListingOrder.NONE
                     ? fileSystem.listFiles(resolve(folder))
                     : Engine.listFilesFrom(fileSystem, resolve(folder), FIRST_INSTANT);
             while (entries.hasNext()) {
                 StoredFile file = toStoredFile(entries.next());
+                advanced.set(true);
                 char first =
                         file.path().length() > folder.length() + 1 ? file.path().charAt(folder.length() + 1) : '/';
                 boolean direct = file.folder().equals(folder);
@@ -177,7 +188,7 @@ public final class FileSystemStorage implements TableStorage {
                     "Hudi table %s is bootstrapped from %s. To allow that location, add it to hudi.bootstrap.allowed-locations"
                             .formatted(location, source));
         }
-        return new FileSystemStorage(fileSystem, source, credentialScope, ImmutableList.of(), disk);
+        return new FileSystemStorage(fileSystem, source, credentialScope, ImmutableList.of(), disk, timeLimit);
     }
 
     private Location resolve(String path) {
@@ -222,10 +233,15 @@ public final class FileSystemStorage implements TableStorage {
     }
 
     private <T> T call(String path, Request<T> request) {
+        return call(path, 0, () -> false, request);
+    }
+
+    private <T> T call(String path, long bytes, BooleanSupplier madeProgress, Request<T> request) {
         // A local file system does not notice that its query was cancelled.
         Cancellation.check();
         try {
-            return request.send();
+            // A local disk answers in less time than it takes to hand a request to another thread.
+            return Locations.isLocal(location) ? request.send() : timeLimit.run(bytes, madeProgress, request);
         } catch (TrinoException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
@@ -245,10 +261,6 @@ public final class FileSystemStorage implements TableStorage {
         }
     }
 
-    private interface Request<T> {
-        T send() throws IOException;
-    }
-
     private final class LazyInput implements FileBytes {
         private final StoredFile file;
         private TrinoInput input;
@@ -266,7 +278,7 @@ public final class FileSystemStorage implements TableStorage {
         public void readFully(long position, byte[] buffer, int offset, int length) {
             checkRange(position, length);
             try {
-                call(file.path(), () -> {
+                call(file.path(), length, () -> false, () -> {
                     if (input == null) {
                         // Passing the modification time saves Trino's file cache the request for it.
                         Instant modified = Instant.ofEpochMilli(file.modifiedMillis());

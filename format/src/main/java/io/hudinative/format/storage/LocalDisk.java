@@ -72,7 +72,8 @@ public record LocalDisk(Optional<Path> root) {
         }
     }
 
-    private Optional<Path> path(Location location) {
+    /** Returns the path that a {@code local:///} location stands for. */
+    public Optional<Path> path(Location location) {
         return location.scheme().equals(Optional.of("local"))
                 ? root.map(folder -> folder.resolve(location.path()))
                 : Optional.empty();

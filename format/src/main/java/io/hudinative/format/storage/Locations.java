@@ -61,7 +61,7 @@ public final class Locations {
         return !path.startsWith("/") && path.indexOf('\0') < 0 && !("/" + path + "/").contains("/../");
     }
 
-    static boolean isLocal(Location location) {
+    public static boolean isLocal(Location location) {
         return family(location).equals("local");
     }
 

@@ -10,6 +10,9 @@ import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.cache.WeighedCache;
 import io.hudinative.format.encoding.MalformedException;
+import io.hudinative.format.fact.FactShelf;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.util.function.Function;
@@ -19,19 +22,21 @@ import java.util.function.Supplier;
  * Bundles what one query needs to read one table: the table's storage with the user's credentials, the node's caches
  * and threads, and the query's metrics.
  *
+ * @param shelf where the table's facts outlive the process
  * @param maxFooterSize the size above which a Parquet footer is refused
  */
 public record TableAccess(
         TableStorage storage,
         SharedCache caches,
+        FactShelf shelf,
         Parallel parallel,
         Counters counters,
         DataSize maxFooterSize,
         Decryption decryption) {
-    /** Creates an access that has no keys for encrypted Parquet files. */
+    /** Creates an access that stores no facts, and has no keys for encrypted Parquet files. */
     public TableAccess(
             TableStorage storage, SharedCache caches, Parallel parallel, Counters counters, DataSize maxFooterSize) {
-        this(storage, caches, parallel, counters, maxFooterSize, Decryption.NONE);
+        this(storage, caches, FactShelf.NONE, parallel, counters, maxFooterSize, Decryption.NONE);
     }
 
     public Location location() {
@@ -50,24 +55,33 @@ public record TableAccess(
         return caches.of(type);
     }
 
+    public <K extends Record, V> Facts<K, V> facts(FactType<K, V> type) {
+        return new Facts<>(type, cache(type.cache()), shelf);
+    }
+
     public FileIdentity identify(StoredFile file) {
         return new FileIdentity(storage.cacheScope(), file);
     }
 
     public TableAccess withStorage(TableStorage other) {
-        return new TableAccess(other, caches, parallel, counters, maxFooterSize, decryption);
+        return new TableAccess(other, caches, shelf, parallel, counters, maxFooterSize, decryption);
     }
 
+    /** Returns an access that shares nothing with other queries, neither in memory nor on disk. */
     public TableAccess withCaches(SharedCache other) {
-        return new TableAccess(storage, other, parallel, counters, maxFooterSize, decryption);
+        return new TableAccess(storage, other, FactShelf.NONE, parallel, counters, maxFooterSize, decryption);
+    }
+
+    public TableAccess withShelf(FactShelf other) {
+        return new TableAccess(storage, caches, other, parallel, counters, maxFooterSize, decryption);
     }
 
     public TableAccess onOneThread() {
-        return new TableAccess(storage, caches, Parallel.SERIAL, counters, maxFooterSize, decryption);
+        return new TableAccess(storage, caches, shelf, Parallel.SERIAL, counters, maxFooterSize, decryption);
     }
 
     public TableAccess countedBy(Counters other) {
-        return new TableAccess(storage.countedBy(other), caches, parallel, other, maxFooterSize, decryption);
+        return new TableAccess(storage.countedBy(other), caches, shelf, parallel, other, maxFooterSize, decryption);
     }
 
     public <T> T parse(StoredFile file, int maxBytes, Function<Slice, T> parser) {

@@ -35,6 +35,10 @@ public record HudiField(
         return new HudiField(other, type, id, nullable, defaultValue, comment);
     }
 
+    public HudiField withComment(Optional<String> other) {
+        return new HudiField(name, type, id, nullable, defaultValue, other);
+    }
+
     public HudiField withId(int other) {
         return new HudiField(name, type, other, nullable, defaultValue, comment);
     }

@@ -4,6 +4,8 @@ package io.hudinative.metadata.fact;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
 import io.hudinative.format.log.LogFile;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.storage.FileIdentity;
@@ -26,10 +28,16 @@ import java.util.Optional;
  */
 public record FileFacts(TableAccess table, TableDefinition definition, DataFiles rows) {
     private static final int CLAIM_BYTES = 200;
-    private static final CacheType<ClaimKey, Boolean> CLAIMS = new CacheType<>(
-            "fileClaims", (key, _) -> CLAIM_BYTES + key.file().identity().retainedBytes());
-    private static final CacheType<FileKey, KeyFilter> KEYS =
-            new CacheType<>("fileKeyFilters", (key, filter) -> key.identity().retainedBytes() + filter.retainedBytes());
+    private static final FactType<ClaimKey, Boolean> CLAIMS = new FactType<>(
+            new CacheType<>(
+                    "fileClaims",
+                    (key, _) -> CLAIM_BYTES + key.file().identity().retainedBytes()),
+            1,
+            FactCodec.json(Boolean.class));
+    private static final FactType<FileKey, KeyFilter> KEYS = new FactType<>(
+            new CacheType<>("fileKeyFilters", (key, filter) -> key.identity().retainedBytes() + filter.retainedBytes()),
+            1,
+            new KeyFilter.Codec<>());
 
     /** @param appends the commits' parts of a version 6 log, as its recorded length does not always show an append */
     private record FileKey(FileIdentity identity, List<LogFile.ByteRange> appends) {}
@@ -40,13 +48,13 @@ public record FileFacts(TableAccess table, TableDefinition definition, DataFiles
         // A payload class can give a merged row values that none of the files has.
         return file.base().isEmpty() && definition.merge().computesValues()
                 ? Optional.of(false)
-                : table.cache(CLAIMS).getIfPresent(key(claim, file));
+                : table.facts(CLAIMS).getIfPresent(key(claim, file));
     }
 
     /** Whether the claim holds for every row that the file stores. */
     public boolean holds(Claim claim, FileSlice file) {
         return knownToHold(claim, file)
-                .orElseGet(() -> table.cache(CLAIMS)
+                .orElseGet(() -> table.facts(CLAIMS)
                         .get(
                                 key(claim, file),
                                 () -> claim.isEvident(rows, file)
@@ -54,12 +62,17 @@ public record FileFacts(TableAccess table, TableDefinition definition, DataFiles
                                                 file, claim.columns(), Long.MAX_VALUE, claim::holdsForAll)));
     }
 
+    /** Records what another node has found. */
+    public void adopt(Claim claim, FileSlice file, boolean holds) {
+        table.facts(CLAIMS).put(key(claim, file), holds);
+    }
+
     public Optional<KeyFilter> knownKeys(FileSlice file) {
-        return table.cache(KEYS).getIfPresent(key(file));
+        return table.facts(KEYS).getIfPresent(key(file));
     }
 
     public KeyFilter keys(FileSlice file) {
-        return table.cache(KEYS).get(key(file), () -> file.base().isPresent() ? readBaseKeys(file) : readLogKeys(file));
+        return table.facts(KEYS).get(key(file), () -> file.base().isPresent() ? readBaseKeys(file) : readLogKeys(file));
     }
 
     private KeyFilter readBaseKeys(FileSlice file) {
@@ -77,7 +90,7 @@ public record FileFacts(TableAccess table, TableDefinition definition, DataFiles
             }
             return true;
         });
-        return new KeyFilter.OfLog(hashes);
+        return new KeyFilter.OfLog(hashes.toIntArray());
     }
 
     private ClaimKey key(Claim claim, FileSlice file) {

@@ -5,6 +5,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
+import io.hudinative.format.fact.FactJson;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.schema.MetaColumns;
@@ -26,6 +27,7 @@ import java.util.stream.IntStream;
  */
 public final class KeyClaim implements Claim {
     private final RecordKeys keys;
+    private final String id;
     private final List<ColumnReference> columns;
     private final boolean plain;
     private final boolean loneText;
@@ -34,6 +36,7 @@ public final class KeyClaim implements Claim {
 
     public KeyClaim(TableDefinition table) {
         this.keys = table.keys();
+        this.id = "key " + FactJson.fingerprint(keys);
         this.columns = ImmutableList.<ColumnReference>builder()
                 .addAll(keys.fields())
                 .add(table.column(MetaColumns.RECORD_KEY))
@@ -45,7 +48,7 @@ public final class KeyClaim implements Claim {
 
     @Override
     public String id() {
-        return "key";
+        return id;
     }
 
     /** The key columns, and then {@code _hoodie_record_key}. */

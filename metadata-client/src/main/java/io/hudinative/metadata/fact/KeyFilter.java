@@ -4,10 +4,12 @@ package io.hudinative.metadata.fact;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.airlift.slice.Slice;
+import io.airlift.slice.SliceInput;
+import io.airlift.slice.SliceOutput;
 import io.airlift.slice.XxHash64;
 import io.hudinative.format.cache.Retained;
 import io.hudinative.format.encoding.BloomFilter;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
+import io.hudinative.format.fact.FactCodec;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -32,8 +34,8 @@ public sealed interface KeyFilter extends Retained {
     final class OfLog implements KeyFilter {
         private final int[] sortedHashes;
 
-        OfLog(IntArrayList hashes) {
-            this.sortedHashes = hashes.toIntArray();
+        OfLog(int[] hashes) {
+            this.sortedHashes = hashes;
             Arrays.sort(sortedHashes);
         }
 
@@ -49,6 +51,28 @@ public sealed interface KeyFilter extends Retained {
         @Override
         public long retainedBytes() {
             return sizeOf(sortedHashes);
+        }
+    }
+
+    /** Stores whether the filter is a log's, and then its hashes or its bloom filter. */
+    final class Codec<K> implements FactCodec<K, KeyFilter> {
+        @Override
+        public void write(K key, KeyFilter filter, SliceOutput out) {
+            out.writeBoolean(filter instanceof OfLog);
+            switch (filter) {
+                case OfLog log -> out.writeInts(log.sortedHashes);
+                case OfBase base -> base.bloomFilter().ifPresent(bits -> bits.writeTo(out));
+            }
+        }
+
+        @Override
+        public KeyFilter read(K key, SliceInput in) {
+            if (!in.readBoolean()) {
+                return new OfBase(in.isReadable() ? Optional.of(BloomFilter.readFrom(in)) : Optional.empty());
+            }
+            int[] hashes = new int[in.available() / Integer.BYTES];
+            in.readInts(hashes);
+            return new OfLog(hashes);
         }
     }
 }

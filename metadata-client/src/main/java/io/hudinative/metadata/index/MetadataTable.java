@@ -11,7 +11,9 @@ import io.airlift.slice.Slices;
 import io.hudinative.format.avro.AvroValue;
 import io.hudinative.format.hfile.HFile;
 import io.hudinative.format.hfile.SearchMode;
+import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileSlice;
 import jakarta.annotation.Nullable;
@@ -39,7 +41,10 @@ public final class MetadataTable {
     private static final Pattern SHARD_NUMBER = Pattern.compile("-(\\d{1,9})(?:-0)?$");
 
     private final TableAccess table;
-    private final MetadataTimeline state;
+    private final HashCode contentKey;
+    private final Map<String, IndexDefinition> definitions;
+    // A pinned state has no timeline, as it lists nothing.
+    private final Optional<MetadataTimeline> state;
     private final Set<String> partitions;
     private final Map<String, List<FileSlice>> pinnedShards;
     private final boolean resultsCached;
@@ -51,18 +56,22 @@ public final class MetadataTable {
     }
 
     public MetadataTable(TableAccess table, MetadataTimeline state, Set<String> partitions) {
-        this(table, state, partitions, Map.of(), false);
+        this(table, state.contentKey(), state.definitions(), Optional.of(state), partitions, Map.of(), false);
     }
 
     private MetadataTable(
             TableAccess table,
-            MetadataTimeline state,
+            HashCode contentKey,
+            Map<String, IndexDefinition> definitions,
+            Optional<MetadataTimeline> state,
             Set<String> partitions,
             Map<String, List<FileSlice>> pinnedShards,
             boolean resultsCached) {
         this.pinnedShards = pinnedShards;
         this.resultsCached = resultsCached;
         this.table = table;
+        this.contentKey = contentKey;
+        this.definitions = definitions;
         this.state = state;
         this.partitions = partitions;
     }
@@ -72,21 +81,43 @@ public final class MetadataTable {
      * only push the decoded results out.
      */
     MetadataTable withCachedResults() {
-        return new MetadataTable(table, state, partitions, pinnedShards, true);
+        return new MetadataTable(table, contentKey, definitions, state, partitions, pinnedShards, true);
     }
 
     /**
      * Some partitions of the metadata table, as the files that they had in one snapshot. Later queries can read that
      * very state until Hudi cleans one of the files, and a read then fails.
+     *
+     * @param firstFiles for each index that still has a file from its creation, one of those. Hudi gives such files no time in their names, so an index that is built anew can have the same names
      */
-    public record Pinned(MetadataTimeline state, Map<String, List<FileSlice>> shards) {
+    public record Pinned(
+            HashCode contentKey,
+            Map<String, IndexDefinition> definitions,
+            Map<String, List<FileSlice>> shards,
+            List<StoredFile> firstFiles) {
         public MetadataTable open(TableAccess table) {
-            return new MetadataTable(table, state, shards.keySet(), shards, false);
+            return new MetadataTable(table, contentKey, definitions, Optional.empty(), shards.keySet(), shards, false);
+        }
+
+        /** Whether none of the indexes has been built anew since. */
+        public boolean isIntact(TableStorage storage) {
+            return firstFiles.stream()
+                    .allMatch(file -> storage.stat(file.path()).equals(Optional.of(file)));
         }
     }
 
     public Pinned pin(Collection<String> wanted) {
-        return new Pinned(state, Maps.toMap(wanted, this::shards));
+        Map<String, List<FileSlice>> shards = Maps.toMap(wanted, this::shards);
+        List<StoredFile> firstFiles = shards.values().stream()
+                .flatMap(index -> index.stream()
+                        .filter(shard -> shard.base()
+                                .filter(base -> base.instant().initial())
+                                .isPresent())
+                        .limit(1))
+                .map(shard -> shard.firstFile().path())
+                .map(path -> table.storage().stat(path).orElseThrow(() -> table.missing(path)))
+                .toList();
+        return new Pinned(contentKey, definitions, shards, firstFiles);
     }
 
     public TableAccess table() {
@@ -94,12 +125,12 @@ public final class MetadataTable {
     }
 
     public HashCode contentKey() {
-        return state.contentKey();
+        return contentKey;
     }
 
     /** Has the partitions listed again, so that files which were restored without a commit are found. */
     public void forgetListings() {
-        partitions.forEach(partition -> new ShardListing(table, state, partition).forget());
+        partitions.forEach(partition -> new ShardListing(table, state.orElseThrow(), partition).forget());
         new RecordIndex(this).forgetShards();
     }
 
@@ -110,22 +141,29 @@ public final class MetadataTable {
 
     /** Whether the metadata table has committed the instant, even if the data table has not. */
     public boolean hasCompleted(InstantTime instant) {
-        return state.timeline().unrestricted().committed().completed().contains(instant);
+        return state.orElseThrow()
+                .timeline()
+                .unrestricted()
+                .committed()
+                .completed()
+                .contains(instant);
     }
 
     public Optional<IndexDefinition> definition(String partition) {
-        return Optional.ofNullable(state.definitions().get(partition));
+        return Optional.ofNullable(definitions.get(partition));
     }
 
     /** Returns the shards of an index, sorted by file id. */
     public List<FileSlice> shards(String partition) {
         return pinnedShards.containsKey(partition)
                 ? pinnedShards.get(partition)
-                : new ShardListing(table, state, partition).shards().slices();
+                : new ShardListing(table, state.orElseThrow(), partition)
+                        .shards()
+                        .slices();
     }
 
     public boolean isListingCached(String partition) {
-        return new ShardListing(table, state, partition).cached();
+        return new ShardListing(table, state.orElseThrow(), partition).cached();
     }
 
     /** Opens the partition's files, and so fails if one is lost or damaged at its ends. */

@@ -14,6 +14,7 @@ import io.hudinative.format.log.OpenLogFile;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.InstantTime;
@@ -46,6 +47,7 @@ import java.util.regex.Pattern;
 /** Finds the schema that a timeline's commits leave the table with. */
 public record SchemaResolver(TableAccess table, TableProperties properties, Timeline timeline) {
     private static final String HISTORY_FOLDER = ".hoodie/.schema";
+    private static final String CREATE_SCHEMA = "hoodie.table.create.schema";
     private static final int MAX_HISTORY_BYTES = 256 << 20;
     private static final int FIRST_VERSION_WITH_RIGHT_LABELS = 9;
     private static final Set<String> STREAMER_CHECKPOINTS =
@@ -59,13 +61,13 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
     /** A writer carries {@link TableSchema#avro} over, as only that text has the names of records and enums. */
     public TableSchema resolve() {
         Optional<Commit> source = newestCommitWithSchema();
-        Optional<String> avro = source.flatMap(commit -> commit.metadata().schema())
-                .or(() -> properties.get("hoodie.table.create.schema"));
+        Optional<String> avro =
+                source.flatMap(commit -> commit.metadata().schema()).or(() -> properties.get(CREATE_SCHEMA));
         String origin = source.map(commit -> commit.instant().file().path()).orElse(TableProperties.PATH);
         HudiType declared = avro.map(text -> table.parse(origin, () -> record(text)))
                 .or(this::schemaOfNewestFile)
                 .orElse(HudiType.struct(List.of()));
-        HudiType type = withMetaColumns(declared);
+        HudiType type = withMetaColumns(withFirstComments(declared));
         checkDistinctNames(type);
 
         List<InternalSchema> versions = new ArrayList<>(readHistory());
@@ -87,6 +89,19 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
         }
         return new TableSchema(
                 present.get().assignIds(type), history(versions, present.get()).with(label), avro);
+    }
+
+    /** Spark leaves the columns' comments out of its later commits, but the schema with which the table was created has them. */
+    private HudiType withFirstComments(HudiType type) {
+        HudiType first = properties
+                .get(CREATE_SCHEMA)
+                .flatMap(
+                        text -> StorageErrors.whenReadable(() -> table.parse(TableProperties.PATH, () -> record(text))))
+                .orElse(type);
+        return type.withFields(type.fields().stream()
+                .map(field -> field.withComment(
+                        field.comment().or(() -> first.field(field.name()).flatMap(HudiField::comment))))
+                .toList());
     }
 
     private MicrosLabel microsLabel(HudiType type, Optional<String> avro) {

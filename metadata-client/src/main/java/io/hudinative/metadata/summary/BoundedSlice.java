@@ -24,6 +24,11 @@ public record BoundedSlice(FileSlice slice, List<PartitionValue> constants, List
         return comparing(slice -> slice.bounds().get(index), Comparators.emptiesFirst(order));
     }
 
+    /** Whether statistics can never rule the slice out. */
+    public boolean unbounded() {
+        return bounds.isEmpty() || bounds.stream().anyMatch(Optional::isEmpty);
+    }
+
     public long retainedBytes() {
         return slice.retainedBytes()
                 + 200L * constants.size()

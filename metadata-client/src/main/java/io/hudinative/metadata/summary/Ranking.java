@@ -25,7 +25,8 @@ public record Ranking(List<Key> keys, int count) implements SummaryQuery {
         keys = ImmutableList.copyOf(keys);
     }
 
-    public List<ColumnReference> columns() {
+    @Override
+    public List<ColumnReference> outputs() {
         return keys.stream().map(Key::column).toList();
     }
 

@@ -8,72 +8,31 @@ import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Accumulates the result of an aggregation from rows, from slices' summaries and from other partial results. It is not
- * thread-safe.
+ * Accumulates the result of a {@link Aggregation#partial partial} aggregation from rows, from slices' summaries and from
+ * other such results. It is not thread-safe.
  */
 public final class Totals {
     private static final int BYTES_PER_VALUE = 250;
 
     private final Aggregation aggregation;
     private final List<Aggregate> aggregates;
-    // Each minimum or maximum has the order in which its best value comes first. The entry of a count is null.
-    private final ValueOrder[] orders;
-    private final Map<List<NullableValue>, Group> groups = new HashMap<>();
-
-    private final class Group {
-        private final long[] counts = new long[aggregates.size()];
-        private final Block[] extremes = new Block[aggregates.size()];
-
-        boolean improvedBy(int aggregate, Block values, int position) {
-            return !values.isNull(position)
-                    && (extremes[aggregate] == null
-                            || orders[aggregate].compare(values, position, extremes[aggregate], 0) < 0);
-        }
-
-        /** Merges a partial result of the aggregate: a count is added, and an extreme is kept if it is better. */
-        void merge(int aggregate, Block values, int position) {
-            if (orders[aggregate] == null) {
-                counts[aggregate] += BIGINT.getLong(values, position);
-            } else if (improvedBy(aggregate, values, position)) {
-                extremes[aggregate] = values.getSingleValueBlock(position);
-            }
-        }
-
-        void addValues(int aggregate, Block values, int from, int to) {
-            if (orders[aggregate] == null) {
-                counts[aggregate] += values.mayHaveNull()
-                        ? IntStream.range(from, to)
-                                .filter(at -> !values.isNull(at))
-                                .count()
-                        : to - from;
-                return;
-            }
-            int best = from;
-            for (int position = from + 1; position < to; position++) {
-                best = orders[aggregate].compare(values, position, values, best) < 0 ? position : best;
-            }
-            merge(aggregate, values, best);
-        }
-    }
+    private final List<Supplier<Total>> factories;
+    private final Map<List<NullableValue>, List<Total>> groups = new HashMap<>();
 
     public Totals(Aggregation aggregation) {
         this.aggregation = aggregation;
         this.aggregates = aggregation.aggregates();
-        this.orders = aggregates.stream()
-                .map(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT ? null : aggregate.order())
-                .toArray(ValueOrder[]::new);
+        this.factories = aggregates.stream().map(Total::factory).toList();
         if (aggregation.groups().isEmpty()) {
             group(List.of());
         }
@@ -89,13 +48,13 @@ public final class Totals {
             for (int channel = 0; channel < keyOrders.size(); channel++) {
                 to = endOfRun(keyOrders.get(channel), rows.getBlock(channel), from, to);
             }
-            Group group = group(key(rows, from));
+            List<Total> group = group(aggregation.groupOf(rows, from));
             for (int aggregate = 0; aggregate < aggregates.size(); aggregate++) {
                 ColumnReference argument = aggregates.get(aggregate).argument().orElse(null);
                 if (argument == null) {
-                    group.counts[aggregate] += to - from;
+                    ((Total.Count) group.get(aggregate)).add(to - from);
                 } else {
-                    group.addValues(aggregate, rows.getBlock(inputs.indexOf(argument)), from, to);
+                    group.get(aggregate).addValues(rows.getBlock(inputs.indexOf(argument)), from, to);
                 }
             }
         }
@@ -109,9 +68,7 @@ public final class Totals {
         return end;
     }
 
-    /**
-     * @param summary is one slice's result of {@code stored}, which {@link Aggregation#perSlice} gave for its folder
-     */
+    /** @param summary is one slice's result of {@code stored}, which {@link Aggregation#perSlice} gave for its folder */
     public void addSummary(Folder folder, Aggregation stored, Page summary) {
         int firstAggregate = stored.groups().size();
         for (int position = 0; position < summary.getPositionCount(); position++) {
@@ -119,25 +76,27 @@ public final class Totals {
             if (rows == 0) {
                 continue;
             }
-            List<NullableValue> key = new ArrayList<>();
-            for (ColumnReference column : aggregation.groups()) {
-                int channel = stored.groups().indexOf(column);
-                key.add(channel < 0 ? folder.values().get(column) : value(column, summary.getBlock(channel), position));
-            }
-            Group group = group(key);
+            List<NullableValue> storedKey = stored.groupOf(summary, position);
+            List<Total> group = group(aggregation.groups().stream()
+                    .map(column -> folder.value(column)
+                            .orElseGet(() -> storedKey.get(stored.groups().indexOf(column))))
+                    .toList());
             for (int aggregate = 0; aggregate < aggregates.size(); aggregate++) {
                 NullableValue constant = aggregates
                         .get(aggregate)
                         .argument()
                         .flatMap(folder::value)
                         .orElse(null);
-                if (constant == null) {
-                    int channel = firstAggregate + stored.aggregates().indexOf(aggregates.get(aggregate));
-                    group.merge(aggregate, summary.getBlock(channel), position);
-                } else if (orders[aggregate] == null) {
-                    group.counts[aggregate] += constant.isNull() ? 0 : rows;
-                } else {
-                    group.merge(aggregate, constant.asBlock(), 0);
+                switch (group.get(aggregate)) {
+                    case Total total
+                    when constant == null ->
+                        total.merge(
+                                summary.getBlock(
+                                        firstAggregate + stored.aggregates().indexOf(aggregates.get(aggregate))),
+                                position);
+                    case Total.Count count -> count.add(constant.isNull() ? 0 : rows);
+                    case Total.Extreme extreme -> extreme.merge(constant.asBlock(), 0);
+                    default -> throw new IllegalStateException("the sum of a partition column is not pushed down");
                 }
             }
         }
@@ -146,29 +105,27 @@ public final class Totals {
     /** Merges what {@link #result} gave for other rows. */
     public void addResult(Page result) {
         for (int position = 0; position < result.getPositionCount(); position++) {
-            Group group = group(key(result, position));
+            List<Total> group = group(aggregation.groupOf(result, position));
             for (int aggregate = 0; aggregate < aggregates.size(); aggregate++) {
-                group.merge(aggregate, result.getBlock(aggregation.groups().size() + aggregate), position);
+                group.get(aggregate).merge(result.getBlock(aggregation.groups().size() + aggregate), position);
             }
         }
     }
 
     public boolean couldChangeBy(BoundedSlice slice) {
-        if (aggregation.hasCount()) {
+        if (aggregation.needsEveryRow()) {
             return true;
         }
-        List<Optional<NullableValue>> key = aggregation.groups().isEmpty()
-                ? List.of()
-                : aggregation.groups().stream()
-                        .map(Folder.of(slice.constants())::value)
-                        .toList();
-        Group group = key.contains(Optional.empty())
-                ? null
-                : groups.get(key.stream().map(Optional::orElseThrow).toList());
+        List<Total> group = aggregation.groups().isEmpty()
+                ? group(List.of())
+                : aggregation
+                        .groupOf(Folder.of(slice.constants()))
+                        .map(groups::get)
+                        .orElse(null);
         return group == null
                 || IntStream.range(0, aggregates.size())
                         .anyMatch(aggregate -> slice.bounds().get(aggregate).stream()
-                                .allMatch(bound -> group.improvedBy(aggregate, bound, 0)));
+                                .allMatch(bound -> ((Total.Extreme) group.get(aggregate)).improvedBy(bound, 0)));
     }
 
     public Page result() {
@@ -185,14 +142,7 @@ public final class Totals {
                         key.get(channel).getValue());
             }
             for (int aggregate = 0; aggregate < aggregates.size(); aggregate++) {
-                BlockBuilder out = page.getBlockBuilder(key.size() + aggregate);
-                if (orders[aggregate] == null) {
-                    BIGINT.writeLong(out, group.counts[aggregate]);
-                } else if (group.extremes[aggregate] == null) {
-                    out.appendNull();
-                } else {
-                    out.append(group.extremes[aggregate].getUnderlyingValueBlock(), 0);
-                }
+                group.get(aggregate).write(page.getBlockBuilder(key.size() + aggregate));
             }
         });
         return page.build();
@@ -202,20 +152,8 @@ public final class Totals {
         return (long) BYTES_PER_VALUE * groups.size() * (aggregation.groups().size() + aggregates.size());
     }
 
-    private Group group(List<NullableValue> key) {
-        return groups.computeIfAbsent(key, _ -> new Group());
-    }
-
-    /** Returns the group of a position. Pages of rows and pages of results both have the group columns first. */
-    private List<NullableValue> key(Page page, int position) {
-        return IntStream.range(0, aggregation.groups().size())
-                .mapToObj(channel -> value(aggregation.groups().get(channel), page.getBlock(channel), position))
-                .toList();
-    }
-
-    private static NullableValue value(ColumnReference column, Block values, int position) {
-        Type type = TrinoTypes.of(column.type());
-        // The value is copied, because a text would otherwise keep its whole block alive.
-        return new NullableValue(type, TypeUtils.readNativeValue(type, values.getSingleValueBlock(position), 0));
+    private List<Total> group(List<NullableValue> key) {
+        return groups.computeIfAbsent(
+                key, _ -> factories.stream().map(Supplier::get).toList());
     }
 }

@@ -3,6 +3,8 @@ package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import io.hudinative.format.fact.FactShelf;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
@@ -66,6 +68,14 @@ public record TableDefinition(
     public TableDefinition withoutHistory() {
         return new TableDefinition(
                 schema, SchemaHistory.NONE, keys, merge, partitioning, payloadInput, bootstrapSource, appendableLogs);
+    }
+
+    /**
+     * Returns the access for facts about merged rows. Those that a payload class has computed stay in memory, because the
+     * class may be another after a restart.
+     */
+    public TableAccess forMergedFacts(TableAccess table) {
+        return merge.computesValues() ? table.withShelf(FactShelf.NONE) : table;
     }
 
     public ColumnReference column(String name) {

@@ -121,4 +121,18 @@ final class TestFilesIndex {
                 .map(live -> slice.logs().get(live.file()).stored(slice.partition()));
         return Stream.concat(slice.base().stream().map(base -> base.stored(slice.partition())), logs);
     }
+
+    @Test
+    void aPinnedIndexNoticesThatItWasBuiltAnewUnderTheSameNames(@TempDir Path root) {
+        Path folder = TestTables.unpack("v9_cow_secondary_index", root.resolve("rebuilt"));
+        Snapshot snapshot = TestTables.latest(TestTables.access(folder));
+        MetadataTable.Pinned pinned =
+                snapshot.index(FilesIndex.PARTITION).orElseThrow().pin(List.of(FilesIndex.PARTITION));
+        assertThat(pinned.isIntact(snapshot.table().storage())).isTrue();
+        assertThat(folder.resolve(pinned.firstFiles().getFirst().path())
+                        .toFile()
+                        .setLastModified(1000))
+                .isTrue();
+        assertThat(pinned.isIntact(snapshot.table().storage())).isFalse();
+    }
 }

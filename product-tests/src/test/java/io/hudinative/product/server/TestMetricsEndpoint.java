@@ -10,21 +10,32 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SampleLakeServer.class)
-@Tag("slow")
 final class TestMetricsEndpoint {
     @Test
     void theConnectorsCountsMoveAfterAQuery(TrinoServer server) throws IOException, InterruptedException, SQLException {
+        server.flushCaches("hudi");
         String before = scrape(server);
         server.query("hudi", "SELECT sum(fare) FROM rides.trips");
         String after = scrape(server);
         for (String attribute : List.of("SlicesConsidered", "BytesRead", "CacheHits")) {
             assertThat(total(after, attribute)).as(attribute).isGreaterThan(total(before, attribute));
         }
+    }
+
+    @Test
+    void eachCacheAndRegionHasASeriesOfItsOwn(TrinoServer server)
+            throws IOException, InterruptedException, SQLException {
+        server.query("hudi", "SELECT sum(fare) FROM rides.trips");
+        assertThat(scrape(server)
+                        .lines()
+                        .filter(line -> line.startsWith("JMX_trino_plugin_hudinative"))
+                        .map(line -> line.substring(0, line.lastIndexOf(' '))))
+                .anyMatch(series -> series.endsWith("_Cache_snapshots_ATTRIBUTE_Hits"))
+                .doesNotHaveDuplicates();
     }
 
     /** Returns the sum of a metric over all catalogs. */

@@ -6,6 +6,8 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
 import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -27,6 +29,11 @@ public record ReadContext(
      */
     public <K, V> WeighedCache<K, V> mergeCache(CacheType<K, V> type) {
         return (options.mergeCache() ? table.caches() : new SharedCache(0)).of(type);
+    }
+
+    /** Like {@link #mergeCache}, for results that also outlive the process. */
+    public <K extends Record, V> Facts<K, V> mergeFacts(FactType<K, V> type) {
+        return (options.mergeCache() ? table : table.withCaches(new SharedCache(0))).facts(type);
     }
 
     public Reservation reserve(Class<?> holder) {

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.reader.log;
 
+import static io.airlift.slice.SizeOf.estimatedSizeOf;
+
 import com.google.common.primitives.Ints;
+import io.hudinative.format.cache.CacheType;
 import io.hudinative.format.encoding.MalformedException;
 import io.hudinative.format.log.LiveBlock;
 import io.hudinative.format.log.LogBlock;
@@ -14,6 +17,7 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.context.Reservation;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Opens a slice's log files, and picks the blocks that belong to the snapshot. Blocks of failed, rolled back or later
@@ -26,6 +30,9 @@ public final class SliceLogs implements AutoCloseable {
     // A merge holds the logs' bytes, their decoded columns and its own state at the same time.
     private static final int HELD_BYTES_PER_LOG_BYTE = 2;
 
+    private static final CacheType<LengthKey, StoredFile> LENGTHS =
+            new CacheType<>("logLengths", (key, file) -> 2 * estimatedSizeOf(file.path()));
+
     private final ReadContext context;
     private final FileSlice slice;
     private final List<LogFile> logs;
@@ -35,6 +42,8 @@ public final class SliceLogs implements AutoCloseable {
     private final Reservation memory;
     private long heldBytes;
     private List<LogSource> blocks;
+
+    private record LengthKey(String queryId, String scope, String path) {}
 
     /** Says how much of the logs the caller expects to read, which decides how they are fetched. */
     public enum Access {
@@ -66,11 +75,30 @@ public final class SliceLogs implements AutoCloseable {
     }
 
     private static List<LogFile> withRealLengths(ReadContext context, FileSlice slice) {
-        TableAccess table = context.table();
         return context.definition().appendableLogs()
-                ? table.parallel()
-                        .map(slice.logs(), log -> OpenLogFile.withRealLength(table.storage(), slice.partition(), log))
+                ? context.table()
+                        .parallel()
+                        .map(
+                                slice.logs(),
+                                log -> log.withRealLength(stat(
+                                                context,
+                                                log.stored(slice.partition()).path())
+                                        .length()))
                 : slice.logs();
+    }
+
+    /**
+     * Asks storage about a log once in a query. All the query's commits were complete before it began, so one answer serves
+     * every state of the slice that a change feed opens.
+     */
+    private static StoredFile stat(ReadContext context, String path) {
+        TableAccess table = context.table();
+        Supplier<StoredFile> request = () -> table.storage().stat(path).orElseThrow(() -> table.missing(path));
+        return context.options()
+                .queryId()
+                .map(query -> table.cache(LENGTHS)
+                        .get(new LengthKey(query, table.storage().cacheScope(), path), request))
+                .orElseGet(request);
     }
 
     public List<LogFile> logs() {

@@ -6,11 +6,14 @@ import static java.util.function.Predicate.not;
 
 import io.hudinative.format.Parallel;
 import io.hudinative.format.cache.CacheType;
-import io.hudinative.format.cache.WeighedCache;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
 import io.hudinative.format.storage.FileIdentity;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.TrinoTypes;
+import io.hudinative.internals.Release;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.table.RecordKeys;
@@ -40,16 +43,22 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * <ul>
  *   <li>{@link #find} reads the column and keeps nothing. It is exact, and is the cheaper choice for a single question.
- *   <li>{@link #candidates} builds a {@link KeyRowMap} of the column and caches it, so later questions read nothing.
+ *   <li>{@link #candidates} builds a {@link KeyRowMap} of the column and keeps it, in memory and on disk, so later questions read nothing of the file.
  * </ul>
  *
  * <p>Most files of a large table are asked only once, so queries use the map only if {@link #askedBefore} says so.
  */
 public final class RowLocator {
-    private static final CacheType<MapKey, KeyRowMap> MAPS =
-            new CacheType<>("keyMaps", (key, map) -> 500 + key.part().retainedBytes() + map.retainedBytes());
-    private static final CacheType<FileIdentity.Part, Boolean> ASKED =
-            new CacheType<>("searchedFiles", (file, _) -> file.retainedBytes());
+    private static final FactType<MapKey, KeyRowMap> MAPS = new FactType<>(
+            new CacheType<>("keyMaps", (key, map) -> 500 + key.part().retainedBytes() + map.retainedBytes()),
+            1,
+            new KeyRowMap.Codec<>());
+    private static final FactType<FileIdentity.Part, Boolean> ASKED = new FactType<>(
+            new CacheType<>("searchedFiles", (file, _) -> file.retainedBytes()), 1, FactCodec.json(Boolean.class));
+    // For more values than this, loading a stored map takes fewer requests than probing it where it lies.
+    private static final int MAX_PROBES_ON_DISK = 4;
+    // A map holds Trino's hashes of its values, which another release may compute differently.
+    private static final String TRINO_RELEASE = Release.current().server();
 
     private final ReadContext context;
     private final StoredRows file;
@@ -59,9 +68,9 @@ public final class RowLocator {
 
     /**
      * @param written the column as it was named when the file was written, which tells it from a dropped column of the
-     *     same name
+     * same name
      */
-    private record MapKey(FileIdentity.Part part, ColumnReference column, HudiField written) {}
+    private record MapKey(FileIdentity.Part part, ColumnReference column, HudiField written, String trinoRelease) {}
 
     private RowLocator(
             ReadContext context, StoredRows file, ColumnReference column, Optional<RecordKeyColumn> computedKeys) {
@@ -82,7 +91,7 @@ public final class RowLocator {
 
     /** Notes that a query looks for values in this part of a slice, and returns whether one has done so before. */
     public static boolean askedBefore(ReadContext context, FileSlice slice, SlicePart part) {
-        WeighedCache<FileIdentity.Part, Boolean> asked = context.mergeCache(ASKED);
+        Facts<FileIdentity.Part, Boolean> asked = context.mergeFacts(ASKED);
         FileIdentity.Part file = context.table().identify(slice.firstFile()).at(part.index());
         boolean before = asked.getIfPresent(file).isPresent();
         if (!before) {
@@ -125,26 +134,40 @@ public final class RowLocator {
     public RoaringBitmap candidates(WantedValues values) {
         checkState(computedKeys.isEmpty(), "only a stored column can be mapped");
         HudiField written = context.definition().history().asWritten(column.root(), file.instant());
-        return context.mergeCache(MAPS)
-                .get(new MapKey(file.part(), column, written), this::buildMap)
-                .candidates(values.hashes());
+        MapKey key = new MapKey(file.part(), column, written, TRINO_RELEASE);
+        Facts<MapKey, KeyRowMap> maps = context.mergeFacts(MAPS);
+        Optional<KeyRowMap> inMemory = maps.memory().getIfPresent(key);
+        if (inMemory.isPresent()) {
+            return inMemory.get().candidates(values.hashes());
+        }
+        int rowCount = file.rowCount();
+        if (values.hashes().length() <= MAX_PROBES_ON_DISK) {
+            Optional<RoaringBitmap> rows = maps.readStored(
+                            key, stored -> KeyRowMap.candidates(stored, rowCount, values.hashes()))
+                    .flatMap(found -> found);
+            if (rows.isPresent()) {
+                return rows.get();
+            }
+        }
+        try (Reservation memory = context.reserve(KeyRowMap.class)) {
+            // The map's bytes are copied on their way to or from the disk.
+            memory.setBytes(3 * KeyRowMap.bytesFor(rowCount));
+            return maps.get(key, this::buildMap).candidates(values.hashes());
+        }
     }
 
     private KeyRowMap buildMap() {
-        try (Reservation memory = context.reserve(KeyRowMap.class)) {
-            KeyRowMap map = new KeyRowMap(file.rowCount());
-            memory.setBytes(map.retainedBytes());
-            file.scan(RowPlace.withNumber(List.of(column)), TupleDomain.all(), RowSelection.ALL)
-                    .forEach(page -> {
-                        Block values = page.getBlock(0);
-                        long[] hashes = Blocks.hashes(TrinoTypes.of(column.type()), values);
-                        for (int position = 0; position < hashes.length; position++) {
-                            if (!values.isNull(position)) {
-                                map.add(hashes[position], RowPlace.number(page, position));
-                            }
+        KeyRowMap map = new KeyRowMap(file.rowCount());
+        file.scan(RowPlace.withNumber(List.of(column)), TupleDomain.all(), RowSelection.ALL)
+                .forEach(page -> {
+                    Block values = page.getBlock(0);
+                    long[] hashes = Blocks.hashes(TrinoTypes.of(column.type()), values);
+                    for (int position = 0; position < hashes.length; position++) {
+                        if (!values.isNull(position)) {
+                            map.add(hashes[position], RowPlace.number(page, position));
                         }
-                    });
-            return map;
-        }
+                    }
+                });
+        return map;
     }
 }

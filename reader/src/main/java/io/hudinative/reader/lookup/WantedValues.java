@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import com.google.common.primitives.ImmutableLongArray;
 import io.airlift.slice.XxHash64;
-import io.hudinative.format.cache.Retained;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.reader.key.KeyTable;
@@ -22,6 +21,7 @@ import io.trino.spi.type.TypeUtils;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -30,7 +30,7 @@ import java.util.Optional;
  * @param hashes the hash of each value, sorted so that probing them walks a {@link KeyRowMap} in the order of its slots
  * @param texts the values themselves, if they are text or binary
  */
-public record WantedValues(ImmutableLongArray hashes, Optional<KeyTable> texts) implements Retained {
+public record WantedValues(ImmutableLongArray hashes, Optional<KeyTable> texts) {
     private static final int MAX_LISTED_VALUES = 1_000_000;
     // The splits of one task share one instance of a join's ValueSet, so the task prepares it only once. No other query
     // has that instance, which is why these entries stay out of the catalog's shared cache.
@@ -76,9 +76,9 @@ public record WantedValues(ImmutableLongArray hashes, Optional<KeyTable> texts) 
         return new WantedValues(ImmutableLongArray.copyOf(hashes), texts);
     }
 
-    @Override
-    public long retainedBytes() {
-        return (long) Long.BYTES * hashes.length()
-                + texts.map(KeyTable::retainedBytes).orElse(0L);
+    /** Estimates what {@link #listedFor} allocates. The domain holds each value twice, as both ends of a range. */
+    public static long bytesFor(ColumnReference column, TupleDomain<ColumnReference> predicate) {
+        Domain domain = predicate.getDomains().orElse(Map.of()).get(column);
+        return domain == null ? 0 : 2 * domain.getRetainedSizeInBytes();
     }
 }

@@ -3,6 +3,8 @@ package io.hudinative.reader.merge;
 
 import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
@@ -13,16 +15,18 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Caches the {@link ResolvedSlice} of a slice by the slice's content. It also remembers the last result of each file
+ * Keeps the {@link ResolvedSlice} of a slice, in memory and on disk, by the slice's content. It also remembers the last result of each file
  * group, so that after a commit only the new log blocks need to be merged.
  */
 public final class ResolvedSlices {
     // Each cache key holds its own copy of the merge rules and key fields, as every task deserializes them anew.
     private static final int RULES_BYTES = 2000;
-    private static final CacheType<Key, ResolvedSlice> RESULTS =
-            new CacheType<>("resolvedSlices", (_, result) -> RULES_BYTES + result.retainedBytes());
-    private static final CacheType<GroupKey, Key> LAST_OF_GROUP =
-            new CacheType<>("lastResolvedSlices", (_, _) -> RULES_BYTES);
+    private static final FactType<Key, ResolvedSlice> RESULTS = new FactType<>(
+            new CacheType<>("resolvedSlices", (_, result) -> RULES_BYTES + result.retainedBytes()),
+            1,
+            new ResolvedSliceCodec<>());
+    private static final FactType<GroupKey, HashCode> LAST_OF_GROUP = new FactType<>(
+            new CacheType<>("lastResolvedSlices", (_, _) -> RULES_BYTES), 1, FactCodec.json(HashCode.class));
 
     private final ReadContext context;
     private final Key key;
@@ -43,8 +47,13 @@ public final class ResolvedSlices {
                 new GroupKey(scope, slice.partition() + "/" + slice.fileId(), slice.base(), key.rules(), key.keys());
     }
 
+    /** Whether the result is at hand without a read of the fact store. */
+    public boolean inMemory() {
+        return context.mergeFacts(RESULTS).memory().getIfPresent(key).isPresent();
+    }
+
     public Optional<ResolvedSlice> cached() {
-        return context.mergeCache(RESULTS).getIfPresent(key);
+        return context.mergeFacts(RESULTS).getIfPresent(key);
     }
 
     /**
@@ -53,11 +62,12 @@ public final class ResolvedSlices {
      * @param resolver is given the file group's last result, if that is still cached
      */
     public ResolvedSlice load(Function<Optional<ResolvedSlice>, ResolvedSlice> resolver) {
-        return context.mergeCache(RESULTS).get(key, () -> {
-            ResolvedSlice resolved = resolver.apply(context.mergeCache(LAST_OF_GROUP)
+        return context.mergeFacts(RESULTS).get(key, () -> {
+            ResolvedSlice resolved = resolver.apply(context.mergeFacts(LAST_OF_GROUP)
                     .getIfPresent(group)
-                    .flatMap(context.mergeCache(RESULTS)::getIfPresent));
-            context.mergeCache(LAST_OF_GROUP).put(group, key);
+                    .map(last -> new Key(key.scope(), last, key.rules(), key.keys()))
+                    .flatMap(context.mergeFacts(RESULTS)::getIfPresent));
+            context.mergeFacts(LAST_OF_GROUP).put(group, key.slice());
             return resolved;
         });
     }

@@ -18,6 +18,7 @@ import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.ColumnarArray;
 import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.DictionaryBlock;
+import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.ValueBlock;
@@ -25,6 +26,7 @@ import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.block.VariableWidthBlockBuilder;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.NullableValue;
+import io.trino.spi.type.IntegerType;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
@@ -84,6 +86,27 @@ public final class Blocks {
             }
         }
         return builder.build();
+    }
+
+    /** Casts integers to bigint. */
+    public static Block asBigint(Block integers) {
+        int count = integers.getPositionCount();
+        if (integers.mayHaveNull()) {
+            BlockBuilder builder = BIGINT.createBlockBuilder(null, count);
+            for (int position = 0; position < count; position++) {
+                if (integers.isNull(position)) {
+                    builder.appendNull();
+                } else {
+                    BIGINT.writeLong(builder, IntegerType.INTEGER.getInt(integers, position));
+                }
+            }
+            return builder.build();
+        }
+        long[] values = new long[count];
+        for (int position = 0; position < count; position++) {
+            values[position] = IntegerType.INTEGER.getInt(integers, position);
+        }
+        return new LongArrayBlock(count, Optional.empty(), values);
     }
 
     /** Returns text as one flat block, which is a copy if the text is encoded as a dictionary or a run. */

@@ -4,7 +4,6 @@ package io.hudinative.reader.summary;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.reader.page.Blocks;
-import io.hudinative.reader.page.PageStream;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
@@ -19,6 +18,7 @@ final class FirstRows {
     private final Ranking ranking;
     private final ValueOrder[] orders;
     private final PriorityQueue<Row> lastOnTop;
+    private long retainedBytes;
 
     /** @param source the index of the slice that the row came from */
     record Row(Page keys, int position, int source) {}
@@ -29,24 +29,8 @@ final class FirstRows {
         this.lastOnTop = new PriorityQueue<>((left, right) -> compare(right.keys(), right.position(), left));
     }
 
-    /** Returns the sort keys of the stream's best rows, in order, and closes the stream. */
-    static Page of(Ranking ranking, PageStream keys) {
-        List<Type> types = Blocks.types(ranking.columns());
-
-        FirstRows rows = new FirstRows(ranking);
-        keys.forEach(page -> {
-            if (rows.add(page.getPage(), 0)) {
-                // The kept rows are copied, so that they do not keep the stream's pages in memory.
-                Page first = rows.sorted(types);
-                rows.lastOnTop.clear();
-                rows.add(first, 0);
-            }
-        });
-        return rows.sorted(types);
-    }
-
-    /** Offers a page of sort keys, and returns whether any of its rows was kept. */
-    boolean add(Page keys, int source) {
+    /** Offers a page of sort keys. The rows that are kept are copied, so that they do not keep the page in memory. */
+    void add(Page keys, int source) {
         int count = keys.getPositionCount();
         // Rows are often stored in time order. Starting from the better end of the page rejects most of them with one
         // comparison.
@@ -62,7 +46,19 @@ final class FirstRows {
                 taken = true;
             }
         }
-        return taken;
+        if (taken) {
+            List<Row> kept =
+                    lastOnTop.stream().filter(row -> row.keys().equals(keys)).toList();
+            lastOnTop.removeIf(row -> row.keys().equals(keys));
+            kept.forEach(row -> lastOnTop.add(new Row(keys.getSingleValuePage(row.position()), 0, source)));
+            retainedBytes = lastOnTop.stream()
+                    .mapToLong(row -> row.keys().getRetainedSizeInBytes())
+                    .sum();
+        }
+    }
+
+    long retainedBytes() {
+        return retainedBytes;
     }
 
     /** Returns whether a row could still be kept if its first sort key is at best this bound. */
@@ -92,7 +88,8 @@ final class FirstRows {
         return lastOnTop.size() == ranking.count();
     }
 
-    private Page sorted(List<Type> types) {
+    Page sorted() {
+        List<Type> types = Blocks.types(ranking.outputs());
         PageBuilder page = new PageBuilder(lastOnTop.size(), types);
         for (Row row : inOrder()) {
             page.declarePosition();

@@ -77,6 +77,7 @@ final class TestKeyGenerator {
             .put("v9_cow_external_files", "hive_style_partitioning")
             .put("v9_cow_time_date_as_seconds", "unit, zone and format")
             .put("v9_mor_changelog", "hive_style_partitioning")
+            .put("v9_mor_custom_day_dropped", "unit, zone and format")
             .put("v9_mor_custom_keygen", "unit, zone and format")
             .put("v9_mor_own_keygen", "none of Hudi's own")
             .put("v9_mor_time_timestamp", "unit, zone and format")
@@ -163,7 +164,7 @@ final class TestKeyGenerator {
         SliceFiles files = new SliceFiles(new ReadContext(
                 snapshot.table(),
                 table,
-                new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false),
+                new ReadOptions(ParquetReaderOptions.defaultOptions(), 64 << 20, false, Optional.empty()),
                 newSimpleAggregatedMemoryContext(),
                 PayloadClasses.NONE));
         List<String> wrong = new ArrayList<>();

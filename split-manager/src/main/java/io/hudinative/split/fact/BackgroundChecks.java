@@ -22,7 +22,7 @@ public interface BackgroundChecks {
 
     interface Check {
         /**
-         * The work, in steps that read about one file each. They run one after the other, also after one has failed.
+         * The work, in steps that read about one file each. They run one after the other, also after one has met a damaged file.
          *
          * @param snapshot the scan's snapshot, with its reads counted apart from the query's
          * @param maxBytes the most bytes of files that the steps may cover

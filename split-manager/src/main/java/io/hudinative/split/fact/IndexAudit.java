@@ -5,12 +5,18 @@ import static io.airlift.slice.SizeOf.estimatedSizeOf;
 import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
 import io.airlift.slice.SizeOf;
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
 import io.hudinative.format.log.LogFile;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.RecordIndex;
@@ -44,10 +50,17 @@ public record IndexAudit(
         Map<RecordIndex.FileGroup, Verdict> verdicts,
         Map<ColumnReference, Long> doubtfulValues) {
     private static final int BYTES_PER_VERDICT = 200;
-    private static final CacheType<Key, IndexAudit> AUDITS =
-            new CacheType<>("indexAudits", (_, audit) -> audit.retainedBytes());
-    private static final CacheType<CoverageKey, Coverage> COVERAGE = new CacheType<>(
-            "indexAuditCoverage", (_, coverage) -> estimatedSizeOf(coverage.openPartitions(), SizeOf::estimatedSizeOf));
+    private static final FactType<Key, IndexAudit> AUDITS = new FactType<>(
+            new CacheType<>("indexAudits", (_, audit) -> audit.retainedBytes()),
+            1,
+            FactCodec.<Key, Stored>json(Stored.class).compressed().via(IndexAudit::stored, IndexAudit::of));
+    private static final FactType<CoverageKey, Coverage> COVERAGE = new FactType<>(
+            new CacheType<>(
+                    "indexAuditCoverage",
+                    (_, coverage) -> estimatedSizeOf(coverage.openPartitions(), SizeOf::estimatedSizeOf)),
+            1,
+            FactCodec.json(Coverage.class));
+    private static final CacheType<IntactKey, Boolean> INTACT = new CacheType<>("indexAuditsIntact", (_, _) -> 500);
     // Another audit reads the whole index, which a few new base files do not justify.
     private static final int SLICES_PER_UNAUDITED_BASE = 50;
     // The keys of unaudited logs are held in the cache, in about four bytes for each hundred of the log.
@@ -61,6 +74,16 @@ public record IndexAudit(
     }
 
     private record CoverageKey(HashCode auditedIndexes, HashCode snapshot) {}
+
+    private record IntactKey(List<StoredFile> firstFiles, HashCode presentIndexes) {}
+
+    /** The audit as JSON, whose maps can have only texts as keys. */
+    private record Stored(
+            HashCode timeline,
+            MetadataTable.Pinned indexes,
+            List<Verdict> verdicts,
+            List<ColumnReference> columns,
+            List<Long> doubtfulValues) {}
 
     /**
      * @param doubtfulKeys the {@link SetDigest} parts in which the index does not name exactly the slice's keys
@@ -89,12 +112,49 @@ public record IndexAudit(
      */
     public record Coverage(List<String> openPartitions, boolean outdated) {}
 
+    /** @param snapshot is of a table that has a record index now */
     public static Optional<IndexAudit> latest(Snapshot snapshot) {
-        return snapshot.table().cache(AUDITS).getIfPresent(Key.of(snapshot));
+        TableAccess table = snapshot.table();
+        HashCode present = snapshot.present()
+                .currentIndex(RecordIndex.PARTITION)
+                .orElseThrow()
+                .contentKey();
+        return audits(snapshot)
+                .getIfPresent(Key.of(snapshot))
+                .filter(audit -> audit.ask(
+                                snapshot,
+                                _ -> table.cache(INTACT)
+                                        .get(
+                                                new IntactKey(audit.indexes.firstFiles(), present),
+                                                () -> audit.indexes.isIntact(table.storage())))
+                        .orElse(false));
     }
 
     void publish(Snapshot snapshot) {
-        snapshot.table().cache(AUDITS).put(Key.of(snapshot), this);
+        audits(snapshot).put(Key.of(snapshot), this);
+    }
+
+    private static Facts<Key, IndexAudit> audits(Snapshot snapshot) {
+        return snapshot.definition().forMergedFacts(snapshot.table()).facts(AUDITS);
+    }
+
+    private static IndexAudit of(Stored stored) {
+        return new IndexAudit(
+                stored.timeline(),
+                stored.indexes(),
+                Maps.uniqueIndex(stored.verdicts(), verdict -> RecordIndex.FileGroup.of(verdict.slice())),
+                Maps.toMap(
+                        stored.columns(),
+                        column -> stored.doubtfulValues().get(stored.columns().indexOf(column))));
+    }
+
+    private Stored stored() {
+        return new Stored(
+                timeline,
+                indexes,
+                List.copyOf(verdicts.values()),
+                List.copyOf(doubtfulValues.keySet()),
+                List.copyOf(doubtfulValues.values()));
     }
 
     /**
@@ -107,7 +167,7 @@ public record IndexAudit(
         } catch (TrinoException e) {
             if (!HUDI_REGION_UNAVAILABLE.matches(e)) {
                 StorageErrors.fileFault(e);
-                snapshot.table().cache(AUDITS).invalidate(Key.of(snapshot));
+                audits(snapshot).invalidate(Key.of(snapshot));
             }
             return Optional.empty();
         }
@@ -141,8 +201,11 @@ public record IndexAudit(
 
     /** It walks the snapshot's slices once, so that its lookups need not. */
     public Coverage coverage(Snapshot snapshot) {
-        CoverageKey key = new CoverageKey(indexes.state().contentKey(), snapshot.contentKey());
-        return snapshot.table().cache(COVERAGE).get(key, () -> walk(snapshot));
+        CoverageKey key = new CoverageKey(indexes.contentKey(), snapshot.contentKey());
+        return snapshot.definition()
+                .forMergedFacts(snapshot.table())
+                .facts(COVERAGE)
+                .get(key, () -> walk(snapshot));
     }
 
     private Coverage walk(Snapshot snapshot) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -52,11 +53,21 @@ public final class IndexAuditor {
 
     /** @param checks those of a scan of the table's present state */
     public static void request(BackgroundChecks checks) {
-        checks.request(
-                "indexes",
-                (snapshot, facts, maxBytes) -> snapshot.currentIndex(RecordIndex.PARTITION)
-                        .map(current -> new IndexAuditor(snapshot, facts, current).steps(maxBytes))
-                        .orElse(List.of()));
+        checks.request("indexes", IndexAuditor::steps);
+    }
+
+    /** Returns the steps of an audit, which are none if the table has no record index or is larger than the limit. */
+    public static List<Runnable> steps(Snapshot snapshot, FileFacts facts, long maxBytes) {
+        return snapshot.currentIndex(RecordIndex.PARTITION)
+                .map(current -> new IndexAuditor(snapshot, facts, current).steps(maxBytes))
+                .orElse(List.of());
+    }
+
+    /** Returns the columns whose secondary indexes an audit covers, or empty if there is nothing to audit. */
+    public static Optional<List<ColumnReference>> indexedColumns(Snapshot snapshot) {
+        return snapshot.currentIndex(RecordIndex.PARTITION)
+                .filter(_ -> snapshot.definition().keys().stored())
+                .map(current -> SecondaryIndex.usableColumns(current, snapshot.definition()));
     }
 
     private List<Runnable> steps(long maxBytes) {

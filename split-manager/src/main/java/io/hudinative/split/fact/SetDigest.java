@@ -4,6 +4,8 @@ package io.hudinative.split.fact;
 import static io.airlift.slice.SizeOf.sizeOf;
 import static io.airlift.slice.Slices.utf8Slice;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
 import io.hudinative.format.cache.Retained;
@@ -14,8 +16,18 @@ import java.util.Arrays;
  * either. The texts are spread over 64 parts, each with its own sum. Sets that differ in a few texts then still agree in
  * most parts, and a mask of 64 bits says in which they do not.
  */
-final class SetDigest implements Retained {
-    private final long[] sums = new long[Long.SIZE];
+public final class SetDigest implements Retained {
+    @JsonValue
+    private final long[] sums;
+
+    SetDigest() {
+        this(new long[Long.SIZE]);
+    }
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    SetDigest(long[] sums) {
+        this.sums = sums;
+    }
 
     /** The mask of the one part in which a key, or an indexed value, falls. */
     static long maskOf(String text) {

@@ -5,8 +5,12 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.hash.HashCode;
 import io.airlift.slice.Slice;
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.FileFacts;
 import io.hudinative.metadata.fact.KeyClaim;
@@ -27,19 +31,35 @@ import java.util.stream.Stream;
  * @param spelled whether the {@link KeyClaim} holds for every row
  * @param values for each column that has a secondary index, its values with their rows' keys
  */
-record SliceDigest(SetDigest keys, boolean spelled, List<SetDigest> values) {
-    private static final CacheType<Key, SliceDigest> DIGESTS = new CacheType<>(
-            "sliceDigests",
-            (key, digest) -> key.slice().retainedBytes()
-                    + (1 + digest.values().size()) * digest.keys().retainedBytes());
+public record SliceDigest(SetDigest keys, boolean spelled, List<SetDigest> values) {
+    private static final int KEY_BYTES = 500;
+    private static final FactType<Key, SliceDigest> DIGESTS = new FactType<>(
+            new CacheType<>(
+                    "sliceDigests",
+                    (_, digest) -> KEY_BYTES
+                            + (1 + digest.values().size()) * digest.keys().retainedBytes()),
+            1,
+            FactCodec.json(SliceDigest.class));
 
-    private record Key(
-            String scope, FileSlice slice, RecordKeys keys, MergeRules rules, List<ColumnReference> indexed) {}
+    private record Key(String scope, HashCode slice, RecordKeys keys, MergeRules rules, List<ColumnReference> indexed) {
+        static Key of(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {
+            TableDefinition table = facts.definition();
+            return new Key(
+                    facts.table().storage().cacheScope(), slice.contentKey(), table.keys(), table.merge(), indexed);
+        }
+    }
 
     static SliceDigest of(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {
-        TableDefinition table = facts.definition();
-        Key key = new Key(facts.table().storage().cacheScope(), slice, table.keys(), table.merge(), indexed);
-        return facts.table().cache(DIGESTS).get(key, () -> read(facts, slice, indexed));
+        return digests(facts).get(Key.of(facts, slice, indexed), () -> read(facts, slice, indexed));
+    }
+
+    /** Records a digest that another node has worked out. */
+    void adopt(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {
+        digests(facts).put(Key.of(facts, slice, indexed), this);
+    }
+
+    private static Facts<Key, SliceDigest> digests(FileFacts facts) {
+        return facts.definition().forMergedFacts(facts.table()).facts(DIGESTS);
     }
 
     private static SliceDigest read(FileFacts facts, FileSlice slice, List<ColumnReference> indexed) {

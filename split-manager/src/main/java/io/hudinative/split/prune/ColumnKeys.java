@@ -5,6 +5,8 @@ import static io.hudinative.format.HudiErrorCode.HUDI_DECRYPTION_FAILED;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
 import io.hudinative.format.log.LogBlock;
 import io.hudinative.format.log.LogFileScanner;
 import io.hudinative.format.parquet.ParquetFile;
@@ -25,7 +27,9 @@ import java.util.stream.IntStream;
  * where Parquet encrypts the column, so a value from statistics may be shown only after its file has passed this check.
  */
 public record ColumnKeys(TableAccess table) {
-    private static final CacheType<Subject, Boolean> CHECKED = new CacheType<>("columnKeys", (_, _) -> 500);
+    // No fact of an encrypted table is stored, so a check that is found on disk was of a plain file.
+    private static final FactType<Subject, Boolean> CHECKED =
+            new FactType<>(new CacheType<>("columnKeys", (_, _) -> 500), 1, FactCodec.json(Boolean.class));
     private static final int LOG_WINDOW_BYTES = 16 << 10;
 
     /** @param file counts the slice's files, of which the base file is the first */
@@ -36,7 +40,7 @@ public record ColumnKeys(TableAccess table) {
     /** Fails as a read of the column would. A lost or damaged file passes, as nothing shows that it was encrypted. */
     public void check(Source source) {
         StoredFile file = source.slice().files().get(source.file());
-        StorageErrors.whenReadable(() -> table.cache(CHECKED)
+        StorageErrors.whenReadable(() -> table.facts(CHECKED)
                 .get(new Subject(table.identify(file), source.column().dottedName()), () -> {
                     if (source.file() == 0 && source.slice().base().isPresent()) {
                         // With a size of one byte, the footer is read alone, without the pages before it.

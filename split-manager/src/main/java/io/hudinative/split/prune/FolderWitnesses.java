@@ -10,6 +10,8 @@ import com.google.common.collect.FluentIterable;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.HashCode;
 import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.fact.FactCodec;
+import io.hudinative.format.fact.FactType;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
@@ -33,10 +35,13 @@ import java.util.function.Predicate;
  * disbelieved only if no file has a witness, so the outcome does not depend on where the search starts.
  */
 final class FolderWitnesses {
-    private static final CacheType<Key, Finding> FINDINGS = new CacheType<>(
-            "folderWitnesses",
-            (_, finding) ->
-                    500 + finding.witness().map(FileSlice::retainedBytes).orElse(0L));
+    private static final FactType<Key, Finding> FINDINGS = new FactType<>(
+            new CacheType<>(
+                    "folderWitnesses",
+                    (_, finding) -> 500
+                            + finding.witness().map(FileSlice::retainedBytes).orElse(0L)),
+            1,
+            FactCodec.json(Finding.class));
     // Nearly always the very first row is a witness.
     private static final int FIRST_ROWS = 32;
     private static final int SLICES_TRIED_FIRST = 4;
@@ -65,7 +70,7 @@ final class FolderWitnesses {
         }
     }
 
-    private record Key(String scope, Spelling spelling) {}
+    private record Key(String scope, PartitionLayout layout, Spelling spelling) {}
 
     /** @param witness a file that has one, or empty if no file of the snapshot with this timeline has */
     private record Finding(HashCode timeline, Optional<FileSlice> witness) {}
@@ -96,16 +101,17 @@ final class FolderWitnesses {
 
     /** @param preferred slices that the scan reads anyway, where the search starts */
     boolean believes(Spelling spelling, Iterable<FileSlice> preferred) {
-        Key key = new Key(snapshot.table().storage().cacheScope(), spelling);
+        Key key = new Key(
+                snapshot.table().storage().cacheScope(), snapshot.definition().partitioning(), spelling);
         HashCode timeline = snapshot.timeline().fingerprint();
-        Optional<Finding> known = snapshot.table().cache(FINDINGS).getIfPresent(key);
+        Optional<Finding> known = snapshot.table().facts(FINDINGS).getIfPresent(key);
         if (known.isPresent() && known.get().timeline().equals(timeline)) {
             return known.get().witness().isPresent();
         }
         try {
             Optional<FileSlice> witness =
                     known.flatMap(Finding::witness).filter(this::stillExists).or(() -> search(spelling, preferred));
-            snapshot.table().cache(FINDINGS).put(key, new Finding(timeline, witness));
+            snapshot.table().facts(FINDINGS).put(key, new Finding(timeline, witness));
             return witness.isPresent();
         } catch (TrinoException e) {
             // A query must not fail on a file that it does not need. That file may hold a witness, so the properties

@@ -101,6 +101,10 @@ public final class KeyLookup {
                     .map(keys ->
                             new FileGroupLocator(listed, keys, facts).besideOtherIndexes(bloomFilters.isPresent()));
         }
+        if (locator.isEmpty() && bloomFilters.isEmpty()) {
+            // No index has a use for the keys, so other scans may have their memory.
+            wanted.ifPresent(keys -> memory.tryAdd(-keys.lookupBytes()));
+        }
     }
 
     private boolean fitsMemory(WantedKeys keys) {

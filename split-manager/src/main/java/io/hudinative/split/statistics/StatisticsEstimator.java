@@ -30,11 +30,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Makes the optimizer's estimates from Hudi's column statistics, which give each file's counts and bounds. It reads
- * those of a sample of the scan's partitions, and scales them up. No query's rows depend on the result.
+ * Makes the optimizer's estimates from Hudi's column statistics, which give each file's counts and bounds. It reads those of a sample of the scan's partitions, and scales them up. Distinct counts come from the last {@code ANALYZE}. No query's rows depend on the result.
  */
-public record StatisticsEstimator(
-        Snapshot snapshot, ColumnStatsIndex index, List<String> partitions, List<PartitionSlices> sample) {
+public record StatisticsEstimator(Snapshot snapshot, List<String> partitions, List<PartitionSlices> sample) {
     private static final int MAX_PARTITIONS = 64;
 
     public record Estimates(double rows, Map<ColumnReference, ColumnStatistics> columns) {}
@@ -49,33 +47,60 @@ public record StatisticsEstimator(
         private Optional<ColumnKeys.Source> maxSource = Optional.empty();
     }
 
-    /** Returns the estimates, or empty if the table has no column statistics or the session does not use them. */
+    /** Returns the estimates, or empty if nothing tells how many rows the table has. */
     public static Optional<Estimates> estimate(
-            Snapshot snapshot, ScanRequest request, Predicate<ColumnReference> wanted) {
-        Optional<ColumnStatsIndex> index = snapshot.statistics(ColumnStatsIndex.PARTITION);
-        if (index.isEmpty() || !request.uses(Index.COLUMN_STATS) || !request.uses(Index.FILES_INDEX)) {
-            return Optional.empty();
-        }
-        return snapshot.tryIndex(Index.COLUMN_STATS.label(), () -> {
-                    List<String> partitions = PartitionPruner.estimate(snapshot, request);
-                    int size = Math.min(MAX_PARTITIONS, partitions.size());
-                    List<String> sampled = IntStream.range(0, size)
-                            .mapToObj(step -> partitions.get((int) ((long) step * partitions.size() / size)))
-                            .toList();
-                    return new StatisticsEstimator(snapshot, index.get(), partitions, snapshot.slices(sampled))
-                            .estimate(wanted);
-                })
-                .flatMap(estimates -> estimates);
+            Snapshot indexed, ScanRequest request, Predicate<ColumnReference> wanted) {
+        Snapshot snapshot = request.uses(Index.FILES_INDEX) ? indexed : indexed.listedFromStorage();
+        List<String> partitions = PartitionPruner.estimate(snapshot, request);
+        int size = Math.min(MAX_PARTITIONS, partitions.size());
+        List<String> sampled = IntStream.range(0, size)
+                .mapToObj(step -> partitions.get((int) ((long) step * partitions.size() / size)))
+                .toList();
+        StatisticsEstimator estimator = new StatisticsEstimator(snapshot, partitions, snapshot.slices(sampled));
+        return snapshot.statistics(ColumnStatsIndex.PARTITION)
+                .filter(_ -> request.uses(Index.COLUMN_STATS))
+                .flatMap(index ->
+                        snapshot.tryIndex(Index.COLUMN_STATS.label(), () -> estimator.fromStatistics(index, wanted)))
+                .flatMap(estimates -> estimates)
+                .or(estimator::fromSizes)
+                .map(estimates -> estimator.complete(estimates, wanted));
     }
 
-    private Optional<Estimates> estimate(Predicate<ColumnReference> wanted) {
+    private Optional<Estimates> fromSizes() {
+        return RowsBySize.estimate(
+                        snapshot,
+                        sample.stream()
+                                .flatMap(partition -> partition.slices().stream())
+                                .toList())
+                .stream()
+                .mapToObj(rows -> new Estimates(scaled(rows), Map.of()))
+                .findFirst();
+    }
+
+    private double scaled(double sampledRows) {
+        return sample.isEmpty() ? 0 : sampledRows * partitions.size() / sample.size();
+    }
+
+    private Estimates complete(Estimates estimates, Predicate<ColumnReference> wanted) {
+        Map<ColumnReference, ColumnStatistics> statistics = new HashMap<>(estimates.columns());
+        AnalyzedColumns.latest(snapshot.table())
+                .ifPresent(analyzed -> snapshot.definition().columns().stream()
+                        .filter(wanted)
+                        .forEach(column -> analyzed.refine(
+                                        column, Optional.ofNullable(statistics.get(column)), estimates.rows())
+                                .ifPresent(refined -> statistics.put(column, refined))));
+        describePartitionColumns(statistics);
+        return new Estimates(estimates.rows(), statistics);
+    }
+
+    private Optional<Estimates> fromStatistics(ColumnStatsIndex index, Predicate<ColumnReference> wanted) {
         List<ColumnReference> counted =
                 snapshot.definition().columns().stream().filter(index::counts).toList();
         // The first column is always included, because every file has it, and so it counts the rows.
         List<ColumnReference> columns = counted.stream()
                 .filter(column -> column.equals(counted.getFirst()) || wanted.test(column))
                 .toList();
-        List<Totals> totals = snapshot.table().parallel().map(columns, this::totals);
+        List<Totals> totals = snapshot.table().parallel().map(columns, column -> totals(index, column));
         OptionalLong sampledRows = totals.stream()
                 .filter(total -> total.complete)
                 .mapToLong(total -> total.values)
@@ -83,7 +108,7 @@ public record StatisticsEstimator(
         if (sampledRows.isEmpty()) {
             return Optional.empty();
         }
-        double rows = sample.isEmpty() ? 0 : (double) sampledRows.getAsLong() * partitions.size() / sample.size();
+        double rows = scaled((double) sampledRows.getAsLong());
         ColumnKeys keys = new ColumnKeys(snapshot.table());
         List<Boolean> readable = snapshot.table()
                 .parallel()
@@ -98,7 +123,6 @@ public record StatisticsEstimator(
                 statistics.put(columns.get(column), describe(columns.get(column), totals.get(column), rows));
             }
         }
-        describePartitionColumns(statistics);
         return Optional.of(new Estimates(rows, statistics));
     }
 
@@ -106,7 +130,7 @@ public record StatisticsEstimator(
      * Adds up a column's statistics. Log files mostly replace rows, so their counts are used only in a slice without a
      * base file. Their bounds always widen the range.
      */
-    private Totals totals(ColumnReference column) {
+    private Totals totals(ColumnStatsIndex index, ColumnReference column) {
         Totals totals = new Totals();
         boolean numeric = index.covers(column) && column.type().kind() != HudiType.Kind.STRING;
         List<FileRanges> ranges = index.ranges(column, sample);

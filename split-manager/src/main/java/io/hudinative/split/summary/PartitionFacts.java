@@ -105,7 +105,9 @@ final class PartitionFacts {
 
     /** Returns the slice's result of an aggregation, if statistics give all of it exactly. */
     Optional<Page> summary(int slice, Aggregation stored) {
-        OptionalLong rows = stored.groups().isEmpty() ? rows(slice) : OptionalLong.empty();
+        // Hudi's statistics have no sums.
+        boolean sums = stored.aggregates().stream().anyMatch(aggregate -> aggregate.kind() == Aggregate.Kind.TOTAL);
+        OptionalLong rows = stored.groups().isEmpty() && !sums ? rows(slice) : OptionalLong.empty();
         if (rows.isEmpty()) {
             return Optional.empty();
         }

@@ -1,16 +1,23 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.summary;
 
+import static io.trino.spi.type.BigintType.BIGINT;
+
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.summary.Aggregate;
+import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
+import io.hudinative.metadata.summary.Totals;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
+import io.hudinative.split.fact.BackgroundChecks;
 import io.hudinative.split.request.ScanRequest;
+import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
@@ -32,22 +39,32 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     private final ScanRequest request;
 
     private final Ranking.Key key;
+    private final int count;
     private final ValueOrder order;
 
     private final ScanPlanner planner;
     private final Threshold threshold;
+    private final PlanningSummaries summaries;
+    private final BackgroundChecks checks;
     private final List<BoundedSlice> candidates = new ArrayList<>();
 
-    /** @param request has a predicate on partition columns only, which the scan enforces */
-    public RankingPlanner(Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools) {
+    /**
+     * @param request has a predicate on partition columns only, which the scan enforces
+     * @param cached whether summaries are used
+     */
+    public RankingPlanner(
+            Snapshot snapshot, ScanRequest request, Ranking ranking, PlanningTools tools, boolean cached) {
         this.snapshot = snapshot;
         this.request = request;
 
         this.key = ranking.keys().getFirst();
+        this.count = ranking.count();
         this.order = key.valueOrder();
 
         this.planner = ScanPlanner.start(snapshot, request, tools);
         this.threshold = new Threshold(order, ranking.count());
+        this.summaries = new PlanningSummaries(snapshot, request.predicate(), cached);
+        this.checks = tools.facts().checks();
     }
 
     @Override
@@ -65,11 +82,48 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
         if (planner.hasNext() && candidates.size() < BATCH_SLICES) {
             return List.of();
         }
-        List<BoundedSlice> batch =
-                candidates.stream().sorted(BoundedSlice.byBound(0, order)).toList();
+        candidates.sort(BoundedSlice.byBound(0, order));
+        if (candidates.size() > PlanningSummaries.PROMISING_SLICES
+                && !key.column().type().kind().floating()) {
+            narrowBySummaries();
+        }
+        List<BoundedSlice> batch = List.copyOf(candidates);
         candidates.clear();
         snapshot.table().counters().add(ScanPlanner.SLICES_SELECTED, batch.size());
         return batch;
+    }
+
+    /**
+     * Statistics prove no row of a slice with logs, as those may have deleted any. A summary of the count and the last value
+     * of its sort key does. It gets a threshold of its own, so that no slice's rows are counted twice.
+     */
+    private void narrowBySummaries() {
+        Optional<ColumnReference> column = Optional.of(key.column());
+        Aggregation proof = new Aggregation(
+                List.of(),
+                List.of(
+                        new Aggregate(Aggregate.Kind.COUNT, column),
+                        new Aggregate(key.order().isAscending() ? Aggregate.Kind.MAX : Aggregate.Kind.MIN, column)));
+        Threshold proven = new Threshold(order, count);
+        List<BoundedSlice> unknown = new ArrayList<>();
+        for (BoundedSlice slice : candidates.subList(0, PlanningSummaries.PROMISING_SLICES)) {
+            Folder folder = Folder.of(slice.constants());
+            Aggregation stored = proof.perSlice(folder.columns());
+            summaries
+                    .known(stored, folder, slice.slice())
+                    .ifPresentOrElse(
+                            summary -> {
+                                Totals totals = new Totals(proof);
+                                totals.addSummary(folder, stored, summary);
+                                Page result = totals.result();
+                                if (!result.getBlock(1).isNull(0)) {
+                                    proven.add(result.getBlock(1), BIGINT.getLong(result.getBlock(0), 0));
+                                }
+                            },
+                            () -> unknown.add(slice));
+        }
+        summaries.request(checks, proof, unknown);
+        candidates.removeIf(slice -> slice.bounds().getFirst().stream().anyMatch(proven::excludes));
     }
 
     private void add(PartitionFacts facts, List<PartitionValue> constants) {

@@ -132,6 +132,7 @@ public final class ServerLauncher {
         for (Map.Entry<String, PropertiesFile> catalog : catalogs.entrySet()) {
             catalog.getValue().writeTo(etc.resolve("catalog").resolve(catalog.getKey() + ".properties"));
         }
+        Files.createDirectory(server.home().resolve("tmp"));
         Path pluginFolder = Files.createDirectory(server.home().resolve("plugin"));
         for (Plugin plugin : plugins) {
             plugin.installInto(pluginFolder);
@@ -153,6 +154,8 @@ public final class ServerLauncher {
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "-Dconfig=etc/config.properties",
+                // The server's facts then go when its folder does.
+                "-Djava.io.tmpdir=tmp",
                 "-cp",
                 classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
                 ServerMain.class.getName(),

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.metadata.summary;
+
+import com.google.common.base.Suppliers;
+import com.google.common.hash.HashCode;
+import io.hudinative.format.cache.CacheType;
+import io.hudinative.format.cache.SharedCache;
+import io.hudinative.format.fact.FactJson;
+import io.hudinative.format.fact.FactShelf;
+import io.hudinative.format.fact.FactType;
+import io.hudinative.format.fact.Facts;
+import io.hudinative.format.fact.PageCodec;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.fact.DataFiles;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.table.TableDefinition;
+import io.trino.spi.Page;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The summaries that a node knows. A summary is the small result of an aggregation or a ranking on one file slice. It is
+ * valid for as long as the slice has the same files, so after a commit a query reads only the slices that changed.
+ */
+public final class SliceSummaries {
+    public static final String SLICES_FROM_SUMMARIES = "slicesFromSummaries";
+
+    private static final FactType<Key, Page> SUMMARIES = new FactType<>(
+            new CacheType<>("sliceSummaries", (_, summary) -> 500 + summary.getRetainedSizeInBytes()),
+            1,
+            new PageCodec<>(key -> key.subject().query().outputs()));
+
+    private final TableAccess access;
+    private final Supplier<HashCode> definition;
+
+    /**
+     * All that a summary depends on, apart from the slice and the table.
+     *
+     * @param filter selects the rows that the summary covers
+     * @param constants lists the sort keys whose value comes from the partition's path, and not from the files
+     */
+    public record Subject(SummaryQuery query, TupleDomain<ColumnReference> filter, List<ColumnReference> constants) {
+        public static Subject of(Aggregation stored, TupleDomain<ColumnReference> remainder) {
+            return new Subject(stored, remainder, List.of());
+        }
+
+        public static Subject of(Ranking ranking, TupleDomain<ColumnReference> remainder, Folder folder) {
+            return new Subject(
+                    ranking,
+                    remainder,
+                    ranking.outputs().stream()
+                            .filter(folder.values()::containsKey)
+                            .toList());
+        }
+    }
+
+    private record Key(String scope, HashCode definition, Subject subject, HashCode slice) {}
+
+    /** @param shared whether queries share their summaries, as {@code merge_cache_enabled} says */
+    public SliceSummaries(TableAccess access, TableDefinition table, boolean shared) {
+        this.access = shared ? table.forMergedFacts(access) : access.withCaches(new SharedCache(0));
+        this.definition = Suppliers.memoize(() -> FactJson.fingerprint(table));
+    }
+
+    public Optional<Page> known(Subject subject, FileSlice slice) {
+        return facts(subject).getIfPresent(key(subject, slice));
+    }
+
+    public Page load(Subject subject, FileSlice slice, Supplier<Page> reader) {
+        return facts(subject).get(key(subject, slice), reader);
+    }
+
+    /** Summarizes all rows of a slice for later queries, unless that summary is known. */
+    public void workOut(DataFiles files, Aggregation stored, FileSlice slice) {
+        load(Subject.of(stored, TupleDomain.all()), slice, () -> {
+            Totals totals = new Totals(stored);
+            files.visitMerged(slice, stored.inputs(), totals::addRows);
+            return totals.result();
+        });
+    }
+
+    public void put(Subject subject, FileSlice slice, Page summary) {
+        facts(subject).put(key(subject, slice), summary);
+    }
+
+    /** A filter cannot be written as JSON without the engine. It is rare, as the folder nearly always settles it. */
+    private Facts<Key, Page> facts(Subject subject) {
+        return (subject.filter().isAll() ? access : access.withShelf(FactShelf.NONE)).facts(SUMMARIES);
+    }
+
+    private Key key(Subject subject, FileSlice slice) {
+        return new Key(access.storage().cacheScope(), definition.get(), subject, slice.contentKey());
+    }
+}
