@@ -4,6 +4,7 @@ package io.hudinative.tools.benchmark;
 import io.hudinative.tools.server.PropertiesFile;
 import io.hudinative.tools.server.ServerLauncher;
 import io.hudinative.tools.server.TrinoCluster;
+import io.hudinative.tools.server.TrinoServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,6 +17,12 @@ import java.util.stream.Stream;
 final class Arena implements AutoCloseable {
     static final String FLUSH_CACHES = "CALL system.flush_caches()";
 
+    /** A catalog whose facts stay on disk, and which {@link #RESTART} puts into the state of a server that has just started. */
+    static final String RESTARTED = "restarted";
+
+    static final String RESTART = "CALL system.flush_caches(keep_facts => true)";
+
+    private final ServerLauncher launcher;
     private final TrinoCluster cluster;
     private final List<Connection> connections = new ArrayList<>();
     private Optional<HudiPeers> peers = Optional.empty();
@@ -27,8 +34,10 @@ final class Arena implements AutoCloseable {
 
     Arena(ServerLauncher launcher) throws IOException, InterruptedException, SQLException {
         PropertiesFile lake = PropertiesFile.directoryCatalog(BenchmarkTable.LAKE);
-        cluster = TrinoCluster.start(
-                launcher.withCatalog(Catalogs.LOCAL.warm(), lake).withCatalog(Catalogs.LOCAL.cold(), lake));
+        cluster = TrinoCluster.start(launcher.withCatalog(Catalogs.LOCAL.warm(), lake)
+                .withCatalog(Catalogs.LOCAL.cold(), lake)
+                .withCatalog(RESTARTED, lake));
+        this.launcher = launcher;
     }
 
     /** Returns the process that runs Hudi's own readers, and starts it on first use. */
@@ -37,6 +46,13 @@ final class Arena implements AutoCloseable {
             peers = Optional.of(new HudiPeers());
         }
         return peers.get();
+    }
+
+    /** Starts a second worker. The coordinator takes a while to miss it, so no query may follow once it is closed. */
+    TrinoServer addWorker() throws IOException, InterruptedException, SQLException {
+        TrinoServer worker = launcher.start();
+        TrinoCluster.awaitWorkers(cluster.coordinator(), worker, 2);
+        return worker;
     }
 
     TrinoCluster cluster() {

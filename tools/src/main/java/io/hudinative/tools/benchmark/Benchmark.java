@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.tools.benchmark;
 
+import static java.util.Comparator.comparing;
+
 import com.google.common.io.Closer;
 import io.hudinative.tools.project.CommandFailure;
 import io.hudinative.tools.project.Programs;
@@ -58,7 +60,10 @@ public final class Benchmark implements Callable<Integer> {
             new KeySetsWorkload(),
             new LookupThroughputWorkload(),
             new RegionsWorkload(),
-            new ListColumnsWorkload());
+            new ListColumnsWorkload(),
+            new FairnessWorkload(0),
+            new FairnessWorkload(20),
+            new PushdownCostWorkload());
     private static final int FEWEST_ROWS = 10_000;
     private static final Duration PROFILE_TIME = Duration.ofSeconds(15);
 
@@ -67,7 +72,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-requests, key-sets, lookup-throughput, regions and list-columns. Default: all.")
+                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-requests, key-sets, lookup-throughput, regions, list-columns, fairness and pushdown-cost. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -128,6 +133,8 @@ public final class Benchmark implements Callable<Integer> {
                 : workloadNames.stream()
                         .flatMap(name -> workloads(name).stream())
                         .distinct()
+                        // That workload ends with the loss of a worker, so it comes last.
+                        .sorted(comparing(PushdownCostWorkload.class::isInstance))
                         .toList();
         Programs.requireAtLeast("--rows", rows, FEWEST_ROWS);
         Programs.requireAtLeast("--rounds", rounds.orElse(1), 1);
@@ -181,6 +188,7 @@ public final class Benchmark implements Callable<Integer> {
             throws IOException, InterruptedException, SQLException {
         List<Contender> contenders = workload.contenders(arena, table);
         Race race = new Race(contenders, rounds.orElse(workload.defaultRounds()) * workload.questions());
+        Runnable stopSurroundings = workload.startSurroundings(arena, table);
         System.err.printf("%s: warming up for %d s%n", workload.name(), warmUpSeconds * contenders.size());
         race.warmUp(Duration.ofSeconds(warmUpSeconds), workload.questions());
         System.err.printf("%s: timing%n", workload.name());
@@ -205,6 +213,7 @@ public final class Benchmark implements Callable<Integer> {
                 worker.stopAndSave(profileFolder.get().resolve(name + "-worker.jfr"));
             }
         }
+        stopSurroundings.run();
     }
 
     private static List<Workload> workloads(String name) {

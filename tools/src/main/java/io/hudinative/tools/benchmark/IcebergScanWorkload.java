@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Times a scan beside the same scan of an Iceberg copy. */
+/** Times a scan, also after a restart, beside the same scan of an Iceberg copy. */
 record IcebergScanWorkload(ScanWorkload scan) implements Workload {
     @Override
     public String name() {
@@ -40,6 +40,12 @@ record IcebergScanWorkload(ScanWorkload scan) implements Workload {
         Rows merged = scan.scan().sparksAnswer(arena, table);
         return ImmutableList.<Contender>builder()
                 .addAll(scan.contenders(arena, benchmarkTable))
+                .add(new JdbcContender(
+                        "native, facts on disk",
+                        arena.connect(Arena.RESTARTED),
+                        List.of(Arena.RESTART),
+                        _ -> scan.scan().on(table.sqlName()),
+                        _ -> merged))
                 .add(new JdbcContender(
                         "Iceberg",
                         IcebergCopy.connect(arena, table),

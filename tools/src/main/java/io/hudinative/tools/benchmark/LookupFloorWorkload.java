@@ -39,10 +39,14 @@ final class LookupFloorWorkload implements Workload {
         String cold = Arena.Catalogs.LOCAL.cold();
         Connection trusting = arena.connect(cold);
         JdbcContender.execute(trusting, Lookups.trustKeys(cold));
+        Connection restarted = arena.connect(Arena.RESTARTED);
+        JdbcContender.execute(restarted, List.of("ANALYZE " + table.sqlName()));
         return List.of(
                 Lookups.of(tables(table).getFirst()).contender("one-row table", arena.connectNative()),
                 lookups.contender("random key", arena.connectNative()),
                 tenth.contender("a tenth of the table", arena.connectNative()),
+                new JdbcContender(
+                        "only facts on disk", restarted, List.of(Arena.RESTART), lookups::sql, lookups::answer),
                 new JdbcContender(
                         "all caches empty",
                         arena.connect(cold),

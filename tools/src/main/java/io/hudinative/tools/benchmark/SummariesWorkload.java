@@ -12,15 +12,25 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 
-/** What a dashboard opens with, beside the same on a table of one file, and beside Iceberg. */
+/** What a dashboard opens with, beside the same on a table of one file. */
 record SummariesWorkload(String tableDescription, UnaryOperator<BenchmarkTable> variant) implements Workload {
     private static final Map<String, String> QUESTIONS = ImmutableMap.of(
-            "count(*)", "SELECT count(*) FROM %1$s",
-            "max of the partition column", "SELECT max(city) FROM %1$s",
-            "its distinct values", "SELECT DISTINCT city FROM %1$s",
-            "max of a number", "SELECT max(ts) FROM %1$s",
-            "the last partition's sum", "SELECT sum(passengers) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)",
-            "the latest 100 rows", "SELECT %2$s FROM %1$s ORDER BY ts DESC LIMIT 100");
+            "count(*)",
+            "SELECT count(*) FROM %1$s",
+            "max of the partition column",
+            "SELECT max(city) FROM %1$s",
+            "its distinct values",
+            "SELECT DISTINCT city FROM %1$s",
+            "max of a number",
+            "SELECT max(ts) FROM %1$s",
+            "the last partition's sum",
+            "SELECT sum(passengers) FROM %1$s WHERE city = (SELECT max(city) FROM %1$s)",
+            "sum and avg",
+            "SELECT sum(passengers), avg(fare) FROM %1$s",
+            "count, sum and avg by partition, over ten",
+            "SELECT city, count(*), sum(passengers), avg(fare) FROM %1$s WHERE city BETWEEN 'city_00' AND 'city_09' GROUP BY city",
+            "the latest 100 rows",
+            "SELECT %2$s FROM %1$s ORDER BY ts DESC LIMIT 100");
 
     @Override
     public String name() {
@@ -48,11 +58,6 @@ record SummariesWorkload(String tableDescription, UnaryOperator<BenchmarkTable> 
     }
 
     @Override
-    public boolean needsIceberg() {
-        return true;
-    }
-
-    @Override
     public List<Contender> contenders(Arena arena, BenchmarkTable benchmarkTable) throws SQLException {
         BenchmarkTable table = variant.apply(benchmarkTable);
         Connection plain = arena.connectNative("aggregation_pushdown_enabled = false", "topn_pushdown_enabled = false");
@@ -66,8 +71,7 @@ record SummariesWorkload(String tableDescription, UnaryOperator<BenchmarkTable> 
                         arena.connect(Arena.Catalogs.LOCAL.cold()),
                         List.of(Arena.FLUSH_CACHES),
                         sql(table),
-                        answers),
-                new JdbcContender("Iceberg", IcebergCopy.connect(arena, table), sql(table), answers));
+                        answers));
     }
 
     private static IntFunction<String> sql(BenchmarkTable table) {

@@ -33,6 +33,12 @@ interface Workload {
     /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
     default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 
+    /** Starts what must run beside the contenders, and returns what stops it. */
+    default Runnable startSurroundings(Arena arena, BenchmarkTable table)
+            throws IOException, InterruptedException, SQLException {
+        return () -> {};
+    }
+
     /** Returns the contenders. The first is the baseline by which the others' times are divided. */
     List<Contender> contenders(Arena arena, BenchmarkTable table) throws IOException, SQLException;
 

@@ -15,12 +15,17 @@ public record TrinoCluster(TrinoServer coordinator, TrinoServer worker) implemen
         TrinoServer coordinator = launcher.withCoordinatorConfig("node-scheduler.include-coordinator", "false")
                 .start();
         TrinoServer worker = launcher.asWorkerOf(coordinator).start();
+        awaitWorkers(coordinator, worker, 1);
+        return new TrinoCluster(coordinator, worker);
+    }
+
+    public static void awaitWorkers(TrinoServer coordinator, TrinoServer newest, int count)
+            throws InterruptedException, SQLException {
         String workers = "SELECT node_id FROM runtime.nodes WHERE state = 'active' AND NOT coordinator";
-        while (coordinator.query("system", workers).values().isEmpty()) {
-            worker.requireRunning();
+        while (coordinator.query("system", workers).values().size() < count) {
+            newest.requireRunning();
             Thread.sleep(POLL_INTERVAL);
         }
-        return new TrinoCluster(coordinator, worker);
     }
 
     @Override
