@@ -6,7 +6,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.crypto.KeyAccessDeniedException;
 import org.apache.parquet.crypto.keytools.KmsClient;
 
-/** A key management service for tests. It wraps a key by XOR with its master key's name, and has no master key "secret" for guests. */
+/**
+ * A key management service for tests. It wraps a key by XOR with its master key's name, and has no master key "secret"
+ * for guests.
+ */
 public final class ExampleKms implements KmsClient {
     private String accessToken;
 

@@ -27,11 +27,11 @@ import java.util.regex.Pattern;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
- * Gets the keys of files that Parquet's {@code PropertiesDrivenCryptoFactory} wrote, as Hudi's documentation sets it up.
- * Each such file has keys of its own, which a key management service (KMS) has wrapped.
+ * Gets the keys of files that Parquet's {@code PropertiesDrivenCryptoFactory} wrote, as Hudi's documentation sets it
+ * up. Each such file has keys of its own, which a key management service (KMS) has wrapped.
  *
- * <p>A KMS client implements an interface of parquet-hadoop, which needs Hadoop. The plugin has neither, so Parquet's own
- * unwrapping runs beside the client, in a class loader that sees only the operator's jars.
+ * <p>A KMS client implements an interface of parquet-hadoop, which needs Hadoop. The plugin has neither, so Parquet's
+ * own unwrapping runs beside the client, in a class loader that sees only the operator's jars.
  */
 public final class KmsKeys implements DecryptionKeyRetriever {
     private static final String CLIENT_CLASS = "parquet.encryption.kms.client.class";

@@ -12,8 +12,8 @@ public final class BeanNames {
     private BeanNames() {}
 
     /**
-     * Returns a name such as {@code type=Region_east,name=hudi,region=east}. Trino's metrics endpoint names a series by a
-     * bean's {@code type} and {@code name} alone, so the type has to say which region or cache it is.
+     * Returns a name such as {@code type=Region_east,name=hudi,region=east}. Trino's metrics endpoint names a series by
+     * a bean's {@code type} and {@code name} alone, so the type has to say which region or cache it is.
      */
     public static Map<String, String> of(String kind, CatalogName catalog, String member) {
         return ImmutableMap.of(

@@ -2,8 +2,8 @@
 package io.hudinative.connector.handle;
 
 /**
- * The times of the coordinator's last calls of {@code flush_caches}. Table handles carry them to the workers, which then
- * flush too.
+ * The times of the coordinator's last calls of {@code flush_caches}. Table handles carry them to the workers, which
+ * then flush too.
  *
  * @param facts the last call that also dropped the facts on disk
  */

@@ -38,7 +38,9 @@ public enum HiddenColumn {
      * column, so the only way to the values is to read the column, and that is denied.
      */
     WITHHELD,
-    /** Exists only for {@code ANALYZE}. It is null but in one row of each slice, which has what the worker found out. */
+    /**
+     * Exists only for {@code ANALYZE}. It is null but in one row of each slice, which has what the worker found out.
+     */
     FINDINGS;
 
     public static final List<HiddenColumn> OF_EVERY_TABLE = List.of(PATH, FILE_SIZE, FILE_MODIFIED_TIME, PARTITION);

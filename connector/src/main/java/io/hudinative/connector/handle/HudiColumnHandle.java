@@ -12,8 +12,8 @@ import java.util.Optional;
 /**
  * A column of the table or a field inside one, or else a hidden column.
  *
- * @param widened whether this stands for {@code CAST(column AS bigint)} of an integer column. Trino puts that cast below
- *     {@code sum} and {@code avg}, and offers an aggregation only to a scan that has taken the cast over
+ * @param widened whether this stands for {@code CAST(column AS bigint)} of an integer column. Trino puts that cast
+ *     below {@code sum} and {@code avg}, and offers an aggregation only to a scan that has taken the cast over
  */
 public record HudiColumnHandle(ColumnReference column, Optional<HiddenColumn> hidden, boolean widened)
         implements ColumnHandle {

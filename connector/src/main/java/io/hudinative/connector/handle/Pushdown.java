@@ -13,7 +13,8 @@ import java.util.Set;
  * @param predicate prunes the scan. {@link HudiTableHandle#enforces} says on which columns it is also enforced
  * @param expressions are conditions such as {@code lower(city) = 'oslo'}, which only prune, through an expression index
  * @param columns names the columns that the plan uses, once that is known, so that only their statistics are loaded
- * @param testsPartitions whether the engine keeps a condition on partition columns alone, such as {@code upper(city) = 'OSLO'}, which planning also tests
+ * @param testsPartitions whether the engine keeps a condition on partition columns alone, such as
+ *     {@code upper(city) = 'OSLO'}, which planning also tests
  */
 public record Pushdown(
         TupleDomain<HudiColumnHandle> predicate,

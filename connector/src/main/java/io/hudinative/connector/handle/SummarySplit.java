@@ -12,7 +12,8 @@ import java.util.List;
 /**
  * The file slices that one worker reads for an aggregation or a ranking.
  *
- * @param known holds the columns of an aggregation's partial result for the other slices of its groups, which planning has answered
+ * @param known holds the columns of an aggregation's partial result for the other slices of its groups, which planning
+ *     has answered
  */
 public record SummarySplit(List<Block> known, List<BoundedSlice> slices, List<HostAddress> workers)
         implements HudiSplit {

@@ -24,7 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Turns references to struct fields into columns of their own, so that the rest of the struct is never read. It does the same with the cast of an integer to bigint, which would keep a {@code sum} from being pushed down. */
+/**
+ * Turns references to struct fields into columns of their own, so that the rest of the struct is never read. It does
+ * the same with the cast of an integer to bigint, which would keep a {@code sum} from being pushed down.
+ */
 public final class FieldProjections {
     private FieldProjections() {}
 
@@ -78,7 +81,10 @@ public final class FieldProjections {
         return column;
     }
 
-    /** Keys and partition columns keep their casts. They are rarely summed, but joined on, where the engine's own handling prunes best. */
+    /**
+     * Keys and partition columns keep their casts. They are rarely summed, but joined on, where the engine's own
+     * handling prunes best.
+     */
     private static Optional<HudiColumnHandle> widened(
             HudiTableHandle table, ConnectorExpression projection, Map<String, ColumnHandle> assignments) {
         if (table.scan() instanceof Scan.SnapshotScan

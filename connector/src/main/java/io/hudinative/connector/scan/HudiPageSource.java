@@ -17,7 +17,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * Hands a split's pages to the engine. A page that may take long, as it waits for a merge or for a store that could hang, is made on one of the connector's pools. The driver's thread can then do other work meanwhile.
+ * Hands a split's pages to the engine. A page that may take long, as it waits for a merge or for a store that could
+ * hang, is made on one of the connector's pools. The driver's thread can then do other work meanwhile.
  */
 final class HudiPageSource extends PageSource {
     private final PageStream pages;

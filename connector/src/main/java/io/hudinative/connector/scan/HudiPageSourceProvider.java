@@ -160,8 +160,9 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
     }
 
     /**
-     * Has the first page read one of its columns at once, which is one that the engine needs first in any case. If the file
-     * hangs, it is then one of the connector's threads that waits, and not one of those that run all of the node's queries.
+     * Has the first page read one of its columns at once, which is one that the engine needs first in any case. If the
+     * file hangs, it is then one of the connector's threads that waits, and not one of those that run all of the node's
+     * queries.
      */
     private static PageStream loadingFirstColumn(
             PageStream pages, List<ColumnReference> columns, TupleDomain<ColumnReference> predicate) {

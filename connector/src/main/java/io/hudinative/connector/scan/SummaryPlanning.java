@@ -63,7 +63,9 @@ public final class SummaryPlanning {
     }
 
     /**
-     * Whether the scan should take the aggregation over. It does so only if that is no slower than a scan, even when the workers know no summary. Otherwise the coordinator works the summaries out in the background, and takes the aggregation over once it has them.
+     * Whether the scan should take the aggregation over. It does so only if that is no slower than a scan, even when
+     * the workers know no summary. Otherwise the coordinator works the summaries out in the background, and takes the
+     * aggregation over once it has them.
      */
     public boolean isWorthPushing(
             ConnectorSession session, PinnedTables.PinnedTable pinned, HudiTableHandle table, Aggregation aggregation) {
@@ -94,7 +96,10 @@ public final class SummaryPlanning {
         }
     }
 
-    /** Whether one worker would read no more than it does in a scan. Slices that their bounds may rule out are not counted. */
+    /**
+     * Whether one worker would read no more than it does in a scan. Slices that their bounds may rule out are not
+     * counted.
+     */
     private boolean isFairShare(Aggregation aggregation, List<BoundedSlice> share, List<BoundedSlice> all) {
         List<BoundedSlice> own = share.stream().filter(BoundedSlice::unbounded).toList();
         List<BoundedSlice> everyones =

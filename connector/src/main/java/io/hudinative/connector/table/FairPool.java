@@ -19,8 +19,8 @@ import java.util.concurrent.ExecutorService;
  * A thread pool that tables share evenly, as do the queries of one table. A free thread goes to the table that has the
  * fewest, and there to the query that has the fewest.
  *
- * <p>A running task cannot be made to give its thread back, and one that waits for a hanging store keeps it for long. So
- * a table that has less than its even share gets a thread even if all are taken, up to twice the pool's size in all.
+ * <p>A running task cannot be made to give its thread back, and one that waits for a hanging store keeps it for long.
+ * So a table that has less than its even share gets a thread even if all are taken, up to twice the pool's size in all.
  */
 public final class FairPool {
     private final int size;

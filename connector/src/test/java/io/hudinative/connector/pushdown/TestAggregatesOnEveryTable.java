@@ -24,7 +24,7 @@ final class TestAggregatesOnEveryTable {
     private static final String RANKED = "top \\d+ by";
     private static final String ANY_PLAN = "Output";
     private static final String SPELLED_BY_PATHS = ".*_(trips|event_time|odd_partitions|emptied_partition)";
-    private static final int QUICK_SHARE = 20;
+    private static final int QUICK_SHARE = 70;
     private static final int COLUMNS_PER_TABLE = 3;
     private static final List<String> ORDERS = List.of("ASC", "DESC", "ASC NULLS FIRST", "DESC NULLS FIRST");
 

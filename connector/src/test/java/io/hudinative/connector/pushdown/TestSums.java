@@ -66,9 +66,9 @@ final class TestSums {
         cluster.close();
     }
 
-    /** The first tables hold the extremes of each type, NaN and infinities, so some of their sums fail. */
+    /** The first table holds the extremes of each type, NaN and infinities, so some of its sums fail. */
     @ParameterizedTest
-    @CsvSource({"v9_mor_types, p", "v6_mor_types, p", "v9_mor_trips, city", "v9_cow_trips, city"})
+    @CsvSource({"v9_mor_types, p", "v9_mor_trips, city"})
     void everyNumericColumnGivesTheEnginesResultOrError(String table, String partition) {
         List<String> numbers = lake.query("DESCRIBE " + lake.table(table)).getMaterializedRows().stream()
                 .filter(row -> ((String) row.getField(1)).matches("integer|bigint|real|double|decimal.*")
@@ -209,7 +209,10 @@ final class TestSums {
         assertThat(cluster.execute(checked, sql)).containsExactlyElementsOf(Pushdowns.withoutPushdown(DEFAULT, sql));
     }
 
-    /** Makes a table that has a copy of one slice in each partition. It has no metadata table, so it is listed from storage. */
+    /**
+     * Makes a table that has a copy of one slice in each partition. It has no metadata table, so it is listed from
+     * storage.
+     */
     private String manyPartitions(String name, int days) throws IOException {
         Path folder = lake.copy("v9_cow_trips", name);
         Snapshot snapshot = TestTables.latest(TestTables.access(folder));

@@ -156,7 +156,9 @@ public final class PlannedScans {
         }
     }
 
-    /** The distinct values that the slices store in some columns, each as a filter. Values of dead rows are among them. */
+    /**
+     * The distinct values that the slices store in some columns, each as a filter. Values of dead rows are among them.
+     */
     public List<TupleDomain<ColumnReference>> storedValues(Snapshot snapshot, List<ColumnReference> columns) {
         Set<TupleDomain<ColumnReference>> filters = new LinkedHashSet<>();
         DataFiles files = new SliceFiles(context(worker.withCaches(new SharedCache(0)), snapshot));

@@ -24,8 +24,8 @@ import java.util.zip.CRC32C;
 /**
  * One file of the fact store. It is written once, under a name that no other file has, so nodes need no lock.
  *
- * <p>The content is cut into blocks of 16 kB, each followed by a CRC-32C that also covers the file's name and length. So
- * any part can be read and verified alone, and a file that is cut short, moved or still being written fails.
+ * <p>The content is cut into blocks of 16 kB, each followed by a CRC-32C that also covers the file's name and length.
+ * So any part can be read and verified alone, and a file that is cut short, moved or still being written fails.
  *
  * <p>A large fact has a file to itself, whose name tells which fact it is. Small facts share a file, a pack, so that a
  * new node gets thousands of them with one request. A pack's content is the number of its facts, then each one's name

@@ -22,6 +22,7 @@ import io.trino.filesystem.local.LocalFileSystem;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -36,16 +37,21 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** Lists, reads and writes the files of the fact store, on a local disk or through one of the catalog's file systems. */
+/**
+ * Lists, reads and writes the files of the fact store, on a local disk or through one of the catalog's file systems.
+ */
 public final class FactFolder {
     private static final CacheType<BlockKey, Slice> BLOCKS =
             new CacheType<>("factBlocks", (_, block) -> block.getRetainedSize());
+
+    private static final int LISTING_ATTEMPTS = 3;
 
     private final Supplier<TrinoFileSystem> files;
     private final Location root;
     private final List<Path> privateFolders;
     private final TimeLimit timeLimit;
     private final SharedCache cache;
+    private UserPrincipal user;
 
     private record BlockKey(FactFile file, int block) {}
 
@@ -62,7 +68,9 @@ public final class FactFolder {
         this.cache = cache;
     }
 
-    /** @param privateFolders each lies in the one before it, and the last is the store's. No other user may enter them */
+    /**
+     * @param privateFolders each lies in the one before it, and the last is the store's. No other user may enter them
+     */
     public static FactFolder local(List<Path> privateFolders, SharedCache cache) {
         return new FactFolder(
                 () -> new LocalFileSystem(privateFolders.getLast()),
@@ -81,15 +89,17 @@ public final class FactFolder {
      * Creates the local folders, and fails if another user could read or plant facts in them. That is checked again and
      * again, because systems clean their temporary folder while a server runs.
      */
-    private void checkPrivate() throws IOException {
+    private synchronized void checkPrivate() throws IOException {
         Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
         for (Path folder : privateFolders) {
             Files.createDirectories(folder.getParent());
             Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(ownerOnly));
-            // The process may have no user name, as in some containers, so its own new file shows who it is.
-            Path own = Files.createTempFile(folder, "owner", null);
-            UserPrincipal user = Files.getOwner(own);
-            Files.delete(own);
+            if (user == null) {
+                // The process may have no user name, as in some containers, so its own new file shows who it is.
+                Path own = Files.createTempFile(folder, "owner", null);
+                user = Files.getOwner(own);
+                Files.delete(own);
+            }
             PosixFileAttributes found =
                     Files.readAttributes(folder, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
             if (!found.isDirectory()
@@ -104,6 +114,19 @@ public final class FactFolder {
     /** @param table a table's folder, or the empty text for all tables */
     List<FactFile> list(String table) throws IOException {
         checkPrivate();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return listOnce(table);
+            } catch (IOException | UncheckedIOException e) {
+                // A listing of a local folder fails if another process deletes one of the files meanwhile.
+                if (attempt == LISTING_ATTEMPTS || !isLoss(e)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private List<FactFile> listOnce(String table) throws IOException {
         int prefix = root.path().isEmpty() ? 0 : root.path().length() + 1;
         AtomicBoolean advanced = new AtomicBoolean();
         return timeLimit.run(0, () -> advanced.getAndSet(false), () -> {

@@ -259,8 +259,8 @@ public final class FactStore implements AutoCloseable {
     }
 
     /**
-     * Drops all facts from before a {@code flush_caches}. Each file's name holds the last flush that its writer knew of.
-     * So a node that learns of a flush late, such as a new worker, spares what others have written since.
+     * Drops all facts from before a {@code flush_caches}. Each file's name holds the last flush that its writer knew
+     * of. So a node that learns of a flush late, such as a new worker, spares what others have written since.
      */
     public synchronized void dropBefore(long time) {
         pending.clear();

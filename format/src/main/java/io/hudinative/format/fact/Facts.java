@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One kind of a table's facts, in memory and on disk. A fact that is in neither place, or that cannot be read, is worked
- * out again, so the store can cost time but never changes a result.
+ * One kind of a table's facts, in memory and on disk. A fact that is in neither place, or that cannot be read, is
+ * worked out again, so the store can cost time but never changes a result.
  */
 public record Facts<K extends Record, V>(FactType<K, V> type, WeighedCache<K, V> memory, FactShelf shelf) {
     /** Returns the fact, and works it out if it is not known. */

@@ -20,8 +20,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /**
- * What a node knows of one table's files in the fact store: which facts they hold, and where. With it, asking for a fact
- * that is not stored costs no request.
+ * What a node knows of one table's files in the fact store: which facts they hold, and where. With it, asking for a
+ * fact that is not stored costs no request.
  */
 final class ShelfIndex {
     private static final int BYTES_PER_FACT = 100;
@@ -88,7 +88,9 @@ final class ShelfIndex {
         }
     }
 
-    /** A damaged file has no facts. One that another node is still writing is read again once its length has changed. */
+    /**
+     * A damaged file has no facts. One that another node is still writing is read again once its length has changed.
+     */
     private static Map<FactName, FactFile.Entry> entriesOf(FactFolder folder, FactFile file) {
         try {
             return file.entries(folder.open(new FactFile.Entry(file, 0, file.contentLength())));

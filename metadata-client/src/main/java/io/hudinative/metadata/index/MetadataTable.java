@@ -88,7 +88,8 @@ public final class MetadataTable {
      * Some partitions of the metadata table, as the files that they had in one snapshot. Later queries can read that
      * very state until Hudi cleans one of the files, and a read then fails.
      *
-     * @param firstFiles for each index that still has a file from its creation, one of those. Hudi gives such files no time in their names, so an index that is built anew can have the same names
+     * @param firstFiles for each index that still has a file from its creation, one of those. Hudi gives such files no
+     *     time in their names, so an index that is built anew can have the same names
      */
     public record Pinned(
             HashCode contentKey,

@@ -91,7 +91,10 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                 present.get().assignIds(type), history(versions, present.get()).with(label), avro);
     }
 
-    /** Spark leaves the columns' comments out of its later commits, but the schema with which the table was created has them. */
+    /**
+     * Spark leaves the columns' comments out of its later commits, but the schema with which the table was created has
+     * them.
+     */
     private HudiType withFirstComments(HudiType type) {
         HudiType first = properties
                 .get(CREATE_SCHEMA)

@@ -22,8 +22,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * The summaries that a node knows. A summary is the small result of an aggregation or a ranking on one file slice. It is
- * valid for as long as the slice has the same files, so after a commit a query reads only the slices that changed.
+ * The summaries that a node knows. A summary is the small result of an aggregation or a ranking on one file slice. It
+ * is valid for as long as the slice has the same files, so after a commit a query reads only the slices that changed.
  */
 public final class SliceSummaries {
     public static final String SLICES_FROM_SUMMARIES = "slicesFromSummaries";

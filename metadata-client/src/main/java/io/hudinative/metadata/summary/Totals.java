@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Accumulates the result of a {@link Aggregation#partial partial} aggregation from rows, from slices' summaries and from
- * other such results. It is not thread-safe.
+ * Accumulates the result of a {@link Aggregation#partial partial} aggregation from rows, from slices' summaries and
+ * from other such results. It is not thread-safe.
  */
 public final class Totals {
     private static final int BYTES_PER_VALUE = 250;
@@ -68,7 +68,9 @@ public final class Totals {
         return end;
     }
 
-    /** @param summary is one slice's result of {@code stored}, which {@link Aggregation#perSlice} gave for its folder */
+    /**
+     * @param summary is one slice's result of {@code stored}, which {@link Aggregation#perSlice} gave for its folder
+     */
     public void addSummary(Folder folder, Aggregation stored, Page summary) {
         int firstAggregate = stored.groups().size();
         for (int position = 0; position < summary.getPositionCount(); position++) {

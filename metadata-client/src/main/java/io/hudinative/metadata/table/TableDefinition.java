@@ -71,8 +71,8 @@ public record TableDefinition(
     }
 
     /**
-     * Returns the access for facts about merged rows. Those that a payload class has computed stay in memory, because the
-     * class may be another after a restart.
+     * Returns the access for facts about merged rows. Those that a payload class has computed stay in memory, because
+     * the class may be another after a restart.
      */
     public TableAccess forMergedFacts(TableAccess table) {
         return merge.computesValues() ? table.withShelf(FactShelf.NONE) : table;

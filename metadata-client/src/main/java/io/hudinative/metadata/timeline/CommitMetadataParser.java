@@ -36,7 +36,10 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /**
- * Parses a commit's file. It is JSON before table version 8 and Avro since, but an upgrade can leave both, so the content decides. The list of written files can take hundreds of megabytes, so it is streamed, and only the few fields of {@link WriteStat} are kept of each. */
+ * Parses a commit's file. It is JSON before table version 8 and Avro since, but an upgrade can leave both, so the
+ * content decides. The list of written files can take hundreds of megabytes, so it is streamed, and only the few fields
+ * of {@link WriteStat} are kept of each.
+ */
 public final class CommitMetadataParser {
     private static final String WRITES = "partitionToWriteStats";
     private static final String REPLACED = "partitionToReplaceFileIds";

@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.parquet.format.CompressionCodec;
 
-/** Makes copy-on-write tables of one text column in shapes that Hudi would take hours to write. Files repeat as hard links. */
+/**
+ * Makes copy-on-write tables of one text column in shapes that Hudi would take hours to write. Files repeat as hard
+ * links.
+ */
 final class BuiltTables {
     private static final String INSTANT = "20260101000000000";
 

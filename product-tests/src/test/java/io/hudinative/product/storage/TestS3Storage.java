@@ -102,7 +102,10 @@ final class TestS3Storage {
         String lookup = scan + " WHERE " + key;
         long cold = link.requests();
         assertScanIsRight("hudi", "s3", table);
-        assertThat(server.query("s3", lookup).values()).hasSize(1);
+        // The first lookup learns that the key columns spell the keys, so only the second can use the bloom filters.
+        for (int time = 0; time < 2; time++) {
+            assertThat(server.query("s3", lookup).values()).hasSize(1);
+        }
 
         for (String sql : List.of(scan, lookup)) {
             long before = link.requests();

@@ -88,8 +88,8 @@ public final class SliceLogs implements AutoCloseable {
     }
 
     /**
-     * Asks storage about a log once in a query. All the query's commits were complete before it began, so one answer serves
-     * every state of the slice that a change feed opens.
+     * Asks storage about a log once in a query. All the query's commits were complete before it began, so one answer
+     * serves every state of the slice that a change feed opens.
      */
     private static StoredFile stat(ReadContext context, String path) {
         TableAccess table = context.table();

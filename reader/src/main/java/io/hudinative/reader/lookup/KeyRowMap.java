@@ -102,8 +102,8 @@ final class KeyRowMap implements Retained {
     }
 
     /**
-     * Probes a stored map by reading only the slots that the hashes lead to, which mostly lie in one block of its file. The
-     * result is empty if a value may repeat too often for the slots to hold all its rows.
+     * Probes a stored map by reading only the slots that the hashes lead to, which mostly lie in one block of its file.
+     * The result is empty if a value may repeat too often for the slots to hold all its rows.
      */
     static Optional<RoaringBitmap> candidates(FactBytes stored, int rowCount, ImmutableLongArray hashes)
             throws IOException {

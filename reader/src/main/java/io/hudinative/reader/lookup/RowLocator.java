@@ -43,7 +43,8 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * <ul>
  *   <li>{@link #find} reads the column and keeps nothing. It is exact, and is the cheaper choice for a single question.
- *   <li>{@link #candidates} builds a {@link KeyRowMap} of the column and keeps it, in memory and on disk, so later questions read nothing of the file.
+ *   <li>{@link #candidates} builds a {@link KeyRowMap} of the column and keeps it, in memory and on disk, so later
+ *       questions read nothing of the file.
  * </ul>
  *
  * <p>Most files of a large table are asked only once, so queries use the map only if {@link #askedBefore} says so.

@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Keeps the {@link ResolvedSlice} of a slice, in memory and on disk, by the slice's content. It also remembers the last result of each file
- * group, so that after a commit only the new log blocks need to be merged.
+ * Keeps the {@link ResolvedSlice} of a slice, in memory and on disk, by the slice's content. It also remembers the last
+ * result of each file group, so that after a commit only the new log blocks need to be merged.
  */
 public final class ResolvedSlices {
     // Each cache key holds its own copy of the merge rules and key fields, as every task deserializes them anew.

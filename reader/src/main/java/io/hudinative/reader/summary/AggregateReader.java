@@ -29,8 +29,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Computes a pushed-down aggregation from slices, and keeps each slice's result as its summary. For extremes, slices are
- * read in growing waves, the most promising first, until statistics show that no remaining slice can change the result.
+ * Computes a pushed-down aggregation from slices, and keeps each slice's result as its summary. For extremes, slices
+ * are read in growing waves, the most promising first, until statistics show that no remaining slice can change the
+ * result.
  */
 public final class AggregateReader implements PageStream {
     private static final int LARGEST_WAVE = 256;

@@ -30,7 +30,9 @@ public record SummaryContext(
         Parallel threads) {
     public static final String SLICES_SUMMARIZED = "slicesSummarized";
 
-    /** The time for which a split keeps its thread. It then returns an empty page, so that other queries get their turn. */
+    /**
+     * The time for which a split keeps its thread. It then returns an empty page, so that other queries get their turn.
+     */
     record Turn(long endNanos) {
         private static final long LENGTH_NANOS = MILLISECONDS.toNanos(500);
 

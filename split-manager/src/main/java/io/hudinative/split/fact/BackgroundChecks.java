@@ -7,7 +7,8 @@ import java.util.List;
 
 /**
  * Works facts out on the coordinator, outside any query. Workers have no way to hand what they learn back to the
- * coordinator, so a fact that planning needs comes from here. No query waits for a check, and its rows never depend on one.
+ * coordinator, so a fact that planning needs comes from here. No query waits for a check, and its rows never depend on
+ * one.
  */
 public interface BackgroundChecks {
     /** For planners that must start no work of their own. */
@@ -22,7 +23,8 @@ public interface BackgroundChecks {
 
     interface Check {
         /**
-         * The work, in steps that read about one file each. They run one after the other, also after one has met a damaged file.
+         * The work, in steps that read about one file each. They run one after the other, also after one has met a
+         * damaged file.
          *
          * @param snapshot the scan's snapshot, with its reads counted apart from the query's
          * @param maxBytes the most bytes of files that the steps may cover

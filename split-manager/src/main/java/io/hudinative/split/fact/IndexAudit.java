@@ -38,11 +38,12 @@ import java.util.stream.Stream;
  * The result of holding one state of the record index, and of the secondary indexes, against every row of the table.
  *
  * <p>A lookup asks that very state of the index, however old it is. Its answers then count for the files that were
- * audited, and for no others: a file that a later commit wrote is searched by itself. So a lookup depends on nothing that
- * Hudi does to its index afterwards, such as forgetting one copy of a key when another copy is written.
+ * audited, and for no others: a file that a later commit wrote is searched by itself. So a lookup depends on nothing
+ * that Hudi does to its index afterwards, such as forgetting one copy of a key when another copy is written.
  *
  * @param timeline the fingerprint of the audited snapshot
- * @param doubtfulValues for each column with a secondary index, the {@link SetDigest} parts in which that index is wrong
+ * @param doubtfulValues for each column with a secondary index, the {@link SetDigest} parts in which that index is
+ *     wrong
  */
 public record IndexAudit(
         HashCode timeline,

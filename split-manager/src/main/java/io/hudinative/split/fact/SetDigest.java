@@ -13,8 +13,8 @@ import java.util.Arrays;
 
 /**
  * A checksum of a set of texts that does not depend on their order, so that two sets can be compared without holding
- * either. The texts are spread over 64 parts, each with its own sum. Sets that differ in a few texts then still agree in
- * most parts, and a mask of 64 bits says in which they do not.
+ * either. The texts are spread over 64 parts, each with its own sum. Sets that differ in a few texts then still agree
+ * in most parts, and a mask of 64 bits says in which they do not.
  */
 public final class SetDigest implements Retained {
     @JsonValue

@@ -16,7 +16,8 @@ import java.util.Optional;
  * What a worker has found out about a slice during {@code ANALYZE}, and the coordinator needs for planning.
  *
  * @param slice the slice's {@link FileSlice#contentKey}
- * @param spelled for each of the slice's files, whether the {@link KeyClaim} holds. It is empty if the table's keys are not spelled from columns
+ * @param spelled for each of the slice's files, whether the {@link KeyClaim} holds. It is empty if the table's keys are
+ *     not spelled from columns
  * @param encrypted whether the worker has met an encrypted file of the table
  */
 public record SliceFindings(HashCode slice, Optional<SliceDigest> digest, List<Boolean> spelled, boolean encrypted) {

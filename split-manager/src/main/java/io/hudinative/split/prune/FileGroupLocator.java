@@ -114,10 +114,11 @@ public final class FileGroupLocator implements SlicePruner {
 
     private void useAudit(Optional<IndexAudit> latest) {
         audit = latest;
-        auditedHits = audit.flatMap(known -> known.ask(snapshot, index -> IndexHits.lookUp(index, keys.all())))
-                .flatMap(hits -> hits);
+        Optional<Optional<IndexHits>> answer =
+                audit.flatMap(known -> known.ask(snapshot, index -> IndexHits.lookUp(index, keys.all())));
+        auditedHits = answer.flatMap(hits -> hits);
         Optional<IndexAudit.Coverage> coverage = audit.map(known -> known.coverage(snapshot));
-        if (!snapshot.past() && coverage.map(IndexAudit.Coverage::outdated).orElse(true)) {
+        if (!snapshot.past() && (answer.isEmpty() || coverage.orElseThrow().outdated())) {
             IndexAuditor.request(facts.checks());
         }
         auditedHits.flatMap(IndexHits::global).ifPresent(hits -> {

@@ -29,10 +29,10 @@ import java.util.function.Predicate;
 /**
  * Decides whether folders that look like a column's values are those values.
  *
- * <p>A row can disagree with its folder for two reasons. A global index may have kept it there when its value changed, and
- * Hudi then shows the folder. Or the table records the simple key generator while its writer formats a time, so that
- * {@code 20240321} is no value at all. One stored row that equals its folder, a witness, tells the two apart. Folders are
- * disbelieved only if no file has a witness, so the outcome does not depend on where the search starts.
+ * <p>A row can disagree with its folder for two reasons. A global index may have kept it there when its value changed,
+ * and Hudi then shows the folder. Or the table records the simple key generator while its writer formats a time, so
+ * that {@code 20240321} is no value at all. One stored row that equals its folder, a witness, tells the two apart.
+ * Folders are disbelieved only if no file has a witness, so the outcome does not depend on where the search starts.
  */
 final class FolderWitnesses {
     private static final FactType<Key, Finding> FINDINGS = new FactType<>(
@@ -75,7 +75,9 @@ final class FolderWitnesses {
     /** @param witness a file that has one, or empty if no file of the snapshot with this timeline has */
     private record Finding(HashCode timeline, Optional<FileSlice> witness) {}
 
-    /** The claim that a file has no witness, which is a fact like any other, so that a new commit costs only its files. */
+    /**
+     * The claim that a file has no witness, which is a fact like any other, so that a new commit costs only its files.
+     */
     private record NoWitness(FolderClaim agrees) implements Claim {
         @Override
         public String id() {

@@ -22,8 +22,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Turns a scan's filter into record keys, and chooses the indexes that find them. A filter becomes keys only for the sake
- * of such an index: without one it is a filter like any other.
+ * Turns a scan's filter into record keys, and chooses the indexes that find them. A filter becomes keys only for the
+ * sake of such an index: without one it is a filter like any other.
  */
 public final class KeyLookup {
     private static final String RECORD_INDEX = Index.RECORD_INDEX.label();

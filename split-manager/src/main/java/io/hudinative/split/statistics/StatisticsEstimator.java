@@ -30,7 +30,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Makes the optimizer's estimates from Hudi's column statistics, which give each file's counts and bounds. It reads those of a sample of the scan's partitions, and scales them up. Distinct counts come from the last {@code ANALYZE}. No query's rows depend on the result.
+ * Makes the optimizer's estimates from Hudi's column statistics, which give each file's counts and bounds. It reads
+ * those of a sample of the scan's partitions, and scales them up. Distinct counts come from the last {@code ANALYZE}.
+ * No query's rows depend on the result.
  */
 public record StatisticsEstimator(Snapshot snapshot, List<String> partitions, List<PartitionSlices> sample) {
     private static final int MAX_PARTITIONS = 64;

@@ -32,8 +32,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Answers as much of an aggregation as exact statistics and known summaries allow, and names the file slices that a worker must read for
- * the rest. For {@code max(fare)}, a slice whose upper bound is below a known maximum is not read either.
+ * Answers as much of an aggregation as exact statistics and known summaries allow, and names the file slices that a
+ * worker must read for the rest. For {@code max(fare)}, a slice whose upper bound is below a known maximum is not read
+ * either.
  */
 public final class AggregatePlanner {
     public static final String SLICES_FROM_STATISTICS = "slicesFromStatistics";
@@ -133,7 +134,9 @@ public final class AggregatePlanner {
         unread.removeIf(slice -> answered.contains(slice) || !totals.couldChangeBy(slice));
     }
 
-    /** Returns the slices that will most likely have to be read. A few with the best bounds mostly settle an extreme. */
+    /**
+     * Returns the slices that will most likely have to be read. A few with the best bounds mostly settle an extreme.
+     */
     private List<BoundedSlice> promising(List<BoundedSlice> slices) {
         if (aggregation.needsEveryRow() || !aggregation.groups().isEmpty()) {
             return List.copyOf(slices);
@@ -169,7 +172,9 @@ public final class AggregatePlanner {
         });
     }
 
-    /** Returns the slice's bound for each aggregate. A count or a sum needs every slice, so it has no use for bounds. */
+    /**
+     * Returns the slice's bound for each aggregate. A count or a sum needs every slice, so it has no use for bounds.
+     */
     private List<Optional<Block>> bounds(PartitionFacts facts, int slice, Folder folder) {
         if (aggregation.needsEveryRow()) {
             return List.of();

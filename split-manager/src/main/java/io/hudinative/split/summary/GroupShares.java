@@ -20,8 +20,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Divides an aggregation among workers. The engine takes the rows of a pushed-down aggregation as final, so all slices of
- * one group must go to one worker, together with what planning knows of that group.
+ * Divides an aggregation among workers. The engine takes the rows of a pushed-down aggregation as final, so all slices
+ * of one group must go to one worker, together with what planning knows of that group.
  */
 public final class GroupShares {
     private GroupShares() {}

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The summaries that the coordinator knows. A slice that has one need not be sent to a worker at all, which matters once
- * there are many. The coordinator gets summaries from a shared fact store, or works them out in the background.
+ * The summaries that the coordinator knows. A slice that has one need not be sent to a worker at all, which matters
+ * once there are many. The coordinator gets summaries from a shared fact store, or works them out in the background.
  */
 public final class PlanningSummaries {
     /** For extremes and rankings, only this many of the most promising slices are looked up or summarized at a time. */
@@ -41,7 +41,9 @@ public final class PlanningSummaries {
         return summaries.known(SliceSummaries.Subject.of(stored, folder.remainderOf(filter)), slice);
     }
 
-    /** Asks for the slices' summaries to be worked out. That happens if a second query asks for the same aggregation. */
+    /**
+     * Asks for the slices' summaries to be worked out. That happens if a second query asks for the same aggregation.
+     */
     void request(BackgroundChecks checks, Aggregation aggregation, List<BoundedSlice> slices) {
         if (!shared || snapshot.past() || slices.isEmpty()) {
             return;

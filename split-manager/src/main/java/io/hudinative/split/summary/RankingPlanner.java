@@ -94,8 +94,8 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     }
 
     /**
-     * Statistics prove no row of a slice with logs, as those may have deleted any. A summary of the count and the last value
-     * of its sort key does. It gets a threshold of its own, so that no slice's rows are counted twice.
+     * Statistics prove no row of a slice with logs, as those may have deleted any. A summary of the count and the last
+     * value of its sort key does. It gets a threshold of its own, so that no slice's rows are counted twice.
      */
     private void narrowBySummaries() {
         Optional<ColumnReference> column = Optional.of(key.column());

@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 final class Arena implements AutoCloseable {
     static final String FLUSH_CACHES = "CALL system.flush_caches()";
 
-    /** A catalog whose facts stay on disk, and which {@link #RESTART} puts into the state of a server that has just started. */
+    /**
+     * A catalog whose facts stay on disk, and which {@link #RESTART} puts into the state of a server that has just
+     * started.
+     */
     static final String RESTARTED = "restarted";
 
     static final String RESTART = "CALL system.flush_caches(keep_facts => true)";

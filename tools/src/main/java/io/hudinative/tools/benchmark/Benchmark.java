@@ -81,7 +81,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Timed runs of each reader. Default: from 3 to 501, by workload.")
+            description = "Timed runs of each reader. Default: from 3 to 201, by workload.")
     private Optional<Integer> rounds = Optional.empty();
 
     @Option(

@@ -24,7 +24,7 @@ final class LookupFloorWorkload implements Workload {
 
     @Override
     public int defaultRounds() {
-        return 501;
+        return 101;
     }
 
     @Override

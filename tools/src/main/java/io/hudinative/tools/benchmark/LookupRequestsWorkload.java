@@ -47,7 +47,7 @@ final class LookupRequestsWorkload implements Workload {
 
     @Override
     public int defaultRounds() {
-        return 50;
+        return 21;
     }
 
     @Override

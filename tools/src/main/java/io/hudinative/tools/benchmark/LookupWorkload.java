@@ -21,7 +21,7 @@ final class LookupWorkload implements Workload {
 
     @Override
     public int defaultRounds() {
-        return 101;
+        return 31;
     }
 
     @Override
