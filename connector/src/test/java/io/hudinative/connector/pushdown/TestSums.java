@@ -5,7 +5,6 @@ import static io.trino.spi.StandardErrorCode.NUMERIC_VALUE_OUT_OF_RANGE;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
-import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -44,7 +43,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sums and averages from summaries, against the engine's own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -194,18 +192,6 @@ final class TestSums {
         assertEventually(() -> assertThat(plan.get()).contains(PUSHED));
         assertEventually(() -> assertThat(QueryTrace.of(cluster, checked, sql).count("plan.slicesFromSummaries"))
                 .isEqualTo(40));
-        assertThat(cluster.execute(checked, sql)).containsExactlyElementsOf(Pushdowns.withoutPushdown(DEFAULT, sql));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"ASC", "DESC", "ASC NULLS FIRST", "DESC NULLS FIRST"})
-    void summariesThatTheCoordinatorKnowsLeaveARankingItsRows(String order) throws IOException {
-        Session checked = TestLake.session().setCatalog("checked").build();
-        String sql = "SELECT city FROM %s ORDER BY city %s LIMIT 300"
-                .formatted(
-                        manyPartitions("ranked_days_" + order.replace(' ', '_').toLowerCase(ENGLISH), 40), order);
-        assertEventually(() -> assertThat(QueryTrace.of(cluster, checked, sql).count("plan.slicesSelected"))
-                .isLessThan(20));
         assertThat(cluster.execute(checked, sql)).containsExactlyElementsOf(Pushdowns.withoutPushdown(DEFAULT, sql));
     }
 

@@ -33,6 +33,10 @@ public final class SliceSummaries {
             1,
             new PageCodec<>(key -> key.subject().query().outputs()));
 
+    private static final int MAX_SUMMARY_BYTES = 256 << 10;
+    // While they are being ranked, rows take several times as much as in the summary.
+    private static final int MAX_RANKED_BYTES = 8 * MAX_SUMMARY_BYTES;
+
     private final TableAccess access;
     private final Supplier<HashCode> definition;
 
@@ -82,8 +86,31 @@ public final class SliceSummaries {
         });
     }
 
-    public void put(Subject subject, FileSlice slice, Page summary) {
-        facts(subject).put(key(subject, slice), summary);
+    /**
+     * Finds the sort keys of a slice's best rows for later queries, unless they are known or too large.
+     *
+     * @param ranking sorts by no column whose value the slice's folder gives
+     */
+    public void workOut(DataFiles files, Ranking ranking, FileSlice slice) {
+        Subject subject = new Subject(ranking, TupleDomain.all(), List.of());
+        if (known(subject, slice).isEmpty()) {
+            FirstRows best = new FirstRows(ranking);
+            files.visitMerged(slice, ranking.outputs(), keys -> {
+                if (best.retainedBytes() <= MAX_RANKED_BYTES) {
+                    best.add(keys, 0);
+                }
+            });
+            if (best.retainedBytes() <= MAX_RANKED_BYTES) {
+                putIfSmall(subject, slice, best.sorted());
+            }
+        }
+    }
+
+    /** Keeps the sort keys of a ranking, unless they are so large that they would crowd other facts out. */
+    public void putIfSmall(Subject subject, FileSlice slice, Page keys) {
+        if (keys.getRetainedSizeInBytes() <= MAX_SUMMARY_BYTES) {
+            facts(subject).put(key(subject, slice), keys);
+        }
     }
 
     /** A filter cannot be written as JSON without the engine. It is rare, as the folder nearly always settles it. */

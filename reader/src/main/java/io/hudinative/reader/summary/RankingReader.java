@@ -10,6 +10,7 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.metadata.slice.SlicePart;
 import io.hudinative.metadata.summary.BoundedSlice;
+import io.hudinative.metadata.summary.FirstRows;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.SliceSummaries;
@@ -42,8 +43,6 @@ import java.util.stream.Stream;
  */
 public final class RankingReader implements PageStream {
     private static final int LARGEST_WAVE = 16;
-    // The sort keys of a slice are kept as its summary only if they are small.
-    private static final int MAX_SUMMARY_BYTES = 256 << 10;
 
     private final SummaryContext context;
     private final Ranking ranking;
@@ -114,8 +113,7 @@ public final class RankingReader implements PageStream {
                 SliceSummaries.Subject.of(ranking, folder.remainderOf(context.filter()), folder);
         return context.known(subject, slice).or(() -> {
             Optional<Page> keys = readFirstKeys(slice);
-            keys.filter(page -> page.getRetainedSizeInBytes() <= MAX_SUMMARY_BYTES)
-                    .ifPresent(page -> context.summaries().put(subject, slice.slice(), page));
+            keys.ifPresent(page -> context.summaries().putIfSmall(subject, slice.slice(), page));
             return keys;
         });
     }

@@ -7,11 +7,14 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
+import io.hudinative.metadata.summary.Ranking;
 import io.hudinative.metadata.summary.SliceSummaries;
+import io.hudinative.metadata.summary.SummaryQuery;
 import io.hudinative.split.fact.BackgroundChecks;
 import io.trino.spi.Page;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -41,14 +44,16 @@ public final class PlanningSummaries {
         return summaries.known(SliceSummaries.Subject.of(stored, folder.remainderOf(filter)), slice);
     }
 
-    /**
-     * Asks for the slices' summaries to be worked out. That happens if a second query asks for the same aggregation.
-     */
-    void request(BackgroundChecks checks, Aggregation aggregation, List<BoundedSlice> slices) {
+    Optional<Page> known(Ranking ranking, Folder folder, FileSlice slice) {
+        return summaries.known(SliceSummaries.Subject.of(ranking, folder.remainderOf(filter), folder), slice);
+    }
+
+    /** Asks for the slices' summaries to be worked out. That happens if a second query asks the same question. */
+    void request(BackgroundChecks checks, SummaryQuery query, List<BoundedSlice> slices) {
         if (!shared || snapshot.past() || slices.isEmpty()) {
             return;
         }
-        checks.request("summaries " + aggregation, (_, facts, maxBytes) -> {
+        checks.request("summaries " + query, (_, facts, maxBytes) -> {
             SliceSummaries later = new SliceSummaries(facts.table(), facts.definition(), true);
             List<Runnable> steps = new ArrayList<>();
             long bytes = 0;
@@ -56,7 +61,17 @@ public final class PlanningSummaries {
                 Folder folder = Folder.of(slice.constants());
                 bytes += slice.slice().baseBytes() + slice.slice().logBytes();
                 if (bytes <= maxBytes && folder.remainderOf(filter).isAll()) {
-                    steps.add(() -> later.workOut(facts.rows(), aggregation.perSlice(folder.columns()), slice.slice()));
+                    switch (query) {
+                        case Aggregation aggregation ->
+                            steps.add(() ->
+                                    later.workOut(facts.rows(), aggregation.perSlice(folder.columns()), slice.slice()));
+                        case Ranking ranking
+                        when Collections.disjoint(ranking.outputs(), folder.columns()) ->
+                            steps.add(() -> later.workOut(facts.rows(), ranking, slice.slice()));
+                        // The files may hold other values than the folder gives, and only a worker's scan puts the
+                        // folder's in their place.
+                        case Ranking _ -> {}
+                    }
                 }
             }
             return steps;

@@ -1,23 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.summary;
 
-import static io.trino.spi.type.BigintType.BIGINT;
-
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.summary.Aggregate;
-import io.hudinative.metadata.summary.Aggregation;
 import io.hudinative.metadata.summary.BoundedSlice;
 import io.hudinative.metadata.summary.Folder;
 import io.hudinative.metadata.summary.Ranking;
-import io.hudinative.metadata.summary.Totals;
 import io.hudinative.metadata.summary.ValueOrder;
 import io.hudinative.split.PlanningTools;
 import io.hudinative.split.ScanPlanner;
 import io.hudinative.split.fact.BackgroundChecks;
 import io.hudinative.split.request.ScanRequest;
-import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
@@ -26,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 /**
  * Finds the file slices that can hold the first rows of an {@code ORDER BY} with a {@code LIMIT}. For the 10 latest
@@ -39,7 +34,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     private final ScanRequest request;
 
     private final Ranking.Key key;
-    private final int count;
+    private final Ranking ranking;
     private final ValueOrder order;
 
     private final ScanPlanner planner;
@@ -58,7 +53,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
         this.request = request;
 
         this.key = ranking.keys().getFirst();
-        this.count = ranking.count();
+        this.ranking = ranking;
         this.order = key.valueOrder();
 
         this.planner = ScanPlanner.start(snapshot, request, tools);
@@ -83,8 +78,7 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
             return List.of();
         }
         candidates.sort(BoundedSlice.byBound(0, order));
-        if (candidates.size() > PlanningSummaries.PROMISING_SLICES
-                && !key.column().type().kind().floating()) {
+        if (candidates.size() > PlanningSummaries.PROMISING_SLICES) {
             narrowBySummaries();
         }
         List<BoundedSlice> batch = List.copyOf(candidates);
@@ -94,35 +88,26 @@ public final class RankingPlanner implements Iterator<List<BoundedSlice>> {
     }
 
     /**
-     * Statistics prove no row of a slice with logs, as those may have deleted any. A summary of the count and the last
-     * value of its sort key does. It gets a threshold of its own, so that no slice's rows are counted twice.
+     * Statistics prove no row of a slice with logs, as those may have deleted any. Its summary does, as that has
+     * the sort keys of its best rows. These get a threshold of their own, so that no slice's rows are counted twice.
      */
     private void narrowBySummaries() {
-        Optional<ColumnReference> column = Optional.of(key.column());
-        Aggregation proof = new Aggregation(
-                List.of(),
-                List.of(
-                        new Aggregate(Aggregate.Kind.COUNT, column),
-                        new Aggregate(key.order().isAscending() ? Aggregate.Kind.MAX : Aggregate.Kind.MIN, column)));
-        Threshold proven = new Threshold(order, count);
+        Threshold proven = new Threshold(order, ranking.count());
         List<BoundedSlice> unknown = new ArrayList<>();
         for (BoundedSlice slice : candidates.subList(0, PlanningSummaries.PROMISING_SLICES)) {
-            Folder folder = Folder.of(slice.constants());
-            Aggregation stored = proof.perSlice(folder.columns());
+            if (slice.bounds().getFirst().stream().anyMatch(proven::excludes)) {
+                break;
+            }
             summaries
-                    .known(stored, folder, slice.slice())
+                    .known(ranking, Folder.of(slice.constants()), slice.slice())
                     .ifPresentOrElse(
-                            summary -> {
-                                Totals totals = new Totals(proof);
-                                totals.addSummary(folder, stored, summary);
-                                Page result = totals.result();
-                                if (!result.getBlock(1).isNull(0)) {
-                                    proven.add(result.getBlock(1), BIGINT.getLong(result.getBlock(0), 0));
-                                }
-                            },
+                            keys -> IntStream.range(0, keys.getPositionCount())
+                                    .mapToObj(keys.getBlock(0)::getSingleValueBlock)
+                                    .takeWhile(value -> !proven.excludes(value))
+                                    .forEach(value -> proven.add(value, 1)),
                             () -> unknown.add(slice));
         }
-        summaries.request(checks, proof, unknown);
+        summaries.request(checks, ranking, unknown);
         candidates.removeIf(slice -> slice.bounds().getFirst().stream().anyMatch(proven::excludes));
     }
 

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.reader.summary;
+package io.hudinative.metadata.summary;
 
-import io.hudinative.metadata.summary.Ranking;
-import io.hudinative.metadata.summary.ValueOrder;
-import io.hudinative.reader.page.Blocks;
+import io.hudinative.format.type.TrinoTypes;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
@@ -14,23 +12,23 @@ import java.util.PriorityQueue;
 /**
  * Keeps the sort keys of the best rows seen so far for an {@code ORDER BY} with a {@code LIMIT}. It is not thread-safe.
  */
-final class FirstRows {
+public final class FirstRows {
     private final Ranking ranking;
     private final ValueOrder[] orders;
     private final PriorityQueue<Row> lastOnTop;
     private long retainedBytes;
 
     /** @param source the index of the slice that the row came from */
-    record Row(Page keys, int position, int source) {}
+    public record Row(Page keys, int position, int source) {}
 
-    FirstRows(Ranking ranking) {
+    public FirstRows(Ranking ranking) {
         this.ranking = ranking;
         this.orders = ranking.keys().stream().map(Ranking.Key::valueOrder).toArray(ValueOrder[]::new);
         this.lastOnTop = new PriorityQueue<>((left, right) -> compare(right.keys(), right.position(), left));
     }
 
     /** Offers a page of sort keys. The rows that are kept are copied, so that they do not keep the page in memory. */
-    void add(Page keys, int source) {
+    public void add(Page keys, int source) {
         int count = keys.getPositionCount();
         // Rows are often stored in time order. Starting from the better end of the page rejects most of them with one
         // comparison.
@@ -57,12 +55,12 @@ final class FirstRows {
         }
     }
 
-    long retainedBytes() {
+    public long retainedBytes() {
         return retainedBytes;
     }
 
     /** Returns whether a row could still be kept if its first sort key is at best this bound. */
-    boolean admits(Block bound) {
+    public boolean admits(Block bound) {
         if (!full()) {
             return true;
         }
@@ -71,11 +69,11 @@ final class FirstRows {
         return comparison < 0 || (comparison == 0 && orders.length > 1);
     }
 
-    List<Row> inOrder() {
+    public List<Row> inOrder() {
         return lastOnTop.stream().sorted(lastOnTop.comparator().reversed()).toList();
     }
 
-    int compare(Page keys, int position, Row other) {
+    public int compare(Page keys, int position, Row other) {
         int comparison = 0;
         for (int key = 0; key < orders.length && comparison == 0; key++) {
             comparison = orders[key].compare(
@@ -88,13 +86,17 @@ final class FirstRows {
         return lastOnTop.size() == ranking.count();
     }
 
-    Page sorted() {
-        List<Type> types = Blocks.types(ranking.outputs());
+    public Page sorted() {
+        List<Type> types = ranking.outputs().stream()
+                .map(column -> TrinoTypes.of(column.type()))
+                .toList();
         PageBuilder page = new PageBuilder(lastOnTop.size(), types);
         for (Row row : inOrder()) {
             page.declarePosition();
             for (int key = 0; key < types.size(); key++) {
-                Blocks.append(row.keys().getBlock(key), row.position(), page.getBlockBuilder(key));
+                Block values = row.keys().getBlock(key);
+                page.getBlockBuilder(key)
+                        .append(values.getUnderlyingValueBlock(), values.getUnderlyingValuePosition(row.position()));
             }
         }
         return page.build();
