@@ -22,6 +22,9 @@
         <module>split-manager</module>
         <module>reader</module>
         <module>regions</module>
+        <module>commit</module>
+        <module>writer</module>
+        <module>services</module>
         <module>hdfs-client</module>
         <module>connector</module>
         <module>distribution</module>
@@ -110,6 +113,21 @@
             <dependency>
                 <groupId>io.hudinative</groupId>
                 <artifactId>regions</artifactId>
+                <version>${project.version}</version>
+            </dependency>
+            <dependency>
+                <groupId>io.hudinative</groupId>
+                <artifactId>commit</artifactId>
+                <version>${project.version}</version>
+            </dependency>
+            <dependency>
+                <groupId>io.hudinative</groupId>
+                <artifactId>writer</artifactId>
+                <version>${project.version}</version>
+            </dependency>
+            <dependency>
+                <groupId>io.hudinative</groupId>
+                <artifactId>services</artifactId>
                 <version>${project.version}</version>
             </dependency>
             <dependency>

@@ -40,6 +40,18 @@
             <artifactId>split-manager</artifactId>
         </dependency>
         <dependency>
+            <groupId>io.hudinative</groupId>
+            <artifactId>commit</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.hudinative</groupId>
+            <artifactId>services</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.hudinative</groupId>
+            <artifactId>writer</artifactId>
+        </dependency>
+        <dependency>
             <groupId>com.fasterxml.jackson.core</groupId>
             <artifactId>jackson-core</artifactId>
         </dependency>
