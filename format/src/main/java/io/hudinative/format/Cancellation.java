@@ -14,4 +14,16 @@ public final class Cancellation {
             throw new TrinoException(HUDI_FILESYSTEM_ERROR, "The read was interrupted");
         }
     }
+
+    /** Runs a cleanup that must happen even in a cancelled query. */
+    public static void despite(Runnable cleanup) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            cleanup.run();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
 }

@@ -23,6 +23,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.snapshot.SnapshotState;
+import io.hudinative.metadata.timeline.ReplicaRecord;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineClock;
 import io.trino.filesystem.Location;
@@ -54,7 +55,7 @@ public final class ReplicatedTable {
 
     public record Routed(Snapshot snapshot, Route route) {}
 
-    private record Inspected(Region region, Replica replica) {
+    private record Inspected(Region region, Replica replica, Optional<ReplicaRecord> record) {
         boolean whole() {
             return replica.whole().isPresent();
         }
@@ -194,16 +195,19 @@ public final class ReplicatedTable {
         boolean confirmedOnly = policy.failover() == RegionPolicy.Failover.CONFIRMED;
         Optional<Timeline> known =
                 confirmedOnly ? history.of(name).flatMap(ServedSnapshots.Served::ofPrimary) : served();
-        if (confirmedOnly && known.isEmpty()) {
+
+        List<Region> nearestFirst = monitor.nearestFirst(route.warehouse().replicas());
+        List<Inspected> replicas =
+                access.apply(route).parallel().map(nearestFirst, region -> inspect(region, known, confirmedOnly));
+        if (confirmedOnly
+                && known.isEmpty()
+                && replicas.stream().allMatch(replica -> replica.record().isEmpty())) {
             throw new TrinoException(
                     HUDI_REGION_UNAVAILABLE,
                     "%s. This coordinator has not seen Hudi table %s there, and hudi.region.failover-confirmed-only allows no other commits"
                             .formatted(outage.getMessage(), name),
                     outage);
         }
-        List<Region> nearestFirst = monitor.nearestFirst(route.warehouse().replicas());
-        List<Inspected> replicas =
-                access.apply(route).parallel().map(nearestFirst, region -> inspect(region, known, confirmedOnly));
         Optional<Timeline> served = served();
         // The replicas are sorted nearest first, and max keeps the first of equals, so the nearest of the newest wins.
         List<Inspected> usable = replicas.stream()
@@ -298,13 +302,25 @@ public final class ReplicatedTable {
 
     private Inspected inspect(Region region, Optional<Timeline> known, boolean knownOnly) {
         try {
+            TableAccess copy = access.apply(route.onlyFrom(region));
+            Optional<ReplicaRecord> record = ReplicaRecord.read(copy);
+            // The record is what the primary once showed, just as this coordinator's own memory is. The later of the
+            // two counts.
+            Optional<Timeline> shown = Stream.concat(known.stream(), record.map(ReplicaRecord::toTimeline).stream())
+                    .max(comparing(Timeline::newestCompletion));
             return new Inspected(
-                    region, ReplicaInspector.inspect(access.apply(route.onlyFrom(region)), region, known, knownOnly));
+                    region,
+                    knownOnly && shown.isEmpty()
+                            ? Replica.holdingNothing("none of its commits is confirmed")
+                            : ReplicaInspector.inspect(copy, region, shown, knownOnly),
+                    record);
         } catch (TrinoException e) {
             // No fault of one replica fails the query, because another replica may be usable.
             boolean unreachable = HUDI_REGION_UNAVAILABLE.matches(e) || HUDI_FILESYSTEM_ERROR.matches(e);
             return new Inspected(
-                    region, unreachable ? Replica.unreachable(e.getMessage()) : Replica.holdingNothing(e.getMessage()));
+                    region,
+                    unreachable ? Replica.unreachable(e.getMessage()) : Replica.holdingNothing(e.getMessage()),
+                    Optional.empty());
         }
     }
 
@@ -318,7 +334,7 @@ public final class ReplicatedTable {
                 inspected.replica().whole().orElseThrow().properties(),
                 primary.or(() -> history.of(name).flatMap(ServedSnapshots.Served::ofPrimary)),
                 timelineZone);
-        return new Staleness(inspected.timeline(), timelineClock, clock.instant());
+        return new Staleness(inspected.timeline(), inspected.record(), timelineClock, clock.instant());
     }
 
     private Optional<Timeline> served() {

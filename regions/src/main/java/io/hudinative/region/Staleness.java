@@ -6,6 +6,7 @@ import static java.util.Comparator.naturalOrder;
 
 import com.google.common.collect.Comparators;
 import io.hudinative.format.time.Moment;
+import io.hudinative.metadata.timeline.ReplicaRecord;
 import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineClock;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
  * Works out how old a replica's snapshot is. Where a time is uncertain, it takes the earliest possibility, so that a
  * lag is never understated.
  */
-record Staleness(Timeline replica, TimelineClock clock, Instant now) {
+record Staleness(Timeline replica, Optional<ReplicaRecord> record, TimelineClock clock, Instant now) {
     // A commit time that lies further than this in the future shows that the timeline's zone was guessed wrongly.
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(60);
     private static final Duration WIDEST_ZONE_GAP = Duration.ofHours(26);
@@ -63,7 +64,11 @@ record Staleness(Timeline replica, TimelineClock clock, Instant now) {
     Optional<Instant> lastKnownCurrent(Optional<ServedSnapshots.Served> served) {
         Optional<Instant> confirmed =
                 served.filter(known -> caughtUpWith(known.timeline())).map(ServedSnapshots.Served::currentAt);
-        return Stream.concat(lastCompletion().stream(), confirmed.stream()).max(naturalOrder());
+        Optional<Instant> recorded = record.filter(known -> caughtUpWith(known.toTimeline()))
+                .map(known -> Instant.ofEpochMilli(known.millis()));
+        return Stream.of(lastCompletion(), confirmed, recorded)
+                .flatMap(Optional::stream)
+                .max(naturalOrder());
     }
 
     Duration since(Instant time) {

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import java.time.Duration;
+import io.trino.spi.connector.ColumnMetadata;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Module;
 import io.airlift.bootstrap.Bootstrap;
@@ -63,4 +68,18 @@ public final class Engine {
     public static FileIterator listFilesFrom(TrinoFileSystem files, Location folder, String start) throws IOException {
         return files.listFiles(folder);
     }
+
+public static Optional<String> comment(ColumnMetadata column) {
+return Optional.ofNullable(column.getComment());
+}
+
+public static boolean failsWhenStale(ConnectorMaterializedViewDefinition view) {
+    return false;
+}
+
+public static ConnectorMaterializedViewDefinition materializedView(ConnectorViewDefinition view, CatalogSchemaTableName storage, Optional<Duration> grace, boolean failsWhenStale) {
+    return new ConnectorMaterializedViewDefinition(view.getOriginalSql(), Optional.of(storage), view.getCatalog(), view.getSchema(),
+            view.getColumns().stream().map(column -> new ConnectorMaterializedViewDefinition.Column(column.getName(), column.getType(), column.getComment())).toList(),
+            grace,  view.getComment(), view.getOwner(), view.getPath());
+}
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
+import io.trino.parquet.writer.ParquetWriter;
+import io.trino.parquet.writer.ParquetWriterOptions;
 import static org.joda.time.DateTimeZone.UTC;
 
 import io.airlift.compress.v3.Decompressor;
@@ -142,4 +144,14 @@ public final class ParquetCalls {
     public static long length(DiskRange range) {
         return range.getLength();
     }
+
+/** Returns options for Parquet's first encodings, which every engine that reads Hudi tables knows. */
+public static ParquetWriterOptions.Builder writerOptions() {
+    return ParquetWriterOptions.builder();
+}
+
+/** Returns about how many bytes the writer has taken, once encoded. */
+public static long bufferedBytes(ParquetWriter writer) {
+return writer.getWrittenBytes() + writer.getBufferedBytes();
+}
 }

@@ -10,10 +10,15 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.manager.FileSystemModule;
 import io.trino.plugin.base.ConnectorContextModule;
 import io.trino.plugin.hive.metastore.HiveMetastoreModule;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,5 +50,36 @@ public final class Engine {
 
     public static FileIterator listFilesFrom(TrinoFileSystem files, Location folder, String start) throws IOException {
         return files.listFilesStartingFrom(folder, start);
+    }
+
+    public static Optional<String> comment(ColumnMetadata column) {
+        return column.getComment();
+    }
+
+    public static boolean failsWhenStale(ConnectorMaterializedViewDefinition view) {
+        return view.getWhenStaleBehavior()
+                .equals(Optional.of(ConnectorMaterializedViewDefinition.WhenStaleBehavior.FAIL));
+    }
+
+    public static ConnectorMaterializedViewDefinition materializedView(
+            ConnectorViewDefinition view,
+            CatalogSchemaTableName storage,
+            Optional<Duration> grace,
+            boolean failsWhenStale) {
+        return new ConnectorMaterializedViewDefinition(
+                view.getOriginalSql(),
+                Optional.of(storage),
+                view.getCatalog(),
+                view.getSchema(),
+                view.getColumns().stream()
+                        .map(column -> new ConnectorMaterializedViewDefinition.Column(
+                                column.getName(), column.getType(), column.getComment()))
+                        .toList(),
+                grace,
+                Optional.of(ConnectorMaterializedViewDefinition.WhenStaleBehavior.FAIL)
+                        .filter(_ -> failsWhenStale),
+                view.getComment(),
+                view.getOwner(),
+                view.getPath());
     }
 }

@@ -27,6 +27,8 @@ import io.trino.parquet.reader.PageReader;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.parquet.reader.TrinoColumnIndexStore;
+import io.trino.parquet.writer.ParquetWriter;
+import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.predicate.TupleDomain;
 import java.io.IOException;
 import java.util.List;
@@ -172,5 +174,15 @@ public final class ParquetCalls {
 
     public static long length(DiskRange range) {
         return range.length();
+    }
+
+    /** Returns options for Parquet's first encodings, which every engine that reads Hudi tables knows. */
+    public static ParquetWriterOptions.Builder writerOptions() {
+        return ParquetWriterOptions.builder().setUseDeltaLengthByteArrayEncoding(false);
+    }
+
+    /** Returns about how many bytes the writer has taken, once encoded. */
+    public static long bufferedBytes(ParquetWriter writer) {
+        return writer.getEstimatedWrittenBytes();
     }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.avro;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import io.airlift.slice.Slice;
@@ -153,5 +154,12 @@ public final class AvroValue {
             throw new MalformedException("an Avro %s stands where a %s must"
                     .formatted(schema.getType().getName(), wanted));
         }
+    }
+
+    /** Returns the value as it is encoded. */
+    public Slice encoded() {
+        ByteCursor in = cursor();
+        AvroBinary.skip(schema, in);
+        return wrappedBuffer(bytes, start, in.position() - start);
     }
 }

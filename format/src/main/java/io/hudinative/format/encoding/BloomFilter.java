@@ -5,13 +5,17 @@ import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.lang.Math.ceilDiv;
 
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.SliceOutput;
+import io.airlift.slice.Slices;
 import io.hudinative.format.cache.Retained;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The bloom filter of record keys that Hudi writes for a base file. The type SIMPLE is one filter in Hadoop's
@@ -21,6 +25,13 @@ public final class BloomFilter implements Retained {
     private static final int MAX_HASHES = 256;
     private static final int MURMUR = 1;
     private static final int MULTIPLIER = 0x5bd1e995;
+
+    // These give one false match in 5,000 lookups. Hudi's 30 hashes would take longer than writing the file.
+    private static final int WRITTEN_BITS_PER_KEY = 20;
+    private static final int WRITTEN_HASHES = 7;
+
+    // Every reader of the file fetches the filter with the footer.
+    private static final int MAX_WRITTEN_BITS = 12 << 20;
 
     private record Bits(int hashCount, int bitCount, Slice bits) {}
 
@@ -124,5 +135,51 @@ public final class BloomFilter implements Retained {
         return filters.stream()
                 .mapToLong(filter -> 100 + filter.bits().length())
                 .sum();
+    }
+
+    /** Returns an empty filter with room for this many keys. */
+    public static BloomFilter forKeys(long count) {
+        int bitCount = Math.clamp(count * WRITTEN_BITS_PER_KEY, Long.SIZE, MAX_WRITTEN_BITS);
+        int hashCount = Math.clamp(Math.round(Math.log(2) * bitCount / Math.max(1, count)), 1, WRITTEN_HASHES);
+        return new BloomFilter(List.of(new Bits(hashCount, bitCount, Slices.allocate(ceilDiv(bitCount, Byte.SIZE)))));
+    }
+
+    /** Adds a key to a filter from {@link #forKeys}. */
+    public void add(Slice key) {
+        Bits filter = filters.getFirst();
+        byte[] bits = filter.bits().byteArray();
+        int hash = 0;
+        for (int round = 0; round < filter.hashCount(); round++) {
+            hash = murmur2(key, hash);
+            int bit = Math.abs(hash % filter.bitCount());
+            bits[bit >>> 3] |= (byte) (1 << (bit & 7));
+        }
+    }
+
+    /** Returns the type of {@link #encode}'s text. */
+    public String type() {
+        return filters.size() == 1 ? "SIMPLE" : "DYNAMIC_V0";
+    }
+
+    /** The inverse of {@link #decode}. */
+    public String encode() {
+        ByteArrayDataOutput out = ByteStreams.newDataOutput();
+        if (filters.size() > 1) {
+            writeParameters(filters.getFirst(), out);
+            // The counts of keys matter only to a writer that goes on adding.
+            IntStream.of(0, 0, filters.size()).forEach(out::writeInt);
+        }
+        for (Bits filter : filters) {
+            writeParameters(filter, out);
+            out.write(filter.bits().getBytes());
+        }
+        return Base64.getEncoder().encodeToString(out.toByteArray());
+    }
+
+    private static void writeParameters(Bits filter, ByteArrayDataOutput out) {
+        out.writeInt(-1);
+        out.writeInt(filter.hashCount());
+        out.writeByte(MURMUR);
+        out.writeInt(filter.bitCount());
     }
 }

@@ -6,10 +6,14 @@ import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import io.airlift.compress.v3.Decompressor;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.zip.CRC32;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
 /**
  * Inflates gzip data of a known size, such as a Parquet page or an HFile block. It uses libdeflate where the platform
@@ -59,6 +63,22 @@ public final class Gzip {
             return size == data.length && (int) checksum.getValue() == compressed.getInt(trailer);
         } catch (RuntimeException _) {
             return false;
+        }
+    }
+
+    /** Compresses at the fastest level. The higher ones take several times as long, and gain little on an index. */
+    public static byte[] deflate(Slice data) throws IOException {
+        ByteArrayOutputStream compressed = new ByteArrayOutputStream(data.length() / 3);
+        try (OutputStream out = new FastStream(compressed)) {
+            out.write(data.byteArray(), data.byteArrayOffset(), data.length());
+        }
+        return compressed.toByteArray();
+    }
+
+    private static final class FastStream extends GZIPOutputStream {
+        FastStream(OutputStream out) throws IOException {
+            super(out, 1 << 16);
+            def.setLevel(Deflater.BEST_SPEED);
         }
     }
 }

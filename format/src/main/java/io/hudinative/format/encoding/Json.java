@@ -6,13 +6,16 @@ import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import io.airlift.slice.Slice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 
-/** Parses Hudi's JSON files into records. A record declares only the fields that the connector needs. */
+/** Converts between Hudi's JSON files and records. A record declares only the fields that the connector needs. */
 public final class Json {
     private static final ObjectMapper MAPPER = new ObjectMapper()
+            .registerModule(new Jdk8Module())
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
@@ -21,6 +24,15 @@ public final class Json {
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.WRAP_EXCEPTIONS);
 
     private Json() {}
+
+    /** Writes a record or a tree. An empty {@code Optional} becomes null. */
+    public static <T> byte[] write(T value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     /** Opens a file that may be too large to hold, so that its parts can be read into records one at a time. */
     public static JsonParser stream(InputStream content) throws IOException {

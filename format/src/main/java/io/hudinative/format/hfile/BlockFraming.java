@@ -2,22 +2,27 @@
 package io.hudinative.format.hfile;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.ByteCursor;
 import io.hudinative.format.encoding.Gzip;
 import io.hudinative.format.encoding.MalformedException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
-/** Checks an HFile block's header and checksums, and decompresses its payload. */
+/** The header, compression and checksums around the payload of an HFile block. */
 final class BlockFraming {
     private static final int HEADER_BYTES = 33;
     private static final int MAGIC_BYTES = 8;
     private static final int MAX_BLOCK_BYTES = 512 << 20;
 
-    private static final int GZIP = 1;
+    static final int GZIP = 1;
+    private static final int CRC32C_TYPE = 2;
+    private static final int BYTES_PER_CHECKSUM = 16 << 10;
     private static final int UNCOMPRESSED = 2;
 
     private BlockFraming() {}
@@ -59,5 +64,27 @@ final class BlockFraming {
             throw MalformedException.pastLimit("an HFile block is larger than the limit of 512MB");
         }
         return Gzip.inflate(payload, uncompressedSize);
+    }
+
+    /** The inverse of {@link #payload}, with gzip. */
+    static byte[] frame(String magic, Slice payload, long previousOffset) throws IOException {
+        byte[] compressed = Gzip.deflate(payload);
+        int checkedSize = HEADER_BYTES + compressed.length;
+        ByteBuffer block =
+                ByteBuffer.allocate(checkedSize + Integer.BYTES * Math.ceilDiv(checkedSize, BYTES_PER_CHECKSUM));
+        block.put(magic.getBytes(UTF_8))
+                .putInt(block.capacity() - HEADER_BYTES)
+                .putInt(payload.length())
+                .putLong(previousOffset)
+                .put((byte) CRC32C_TYPE)
+                .putInt(BYTES_PER_CHECKSUM)
+                .putInt(checkedSize)
+                .put(compressed);
+        for (int offset = 0; offset < checkedSize; offset += BYTES_PER_CHECKSUM) {
+            CRC32C checksum = new CRC32C();
+            checksum.update(block.array(), offset, Math.min(BYTES_PER_CHECKSUM, checkedSize - offset));
+            block.putInt((int) checksum.getValue());
+        }
+        return block.array();
     }
 }

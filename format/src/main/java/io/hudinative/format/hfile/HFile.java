@@ -2,10 +2,12 @@
 package io.hudinative.format.hfile;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
@@ -22,6 +24,7 @@ import io.hudinative.format.storage.FileIdentity;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -166,6 +169,19 @@ public final class HFile implements Retained {
          */
         public Iterator<Cell> cells() {
             return Iterators.filter(cells(root, levels), cell -> !KeyOrder.dependsOnOrder(cell.row()));
+        }
+
+        /** Returns all cells in the byte order of their keys. It reads the file twice, first for those that {@link #cells} leaves out. */
+        public Iterator<Cell> allCells() {
+            Comparator<Cell> byKey = comparing(Cell::row);
+            List<Cell> others = Streams.stream(cells(root, levels))
+                    .filter(cell -> KeyOrder.dependsOnOrder(cell.row()))
+                    .map(cell -> new Cell(cell.row().copy(), cell.value().copy()))
+                    .sorted(byKey)
+                    .toList();
+            return others.isEmpty()
+                    ? cells(root, levels)
+                    : Iterators.mergeSorted(List.of(cells(), others.iterator()), byKey);
         }
 
         private Iterator<Cell> cells(HFileBlock block, int level) {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.log;
 
+import static io.airlift.slice.Slices.wrappedBuffer;
+
 import io.airlift.slice.Slice;
 import io.hudinative.format.time.InstantTime;
 import java.io.IOException;
@@ -41,5 +43,14 @@ public record RecordPositions(InstantTime baseInstant, Slice encoded) {
             // Positions are only a shortcut. Without them the merge matches records by key.
             return Optional.empty();
         }
+    }
+
+    /** The inverse of {@link #decode}. */
+    public static RecordPositions of(InstantTime baseInstant, RoaringBitmap rows) {
+        ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES + Integer.BYTES + rows.serializedSizeInBytes())
+                .order(ByteOrder.LITTLE_ENDIAN);
+        rows.serialize(bytes.putLong(1).putInt(0));
+        return new RecordPositions(
+                baseInstant, wrappedBuffer(Base64.getEncoder().encode(bytes.array())));
     }
 }

@@ -107,4 +107,11 @@ public record FileName(String fileId, InstantTime instant, boolean log, int vers
     public static Optional<FileName> ofBaseFile(String name) {
         return parse(name).filter(parsed -> !parsed.log());
     }
+
+    /** The inverse of {@link #parse}. A base file gets the extension, and a log has none. */
+    public String format(String extension) {
+        return log
+                ? ".%s_%s.log.%s_%s".formatted(fileId, instant, version, token)
+                : "%s_%s_%s.%s".formatted(fileId, token, instant, extension);
+    }
 }

@@ -1,30 +1,32 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.storage;
 
-import java.util.stream.Stream;
-import java.util.Collection;
-import io.hudinative.format.TimeLimit;
-import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
-import java.nio.file.Path;
+import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
-import java.util.Optional;
-import java.util.UUID;
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.CountingOutputStream;
+import io.airlift.log.Logger;
+import io.hudinative.format.TimeLimit;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.spi.TrinoException;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import com.google.common.io.CountingOutputStream;
-import java.util.Set;
-import io.trino.spi.TrinoException;
-import io.trino.filesystem.TrinoFileSystem;
-import java.nio.file.StandardCopyOption;
-import com.google.common.base.Throwables;
-import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import java.nio.file.FileAlreadyExistsException;
-import java.io.IOException;
-import io.trino.filesystem.Location;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collection;
 import java.util.List;
-import static java.util.Objects.requireNonNullElse;
-import io.airlift.log.Logger;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
 /**
  * Changes the files below one location. All paths are relative to it. Trino's file systems differ in what they do
  * atomically, so each method here states a guarantee and keeps it on every store.
@@ -95,6 +97,27 @@ public final class WritableStorage {
         }
     }
 
+    /** Writes a file of any size, which appears whole or not at all. A file that it replaces is gone for a moment. */
+    public void overwrite(String path, Content content) {
+        String target = isObjectStore(location) ? path : DRAFTS + "/" + UUID.randomUUID();
+        if (target.equals(path) && exists(path)) {
+            delete(path);
+        }
+        try {
+            // Closing the stream of an object store stores what it has got, so a stream that has failed is left open.
+            OutputStream out = create(target);
+            content.writeTo(out);
+            out.close();
+        } catch (IOException | UncheckedIOException e) {
+            throw failed(path, e);
+        }
+        if (!target.equals(path)) {
+            delete(path);
+            createFolder(new StoredFile(path, 0, 0).folder());
+            change(path, () -> fileSystem.renameFile(resolve(target), resolve(path)));
+        }
+    }
+
     /** Writes or overwrites a small file. Readers may see it before it is complete. */
     public void put(String path, byte[] content) {
         change(path, () -> fileSystem.newOutputFile(resolve(path)).createOrOverwrite(content));
@@ -150,8 +173,11 @@ public final class WritableStorage {
             }
             throw failed(path, e);
         } catch (UnsupportedOperationException e) {
-            throw new TrinoException(HUDI_UNSAFE_WRITE,
-                    "Writing to %s needs conditional writes, which this file system lacks or has turned off".formatted(location), e);
+            throw new TrinoException(
+                    HUDI_UNSAFE_WRITE,
+                    "Writing to %s needs conditional writes, which this file system lacks or has turned off"
+                            .formatted(location),
+                    e);
         } finally {
             draft.ifPresent(this::discard);
         }
@@ -199,8 +225,14 @@ public final class WritableStorage {
     }
 
     public TrinoException failed(String path, Exception cause) {
-        return new TrinoException(HUDI_WRITE_FAILED,
-                "Cannot write %s: %s".formatted(resolve(path), requireNonNullElse(Throwables.getRootCause(cause).getMessage(), cause.toString())), cause);
+        return new TrinoException(
+                HUDI_WRITE_FAILED,
+                "Cannot write %s: %s"
+                        .formatted(
+                                resolve(path),
+                                requireNonNullElse(
+                                        Throwables.getRootCause(cause).getMessage(), cause.toString())),
+                cause);
     }
 
     private boolean exists(String path) {

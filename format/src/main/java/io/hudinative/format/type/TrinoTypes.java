@@ -67,18 +67,21 @@ public final class TrinoTypes {
             case TIMESTAMP_MICROS, LOCAL_TIMESTAMP_MICROS -> TimestampType.TIMESTAMP_MICROS;
             case VARIANT -> VariantValues.type();
             case VECTOR -> new ArrayType(type.child(0).kind() == HudiType.Kind.INT ? TINYINT : of(type.child(0)));
-            case LIST, MAP, STRUCT -> of(type, TrinoTypes::of);
+            case LIST, MAP, STRUCT -> of(type, TrinoTypes::of, false);
         };
     }
 
     /** @param leaves gives the type of whatever is no list, map or struct */
-    public static Type of(HudiType type, Function<HudiType, Type> leaves) {
+    public static Type of(HudiType type, Function<HudiType, Type> leaves, boolean keepCase) {
         return switch (type.kind()) {
-            case LIST -> new ArrayType(of(type.child(0), leaves));
-            case MAP -> new MapType(of(type.child(0), leaves), of(type.child(1), leaves), OPERATORS);
+            case LIST -> new ArrayType(of(type.child(0), leaves, keepCase));
+            case MAP ->
+                new MapType(of(type.child(0), leaves, keepCase), of(type.child(1), leaves, keepCase), OPERATORS);
             case STRUCT ->
                 RowType.from(type.fields().stream()
-                        .map(field -> RowType.field(field.name().toLowerCase(ENGLISH), of(field.type(), leaves)))
+                        .map(field -> RowType.field(
+                                keepCase ? field.name() : field.name().toLowerCase(ENGLISH),
+                                of(field.type(), leaves, keepCase)))
                         .toList());
             default -> leaves.apply(type);
         };

@@ -14,16 +14,20 @@ import com.google.common.collect.Streams;
 import io.hudinative.format.storage.FileName;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.time.Moment;
 import io.hudinative.metadata.snapshot.InstantErrors;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.PendingWrites;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +93,48 @@ public final class Cursors {
         return Stream.concat(pending.stream(), timeline.hiddenWrites().stream().map(TimelineInstant::cursor))
                 .filter(place -> place.isAfter(cursor))
                 .min(naturalOrder());
+    }
+
+    public boolean anyArchived() {
+        return anyArchived.get();
+    }
+
+    /** Returns the range with which a new consumer of changes begins: all of them, or a snapshot if some can no longer be read. */
+    public HistoryRange firstChanges(Optional<String> untilText) {
+        if (!anyArchived.get() && timeline.instants().stream().noneMatch(instant -> instant.is(Action.CLEAN))) {
+            return range(HistoryRange.Kind.CHANGES, Cursor.START.toString(), untilText);
+        }
+        String until = untilText.orElseGet(
+                () -> Iterables.getLast(Lists.transform(settled(), TimelineInstant::cursor), Cursor.START)
+                        .toString());
+        return new HistoryRange(
+                HistoryRange.Kind.LOAD, Cursor.START, snapshotAt(until).until(), HistoryRange.ArchivedCommits.NONE);
+    }
+
+    /** Returns the cursor of the last commit that had completed by a moment. */
+    public Cursor completedBy(Instant moment, TimelineClock clock) {
+        String subject = "at " + moment;
+        Cursor last = Cursor.START;
+        for (TimelineInstant write : settledAfter(Cursor.START)) {
+            // Before table version 8 a feed goes by the times at which commits began.
+            Moment time = (byCompletion ? clock.completed(write) : clock.requested(write))
+                    .orElse(new Moment(Instant.EPOCH, Instant.EPOCH));
+            if (time.earliest().isAfter(moment)) {
+                break;
+            }
+            if (time.latest().isAfter(moment)) {
+                throw InstantErrors.refusal(
+                        latest,
+                        subject,
+                        "the time zone of its commits is not known",
+                        "Set hudi.timeline-time-zone, or name a commit");
+            }
+            last = write.cursor();
+        }
+        if (last.equals(Cursor.START) && anyArchived.get()) {
+            throw InstantErrors.unavailable(latest, subject, "its active timeline has no commit that early");
+        }
+        return last;
     }
 
     public static boolean isCursor(String text) {

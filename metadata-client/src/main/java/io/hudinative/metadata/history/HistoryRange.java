@@ -25,7 +25,9 @@ public record HistoryRange(Kind kind, Cursor after, Cursor until, ArchivedCommit
         /** A snapshot of the commits that had completed by the range's end. */
         AT_CURSOR,
         INCREMENTAL,
-        CHANGES;
+        CHANGES,
+        /** Each row of the snapshot at the range's end, as an insert. A consumer begins so where the earlier commits are gone. */
+        LOAD;
 
         public boolean snapshot() {
             return this == AS_OF || this == AT_CURSOR;

@@ -213,4 +213,10 @@ public final class BucketLayout {
                 .max(comparing(StoredFile::name))
                 .map(file -> table.parse(file, MAX_FILE_BYTES, parser));
     }
+
+    /** Whether the file ids begin with bucket numbers. A random id has that form once in 400,000. */
+    public static boolean looksBucketed(List<FileSlice> slices) {
+        return !slices.isEmpty()
+                && slices.stream().map(FileSlice::fileId).allMatch(id -> id.startsWith("0000") && bucketOf(id) >= 0);
+    }
 }

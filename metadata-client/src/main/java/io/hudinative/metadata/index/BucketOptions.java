@@ -120,4 +120,11 @@ public record BucketOptions(
                 ENGINE,
                 engine);
     }
+
+    /** Hudi parses the values back out of the record key, and each release in its own way where they are not plain. */
+    public static boolean plain(List<String> values) {
+        return values.stream()
+                .noneMatch(value ->
+                        value.isEmpty() || value.startsWith("__") || value.contains(",") || value.contains(":"));
+    }
 }

@@ -25,7 +25,7 @@ import org.apache.avro.Schema;
 public final class FilesIndex implements FileListing {
     public static final String PARTITION = "files";
 
-    private static final String ALL_PARTITIONS = "__all_partitions__";
+    public static final String ALL_PARTITIONS = "__all_partitions__";
 
     private final MetadataTable metadata;
 
@@ -78,7 +78,8 @@ public final class FilesIndex implements FileListing {
         return metadata.lookup(metadata.shards(PARTITION), keys, FilesIndex::fold);
     }
 
-    private static Map<String, Long> fold(@Nullable Map<String, Long> older, AvroValue record) {
+    /** Applies one record to the sizes of a partition's files, by their names. */
+    public static Map<String, Long> fold(@Nullable Map<String, Long> older, AvroValue record) {
         Map<String, Long> sizes = older == null ? new HashMap<>() : older;
         record.field("filesystemMetadata").forEachEntry((name, file) -> {
             if (file.field("isDeleted").isTrue()) {

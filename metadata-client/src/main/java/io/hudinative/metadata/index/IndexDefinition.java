@@ -27,7 +27,7 @@ public record IndexDefinition(
         String version) {
     public static final String EXPRESSION_PREFIX = "expr_index_";
 
-    private record Definitions(Map<String, IndexDefinition> indexDefinitions) {}
+    public record Definitions(Map<String, IndexDefinition> indexDefinitions) {}
 
     public IndexDefinition {
         indexName = Strings.nullToEmpty(indexName);
@@ -39,7 +39,7 @@ public record IndexDefinition(
     }
 
     /** Reads the definitions, by the name of the metadata table's partition that holds each index. */
-    static Map<String, IndexDefinition> read(TableAccess table, TableProperties properties) {
+    public static Map<String, IndexDefinition> read(TableAccess table, TableProperties properties) {
         Optional<String> path = properties.get("hoodie.table.index.defs.path");
         if (path.isEmpty()) {
             return Map.of();

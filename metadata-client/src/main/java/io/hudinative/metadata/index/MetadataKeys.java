@@ -10,31 +10,31 @@ import io.airlift.slice.XxHash64;
 import java.util.Base64;
 
 /** The hashes that the keys of statistics and bloom filters are made of. */
-final class MetadataKeys {
+public final class MetadataKeys {
 
     private static final long SEED = 0xFFFFFFFFDABADABAL;
 
     private MetadataKeys() {}
 
-    static String column(String name) {
+    public static String column(String name) {
         return Base64.getEncoder().encodeToString(Longs.toByteArray(XxHash64.hash(SEED, utf8Slice(name))));
     }
 
-    static String partition(String path) {
+    public static String partition(String path) {
         return column(partitionName(path));
     }
 
     @SuppressWarnings("deprecation") // The format uses MD5 as a plain hash.
-    static String file(String name) {
+    public static String file(String name) {
         return Base64.getEncoder()
                 .encodeToString(Hashing.md5().hashString(name, UTF_8).asBytes());
     }
 
-    static String partitionName(String path) {
+    public static String partitionName(String path) {
         return path.isEmpty() ? "." : path;
     }
 
-    static String partitionPath(String name) {
+    public static String partitionPath(String name) {
         return name.equals(".") ? "" : name;
     }
 }

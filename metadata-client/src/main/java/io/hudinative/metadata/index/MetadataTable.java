@@ -125,6 +125,11 @@ public final class MetadataTable {
         return table;
     }
 
+    /** Returns the metadata table's own timeline, with the commits that the data table lacks hidden. */
+    public MetadataTimeline timeline() {
+        return state.orElseThrow();
+    }
+
     public HashCode contentKey() {
         return contentKey;
     }
@@ -221,13 +226,25 @@ public final class MetadataTable {
     /** Streams the newest record of every key of one shard. */
     void forEachRecord(FileSlice shard, BiConsumer<Slice, AvroValue> action) {
         table.parse(shard.firstFile().path(), () -> {
-            ShardScan.run(table, ShardLayer.of(table, shard), action);
+            ShardScan.run(
+                    table,
+                    ShardLayer.of(table, shard),
+                    HFile.Search::cells,
+                    (key, records) -> action.accept(key, records.getLast()));
+            return shard;
+        });
+    }
+
+    /** Streams every key of one shard that is not deleted, in byte order, with its records from the oldest on. */
+    public void forEachKey(FileSlice shard, BiConsumer<Slice, List<AvroValue>> action) {
+        table.parse(shard.firstFile().path(), () -> {
+            ShardScan.run(table, ShardLayer.of(table, shard), HFile.Search::allCells, action);
             return shard;
         });
     }
 
     /** The shard in which a lookup expects a key. */
-    static int shardOf(String key, int shardCount) {
+    public static int shardOf(String key, int shardCount) {
         return Math.abs(key.hashCode() % shardCount);
     }
 

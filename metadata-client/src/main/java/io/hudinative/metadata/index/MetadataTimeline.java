@@ -149,7 +149,8 @@ public record MetadataTimeline(
                 || data.find(instant.time())
                         .map(TimelineInstant::completed)
                         // The metadata table's own actions may be named by a data instant with a suffix.
-                        .orElseGet(() -> !instant.time().withoutSuffix().isAfter(newest)));
+                        .orElseGet(() -> instant.time().initial()
+                                || !instant.time().withoutSuffix().isAfter(newest)));
         boolean ahead = valid.hiddenWrites().stream().anyMatch(hidden -> {
             Optional<TimelineInstant> pending = data.find(hidden.time());
             InstantTime completed = hidden.cursor().completed();

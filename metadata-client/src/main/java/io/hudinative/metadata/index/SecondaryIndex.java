@@ -10,6 +10,7 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.TableDefinition;
+import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +23,7 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
     public static final String PREFIX = "secondary_index_";
 
     // The index holds values as text, and writers print the values of other types in different ways.
-    private static final Set<HudiType.Kind> KINDS = Set.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
+    public static final Set<HudiType.Kind> KINDS = Set.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
 
     private static final class TooManyKeys extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -101,7 +102,7 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
     }
 
     /** Whether all entries of a value lie in one shard, as they do in version 2 of the index. */
-    private boolean routedByValue() {
+    public boolean routedByValue() {
         return metadata.definition(partition).orElseThrow().version().equals("V2");
     }
 
@@ -109,8 +110,18 @@ public record SecondaryIndex(MetadataTable metadata, String partition) {
         return record.field("SecondaryIndexMetadata").field("isDeleted").isTrue();
     }
 
-    private static String prefix(String value) {
-        return value.replace("\\", "\\\\").replace("$", "\\$") + "$";
+    /** Returns the start of the keys of a value's entries. Hudi spells a null as the character zero. */
+    public static String prefix(@Nullable String value) {
+        return (value == null ? "\0" : escape(value).replace("\0", "\\\0")) + "$";
+    }
+
+    /** Returns the key of the entry that says that a row has a value. */
+    public static String entryKey(@Nullable String value, String recordKey) {
+        return prefix(value) + escape(recordKey).replace("\0", "\\\0");
+    }
+
+    private static String escape(String text) {
+        return text.replace("\\", "\\\\").replace("$", "\\$");
     }
 
     /**

@@ -23,7 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.avro.Schema;
+import java.util.function.Function;
 
 /**
  * Streams all records of one file group of the metadata table. It merges the sorted layers, and holds a block of each.
@@ -38,26 +38,37 @@ final class ShardScan {
 
     /**
      * @param layers oldest first
-     * @param action takes each key that is not deleted, with its newest record
+     * @param action takes each key that is not deleted, with its records since the last delete
      */
-    static void run(TableAccess table, List<ShardLayer> layers, BiConsumer<Slice, AvroValue> action) {
+    static void run(
+            TableAccess table,
+            List<ShardLayer> layers,
+            Function<HFile.Search, Iterator<HFile.Cell>> cells,
+            BiConsumer<Slice, List<AvroValue>> action) {
         Map<StoredFile, FileBytes> files = new HashMap<>();
         try {
             List<Iterator<Version>> sorted = new ArrayList<>();
             for (ShardLayer layer : layers) {
                 FileBytes file = files.computeIfAbsent(layer.file(), table.storage()::open);
-                sorted.add(versions(table, layer, sorted.size(), file));
+                sorted.add(versions(table, layer, sorted.size(), file, cells));
             }
             PeekingIterator<Version> all = Iterators.peekingIterator(
                     Iterators.mergeSorted(sorted, comparing(Version::key).thenComparingInt(Version::layer)));
+            List<AvroValue> records = new ArrayList<>();
             while (all.hasNext()) {
                 Cancellation.check();
                 Version version = all.next();
                 int order = all.hasNext() ? version.key().compareTo(all.peek().key()) : -1;
                 checkFormat(order <= 0, "its keys are not sorted");
-                if (order < 0 && version.value() != null) {
-                    Schema schema = layers.get(version.layer()).schema().orElseThrow();
-                    action.accept(version.key(), AvroValue.of(schema, version.value()));
+                if (version.value() == null) {
+                    records.clear();
+                } else {
+                    records.add(
+                            AvroValue.of(layers.get(version.layer()).schema().orElseThrow(), version.value()));
+                }
+                if (order < 0 && !records.isEmpty()) {
+                    action.accept(version.key(), records);
+                    records.clear();
                 }
             }
         } finally {
@@ -65,7 +76,12 @@ final class ShardScan {
         }
     }
 
-    private static Iterator<Version> versions(TableAccess table, ShardLayer layer, int number, FileBytes file) {
+    private static Iterator<Version> versions(
+            TableAccess table,
+            ShardLayer layer,
+            int number,
+            FileBytes file,
+            Function<HFile.Search, Iterator<HFile.Cell>> cells) {
         if (layer.records().isEmpty()) {
             return Iterators.transform(layer.deleted().inOrder(), key -> new Version(key, number, null));
         }
@@ -73,6 +89,6 @@ final class ShardScan {
         HFile.Search search = layer.records()
                 .get()
                 .search(table.caches(), HFile.Caching.USE_CACHED_BLOCKS, content, SearchMode.EXACT);
-        return Iterators.transform(search.cells(), cell -> new Version(cell.row(), number, cell.value()));
+        return Iterators.transform(cells.apply(search), cell -> new Version(cell.row(), number, cell.value()));
     }
 }

@@ -2,9 +2,11 @@
 package io.hudinative.metadata.properties;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Locale.ENGLISH;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
@@ -14,6 +16,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.MalformedException;
@@ -122,7 +125,8 @@ public record TableProperties(Map<String, String> values) {
         return properties;
     }
 
-    private String checksum() {
+    /** Returns the value that {@code hoodie.table.checksum} must have. */
+    public String checksum() {
         String name = get("hoodie.database.name").orElse("") + "."
                 + get("hoodie.table.name").orElse("");
         return Long.toString(Hashing.crc32().hashString(name, UTF_8).padToLong());
@@ -164,6 +168,21 @@ public record TableProperties(Map<String, String> values) {
 
     public Optional<Boolean> flag(String key) {
         return get(key).map(Boolean::parseBoolean);
+    }
+
+    /** Returns an option that must be a whole number of at least zero. */
+    public long number(String key, long otherwise) {
+        Long value = Longs.tryParse(get(key).orElse(Long.toString(otherwise)));
+        if (value == null || value < 0) {
+            throw new TrinoException(
+                    INVALID_TABLE_PROPERTY,
+                    "The table's option %s must be a whole number, but is '%s'".formatted(key, values.get(key)));
+        }
+        return value;
+    }
+
+    public int positive(String key, int otherwise) {
+        return Math.clamp(number(key, otherwise), 1, Integer.MAX_VALUE);
     }
 
     public List<String> list(String... keys) {
@@ -234,5 +253,10 @@ public record TableProperties(Map<String, String> values) {
 
     public Optional<String> bootstrapSource() {
         return get("hoodie.bootstrap.base.path");
+    }
+
+    /** Whether an option's name suggests that its value is a credential. */
+    public static boolean isSecret(String key) {
+        return key.toLowerCase(ENGLISH).matches(".*(secret|password|token|credential|access[._]?key).*");
     }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.slice;
 
+import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
 import io.hudinative.format.log.LogFile;
 import io.hudinative.format.storage.BaseFile;
@@ -76,6 +77,13 @@ public record FileSlice(
                 .fileId();
     }
 
+    /** Returns the instant in the name of the {@link #firstFile}, by which Hudi knows the slice. */
+    public InstantTime firstInstant() {
+        return base.map(BaseFile::parsedName)
+                .orElseGet(() -> logs.getFirst().parsedName())
+                .instant();
+    }
+
     /** Returns the base file, or the first log if the slice has no base file. */
     public StoredFile firstFile() {
         return base.map(file -> file.stored(partition))
@@ -130,5 +138,18 @@ public record FileSlice(
             bytes += 200 + log.name().length();
         }
         return bytes;
+    }
+
+    /** Returns the slice with one more log, whose commit counts as completed. */
+    public FileSlice withLog(LogFile log, InstantTime commit) {
+        return new FileSlice(
+                partition,
+                base,
+                Stream.concat(logs.stream(), Stream.of(log)).toList(),
+                new CommittedInstants(
+                        committed.archivedBefore(),
+                        Set.copyOf(Sets.union(committed.completed(), Set.of(commit))),
+                        committed.excluded()),
+                logs.isEmpty() ? log.parsedName().instant().equals(commit) : logsNamedForCommits);
     }
 }

@@ -73,4 +73,8 @@ public final class PartitionSlices implements Retained {
     public long retainedBytes() {
         return slices.stream().mapToLong(FileSlice::retainedBytes).sum();
     }
+
+    public static PartitionSlices of(String partition, List<FileSlice> slicesByFileId) {
+        return new PartitionSlices(partition, slicesByFileId);
+    }
 }

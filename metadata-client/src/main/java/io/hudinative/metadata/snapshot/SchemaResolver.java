@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
 import static java.util.Locale.ENGLISH;
@@ -47,12 +48,17 @@ import java.util.regex.Pattern;
 /** Finds the schema that a timeline's commits leave the table with. */
 public record SchemaResolver(TableAccess table, TableProperties properties, Timeline timeline) {
     private static final String HISTORY_FOLDER = ".hoodie/.schema";
-    private static final String CREATE_SCHEMA = "hoodie.table.create.schema";
+    public static final String CREATE_SCHEMA = "hoodie.table.create.schema";
     private static final int MAX_HISTORY_BYTES = 256 << 20;
     private static final int FIRST_VERSION_WITH_RIGHT_LABELS = 9;
     private static final Set<String> STREAMER_CHECKPOINTS =
             Set.of("deltastreamer.checkpoint.key", "streamer.checkpoint.key.v2");
     private static final Pattern SPARK_SCHEMA_NAME = Pattern.compile("hoodie\\.([^.]+)\\.\\1_record");
+
+    /** Returns the schema of a table that has no history yet. */
+    public static TableSchema ofAvro(String avro) {
+        return new TableSchema(withMetaColumns(record(avro)), SchemaHistory.NONE, Optional.of(avro));
+    }
 
     public TableDefinition define() {
         return TableDefinition.of(properties, resolve());
@@ -178,7 +184,7 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
         }
     }
 
-    private HudiType withMetaColumns(HudiType declared) {
+    private static HudiType withMetaColumns(HudiType declared) {
         List<HudiField> fields = new ArrayList<>();
         MetaColumns.STANDARD.forEach(name -> fields.add(HudiField.of(name, HudiType.STRING)));
         if (declared.field(MetaColumns.OPERATION).isPresent()) {
@@ -240,5 +246,16 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
                 ImmutableMap.copyOf(writtenUnder),
                 ImmutableSet.copyOf(altered),
                 MicrosLabel.RIGHT);
+    }
+
+    /** Returns the schema that a pending commit is going to record, with its field ids and the history that ends with them. */
+    public TableSchema next(String avro, String withIds, String history) {
+        InternalSchema present = InternalSchema.parse(withIds);
+        HudiType type = withMetaColumns(record(avro));
+        return new TableSchema(
+                present.assignIds(type),
+                history(InternalSchema.parseHistory(utf8Slice(history)), present)
+                        .with(microsLabel(type, Optional.of(avro))),
+                Optional.of(avro));
     }
 }

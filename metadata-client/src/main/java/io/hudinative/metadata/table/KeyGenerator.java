@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
@@ -17,11 +18,15 @@ import io.hudinative.metadata.properties.KeyGeneratorType;
 import io.hudinative.metadata.properties.TableProperties;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
 import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Gives the record key and the partition path of a new row, exactly as the table's other writers would. A writer that
@@ -31,15 +36,23 @@ import java.util.regex.Pattern;
 public final class KeyGenerator {
     // Before table version 6, releases disagree on such basics as the folder of a null.
     private static final int OLDEST_VERSION = 6;
+    /**
+     * Says how all stored rows were found to spell their keys, in a table whose other properties leave that open. It is
+     * {@code plain}, {@code named} for {@code id:17}, or {@code unknown}.
+     */
+    public static final String SPELLING = "trino.key.spelling";
+
     private static final String CLASS = "hoodie.table.keygenerator.class";
     private static final Pattern RESERVED_FOLDER = Pattern.compile("^/|(^|/)(\\.\\.?(/|$)|\\.hoodie)|\\x00");
 
     private final RecordKeys keys;
+    private final boolean named;
     private final PartitionLayout layout;
     private final List<UnaryOperator<String>> folderTexts;
 
     public KeyGenerator(TableProperties properties, TableDefinition table) {
         this.keys = table.keys();
+        this.named = properties.get(SPELLING).map("named"::equals).orElse(keys.generator() == KeyGeneratorType.COMPLEX);
         this.layout = table.partitioning();
         checkGenerator(properties);
         for (ColumnReference field : keys.fields()) {
@@ -85,13 +98,19 @@ public final class KeyGenerator {
                 "its key and partition fields do not fit its key generator, %s",
                 type);
         require(
+                !properties.get(SPELLING).equals(Optional.of("unknown")),
+                "some of its rows have keys or folders that its key generator would not give them");
+        if (properties.get(SPELLING).isPresent()) {
+            return;
+        }
+        require(
                 type != KeyGeneratorType.SIMPLE
                         || properties.initialVersion() >= 8
                         || properties.get(CLASS).isEmpty(),
-                "releases before Hudi 1.0 can record SimpleKeyGenerator although the writer uses another");
+                "releases before Hudi 1.0 can record SimpleKeyGenerator although the writer uses another. enable_writes checks the rows");
         require(
                 type != KeyGeneratorType.COMPLEX || fields != 1 || properties.initialVersion() >= 9,
-                "before table version 9, the complex key generator spells a single key field in two ways");
+                "before table version 9, the complex key generator spells a single key field in two ways. enable_writes checks the rows");
     }
 
     private static UnaryOperator<String> folderText(TableProperties properties, PartitionLayout.Part part) {
@@ -128,7 +147,31 @@ public final class KeyGenerator {
                     CONSTRAINT_VIOLATION, "The record key %s is null or empty".formatted(keys.fields()));
         }
         Streams.forEachPair(keys.fields().stream(), texts.stream(), KeyGenerator::checkValue);
-        return Optional.of(keys.generator() == KeyGeneratorType.COMPLEX ? keys.encodeNamed(texts) : keys.encode(texts));
+        return Optional.of(named ? keys.encodeNamed(texts) : keys.encode(texts));
+    }
+
+    /** Returns the {@link #recordKey} of each row, for a table that has key fields. */
+    public Block recordKeys(Page rows) {
+        boolean lone = keys.fields().size() == 1 && !named;
+        HudiType type = keys.fields().getFirst().type();
+        Block values = rows.getBlock(0);
+        IntPredicate plain = position -> lone && !values.isNull(position);
+        if (type.kind() == HudiType.Kind.STRING
+                && IntStream.range(0, rows.getPositionCount())
+                        .allMatch(plain.and(
+                                position -> VARCHAR.getSlice(values, position).length() > 0))) {
+            return values;
+        }
+        boolean number = type.kind() == HudiType.Kind.INT || type.kind() == HudiType.Kind.LONG;
+        BlockBuilder out = VARCHAR.createBlockBuilder(null, rows.getPositionCount());
+        for (int position = 0; position < rows.getPositionCount(); position++) {
+            VARCHAR.writeString(
+                    out,
+                    number && plain.test(position)
+                            ? RecordKeys.text(type, values, position)
+                            : recordKey(rows, position).orElseThrow());
+        }
+        return out.build();
     }
 
     /**

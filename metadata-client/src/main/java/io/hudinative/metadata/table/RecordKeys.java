@@ -103,7 +103,7 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
 
     /** Prints a value as Hudi's key generators do with their default settings. A timestamp gives its microseconds. */
     @Nullable
-    private static String text(HudiType type, Block block, int position) {
+    static String text(HudiType type, Block block, int position) {
         if (block.isNull(position)) {
             return null;
         }

@@ -2,6 +2,7 @@
 package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Comparator.comparingInt;
 
 import io.hudinative.format.fact.FactShelf;
 import io.hudinative.format.storage.TableAccess;
@@ -10,6 +11,7 @@ import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
 import java.util.ArrayList;
@@ -20,7 +22,7 @@ import java.util.Optional;
 /**
  * All that a worker needs to know about a table to read one of its slices.
  *
- * @param schema the columns, with the meta columns first and the partition columns last
+ * @param schema the columns, with the meta columns first and, unless Trino created the table, the partition columns last
  * @param payloadInput present only if the table has a payload class of the user's
  * @param appendableLogs whether commits can append to an existing log, so that it can be longer than its recorded size
  */
@@ -33,6 +35,9 @@ public record TableDefinition(
         Optional<PayloadInput> payloadInput,
         Optional<String> bootstrapSource,
         boolean appendableLogs) {
+    /** Lists the columns as {@code CREATE TABLE} declared them. Spark moves the partition columns to the end of the schema. */
+    public static final String COLUMN_ORDER = "trino.column.order";
+
     /** The table's Avro schema and its settings, as a payload class receives them. */
     public record PayloadInput(String avroSchema, Map<String, String> properties) {}
 
@@ -48,6 +53,12 @@ public record TableDefinition(
             } else if (ColumnReference.find(stored, name).isEmpty()) {
                 columns.add(HudiField.of(name, HudiType.STRING));
             }
+        }
+        List<String> declared = properties.list(COLUMN_ORDER);
+        if (!declared.isEmpty()) {
+            columns.sort(comparingInt(column -> MetaColumns.contains(column.name())
+                    ? -1
+                    : Math.floorMod(declared.indexOf(column.name()), declared.size() + 1)));
         }
         HudiType schema = HudiType.struct(columns);
         MergeRules merge = MergeRulesParser.parse(properties, schema);

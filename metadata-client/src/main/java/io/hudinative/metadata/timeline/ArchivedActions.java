@@ -38,10 +38,10 @@ final class ArchivedActions implements Retained {
     }
 
     /**
-     * @param fileNames the sorted hashes of the names of the files that the write produced, or none if they are not
-     *     known
+     * @param fileNames the sorted hashes of the names of the files that the write produced, or none if they are not known
+     * @param checkpoints its entry {@link CommitMetadata#CHECKPOINTS}
      */
-    record Write(InstantTime completed, ImmutableLongArray fileNames) {
+    record Write(InstantTime completed, ImmutableLongArray fileNames, Optional<String> checkpoints) {
         boolean names(String fileName) {
             return Collections.binarySearch(fileNames.asList(), hash(fileName)) >= 0;
         }
@@ -70,7 +70,12 @@ final class ArchivedActions implements Retained {
         ImmutableLongArray names = ImmutableLongArray.copyOf(
                 body.allWrites().mapToLong(write -> hash(write.fileName())).sorted());
 
-        writes.put(time, new Write(completed, names));
+        writes.put(
+                time,
+                new Write(
+                        completed,
+                        names,
+                        Optional.ofNullable(body.extraMetadata().get(CommitMetadata.CHECKPOINTS))));
 
         Replacement replacement = new Replacement(time, completed);
         body.replacedFileIds().forEach((partition, fileIds) -> {

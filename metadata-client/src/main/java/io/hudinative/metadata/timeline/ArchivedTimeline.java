@@ -43,6 +43,16 @@ public final class ArchivedTimeline {
         return cursors;
     }
 
+    /** Returns the entry {@link CommitMetadata#CHECKPOINTS} of the last archived commit that has one. */
+    public Optional<String> lastCheckpoints() {
+        return files().stream()
+                .flatMap(file ->
+                        new ArchiveFile(file).read(table, ArchivedActions.Detail.FILES).writes().values().stream())
+                .filter(write -> write.checkpoints().isPresent())
+                .max(comparing(ArchivedActions.Write::completed))
+                .flatMap(ArchivedActions.Write::checkpoints);
+    }
+
     public List<StoredFile> files() {
         return files.get();
     }

@@ -35,6 +35,9 @@ public record CommitMetadata(
         String operation,
         Map<String, String> extraMetadata)
         implements Retained {
+    /** The key of the extra metadata in which Trino records how far a table has consumed the changes of others. */
+    public static final String CHECKPOINTS = "trino.checkpoints";
+
     public static final CommitMetadata EMPTY =
             new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Map.of());
 

@@ -64,7 +64,7 @@ public final class Retention {
      * Returns the oldest commit that the cleaner has promised to keep. It is {@link InstantTime#BEGINNING} if nothing
      * was cleaned, or if the cleaner counts file versions and not commits.
      */
-    private InstantTime earliestRetained() {
+    public InstantTime earliestRetained() {
         return timeline.instants().reversed().stream()
                 .filter(instant -> instant.is(Action.CLEAN))
                 .map(clean -> read(clean).instant())

@@ -50,7 +50,7 @@ public record TimelineInstant(
      * Reads a completed action's Avro file, or a pending action's plan. The result is empty if that file is absent or
      * empty.
      */
-    <T> Optional<T> readBody(TableAccess table, Function<AvroValue, T> reader) {
+    public <T> Optional<T> readBody(TableAccess table, Function<AvroValue, T> reader) {
         String plan = StoredFile.join(file.folder(), time + "." + action.label() + ".requested");
         return (completed() ? Optional.of(file) : table.storage().stat(plan))
                 .filter(body -> body.length() > 0)

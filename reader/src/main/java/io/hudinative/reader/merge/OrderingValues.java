@@ -32,7 +32,7 @@ import java.util.Optional;
  * A list of ordering values, which decide the winner among the versions of a row. Each is encoded as one long or as one
  * byte string that sorts as the value does, so comparing needs no Trino types. Null sorts first.
  */
-final class OrderingValues {
+public final class OrderingValues {
     private final List<ColumnReference> fields;
     private final List<Type> types;
     private final boolean binlog;
@@ -43,9 +43,14 @@ final class OrderingValues {
     private final IntArrayList ends = IntArrayList.of(0);
 
     OrderingValues(MergeRules rules) {
-        this.fields = rules.orderingFields();
+        this(rules.orderingFields(), rules.ordering() == MergeRules.Ordering.BINLOG_POSITION);
+    }
+
+    /** @param binlog whether the one field is MySQL's "file.position", which sorts as two numbers */
+    public OrderingValues(List<ColumnReference> fields, boolean binlog) {
+        this.fields = fields;
         this.types = Blocks.types(fields);
-        this.binlog = rules.ordering() == MergeRules.Ordering.BINLOG_POSITION;
+        this.binlog = binlog;
         this.numeric = types.size() == 1 && types.getFirst().getJavaType().isPrimitive();
     }
 
@@ -77,6 +82,16 @@ final class OrderingValues {
             }
         }
         ends.add(bytes.size());
+    }
+
+    /** Returns one row's value as bytes that sort as it does, and forgets the values that were added. */
+    public Slice encode(Block[] columns, int position) {
+        clear();
+        add(columns, position);
+        if (numeric) {
+            writeNumber(numbers.getLong(0));
+        }
+        return bytes.slice().copy();
     }
 
     private long number(int field, Block block, int position) {

@@ -12,6 +12,8 @@ import com.google.common.base.Throwables;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.internals.BlockClasses;
+import io.trino.spi.Page;
+import io.trino.spi.PageBuilder;
 import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
@@ -128,8 +130,14 @@ public final class Blocks {
             target.appendRange(values, 0, values.getPositionCount());
             return;
         }
-        for (int position = 0; position < source.getPositionCount(); position++) {
-            append(source, position, target);
+        if (source instanceof DictionaryBlock selected) {
+            target.appendPositions(
+                    selected.getDictionary(),
+                    selected.getRawIds(),
+                    selected.getRawIdsOffset(),
+                    selected.getPositionCount());
+        } else if (source.getPositionCount() > 0) {
+            target.appendRepeated(source.getUnderlyingValueBlock(), 0, source.getPositionCount());
         }
     }
 
@@ -224,5 +232,12 @@ public final class Blocks {
             }
         }
         return builder.build();
+    }
+
+    public static void appendAll(Page source, PageBuilder target) {
+        target.declarePositions(source.getPositionCount());
+        for (int channel = 0; channel < source.getChannelCount(); channel++) {
+            appendAll(source.getBlock(channel), target.getBlockBuilder(channel));
+        }
     }
 }

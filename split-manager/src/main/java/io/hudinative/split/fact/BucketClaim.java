@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.index.BucketLayout;
+import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.RecordKeys;
 import io.trino.spi.Page;
@@ -36,7 +37,7 @@ public record BucketClaim(
     public boolean holds(Page rows, int position) {
         List<String> values = RecordKeys.plainTexts(columns, rows, position);
         return !values.contains(null)
-                && (!BucketSpellings.plain(values)
+                && (!BucketOptions.plain(values)
                         || spellings.of(values).stream().map(buckets.ofValues()).anyMatch(bucket::equals));
     }
 }

@@ -31,11 +31,4 @@ public interface BucketSpellings {
                 .toList();
         return configured.isEmpty() ? EXACT : values -> List.of(values, Lists.transform(configured, values::get));
     }
-
-    /** Hudi parses the values back out of the record key, and each release in its own way where they are not plain. */
-    static boolean plain(List<String> values) {
-        return values.stream()
-                .noneMatch(value ->
-                        value.isEmpty() || value.startsWith("__") || value.contains(",") || value.contains(":"));
-    }
 }

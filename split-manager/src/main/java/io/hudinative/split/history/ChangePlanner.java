@@ -50,6 +50,16 @@ public final class ChangePlanner {
         if (request.predicate().isNone()) {
             return List.of();
         }
+        if (range.kind() == HistoryRange.Kind.LOAD) {
+            PartitionFolders all = new PartitionFolders(
+                    end, tools.facts().files(), request.settings().synced());
+            return end.allSlices(PartitionPruner.create(all, request).retain(end.partitions()))
+                    .map(slice -> new PlannedChange(
+                            new SliceChange(range.until(), Optional.empty(), Optional.of(slice), List.of()),
+                            all.constants(slice.partition()),
+                            Optional.empty()))
+                    .toList();
+        }
         Domain instants = request.predicate().getDomain(ChangeColumns.INSTANT, VARCHAR);
         Domain cursors = request.predicate().getDomain(ChangeColumns.CURSOR, VARCHAR);
         List<Commit> commits = range.commitsOf(end).stream()

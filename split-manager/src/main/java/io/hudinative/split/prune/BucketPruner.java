@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.Claim;
 import io.hudinative.metadata.index.BucketLayout;
+import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.RecordKeys;
@@ -39,7 +40,7 @@ record BucketPruner(
                 .get()
                 .flatMap(options -> options.fields(keys)
                         .flatMap(fields -> WantedKeys.combinations(fields, request.domains())
-                                .filter(rows -> rows.stream().allMatch(BucketSpellings::plain))
+                                .filter(rows -> rows.stream().allMatch(BucketOptions::plain))
                                 .map(rows -> new BucketPruner(
                                         snapshot,
                                         new BucketLayout(snapshot.table(), snapshot.timeline(), options),
