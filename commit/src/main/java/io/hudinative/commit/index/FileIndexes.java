@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.commit.index;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
+import io.hudinative.commit.file.ColumnRange;
+import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.format.avro.AvroValue;
+import io.hudinative.format.parquet.ParquetFile;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.IndexDefinition;
+import io.hudinative.metadata.index.MetadataKeys;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.index.PartitionStatsIndex;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.TableDefinition;
+import jakarta.annotation.Nullable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Works out the records of the indexes that describe whole files: the listing, statistics and bloom filters. */
+public record FileIndexes(
+        Snapshot snapshot, Set<String> indexes, StatisticsRecords fileRecords, List<ColumnReference> columns) {
+    public static final String BLOOM_FILTERS = "bloom_filters";
+
+    public static FileIndexes of(Snapshot snapshot, List<ColumnReference> columns) {
+        return new FileIndexes(snapshot, snapshot.properties().metadataPartitions(), records(snapshot), columns);
+    }
+
+    /** Returns the columns of which the table keeps statistics. */
+    public static List<ColumnReference> indexedColumns(Snapshot snapshot, TableDefinition definition) {
+        return indexedColumns(
+                snapshot,
+                definition,
+                snapshot.index(ColumnStatsIndex.PARTITION)
+                        .flatMap(metadata -> metadata.definition(ColumnStatsIndex.PARTITION))
+                        .map(IndexDefinition::sourceFields)
+                        .orElse(List.of()));
+    }
+
+    /** @param names is empty before table version 8, which records no list. Hudi's default is then all columns */
+    public static List<ColumnReference> indexedColumns(
+            Snapshot snapshot, TableDefinition definition, List<String> names) {
+        StatisticsRecords records = records(snapshot);
+        return (names.isEmpty()
+                        ? definition.columns().stream()
+                        : names.stream().flatMap(name -> ColumnReference.find(definition.schema(), name).stream()))
+                .filter(column -> snapshot.properties().metadataPartitions().contains(ColumnStatsIndex.PARTITION)
+                        && records.supports(column.type()))
+                .distinct()
+                .toList();
+    }
+
+    private static StatisticsRecords records(Snapshot snapshot) {
+        return snapshot.index(ColumnStatsIndex.PARTITION)
+                .map(metadata -> StatisticsRecords.of(metadata, ColumnStatsIndex.PARTITION, snapshot.properties()))
+                .orElse(new StatisticsRecords(snapshot.properties().version() >= 9));
+    }
+
+    /** Adds what a commit changes. */
+    public void addCommit(
+            InstantTime time, List<WrittenFile> files, SetMultimap<String, String> replaced, IndexUpdate update) {
+        Map<String, List<WrittenFile>> byPartition = files.stream().collect(groupingBy(WrittenFile::partition));
+        addListing(
+                Maps.transformValues(byPartition, written -> {
+                    Map<String, Long> sizes = new HashMap<>();
+                    written.forEach(file -> {
+                        sizes.put(file.name(), file.length());
+                        sizes.putAll(file.changeFiles());
+                    });
+                    return sizes;
+                }),
+                update);
+        addStatistics(files, update);
+        addBloomFilters(time, files, update);
+        if (indexes.contains(PartitionStatsIndex.PARTITION)) {
+            for (List<String> batch : Iterables.partition(Sets.union(byPartition.keySet(), replaced.keySet()), 256)) {
+                addPartitionRanges(batch, byPartition, replaced, update);
+            }
+        }
+    }
+
+    /** @param sizes the files' lengths by their names, for each partition */
+    public static void addListing(Map<String, Map<String, Long>> sizes, IndexUpdate update) {
+        Map<String, MetadataRecords.Listed> partitions = new TreeMap<>();
+        sizes.forEach((partition, files) -> {
+            String key = MetadataKeys.partitionName(partition);
+            partitions.put(key, new MetadataRecords.Listed(0, false));
+            update.put(
+                    FilesIndex.PARTITION,
+                    key,
+                    MetadataRecords.listing(
+                            key, Maps.transformValues(files, size -> new MetadataRecords.Listed(size, false))));
+        });
+        update.put(
+                FilesIndex.PARTITION,
+                FilesIndex.ALL_PARTITIONS,
+                MetadataRecords.listing(FilesIndex.ALL_PARTITIONS, partitions));
+    }
+
+    public void addStatistics(List<WrittenFile> files, IndexUpdate update) {
+        for (WrittenFile file : files) {
+            for (ColumnReference column : columns) {
+                Optional.ofNullable(file.ranges().get(column.dottedName()))
+                        .ifPresent(range -> update.put(
+                                ColumnStatsIndex.PARTITION,
+                                fileKey(column, file.partition(), file.name()),
+                                fileRecords.ofFile(file.name(), column, range)));
+            }
+        }
+    }
+
+    public void addBloomFilters(InstantTime time, List<WrittenFile> files, IndexUpdate update) {
+        for (WrittenFile file : files) {
+            if (indexes.contains(BLOOM_FILTERS) && !file.parsedName().log()) {
+                try (ParquetFile parquet =
+                        ParquetFile.open(snapshot.table(), new StoredFile(file.path(), file.length(), 0))) {
+                    parquet.readBloomFilter()
+                            .ifPresent(filter -> update.put(
+                                    BLOOM_FILTERS,
+                                    bloomKey(file.partition(), file.name()),
+                                    MetadataRecords.bloomFilter(filter, time)));
+                }
+            }
+        }
+    }
+
+    /** Adds the statistics of partitions, given those of all their files. */
+    public void addPartitions(List<WrittenFile> files, IndexUpdate update) {
+        files.stream()
+                .collect(groupingBy(WrittenFile::partition))
+                .forEach((partition, own) -> columns.forEach(column -> update.put(
+                        PartitionStatsIndex.PARTITION,
+                        partitionKey(column, partition),
+                        fileRecords.ofPartition(
+                                partition,
+                                column,
+                                own.stream()
+                                        .map(file -> file.ranges().get(column.dottedName()))
+                                        .reduce(ColumnRange.EMPTY, ColumnRange::plus)))));
+    }
+
+    /** Adds what a clean changes. */
+    public void addDeletions(SetMultimap<String, String> names, IndexUpdate update) {
+        update.put(
+                FilesIndex.PARTITION,
+                FilesIndex.ALL_PARTITIONS,
+                MetadataRecords.listing(FilesIndex.ALL_PARTITIONS, Map.of()));
+        names.asMap().forEach((partition, files) -> {
+            String key = MetadataKeys.partitionName(partition);
+            update.put(
+                    FilesIndex.PARTITION,
+                    key,
+                    MetadataRecords.listing(key, Maps.toMap(files, _ -> MetadataRecords.Listed.DELETED)));
+            for (String name : files) {
+                columns.forEach(column -> update.delete(ColumnStatsIndex.PARTITION, fileKey(column, partition, name)));
+                if (indexes.contains(BLOOM_FILTERS)) {
+                    update.delete(BLOOM_FILTERS, bloomKey(partition, name));
+                }
+            }
+        });
+    }
+
+    /** A partition's range is worked out from all the files that the commit leaves in it, so that it also shrinks. */
+    private void addPartitionRanges(
+            List<String> partitions,
+            Map<String, List<WrittenFile>> written,
+            SetMultimap<String, String> replaced,
+            IndexUpdate update) {
+        MetadataTable metadata = snapshot.index(PartitionStatsIndex.PARTITION).orElseThrow();
+        SetMultimap<String, String> kept = HashMultimap.create();
+        snapshot.allSlices(partitions)
+                .filter(slice -> !replaced.containsEntry(slice.partition(), slice.fileId()))
+                .forEach(slice -> kept.putAll(slice.partition(), slice.fileNames()));
+        partitions.stream()
+                .flatMap(partition -> written.getOrDefault(partition, List.of()).stream())
+                .filter(file -> !file.parsedName().log())
+                .forEach(file -> file.slice().forEach(name -> kept.remove(file.partition(), name)));
+        StatisticsRecords records =
+                StatisticsRecords.of(metadata, PartitionStatsIndex.PARTITION, snapshot.properties());
+        for (ColumnReference column : columns) {
+            Map<String, ColumnRange> stored =
+                    kept.isEmpty() || snapshot.definition().history().altered(column)
+                            ? Map.of()
+                            : metadata.scan(
+                                    metadata.shards(ColumnStatsIndex.PARTITION),
+                                    kept.keySet().stream()
+                                            .map(partition -> partitionKey(column, partition))
+                                            .toList(),
+                                    (older, record) -> merge(column, older, record.field("ColumnStatsMetadata")));
+            ColumnRange unknown = StatisticsRecords.unknown(column.type());
+            for (String partition : partitions) {
+                Stream.concat(
+                                kept.get(partition).stream()
+                                        .map(name -> stored.getOrDefault(fileKey(column, partition, name), unknown)),
+                                written.getOrDefault(partition, List.of()).stream()
+                                        .map(file -> file.ranges().getOrDefault(column.dottedName(), unknown)))
+                        .reduce(ColumnRange::plus)
+                        .filter(_ -> records.supports(column.type()))
+                        .ifPresentOrElse(
+                                range -> update.put(
+                                        PartitionStatsIndex.PARTITION,
+                                        partitionKey(column, partition),
+                                        records.ofPartition(partition, column, range)),
+                                () -> update.delete(PartitionStatsIndex.PARTITION, partitionKey(column, partition)));
+            }
+        }
+    }
+
+    @Nullable
+    private ColumnRange merge(ColumnReference column, @Nullable ColumnRange older, AvroValue statistics) {
+        if (statistics.isNull() || statistics.field("isDeleted").isTrue()) {
+            return null;
+        }
+        ColumnRange newer = fileRecords.decode(column.type(), statistics);
+        return older == null || statistics.field("isTightBound").isTrue() ? newer : older.plus(newer);
+    }
+
+    public static String partitionKey(ColumnReference column, String partition) {
+        return MetadataKeys.column(column.dottedName()) + MetadataKeys.partition(partition);
+    }
+
+    private static String fileKey(ColumnReference column, String partition, String name) {
+        return partitionKey(column, partition) + MetadataKeys.file(name);
+    }
+
+    private static String bloomKey(String partition, String name) {
+        return MetadataKeys.partition(partition) + MetadataKeys.file(name);
+    }
+}

@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.commit.write;
+
+import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.index.FileIndexes;
+import io.hudinative.commit.index.IndexUpdate;
+import io.hudinative.commit.index.MetadataCommit;
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.timeline.Bodies;
+import io.hudinative.commit.timeline.Heartbeat;
+import io.hudinative.commit.timeline.TimelineFiles;
+import io.hudinative.commit.timeline.WorkFiles;
+import io.hudinative.format.Cancellation;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Rollbacks;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** One write to a table, from its instant on the timeline to its commit or its rollback. It lives on the coordinator. */
+public final class Write {
+
+    private static final int COMPLETION_ATTEMPTS = 3;
+
+    private final ManagedTable table;
+    private final Action action;
+    private final InstantTime time;
+    private final WorkFiles work;
+    private final Heartbeat heartbeat;
+    private Optional<LockedTable> firstLock;
+    private boolean ended;
+
+    private Write(LockedTable locked, Action action, InstantTime time) {
+        this.table = locked.table();
+        this.action = action;
+        this.time = time;
+        this.work = new WorkFiles(table.files(), time);
+        this.heartbeat = new Heartbeat(work, table.timer());
+        this.firstLock = Optional.of(locked);
+    }
+
+    /** Puts a new instant on the timeline. The write takes the lock over, and frees it. */
+    public static Write begin(LockedTable locked, Action action, Optional<Record> plan) {
+        return start(locked, action, locked::newTime, (timeline, time) -> timeline.start(time, action, plan));
+    }
+
+    /** Takes up a compaction that is planned, and that no one is running. */
+    public static Write resume(LockedTable locked, TimelineInstant compaction) {
+        return start(locked, Action.COMPACTION, compaction::time, (timeline, time) -> {
+            new MetadataCommit(locked, time).undo();
+            locked.files().put(timeline.inflight(time, Action.COMPACTION), new byte[0]);
+        });
+    }
+
+    private static Write start(
+            LockedTable locked,
+            Action action,
+            Supplier<InstantTime> time,
+            BiConsumer<TimelineFiles, InstantTime> announce) {
+        Write write = null;
+        try {
+            write = new Write(locked, action, time.get());
+            announce.accept(locked.timelineFiles(), write.time);
+            locked.lock().closeInBackground();
+            return write;
+        } catch (RuntimeException e) {
+            locked.close();
+            if (write != null) {
+                write.abort();
+            }
+            throw e;
+        }
+    }
+
+    public InstantTime time() {
+        return time;
+    }
+
+    public WorkFiles work() {
+        return work;
+    }
+
+    public ManagedTable table() {
+        return table;
+    }
+
+    /**
+     * @param prepare runs under the lock. It checks for conflicts, and then says what to commit
+     * @param publish runs under the lock after the commit, for example to make a new table visible
+     */
+    public synchronized void commit(Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
+        checkState(!ended, "the write has ended");
+        try (LockedTable locked = lock()) {
+            checkPending(locked);
+            Changes changes = prepare.apply(locked);
+            try (IndexUpdate indexes = changes.indexes()) {
+                // A file that a task began and gave up would count as committed once the instant is archived.
+                Set<String> named =
+                        changes.files().stream().flatMap(WrittenFile::paths).collect(toImmutableSet());
+                Set<String> marked = work.marked(table.storage());
+                if (!marked.containsAll(named)) {
+                    // The instant's files are now those of whoever has taken its plan over, and must stay.
+                    ended = action == Action.COMPACTION || action == Action.CLUSTERING;
+                    heartbeat.stop();
+                    throw table.conflict("another writer has deleted this write's files, or has taken over its plan");
+                }
+                table.files().delete(Sets.difference(marked, named));
+                if (locked.metadata().isPresent()) {
+                    FileIndexes.of(locked.snapshot(), changes.statistics())
+                            .addCommit(time, changes.files(), changes.replaced(), indexes);
+                    new MetadataCommit(locked, time).commit(indexes);
+                }
+            }
+            changes.schema().storeHistory(locked, time);
+            complete(locked, changes);
+            locked.changed();
+            publish.accept(locked);
+            heartbeat.stop();
+            Cleanup.attempt("delete the markers of instant " + time, table.files(), work::delete);
+        } catch (RuntimeException e) {
+            abort();
+            throw e;
+        }
+    }
+
+    private void checkPending(LockedTable locked) {
+        Timeline timeline = locked.snapshot().timeline();
+        if (heartbeat.lapsed()) {
+            throw table.conflict(
+                    "the coordinator could not renew the write's heartbeat, so another writer may be undoing it");
+        }
+        if (timeline.find(time)
+                        .filter(instant -> instant.state() == TimelineInstant.State.INFLIGHT)
+                        .isEmpty()
+                || Rollbacks.of(timeline).stream()
+                        .anyMatch(rollback -> !rollback.completed()
+                                && (rollback.is(Action.RESTORE)
+                                        || Rollbacks.targets(table.access(), rollback)
+                                                .contains(time)))) {
+            throw table.conflict("another writer has rolled this write back, or has dropped or restored the table");
+        }
+    }
+
+    private void complete(LockedTable locked, Changes changes) {
+        Map<String, String> extra = new TreeMap<>(changes.extraMetadata());
+        extra.putAll(changes.schema().asExtraMetadata());
+        Map<String, List<Bodies.HoodieWriteStat>> stats = WrittenFile.statsByPartition(changes.files());
+        Record body = action == Action.REPLACECOMMIT || action == Action.CLUSTERING
+                ? new Bodies.HoodieReplaceCommitMetadata(
+                        stats,
+                        false,
+                        extra,
+                        changes.operation(),
+                        Maps.transformValues(changes.replaced().asMap(), List::copyOf))
+                : new Bodies.HoodieCommitMetadata(stats, action == Action.COMPACTION, extra, changes.operation());
+        TimelineFiles timeline = locked.timelineFiles();
+        InstantTime completion = locked.newTime();
+        locked.lock().check();
+        Cancellation.check();
+        // A request that fails may have taken effect all the same. So from here on the write must not be undone.
+        ended = true;
+        heartbeat.stop();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Cancellation.despite(() -> {
+                    if (table.storage()
+                            .stat(timeline.completed(time, action, completion))
+                            .isEmpty()) {
+                        timeline.complete(time, action, completion, body);
+                    }
+                });
+                return;
+            } catch (TrinoException e) {
+                if (attempt == COMPLETION_ATTEMPTS) {
+                    throw new TrinoException(
+                            HUDI_WRITE_FAILED,
+                            "It is not known whether instant %s was committed. The table's $history will tell. %s"
+                                    .formatted(time, e.getMessage()),
+                            e);
+                }
+            }
+        }
+    }
+
+    /** Takes a write that has made no data file off the timeline, without a rollback, and runs a last step under the lock. */
+    public synchronized void discard(Consumer<LockedTable> last) {
+        try (LockedTable locked = lock()) {
+            ended = true;
+            heartbeat.stop();
+            locked.timeline().find(time).ifPresent(locked.timelineFiles()::deletePending);
+            work.delete();
+            last.accept(locked);
+        }
+    }
+
+    /** Undoes the write, unless it has ended. If that fails, a later write does it, once the heartbeat has expired. */
+    public synchronized void abort() {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        heartbeat.stop();
+        Cleanup.attempt("roll back instant " + time, table.files(), () -> {
+            try (LockedTable locked = lock()) {
+                Optional<TimelineInstant> instant = locked.timeline().find(time);
+                if (instant.isPresent() && !instant.get().completed()) {
+                    new Rollback(locked).undo(instant.get());
+                } else if (instant.isEmpty()) {
+                    table.files().delete(work.marked(table.storage()));
+                    work.delete();
+                }
+            }
+        });
+    }
+
+    /** A quick write still holds the lock that it began with. */
+    private LockedTable lock() {
+        Optional<LockedTable> kept = firstLock.filter(locked -> locked.lock().keep());
+        firstLock = Optional.empty();
+        kept.ifPresent(LockedTable::changed);
+        return kept.orElseGet(table::lock);
+    }
+
+    public Action action() {
+        return action;
+    }
+}
