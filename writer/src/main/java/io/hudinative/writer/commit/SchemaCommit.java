@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer.commit;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.google.common.collect.Lists;
+import io.hudinative.commit.index.FileIndexes;
+import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.index.NewIndexes;
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.PropertiesFile;
+import io.hudinative.commit.write.Cleanup;
+import io.hudinative.commit.write.CommitSchema;
+import io.hudinative.commit.write.Recovery;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.IndexDefinition;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.SchemaResolver;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.writer.group.GroupWriter;
+import io.hudinative.writer.group.WriteTask;
+import io.hudinative.writer.plan.WriteMode;
+import io.hudinative.writer.plan.WritePlan;
+import io.hudinative.writer.plan.WriteRules;
+import io.hudinative.writer.schema.SchemaEdit;
+import io.hudinative.writer.sink.TaskResult;
+import io.trino.spi.TrinoException;
+import io.trino.spi.predicate.TupleDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Commits a change to a table's columns. */
+public final class SchemaCommit {
+    private static final String SCHEMA_ON_READ = "hoodie.schema.on.read.enable";
+
+    // The coordinator rewrites the files by itself, as Trino gives such a statement no workers.
+    private static final long MAX_REWRITTEN_BYTES = 20L << 30;
+
+    private SchemaCommit() {}
+
+    /**
+     * Returns the table as the commit leaves it.
+     *
+     * @param order changes the declared order of the columns, which already has their new names
+     */
+    public static TableDefinition run(
+            ManagedTable table, Snapshot read, SchemaEdit edit, Consumer<List<String>> order, Coordinator coordinator) {
+        WriteRules.of(read).checkFiles();
+        edit.check();
+        boolean rewrites =
+                edit.needsRewrite() && !read.properties().flag(SCHEMA_ON_READ).orElse(false);
+        List<FileSlice> slices = rewrites ? read.allSlices(read.partitions()).toList() : List.of();
+        if (slices.stream()
+                        .mapToLong(slice -> slice.baseBytes() + slice.logBytes())
+                        .sum()
+                > MAX_REWRITTEN_BYTES) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Spark reads this change only if the files are rewritten, which is limited to tables of %s GB, or if it has %s. Once all readers have that option, set it in the table's extra_properties"
+                            .formatted(MAX_REWRITTEN_BYTES >> 30, SCHEMA_ON_READ));
+        }
+        Map<String, String> names = edit.names();
+        List<String> declared = new ArrayList<>(read.definition().schema().fields().stream()
+                .map(field -> names.get(field.name()))
+                .filter(name -> name != null && !MetaColumns.contains(name))
+                .toList());
+        order.accept(declared);
+        return RowWrite.begin(Recovery.lock(table), read, false, "ALTER_SCHEMA", (write, locked) -> {
+            CommitSchema schema = edit.schema(write.time());
+            TableDefinition definition = edit.definition(schema);
+            WritePlan before = WritePlan.of(write, WriteMode.MERGE, locked, read, schema.avro(), Optional.empty());
+            WritePlan plan = before.withSchema(
+                    definition, schema.avro(), statistics(locked, before, edit, definition, rewrites));
+            WriteTask task = coordinator.newTask(plan, write.table(), Optional.of(read));
+            TaskResult result = new TaskResult(
+                    task.threads().map(slices, slice -> GroupWriter.rewrite(task, slice)), List.of(), List.of());
+            new RowCommit(write, read, task, List.of(result), TupleDomain.none())
+                    .commit(
+                            new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
+                            _ -> Map.of(),
+                            committed -> describe(committed, plan, values -> {
+                                if (values.containsKey(TableDefinition.COLUMN_ORDER)
+                                        || !declared.equals(Lists.transform(edit.columns(), HudiField::name))) {
+                                    values.put(TableDefinition.COLUMN_ORDER, String.join(",", declared));
+                                }
+                            }));
+            return definition;
+        });
+    }
+
+    /** Spark takes a file without statistics of an indexed column for all null, so a column is indexed only where that is true. */
+    private static List<ColumnReference> statistics(
+            Snapshot locked, WritePlan before, SchemaEdit edit, TableDefinition after, boolean rewrites) {
+        Map<String, String> names = edit.names();
+        Set<String> indexed = before.statistics().stream()
+                .map(column -> column.dottedName())
+                .map(name -> names.getOrDefault(name, name))
+                .collect(toImmutableSet());
+        List<String> wanted = Stream.concat(
+                        indexed.stream(),
+                        new NewIndexes(locked.properties())
+                                .columnStatistics(after.schema()).sourceFields().stream()
+                                        .filter(name -> !names.containsValue(name)))
+                .toList();
+        return FileIndexes.indexedColumns(locked, after, wanted).stream()
+                .filter(column -> rewrites
+                        || !edit.needsRewrite()
+                        || before.statistics().stream()
+                                .anyMatch(old -> old.dottedName().equals(column.dottedName())
+                                        && old.type().equals(column.type())))
+                .toList();
+    }
+
+    /** Brings the files that repeat the schema up to date. The commit is complete, so a failure here fails nothing. */
+    static void describe(LockedTable table, WritePlan plan, Consumer<Map<String, String>> change) {
+        Cleanup.attempt("record the new columns", table.files(), () -> {
+            new IndexBuilder(table, table.properties())
+                    .updateDefinitions(definitions -> definitions.computeIfPresent(
+                            ColumnStatsIndex.PARTITION,
+                            (name, old) -> new IndexDefinition(
+                                    name,
+                                    old.indexType(),
+                                    old.indexFunction(),
+                                    Lists.transform(plan.statistics(), ColumnReference::dottedName),
+                                    old.indexOptions(),
+                                    old.version())));
+            PropertiesFile.update(table, values -> {
+                values.put(SchemaResolver.CREATE_SCHEMA, plan.avro());
+                change.accept(values);
+            });
+        });
+    }
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer.file;
+
+import static java.util.function.Predicate.not;
+
+import com.google.common.collect.Iterators;
+import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.timeline.WorkFiles;
+import io.hudinative.format.parquet.ParquetOutput;
+import io.hudinative.format.parquet.StoredRowGroups;
+import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.writer.plan.WritePlan;
+import io.trino.spi.Page;
+import io.trino.spi.connector.SourcePage;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+
+/** Writes one Parquet base file. */
+public final class BaseFileWriter extends DataFile {
+    private final KeyFooter keys = new KeyFooter();
+    private final RecordIndex.FileGroup group;
+    private ParquetOutput parquet;
+
+    /** @param first whether the file begins its group */
+    public BaseFileWriter(TaskFiles files, RecordIndex.FileGroup group, boolean first) {
+        super(
+                files,
+                group.partition(),
+                files.newNames().base(group.fileId()).format("parquet"),
+                first ? WorkFiles.Marker.CREATE : WorkFiles.Marker.MERGE);
+        this.group = group;
+        guard(() -> parquet = new ParquetOutput(
+                out, layout.parquet(), WritePlan.codec(files.plan().properties())));
+    }
+
+    public RecordIndex.FileGroup group() {
+        return group;
+    }
+
+    /** @param rows in the {@link RowLayout} */
+    public void write(Page rows) {
+        if (rows.getPositionCount() > 0) {
+            keys.add(rows.getBlock(RowLayout.KEY));
+            guard(() -> parquet.write(record(rows, name)));
+        }
+    }
+
+    /**
+     * Copies row groups as they are, but for the file's name in each row.
+     *
+     * @return takes the pages of their rows, of which it loads only the key and the columns that lack exact statistics
+     */
+    public Consumer<SourcePage> copy(StoredRowGroups source, List<RowGroup> groups) {
+        Set<ColumnReference> known = new HashSet<>();
+        ranges.forEach((column, range) -> {
+            List<ColumnMetaData> chunks = groups.stream()
+                    .flatMap(rows -> rows.getColumns().stream())
+                    .map(ColumnChunk::getMeta_data)
+                    .filter(chunk -> chunk.getPath_in_schema().equals(List.of(column.dottedName())))
+                    .toList();
+            if (!column.dottedName().equals(MetaColumns.FILE_NAME)
+                    && chunks.size() == groups.size()
+                    && chunks.stream().allMatch(range::trusts)) {
+                chunks.forEach(range::add);
+                known.add(column);
+            }
+        });
+        groups.forEach(rows -> guard(() -> {
+            ParquetOutput.Chunk names = parquet.encode(
+                            layout.parquet().only(MetaColumns.FILE_NAME),
+                            new Page(RowLayout.text(name, Math.toIntExact(rows.getNum_rows()))))
+                    .getFirst();
+            parquet.copyRowGroup(
+                    rows.getNum_rows(),
+                    Iterators.transform(
+                            rows.getColumns().iterator(),
+                            chunk -> chunk.getMeta_data().getPath_in_schema().equals(List.of(MetaColumns.FILE_NAME))
+                                    ? names
+                                    : source.read(chunk.getMeta_data())));
+        }));
+        return page -> {
+            keys.add(page.getBlock(RowLayout.KEY));
+            count(page.getPositionCount(), page::getBlock, name, not(known::contains));
+        };
+    }
+
+    /** Returns about how long the file would be if it ended now. */
+    public long size() {
+        return parquet.size();
+    }
+
+    /** @param slice the names of the files that this one replaces */
+    public WrittenFile finish(List<String> slice, long inserts, long updates, long deletes) {
+        Map<String, String> entries = new TreeMap<>(keys.entries());
+        entries.put("parquet.avro.schema", layout.avro().toString());
+        entries.put("writer.model.name", "avro");
+        // Without a version, Spark takes a date before 1582 for one of Hive's calendar, or refuses it.
+        entries.put("org.apache.spark.version", "3.5.0");
+        guard(() -> parquet.finish(entries));
+        return finish(slice, new WrittenFile.Counts(rows(), inserts, updates, deletes));
+    }
+}

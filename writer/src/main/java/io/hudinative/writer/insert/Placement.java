@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer.insert;
+
+import static java.util.Comparator.comparingLong;
+
+import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.metadata.index.BucketLayout;
+import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.writer.file.RowLayout;
+import io.hudinative.writer.group.NewGroups;
+import io.hudinative.writer.group.WriteTask;
+import io.hudinative.writer.plan.WriteMode;
+import io.hudinative.writer.plan.WritePlan;
+import io.hudinative.writer.spool.RowSpool;
+import io.trino.spi.Page;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/** Places rows whose keys no file group has: in their bucket, in a small file, or else in new groups. */
+final class Placement implements AutoCloseable {
+    // Rows shrink to less than this share in a Parquet file, so a small file that is filled by this measure stays below
+    // the limit.
+    private static final int LEAST_COMPRESSION = 2;
+
+    private final WriteTask task;
+    private final RowSpool<RecordIndex.FileGroup> changes;
+    private final Optional<BucketGroups> buckets;
+    private final NewGroups newGroups;
+    private final Map<String, Optional<SmallFile>> smallFiles = new HashMap<>();
+
+    private static final class SmallFile {
+        private final RecordIndex.FileGroup group;
+        private long room;
+
+        SmallFile(RecordIndex.FileGroup group, long room) {
+            this.group = group;
+            this.room = room;
+        }
+    }
+
+    Placement(WriteTask task, RowSpool<RecordIndex.FileGroup> changes) {
+        this.task = task;
+        this.changes = changes;
+        this.buckets = task.plan().buckets().map(options -> new BucketGroups(task, options));
+        this.newGroups = new NewGroups(task);
+    }
+
+    void place(String partition, Page rows) {
+        if (rows.getPositionCount() == 0) {
+            return;
+        }
+        if (buckets.isPresent()) {
+            buckets.get()
+                    .split(partition, rows)
+                    .forEach((group, positions) -> changes.add(group, RowLayout.take(rows, positions)));
+            return;
+        }
+        Optional<SmallFile> small =
+                smallFiles.computeIfAbsent(partition, this::claimSmallFile).filter(file -> file.room > 0);
+        if (small.isPresent()) {
+            small.get().room -= rows.getSizeInBytes() / LEAST_COMPRESSION;
+            changes.add(small.get().group, rows);
+        } else {
+            newGroups.write(partition, task.files().stamp(rows));
+        }
+    }
+
+    private Optional<SmallFile> claimSmallFile(String partition) {
+        WritePlan plan = task.plan();
+        ToLongFunction<FileSlice> size = slice -> slice.baseBytes() + slice.logBytes();
+        List<FileSlice> slices = task.slices(partition);
+        slices.stream().findFirst().ifPresent(task::checkNotEncrypted);
+        if (BucketLayout.looksBucketed(slices)
+                && plan.properties().get("hoodie.index.type").isEmpty()) {
+            throw task.context()
+                    .unsupported(
+                            "buckets without recording their options, so Trino cannot add rows to it. Name them in hudi.config-file");
+        }
+        return slices.stream()
+                .filter(slice -> plan.mode() != WriteMode.OVERWRITE
+                        && size.applyAsLong(slice) < plan.smallFileBytes()
+                        && !task.planned().get().includes(slice))
+                .sorted(comparingLong(size))
+                .filter(slice -> task.files().claim(RecordIndex.FileGroup.of(slice)))
+                .findFirst()
+                .map(slice -> new SmallFile(
+                        RecordIndex.FileGroup.of(slice), plan.largestFileBytes() - size.applyAsLong(slice)));
+    }
+
+    List<WrittenFile> finish() {
+        return newGroups.finish();
+    }
+
+    @Override
+    public void close() {
+        newGroups.close();
+    }
+}

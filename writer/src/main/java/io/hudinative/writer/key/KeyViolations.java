@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.writer.key;
+
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+
+import com.google.common.base.Ascii;
+import io.airlift.slice.Slice;
+import io.trino.spi.TrinoException;
+
+/** The errors of statements that would leave a key with two rows. */
+public final class KeyViolations {
+    private static final int SHOWN_CHARACTERS = 200;
+
+    private KeyViolations() {}
+
+    public static TrinoException repeated(Slice key) {
+        return violation("More than one row would have the record key '%s'".formatted(shown(key)));
+    }
+
+    public static TrinoException known(Slice key) {
+        return violation("The table already has a row with the record key '%s'".formatted(shown(key)));
+    }
+
+    public static TrinoException stored(Slice key) {
+        return violation(
+                "The table has more than one row with the record key '%s', and a record index can name only one"
+                        .formatted(shown(key)));
+    }
+
+    public static TrinoException ambiguous(Slice key) {
+        return violation(
+                "Several other partitions have a row with the record key '%s', so it is not clear which one moves"
+                        .formatted(shown(key)));
+    }
+
+    private static String shown(Slice key) {
+        return Ascii.truncate(key.toStringUtf8(), SHOWN_CHARACTERS, "...");
+    }
+
+    private static TrinoException violation(String message) {
+        return new TrinoException(CONSTRAINT_VIOLATION, message);
+    }
+}
