@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.services;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.PropertiesFile;
+import io.hudinative.commit.write.CommitSchema;
+import io.hudinative.commit.write.Recovery;
+import io.hudinative.commit.write.Rollback;
+import io.hudinative.commit.write.Write;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.FlinkOptions;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.KeyGenerator;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.services.job.ServiceStep;
+import io.hudinative.services.job.SpellingTask;
+import io.hudinative.writer.commit.RowWrite;
+import io.hudinative.writer.file.RowLayout;
+import io.hudinative.writer.plan.KeyIndex;
+import io.hudinative.writer.plan.WriteMode;
+import io.hudinative.writer.plan.WritePlan;
+import io.hudinative.writer.plan.WriteRules;
+import io.hudinative.writer.table.TableOptions;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Records in a table how its writers keep out of each other's way, which is what lets Trino write to it. */
+public record Adoption(ManagedTable table, Map<String, String> lockOptions, boolean soleWriter) {
+    private static final String LOCK_PREFIX = "hoodie.write.lock.";
+
+    /**
+     * Returns the options of the lock to record.
+     *
+     * @param sources options that may name a lock. The last that does wins
+     */
+    public static Map<String, String> chooseLock(List<Map<String, String>> sources, String usualProvider) {
+        return sources.reversed().stream()
+                .filter(options -> options.containsKey(TableOptions.LOCK_PROVIDER)
+                        && !options.get(TableOptions.LOCK_PROVIDER).endsWith("InProcessLockProvider"))
+                .findFirst()
+                .map(options -> Map.copyOf(Maps.filterKeys(options, key -> key.startsWith(LOCK_PREFIX))))
+                .orElse(Map.of(TableOptions.LOCK_PROVIDER, usualProvider));
+    }
+
+    public static void checkLockOptions(Map<String, String> options) {
+        if (!options.isEmpty()
+                && (!options.containsKey(TableOptions.LOCK_PROVIDER)
+                        || !options.keySet().stream().allMatch(key -> key.startsWith(LOCK_PREFIX)))) {
+            throw new TrinoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "lock_options needs %s, and takes only options that begin with %s"
+                            .formatted(TableOptions.LOCK_PROVIDER, LOCK_PREFIX));
+        }
+    }
+
+    /** Refuses a table before its lock is taken, which would leave files in it. */
+    public void check(Snapshot snapshot) {
+        WriteRules.of(snapshot).checkTable();
+        boolean flink = !FlinkOptions.of(snapshot).isEmpty()
+                || table.storage().list(".hoodie/.aux").stream()
+                        .anyMatch(file -> file.path().matches(".*(ckp_meta|view_storage_conf|/\\.ids/|/lock).*"));
+        if (flink && !soleWriter) {
+            throw table.unsafe(
+                    "Flink has written to it, and Flink ignores a recorded lock. Stop its Flink jobs for good, and run enable_writes(sole_writer => true)");
+        }
+        if (!soleWriter) {
+            checkNothingPending(snapshot.timeline());
+        }
+    }
+
+    /** Records the lock. It returns a step if the rows have to show how keys are spelled. */
+    public Optional<ServiceStep> begin() {
+        LockedTable locked = table.lock();
+        Snapshot read = locked.orRelease(() -> {
+            if (soleWriter) {
+                Map<InstantTime, StoredFile> heartbeats = Recovery.heartbeats(table.storage());
+                locked.timeline().instants().stream()
+                        .filter(instant -> instant.pendingWrite()
+                                && Optional.ofNullable(heartbeats.get(instant.time()))
+                                        .map(Recovery::isExpired)
+                                        .orElse(true))
+                        .filter(instant -> instant.is(Action.COMMIT)
+                                || (instant.is(Action.DELTACOMMIT)
+                                        && locked.properties().hasCompletionTimes()))
+                        .forEach(new Rollback(locked)::undo);
+                locked.changed();
+            }
+            checkNothingPending(locked.timeline());
+            PropertiesFile.update(locked, values -> {
+                values.putAll(TableOptions.forSharing(lockOptions.get(TableOptions.LOCK_PROVIDER)));
+                values.putAll(lockOptions);
+                values.compute(TableOptions.SOLE_WRITER, (_, _) -> soleWriter ? "true" : null);
+                if (soleWriter) {
+                    values.put(TableOptions.UPKEEP, "true");
+                }
+            });
+            return locked.snapshot();
+        });
+        if (!needsSpelling(read)) {
+            locked.close();
+            return Optional.empty();
+        }
+        return Optional.of(RowWrite.begin(locked, read, false, "INSERT", (write, _) -> checkSpelling(write, read)));
+    }
+
+    /** A compaction that is only planned may stay, as compact carries it out. */
+    private void checkNothingPending(Timeline timeline) {
+        timeline.instants().stream()
+                .filter(instant -> !instant.completed()
+                        && !(instant.is(Action.COMPACTION)
+                                && (soleWriter || instant.state() == TimelineInstant.State.REQUESTED)))
+                .findFirst()
+                .ifPresent(instant -> {
+                    throw table.unsafe(
+                            "the %s %s is pending. Stop the table's jobs once it has finished, or have one of them roll it back"
+                                    .formatted(instant.action().label(), instant.time()));
+                });
+    }
+
+    /** Tables from before Hudi 1.1 can record a key generator that their writer does not use. */
+    private static boolean needsSpelling(Snapshot table) {
+        try {
+            WriteRules.of(table).checkFiles();
+            new RowLayout(table.definition(), CommitSchema.of(table).avro());
+            KeyIndex.allOf(table, table.definition());
+            new KeyGenerator(
+                    SpellingTask.with(table.properties(), SpellingTask.SPELLINGS.getFirst()), table.definition());
+            return table.properties().initialVersion() < 9;
+        } catch (TrinoException e) {
+            // A statement that needs what is unsupported will say so.
+            if (e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private ServiceStep checkSpelling(Write write, Snapshot read) {
+        CommitSchema schema = CommitSchema.of(read);
+        WritePlan plan = WritePlan.of(write, WriteMode.MERGE, read, read, schema.avro(), Optional.empty());
+        List<FileSlice> slices = read.allSlices(read.partitions()).toList();
+        return new ServiceStep(
+                write, plan, Lists.transform(ServiceStep.batches(slices), SpellingTask::new), results -> {
+                    List<String> fitting = SpellingTask.SPELLINGS.stream()
+                            .filter(spelling -> results.stream()
+                                    .noneMatch(result -> result.findings().contains(spelling)))
+                            .toList();
+                    // No row tells the two apart if the table is empty, or if its key has several columns.
+                    Optional<String> spelling = fitting.size() < 2
+                                    || read.definition().keys().fields().size() != 1
+                            ? Optional.of(fitting.stream().findFirst().orElse("unknown"))
+                            : Optional.empty();
+                    // The instant only gave the workers a folder for their results.
+                    write.discard(locked -> spelling.ifPresent(found ->
+                            PropertiesFile.update(locked, values -> values.put(KeyGenerator.SPELLING, found))));
+                    return Map.of("checked_file_groups", (long) slices.size());
+                });
+    }
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.services;
+
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
+
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.write.Recovery;
+import io.hudinative.commit.write.Rollback;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.IndexDefinition;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.index.PartitionStatsIndex;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.services.history.Savepoints;
+import io.hudinative.services.index.IndexCreation;
+import io.hudinative.services.index.IndexRemoval;
+import io.hudinative.writer.commit.Coordinator;
+import io.hudinative.writer.plan.KeyIndex;
+import io.hudinative.writer.plan.WriteRules;
+import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Takes a table back to an earlier commit, by rolling back the later ones from the newest on. */
+public record Restore(ManagedTable table, Coordinator coordinator) {
+    /** Returns how many commits were undone. */
+    public long rollBackTo(String typed) {
+        Map<String, Optional<IndexDefinition>> rebuilt = new TreeMap<>();
+        List<TimelineInstant> undone;
+        try (LockedTable locked = Recovery.lock(table)) {
+            Snapshot kept = Savepoints.snapshotAt(locked, Optional.of(typed));
+            undone = kept.timeline().hiddenWrites().stream()
+                    .sorted(comparing(TimelineInstant::cursor).reversed())
+                    .toList();
+            if (undone.isEmpty()) {
+                return 0;
+            }
+            check(locked, kept, undone);
+            if (locked.metadata()
+                    .filter(metadata -> hasMovedOn(metadata, undone))
+                    .isPresent()) {
+                Map<String, IndexDefinition> definitions = IndexDefinition.read(table.access(), locked.properties());
+                locked.properties()
+                        .metadataPartitions()
+                        .forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
+                new IndexRemoval(locked).remove(rebuilt.keySet());
+            }
+            undone.forEach(new Rollback(locked)::undo);
+        }
+        // The names sort so that each index follows those that it needs, once the listing is there.
+        Stream.concat(Stream.of(FilesIndex.PARTITION), rebuilt.keySet().stream())
+                .distinct()
+                .filter(index -> rebuilt.containsKey(index) && !index.equals(PartitionStatsIndex.PARTITION))
+                .forEach(index -> new IndexCreation(table, coordinator)
+                        .begin(index, rebuilt.get(index))
+                        .ifPresent(step -> step.runHere(coordinator)));
+        return undone.size();
+    }
+
+    private void check(LockedTable locked, Snapshot kept, List<TimelineInstant> undone) {
+        WriteRules.of(locked.snapshot()).checkTable();
+        KeyIndex.allOf(locked.snapshot(), locked.snapshot().definition());
+        locked.timeline().instants().stream()
+                .filter(not(TimelineInstant::completed))
+                .findFirst()
+                .ifPresent(instant -> {
+                    throw table.conflict(
+                            "the %s %s is pending".formatted(instant.action().label(), instant.time()));
+                });
+        undone.stream()
+                .map(TimelineInstant::time)
+                .filter(locked.timeline().savepoints()::contains)
+                .findFirst()
+                .ifPresent(time -> {
+                    throw new TrinoException(
+                            INVALID_PROCEDURE_ARGUMENT,
+                            "The later commit %1$s has a savepoint. Run drop_savepoint('%1$s') first".formatted(time));
+                });
+        undone.forEach(new Rollback(locked)::writtenBy);
+        // Listing the slices fails if the cleaner has deleted one of their files. Readers see each state on the way.
+        for (TimelineInstant write : undone) {
+            Snapshot state = locked.snapshot()
+                    .restrictTo(
+                            other -> !undone.contains(other) || other.cursor().isBefore(write.cursor()));
+            state.slices(
+                    List.copyOf(Commit.load(table.access(), write).metadata().partitions()));
+        }
+        kept.slices(kept.partitions());
+    }
+
+    /** Whether the metadata table has base files that hold what is to be undone. */
+    private static boolean hasMovedOn(MetadataTable metadata, List<TimelineInstant> undone) {
+        Timeline timeline = metadata.timeline().timeline();
+        InstantTime first =
+                undone.stream().map(TimelineInstant::time).min(naturalOrder()).orElseThrow();
+        return undone.stream().anyMatch(write -> timeline.find(write.time()).isEmpty())
+                || metadata.timeline().commits().stream()
+                        .anyMatch(commit -> !commit.metadata().operation().startsWith("UPSERT")
+                                && !commit.instant().cursor().completed().isBefore(first));
+    }
+}

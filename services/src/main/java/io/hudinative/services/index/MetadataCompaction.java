@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.services.index;
+
+import com.google.common.collect.Maps;
+import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.index.MetadataCommit;
+import io.hudinative.commit.index.ShardRecords;
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.timeline.TimelineFiles;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.FilesIndex;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.services.rewrite.Compaction;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+
+/** Merges the logs of the metadata table into base files. As in Hudi, all of it happens under the table's lock. */
+public record MetadataCompaction(LockedTable table) {
+    public static boolean isDue(Snapshot snapshot) {
+        return snapshot.index(FilesIndex.PARTITION)
+                .filter(metadata -> {
+                    Timeline timeline = metadata.timeline().timeline();
+                    long commits = timeline.writes().reversed().stream()
+                            .takeWhile(write -> !write.is(Action.COMMIT))
+                            .count();
+                    return pending(timeline).isPresent()
+                            || commits
+                                    >= snapshot.properties().positive("hoodie.metadata.compact.max.delta.commits", 10);
+                })
+                .isPresent();
+    }
+
+    private static Optional<TimelineInstant> pending(Timeline timeline) {
+        return timeline.instants().stream()
+                .filter(instant -> instant.is(Action.COMPACTION) && !instant.completed())
+                .findFirst();
+    }
+
+    /** Compacts every shard that has logs, and returns false if a pending action stands in the way. */
+    public boolean run() {
+        Optional<MetadataTable> found = table.metadata();
+        if (found.isEmpty()) {
+            return true;
+        }
+        Timeline timeline = found.get().timeline().timeline();
+        Optional<TimelineInstant> left = pending(timeline);
+        if (left.isPresent()) {
+            compact(found.get(), left.get().time(), false);
+            return run();
+        }
+        boolean completionTimes = table.properties().hasCompletionTimes();
+        InstantTime last = timeline.newest().orElseThrow();
+        // A base file must hold nothing that can still be rolled back, and before table version 8 must not overtake a
+        // pending write.
+        if (!timeline.hiddenWrites().isEmpty()
+                || (!completionTimes
+                        && table.timeline().instants().stream()
+                                .anyMatch(instant ->
+                                        !instant.completed() && instant.time().isBefore(last)))) {
+            return false;
+        }
+        compact(found.get(), completionTimes ? table.newTime() : InstantTime.of(last + "001"), true);
+        return true;
+    }
+
+    private void compact(MetadataTable metadata, InstantTime time, boolean fresh) {
+        TimelineFiles files =
+                TimelineFiles.ofMetadata(table.files(), metadata.timeline().properties());
+        List<FileSlice> shards = metadata.partitions().stream()
+                .flatMap(index -> metadata.shards(index).stream())
+                .flatMap(shard ->
+                        Compaction.asPlanned(shard, time, metadata.timeline().timeline()).stream())
+                .filter(shard -> !shard.logs().isEmpty())
+                .toList();
+        if (fresh && shards.isEmpty()) {
+            return;
+        }
+        table.lock().check();
+        if (fresh) {
+            files.start(time, Action.COMPACTION, Optional.of(Compaction.planOf(shards, MetadataCompaction::indexOf)));
+        } else {
+            deleteFiles(metadata, (_, name) -> !name.log() && name.instant().equals(time));
+            table.files().put(files.inflight(time, Action.COMPACTION), new byte[0]);
+        }
+        ShardRecords records = new ShardRecords(table.snapshot(), metadata);
+        List<WrittenFile> written = table.access()
+                .parallel()
+                .onCores()
+                .map(
+                        shards,
+                        shard -> IndexBuilder.writeBase(
+                                table.files(),
+                                indexOf(shard),
+                                new FileName(shard.fileId(), time, false, 0, "0-0-0"),
+                                shard.fileNames(),
+                                action -> records.forEach(indexOf(shard), shard, action)));
+        table.lock().check();
+        files.complete(time, Action.COMPACTION, table.newTime(), MetadataCommit.body("COMPACT", written));
+        table.changed();
+        // The slices that this compaction has superseded stay, for the queries that are reading them.
+        deleteOlderThan(metadata);
+    }
+
+    /** Deletes all that the present slices have superseded. */
+    public void deleteSuperseded() {
+        table.metadata().ifPresent(this::deleteOlderThan);
+    }
+
+    private void deleteOlderThan(MetadataTable metadata) {
+        Map<String, FileSlice> shards = Maps.uniqueIndex(
+                metadata.partitions().stream()
+                        .flatMap(index -> metadata.shards(index).stream())
+                        .iterator(),
+                FileSlice::fileId);
+        Timeline timeline = metadata.timeline().timeline();
+        deleteFiles(
+                metadata,
+                (file, name) -> Optional.ofNullable(shards.get(name.fileId()))
+                        .filter(shard ->
+                                shard.base().isPresent() && !shard.fileNames().contains(file.name()))
+                        .filter(shard -> name.instant().isBefore(shard.firstInstant())
+                                && timeline.committed().contains(name.instant()))
+                        .isPresent());
+    }
+
+    private void deleteFiles(MetadataTable metadata, BiPredicate<StoredFile, FileName> unwanted) {
+        table.files()
+                .delete(metadata.partitions().stream()
+                        .flatMap(index -> table.table().storage().list(MetadataTimeline.FOLDER + "/" + index).stream())
+                        .filter(file -> FileName.parse(file.name())
+                                .filter(name -> unwanted.test(file, name))
+                                .isPresent())
+                        .map(StoredFile::path)
+                        .toList());
+    }
+
+    private static String indexOf(FileSlice shard) {
+        return shard.partition().substring(MetadataTimeline.FOLDER.length() + 1);
+    }
+}

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.services.replica;
+
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.Lists;
+import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.PropertiesFile;
+import io.hudinative.format.encoding.Json;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.storage.TableAccess;
+import io.hudinative.format.storage.TableStorage;
+import io.hudinative.format.storage.WritableStorage;
+import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.ReplicaRecord;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Brings one replica up to its primary. The replica goes through what the primary went through: instants are announced,
+ * their files are copied, they complete in their order, and only then is anything deleted.
+ */
+public final class Replication implements AutoCloseable {
+    private final PrimaryState primary;
+    private final LockedTable replica;
+    private final TableFiles held;
+    private final ReplicaPlan plan;
+    private final FileCopy copier;
+    private final Set<String> copied = new HashSet<>();
+    private long copiedBytes;
+
+    private Replication(TableAccess source, LockedTable replica) {
+        this.replica = replica;
+        this.primary = PrimaryState.take(source);
+        if (primary.snapshot().properties().bootstrapSource().isPresent()) {
+            throw TableProperties.unsupported(
+                    source.location(), "bootstrapped files, which lie outside its folder and cannot be replicated");
+        }
+        TableStorage storage = replica.table().storage();
+        Optional<TableProperties> properties = TableProperties.read(storage);
+        this.held =
+                TableFiles.list(storage, properties.orElse(primary.snapshot().properties()));
+        this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
+        this.copier = new FileCopy(source.storage(), storage, replica.files());
+    }
+
+    /** Takes the replica's lock, which keeps other runs out until {@link #close}. The primary is only read. */
+    public static Replication begin(TableAccess source, ManagedTable replica) {
+        LockedTable locked = replica.lock();
+        return locked.orRelease(() -> {
+            Replication replication = new Replication(source, locked);
+            replication.announce();
+            return replication;
+        });
+    }
+
+    /** Returns the files that the workers have to {@link FileCopy copy} before {@link #finish}. */
+    public List<StoredFile> copies() {
+        return plan.copies();
+    }
+
+    private void announce() {
+        WritableStorage files = replica.files();
+        files.deleteFolder(WritableStorage.DRAFTS);
+        files.replace(
+                ReplicaRecord.PATH,
+                Json.write(ReplicaRecord.of(
+                        primary.time(),
+                        primary.snapshot().timeline(),
+                        held.timeline().committed().completed())));
+        if (!plan.indexesFollow()
+                && held.byPath().keySet().stream().anyMatch(path -> path.startsWith(MetadataTimeline.FOLDER + "/"))
+                && TableProperties.read(replica.table().storage()).isPresent()) {
+            PropertiesFile.update(
+                    replica, values -> values.keySet().removeIf(key -> key.startsWith(IndexBuilder.INDEXES)));
+        }
+        if (plan.stepwise()) {
+            plan.undone().forEach(write -> files.delete(write.file().path()));
+            Stream.concat(
+                            primary.instants().stream().filter(TimelineInstant::write),
+                            primary.metadataInstants().stream())
+                    .filter(instant -> !held.has(instant.file()) || !instant.completed())
+                    .forEach(instant -> primary.files().pendingFiles(instant).forEach(this::copyIfMissing));
+        }
+    }
+
+    /** Returns figures for the user, with the region's name in theirs. */
+    public Map<String, Long> finish(String region) {
+        replica.lock().check();
+        WritableStorage files = replica.files();
+        if (!plan.stepwise()) {
+            PropertiesFile.delete(files);
+        }
+        // A manifest follows the files that it names, and the version file follows that.
+        primary.otherFiles()
+                .sorted(comparing((StoredFile file) -> file.name().equals("_version_"))
+                        .thenComparing(file -> file.name().startsWith("manifest_")))
+                .forEach(this::copyOther);
+        Predicate<TimelineInstant> deletes =
+                instant -> instant.is(Action.CLEAN) || instant.is(Action.ROLLBACK) || instant.is(Action.RESTORE);
+        // The metadata table commits before the table does.
+        Stream.concat(
+                        primary.metadataInstants().stream(),
+                        primary.instants().stream().filter(deletes.negate()))
+                .sorted(comparing(TimelineInstant::cursor))
+                .forEach(this::publish);
+        replica.lock().check();
+        files.delete(plan.deletions());
+        primary.instants().stream().filter(deletes).forEach(this::publish);
+        deleteSurplus();
+        if (!replica.table().storage().readCurrent(TableProperties.PATH).equals(Optional.of(primary.properties()))) {
+            replica.lock().check();
+            files.replace(TableProperties.PATH, primary.properties().getBytes());
+        }
+        return Map.of(
+                region + "_copied_files",
+                (long) plan.copies().size() + copied.size(),
+                region + "_copied_bytes",
+                plan.copies().stream().mapToLong(StoredFile::length).sum() + copiedBytes,
+                region + "_deleted_files",
+                (long) plan.deletions().size(),
+                region + "_lag_millis",
+                lag().toMillis());
+    }
+
+    private void publish(TimelineInstant instant) {
+        primary.files().pendingFiles(instant).forEach(this::copyIfMissing);
+        copyIfMissing(instant.file());
+    }
+
+    /** Writers replace a few small files, such as the definitions of indexes, and their lengths need not change. */
+    private void copyOther(StoredFile file) {
+        if (!file.name().matches("_version_|.*\\.(json|properties)")) {
+            copyIfMissing(file);
+            return;
+        }
+        copier.source()
+                .readCurrent(file.path())
+                .filter(content -> !file.name().equals("_version_")
+                        || primary.files()
+                                .byPath()
+                                .containsKey(file.folder() + "/manifest_"
+                                        + content.toStringUtf8().strip()))
+                .filter(content -> !copier.replica().readCurrent(file.path()).equals(Optional.of(content)))
+                .ifPresent(content -> {
+                    replica.files().replace(file.path(), content.getBytes());
+                    count(file);
+                });
+    }
+
+    private void copyIfMissing(StoredFile file) {
+        if (!held.has(file) && !copied.contains(file.path())) {
+            copier.copy(file);
+            count(file);
+        }
+    }
+
+    private void count(StoredFile file) {
+        copied.add(file.path());
+        copiedBytes += file.length();
+    }
+
+    /** Deletes what the primary has archived or undone. Completed instants go last and oldest first, so that no gap is left. */
+    private void deleteSurplus() {
+        Map<Boolean, List<StoredFile>> surplus = held.byPath().values().stream()
+                .filter(file -> !primary.files().byPath().containsKey(file.path()))
+                .sorted(comparing(StoredFile::path))
+                .collect(Collectors.partitioningBy(file -> held.isInstant(file)
+                        && TimelineInstant.parse(file).orElseThrow().completed()));
+        replica.files().delete(Lists.transform(surplus.get(false), StoredFile::path));
+        surplus.get(true).forEach(file -> replica.files().delete(file.path()));
+    }
+
+    private Duration lag() {
+        Timeline now =
+                Timeline.list(copier.source(), primary.snapshot().properties().timelineFolder());
+        return primary.snapshot().timeline().covers(now)
+                ? Duration.ZERO
+                : Duration.between(primary.time(), Instant.now());
+    }
+
+    @Override
+    public void close() {
+        replica.close();
+    }
+}
