@@ -11,30 +11,35 @@ import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.function.RangeFunction;
 import io.hudinative.connector.function.ReadTableFunction;
-import io.hudinative.connector.scan.CoordinatorFacts;
+import io.hudinative.connector.procedure.TableProcedure;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
 import io.hudinative.connector.scan.HudiSplitManager;
-import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.table.NodeFacts;
 import io.hudinative.connector.transaction.HudiTransactions;
 import io.hudinative.connector.validate.ValidateFunction;
+import io.hudinative.connector.write.HudiPageSinkProvider;
+import io.hudinative.connector.write.HudiTableProperties;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
+import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
+import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.TableProcedureMetadata;
 import io.trino.spi.function.FunctionProvider;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.transaction.IsolationLevel;
-import io.trino.spi.type.TypeManager;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,13 +53,11 @@ public final class HudiConnector implements Connector {
     private final ConnectorPageSourceProvider pageSourceProvider;
     private final List<PropertyMetadata<?>> sessionProperties;
     private final Set<Procedure> procedures;
-    private final TypeManager types;
+    private final MetadataServices services;
+    private final ConnectorPageSinkProvider pageSinkProvider;
     private final UnmatchedSettings unmatchedSettings;
     private final ValidateFunction validate;
     private final ReadTableFunction readTable;
-    private final CoordinatorFacts facts;
-
-    private final SummaryPlanning summaries;
 
     @Inject
     public HudiConnector(
@@ -65,19 +68,17 @@ public final class HudiConnector implements Connector {
             HudiSessionProperties sessionProperties,
             NodeFacts nodeFacts,
             TableRegistration registration,
-            CoordinatorFacts facts,
-            SummaryPlanning summaries,
             ValidateFunction validate,
             ReadTableFunction readTable,
             UnmatchedSettings unmatchedSettings,
-            TypeManager types) {
+            HudiPageSinkProvider pageSinkProvider,
+            MetadataServices services) {
+        this.services = services;
+        this.pageSinkProvider = new ClassLoaderSafeConnectorPageSinkProvider(pageSinkProvider, classLoader);
         this.unmatchedSettings = unmatchedSettings;
         this.readTable = readTable;
         this.validate = validate;
-        this.facts = facts;
 
-        this.summaries = summaries;
-        this.types = types;
         this.lifeCycle = lifeCycle;
         this.transactions = transactions;
         this.splitManager = new ClassLoaderSafeConnectorSplitManager(splitManager, classLoader);
@@ -102,7 +103,7 @@ public final class HudiConnector implements Connector {
     public ConnectorMetadata getMetadata(ConnectorSession session, ConnectorTransactionHandle transaction) {
         unmatchedSettings.checkOnce(session);
         return new ClassLoaderSafeConnectorMetadata(
-                new HudiMetadata(transactions.tables(transaction), facts, summaries, types), classLoader);
+                new ViewMetadata(services, transactions.tables(transaction)), classLoader);
     }
 
     @Override
@@ -112,7 +113,9 @@ public final class HudiConnector implements Connector {
 
     @Override
     public void rollback(ConnectorTransactionHandle transaction) {
-        transactions.end(transaction);
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(classLoader)) {
+            transactions.end(transaction);
+        }
     }
 
     @Override
@@ -137,7 +140,39 @@ public final class HudiConnector implements Connector {
 
     @Override
     public List<PropertyMetadata<?>> getTableProperties() {
-        return HudiTableProperties.PROPERTIES;
+        return HudiTableProperties.OF_TABLES;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getMaterializedViewProperties() {
+        return HudiTableProperties.OF_TABLES.stream()
+                .filter(property -> HudiTableProperties.isOfViews(property.getName()))
+                .toList();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getSchemaProperties() {
+        return HudiTableProperties.OF_SCHEMAS;
+    }
+
+    @Override
+    public ConnectorPageSinkProvider getPageSinkProvider() {
+        return pageSinkProvider;
+    }
+
+    @Override
+    public Set<TableProcedureMetadata> getTableProcedures() {
+        return Set.copyOf(TableProcedure.ALL);
+    }
+
+    @Override
+    public Set<ConnectorCapabilities> getCapabilities() {
+        // Only later releases have the last of these.
+        return Stream.of(ConnectorCapabilities.values())
+                .filter(capability -> capability == ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT
+                        || capability == ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD
+                        || capability.name().equals("MATERIALIZED_VIEW_WHEN_STALE_BEHAVIOR"))
+                .collect(toImmutableSet());
     }
 
     @Override

@@ -7,6 +7,7 @@ import static io.trino.spi.StandardErrorCode.QUERY_REJECTED;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
+import io.hudinative.adapter.Metadata;
 import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
@@ -21,6 +22,7 @@ import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.Scan;
 import io.hudinative.connector.handle.Scan.SnapshotScan;
+import io.hudinative.connector.handle.WritePartitioning;
 import io.hudinative.connector.history.TableVersions;
 import io.hudinative.connector.pushdown.FieldProjections;
 import io.hudinative.connector.pushdown.FilterPushdown;
@@ -29,12 +31,14 @@ import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.scan.SummaryPlanning;
 import io.hudinative.connector.system.SystemTables;
 import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.connector.write.HudiTableProperties;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.split.bucket.Bucketing;
 import io.hudinative.split.request.Index;
 import io.hudinative.split.request.ScanRequest;
+import io.hudinative.writer.table.TableOptions;
 import io.trino.plugin.base.classloader.ClassLoaderSafeSystemTable;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
@@ -43,7 +47,6 @@ import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAnalyzeMetadata;
-import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -81,23 +84,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Answers the questions of Trino's analyzer and optimizer about tables, for one transaction. */
-final class HudiMetadata implements ConnectorMetadata {
+abstract class HudiMetadata extends Metadata {
 
-    private final PinnedTables tables;
+    final PinnedTables tables;
     private final HudiCatalog catalog;
 
-    private final CoordinatorFacts facts;
+    final CoordinatorFacts facts;
 
     private final SummaryPlanning summaries;
     private final TypeManager types;
     private final AccessPolicy policy;
     private final ScanStatistics statistics;
 
-    HudiMetadata(PinnedTables tables, CoordinatorFacts facts, SummaryPlanning summaries, TypeManager types) {
-
-        this.summaries = summaries;
-        this.facts = facts;
-        this.types = types;
+    HudiMetadata(MetadataServices services, PinnedTables tables) {
+        this.summaries = services.summaries();
+        this.facts = services.facts();
+        this.types = services.types();
         this.tables = tables;
         this.catalog = tables.catalog();
         this.policy = tables.opener().accessPolicy();
@@ -132,7 +134,11 @@ final class HudiMetadata implements ConnectorMetadata {
 
     @Override
     public Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name) {
-        return catalog.view(session, name);
+        return catalog.findsTablesFirst()
+                        && (!SystemTables.baseName(name).equals(name)
+                                || tables.find(session, name).isPresent())
+                ? Optional.empty()
+                : catalog.view(session, name);
     }
 
     @Override
@@ -152,23 +158,28 @@ final class HudiMetadata implements ConnectorMetadata {
             ConnectorViewDefinition definition,
             Map<String, Object> properties,
             boolean replace) {
-        catalog.viewStore(session).createView(session, name, definition, replace);
+        catalog.viewStore(session).create(name, definition, replace);
+    }
+
+    @Override
+    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
+        catalog.viewStore(session).rename(name, newName);
     }
 
     @Override
     public void dropView(ConnectorSession session, SchemaTableName name) {
-        catalog.viewStore(session).dropView(name);
+        catalog.viewStore(session).drop(name);
     }
 
     @Override
     public void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
-        catalog.viewStore(session).updateViewComment(session, name, comment);
+        catalog.viewStore(session).setComment(name, comment);
     }
 
     @Override
     public void setViewColumnComment(
             ConnectorSession session, SchemaTableName name, String column, Optional<String> comment) {
-        catalog.viewStore(session).updateViewColumnComment(session, name, column, comment);
+        catalog.viewStore(session).setColumnComment(name, column, comment);
     }
 
     @Override
@@ -224,14 +235,13 @@ final class HudiMetadata implements ConnectorMetadata {
         return new ConnectorTableMetadata(
                 table.name(),
                 Stream.concat(
-                                TableColumns.metadata(session, entry, table.definition(), table.types(), policy)
-                                        .stream()
+                                TableColumns.metadata(session, entry, table.definition(), tables.opener()).stream()
                                         .filter(column -> !formerNames.contains(column.getName())),
                                 analysisColumns(table)
                                         .map(column -> table.types().metadata(column, Map.of())))
                         .toList(),
-                HudiTableProperties.of(table),
-                entry.comment());
+                HudiTableProperties.of(latest, table, tables.opener().writable()),
+                entry.comment().or(() -> TableOptions.comment(latest.snapshot().properties())));
     }
 
     @Override
@@ -255,7 +265,11 @@ final class HudiMetadata implements ConnectorMetadata {
     @Override
     public ColumnMetadata getColumnMetadata(
             ConnectorSession session, ConnectorTableHandle handle, ColumnHandle column) {
-        return ((HudiTableHandle) handle).types().metadata((HudiColumnHandle) column, Map.of());
+        HudiColumnHandle described = (HudiColumnHandle) column;
+        return ColumnMetadata.builderFrom(((HudiTableHandle) handle).types().metadata(described, Map.of()))
+                .setNullable(
+                        !tables.opener().writable() || described.column().root().nullable())
+                .build();
     }
 
     @Override
@@ -282,7 +296,7 @@ final class HudiMetadata implements ConnectorMetadata {
         if (BundledSessionProperties.partitionFilterRequired(session)
                 && !partitionColumns.isEmpty()
                 && !table.pushdown().testsPartitions()
-                && !(table.scan() instanceof Scan.AnalyzeScan)
+                && !(table.scan() instanceof Scan.AnalyzeScan || table.scan() instanceof Scan.ServiceScan)
                 && table.predicateWith(TupleDomain.all())
                         .filter((column, _) -> partitionColumns.contains(column))
                         .isAll()) {
@@ -357,6 +371,7 @@ final class HudiMetadata implements ConnectorMetadata {
         HudiTableHandle table = (HudiTableHandle) handle;
         if (!(table.scan() instanceof SnapshotScan scan)
                 || scan.bucketing().isPresent()
+                || partitioning.filter(WritePartitioning.class::isInstance).isPresent()
                 || !HudiSessionProperties.bucketExecution(session)
                 || table.definition().keys().fields().stream()
                         .map(HudiColumnHandle::of)

@@ -12,9 +12,12 @@ import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.Engine;
 import io.hudinative.adapter.FilterEvaluator;
 import io.hudinative.connector.access.AccessPolicy;
+import io.hudinative.connector.catalog.CatalogEditor;
 import io.hudinative.connector.catalog.DirectoryCatalog;
+import io.hudinative.connector.catalog.DirectoryEditor;
 import io.hudinative.connector.catalog.HudiCatalog;
 import io.hudinative.connector.catalog.MetastoreCatalog;
+import io.hudinative.connector.catalog.MetastoreEditor;
 import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.AccessConfig;
 import io.hudinative.connector.config.BundledConfig;
@@ -24,7 +27,9 @@ import io.hudinative.connector.config.HudiConfig;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.RegionConfig;
 import io.hudinative.connector.config.TrustConfig;
+import io.hudinative.connector.config.WriteConfig;
 import io.hudinative.connector.function.ReadTableFunction;
+import io.hudinative.connector.lock.SharedLocks;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.connector.scan.CoordinatorFacts;
 import io.hudinative.connector.scan.HudiPageSourceProvider;
@@ -41,6 +46,8 @@ import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.HudiTransactions;
 import io.hudinative.connector.validate.ValidateFunction;
+import io.hudinative.connector.write.HudiPageSinkProvider;
+import io.hudinative.connector.write.TableWriters;
 import io.hudinative.format.storage.FileCacheKeys;
 import io.hudinative.format.storage.LocalDisk;
 import io.trino.filesystem.cache.CacheKeyProvider;
@@ -63,6 +70,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
     protected void setup(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
         configBinder(binder).bindConfig(TrustConfig.class);
+        configBinder(binder).bindConfig(WriteConfig.class);
         binder.bind(AccessPolicy.class).toInstance(AccessPolicy.of(buildConfigObject(AccessConfig.class)));
         configBinder(binder).bindConfig(FactsConfig.class);
         configBinder(binder).bindConfig(RegionConfig.class);
@@ -98,19 +106,26 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                         CentralConfiguration.class,
                         UnmatchedSettings.class,
                         Regions.class,
+                        MetadataServices.class,
+                        SharedLocks.class,
+                        TableWriters.class,
+                        HudiPageSinkProvider.class,
                         TableOpener.class)
                 .forEach(service -> binder.bind(service).in(SINGLETON));
         ExportBinder.newExporter(binder).export(HudiStats.class).withGeneratedName();
 
         switch (buildConfigObject(CatalogConfig.class).getType()) {
-            case DIRECTORY ->
+            case DIRECTORY -> {
                 binder.bind(HudiCatalog.class).to(DirectoryCatalog.class).in(SINGLETON);
+                binder.bind(CatalogEditor.class).to(DirectoryEditor.class).in(SINGLETON);
+            }
             case METASTORE -> {
                 install(Engine.metastoreModule());
                 binder.bind(boolean.class)
                         .annotatedWith(HideDeltaLakeTables.class)
                         .toInstance(false);
                 binder.bind(HudiCatalog.class).to(MetastoreCatalog.class).in(SINGLETON);
+                binder.bind(CatalogEditor.class).to(MetastoreEditor.class).in(SINGLETON);
             }
         }
     }

@@ -13,11 +13,13 @@ import com.google.common.collect.Maps;
 import io.airlift.log.Logger;
 import io.hudinative.connector.catalog.CatalogTable;
 import io.hudinative.connector.catalog.HudiCatalog;
+import io.hudinative.connector.catalog.StoredView;
 import io.hudinative.connector.catalog.TableColumns;
 import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.storage.StorageErrors;
+import io.hudinative.metadata.properties.TableProperties;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -66,6 +68,22 @@ final class RelationListing {
         return ImmutableMap.copyOf(describe(names, name -> view(name).map(view -> Map.entry(name, view))));
     }
 
+    Map<SchemaTableName, StoredView> materializedViews() {
+        Set<SchemaTableName> names =
+                Maps.filterValues(relations, RelationType.TABLE::equals).keySet();
+        return ImmutableMap.copyOf(describe(
+                names,
+                name -> catalog.open(
+                                session,
+                                name,
+                                entry -> opener.browse(
+                                        session,
+                                        entry.location(),
+                                        (table, _) -> TableProperties.read(table.storage())
+                                                .map(properties -> StoredView.of(table, properties))))
+                        .flatMap(view -> view.map(stored -> Map.entry(name, stored)))));
+    }
+
     List<RelationColumnsMetadata> columns(UnaryOperator<Set<SchemaTableName>> filter) {
         return describe(
                 filter.apply(relations.keySet()),
@@ -77,9 +95,7 @@ final class RelationListing {
 
     private Optional<RelationColumnsMetadata> columns(CatalogTable entry) {
         return opener.describe(session, entry.location())
-                .map(table -> forTable(
-                        entry.name(),
-                        TableColumns.metadata(session, entry, table, opener.types(), opener.accessPolicy())));
+                .map(table -> forTable(entry.name(), TableColumns.metadata(session, entry, table, opener)));
     }
 
     List<RelationCommentMetadata> comments(UnaryOperator<Set<SchemaTableName>> filter) {
@@ -89,8 +105,10 @@ final class RelationListing {
                         .map(view -> forRelation(name, view.getComment()))
                         .or(() -> catalog.redirection(session, name)
                                 .map(_ -> RelationCommentMetadata.forRedirectedTable(name)))
-                        .or(() ->
-                                catalog.open(session, name, entry -> Optional.of(forRelation(name, entry.comment())))));
+                        .or(() -> catalog.open(
+                                session,
+                                name,
+                                entry -> catalog.comment(session, entry).map(comment -> forRelation(name, comment)))));
     }
 
     private Optional<ConnectorViewDefinition> view(SchemaTableName name) {

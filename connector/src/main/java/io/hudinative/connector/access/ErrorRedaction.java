@@ -6,6 +6,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
 import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
@@ -37,6 +38,7 @@ public record ErrorRedaction(boolean enabled, String queryId, SchemaTableName ta
             HUDI_MISSING_FILE, "A file is missing",
             HUDI_FILESYSTEM_ERROR, "Storage failed or refused a request",
             HUDI_REGION_UNAVAILABLE, "No region could serve a file",
+            HUDI_WRITE_FAILED, "Storage failed or refused a write",
             HUDI_PAYLOAD_ERROR, "The payload class failed");
 
     public <T> T guard(Supplier<T> work) {

@@ -3,6 +3,7 @@ package io.hudinative.connector.bucket;
 
 import io.hudinative.connector.handle.HudiPartitioningHandle;
 import io.hudinative.connector.handle.SliceSplit;
+import io.hudinative.connector.handle.WritePartitioning;
 import io.hudinative.split.bucket.BucketHash;
 import io.trino.spi.connector.BucketFunction;
 import io.trino.spi.connector.ConnectorBucketNodeMap;
@@ -20,6 +21,9 @@ public final class HudiNodePartitioningProvider implements ConnectorNodePartitio
     @Override
     public Optional<ConnectorBucketNodeMap> getBucketNodeMapping(
             ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorPartitioningHandle handle) {
+        if (handle instanceof WritePartitioning) {
+            return Optional.empty();
+        }
         // A fixed hint sends a bucket to the same worker in every query, where its merge results are cached.
         int count = ((HudiPartitioningHandle) handle).bucketCount();
         return Optional.of(ConnectorBucketNodeMap.createBucketNodeMap(count).withCacheKeyHint(count));
@@ -41,6 +45,8 @@ public final class HudiNodePartitioningProvider implements ConnectorNodePartitio
             ConnectorPartitioningHandle handle,
             List<Type> types,
             int bucketCount) {
-        return new BucketHash(types, ((HudiPartitioningHandle) handle).bucketCount());
+        return handle instanceof WritePartitioning writes
+                ? writes.function(types, bucketCount)
+                : new BucketHash(types, ((HudiPartitioningHandle) handle).bucketCount());
     }
 }

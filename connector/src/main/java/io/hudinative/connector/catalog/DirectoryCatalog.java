@@ -11,14 +11,18 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.writer.table.TableOptions;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,10 +71,14 @@ public final class DirectoryCatalog implements HudiCatalog {
                     "Schema '%s' does not exist. The tables of a folder of that name are in the schema '%s'"
                             .formatted(schema, withoutSuffix));
         }
-        browse(session, WarehouseFolders::whyEmpty).ifPresent(fault -> {
-            throw new TrinoException(
-                    StandardErrorCode.SCHEMA_NOT_FOUND, "Schema '%s' does not exist. %s".formatted(schema, fault));
-        });
+        // A warehouse that takes writes begins empty, and CREATE SCHEMA asks this too.
+        browse(session, WarehouseFolders::whyEmpty)
+                .filter(_ -> !tables.writable())
+                .ifPresent(fault -> {
+                    throw new TrinoException(
+                            StandardErrorCode.SCHEMA_NOT_FOUND,
+                            "Schema '%s' does not exist. %s".formatted(schema, fault));
+                });
         return false;
     }
 
@@ -84,7 +92,30 @@ public final class DirectoryCatalog implements HudiCatalog {
                 log.warn("%s", ambiguity(name, folders));
             }
         });
-        return Maps.toMap(paths.keySet(), _ -> RelationType.TABLE);
+        Map<SchemaTableName, RelationType> relations =
+                new LinkedHashMap<>(Maps.toMap(paths.keySet(), _ -> RelationType.TABLE));
+        browse(session, folders -> DirectoryViews.names(folders, schema))
+                .forEach(view -> relations.putIfAbsent(new SchemaTableName(schema, view), RelationType.VIEW));
+        return relations;
+    }
+
+    @Override
+    public boolean findsTablesFirst() {
+        return true;
+    }
+
+    @Override
+    public Optional<ConnectorViewDefinition> view(ConnectorSession session, SchemaTableName name) {
+        return browse(session, folders -> DirectoryViews.read(folders, name));
+    }
+
+    @Override
+    public ViewStore viewStore(ConnectorSession session) {
+        tables.checkWritable("changing views");
+        Location primary = tables.primary(warehouse);
+        return new DirectoryViews(
+                new WarehouseFolders(tables.access(session, primary, Optional.empty())),
+                tables.writableStorage(session, primary));
     }
 
     @Override
@@ -148,5 +179,11 @@ public final class DirectoryCatalog implements HudiCatalog {
 
     private <T> T browse(ConnectorSession session, Function<WarehouseFolders, T> question) {
         return tables.browse(session, warehouse, (root, _) -> question.apply(new WarehouseFolders(root)));
+    }
+
+    @Override
+    public Optional<Optional<String>> comment(ConnectorSession session, CatalogTable entry) {
+        return tables.browse(session, entry.location(), (table, _) -> TableProperties.read(table.storage()))
+                .map(TableOptions::comment);
     }
 }

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-
-import io.trino.plugin.hive.TrinoViewHiveMetastore;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationType;
@@ -37,6 +33,16 @@ public interface HudiCatalog {
      */
     <T> Optional<T> open(ConnectorSession session, SchemaTableName name, Function<CatalogTable, Optional<T>> opener);
 
+    /** Returns a table's comment, if it has one, without taking a snapshot. The outer result is empty if no table is there. */
+    default Optional<Optional<String>> comment(ConnectorSession session, CatalogTable entry) {
+        return Optional.of(entry.comment());
+    }
+
+    /** Returns false for a name that the catalog knows as a view, or as a table of another format. */
+    default boolean mayBeTable(ConnectorSession session, SchemaTableName name) {
+        return true;
+    }
+
     /** Returns the catalog to which a table of another format is redirected. */
     default Optional<String> redirection(ConnectorSession session, SchemaTableName name) {
         return Optional.empty();
@@ -47,7 +53,10 @@ public interface HudiCatalog {
     }
 
     /** Returns the store in which views are created, changed and dropped. */
-    default TrinoViewHiveMetastore viewStore(ConnectorSession session) {
-        throw new TrinoException(NOT_SUPPORTED, "Views need a metastore, and this catalog is a directory");
+    ViewStore viewStore(ConnectorSession session);
+
+    /** Whether a name is looked up as a table first, and as a view only if no table has it. That spares each table's query a request. */
+    default boolean findsTablesFirst() {
+        return false;
     }
 }

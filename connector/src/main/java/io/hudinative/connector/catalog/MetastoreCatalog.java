@@ -102,11 +102,15 @@ public final class MetastoreCatalog implements HudiCatalog {
 
     @Override
     public Optional<ConnectorViewDefinition> view(ConnectorSession session, SchemaTableName name) {
-        return table(session, name).flatMap(_ -> viewStore(session).getView(name));
+        return table(session, name).flatMap(_ -> views(session).getView(name));
     }
 
     @Override
-    public TrinoViewHiveMetastore viewStore(ConnectorSession session) {
+    public ViewStore viewStore(ConnectorSession session) {
+        return new MetastoreViews(session, metastore(session), views(session));
+    }
+
+    private TrinoViewHiveMetastore views(ConnectorSession session) {
         return new TrinoViewHiveMetastore(metastore(session), false, version, "Trino Hudi connector");
     }
 
@@ -124,5 +128,10 @@ public final class MetastoreCatalog implements HudiCatalog {
 
     HiveMetastore metastore(ConnectorSession session) {
         return metastores.apply(session.getIdentity());
+    }
+
+    @Override
+    public boolean mayBeTable(ConnectorSession session, SchemaTableName name) {
+        return table(session, name).filter(MetastoreEntries::isHudi).isPresent();
     }
 }

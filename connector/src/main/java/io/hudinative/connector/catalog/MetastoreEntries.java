@@ -13,7 +13,6 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.SyncedPartitioning;
-import io.hudinative.metadata.snapshot.Snapshot;
 import io.trino.filesystem.Location;
 import io.trino.metastore.Column;
 import io.trino.metastore.HiveType;
@@ -24,16 +23,19 @@ import io.trino.metastore.type.TypeInfoFactory;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads and writes metastore entries of Hudi tables, in the form that Hudi's Hive sync and Spark SQL use. */
 final class MetastoreEntries {
     private static final String READ_OPTIMIZED = "hoodie.query.as.ro.table";
+    /** Marks an external table whose files go with its entry, in Hive too. */
+    static final String PURGE = "external.table.purge";
+
     private static final String PATH = "path";
     // Spark ends the location with this text if Hive cannot express the table. The real one is then in "path".
     private static final String PLACEHOLDER = "-__PLACEHOLDER__";
@@ -113,25 +115,41 @@ final class MetastoreEntries {
         }
     }
 
-    /** Returns an entry for the table's merged rows. It is external, so that no engine deletes the files with it. */
-    static Table of(SchemaTableName name, Location location, Snapshot snapshot, String owner) {
-        Predicate<ColumnReference> inPath = snapshot.definition().partitioning().columns()::contains;
-        Map<Boolean, List<Column>> columns = snapshot.definition().columns().stream()
-                .collect(Collectors.partitioningBy(
-                        inPath, Collectors.mapping(MetastoreEntries::column, Collectors.toList())));
+    static boolean describesColumns(String parameter) {
+        return parameter.startsWith(SparkSchema.PARAMETER);
+    }
+
+    /** Returns an entry for the table's merged rows. It is external, so that no engine moves its folder. */
+    static Table of(CatalogEditor.Entry entry, String owner) {
+        SchemaTableName name = entry.name();
+        Location location = entry.location();
+        Map<String, String> parameters = new HashMap<>(SparkSchema.parameters(entry.definition()));
+        parameters.putAll(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"));
+        entry.comment().ifPresent(comment -> parameters.put(Table.TABLE_COMMENT, comment));
+        if (entry.owned()) {
+            parameters.put(PURGE, "TRUE");
+        }
+        Predicate<ColumnReference> inPath = entry.definition().partitioning().columns()::contains;
+
         return Table.builder()
                 .setDatabaseName(name.getSchemaName())
                 .setTableName(name.getTableName())
                 .setOwner(Optional.of(owner))
                 .setTableType("EXTERNAL_TABLE")
-                .setParameters(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"))
-                .setDataColumns(columns.get(false))
-                .setPartitionColumns(columns.get(true))
+                .setParameters(parameters)
+                .setDataColumns(entry.definition().columns().stream()
+                        .filter(inPath.negate())
+                        .map(MetastoreEntries::column)
+                        .toList())
+                .setPartitionColumns(entry.definition().partitioning().columns().stream()
+                        .filter(column -> column.depth() == 0)
+                        .map(MetastoreEntries::column)
+                        .toList())
                 .withStorage(storage -> storage.setLocation(location.toString())
                         .setSerdeParameters(Map.of(PATH, location.toString(), READ_OPTIMIZED, "false"))
                         .setStorageFormat(StorageFormat.create(
                                 "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
-                                snapshot.properties().mergeOnRead()
+                                entry.mergeOnRead()
                                         ? "org.apache.hudi.hadoop.realtime.HoodieParquetRealtimeInputFormat"
                                         : "org.apache.hudi.hadoop.HoodieParquetInputFormat",
                                 "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat")))
@@ -144,7 +162,7 @@ final class MetastoreEntries {
     }
 
     /** Returns Hive's name for a type. Hive has no times and no variants, so those are described as they are stored. */
-    private static TypeInfo inHiveTerms(HudiType type) {
+    static TypeInfo inHiveTerms(HudiType type) {
         List<TypeInfo> parts =
                 type.fields().stream().map(field -> inHiveTerms(field.type())).toList();
         return switch (type.kind()) {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
+import static java.util.Comparator.comparing;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.access.AccessPolicy;
@@ -8,7 +10,9 @@ import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.handle.HiddenColumn;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.SqlTypes;
+import io.hudinative.connector.table.TableOpener;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.TableDefinition;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
@@ -37,7 +41,9 @@ public final class TableColumns {
     }
 
     public static List<ColumnMetadata> metadata(
-            ConnectorSession session, CatalogTable entry, TableDefinition table, SqlTypes types, AccessPolicy policy) {
+            ConnectorSession session, CatalogTable entry, TableDefinition table, TableOpener opener) {
+        SqlTypes types = opener.types();
+        AccessPolicy policy = opener.accessPolicy();
         List<ColumnReference> partitionColumns = partitionColumns(entry, table);
         List<ColumnReference> extra = entry.partitioning().extraColumns(table.schema());
         return handles(entry, table).stream()
@@ -47,8 +53,13 @@ public final class TableColumns {
                                 Optional.of("partition key").filter(_ -> partitionColumns.contains(column.column())))
                         .setHidden(column.hidden().isPresent()
                                 || extra.contains(column.column())
-                                || policy.withholds(column.toString()))
+                                || policy.withholds(column.toString())
+                                || (opener.writable() && MetaColumns.contains(column.toString())))
+                        .setNullable(
+                                !opener.writable() || column.column().root().nullable())
                         .build())
+                // Trino's MERGE finds a column among the visible ones by its position among all.
+                .sorted(comparing(column -> opener.writable() && column.isHidden()))
                 .toList();
     }
 }

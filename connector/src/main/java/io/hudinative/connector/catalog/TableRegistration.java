@@ -76,7 +76,15 @@ public final class TableRegistration {
             metastore
                     .metastore(session)
                     .createTable(
-                            MetastoreEntries.of(name, location, snapshot, session.getUser()),
+                            MetastoreEntries.of(
+                                    new CatalogEditor.Entry(
+                                            name,
+                                            location,
+                                            snapshot.properties().mergeOnRead(),
+                                            snapshot.definition(),
+                                            Optional.empty(),
+                                            false),
+                                    session.getUser()),
                             PrincipalPrivileges.NO_PRIVILEGES);
         }
     }
@@ -111,8 +119,7 @@ public final class TableRegistration {
 
     private static SchemaTableName name(String schema, String table) {
         SchemaTableName name = new SchemaTableName(required("schema_name", schema), required("table_name", table));
-        // A file metastore makes a path of the name, and "$" marks a system table.
-        if (CharMatcher.anyOf("/\\$.").or(CharMatcher.javaIsoControl()).matchesAnyOf(name.getTableName())) {
+        if (!isPlainName(name.getTableName())) {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT, "table_name must hold no slash, dot, dollar sign or control character");
         }
@@ -132,5 +139,10 @@ public final class TableRegistration {
             throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, argument + " must not be null or empty");
         }
         return value.strip();
+    }
+
+    /** A file metastore makes a path of a table's name, and "$" marks a system table. */
+    static boolean isPlainName(String table) {
+        return CharMatcher.anyOf("/\\$.").or(CharMatcher.javaIsoControl()).matchesNoneOf(table);
     }
 }

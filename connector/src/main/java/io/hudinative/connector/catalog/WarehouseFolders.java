@@ -3,12 +3,14 @@ package io.hudinative.connector.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
+import static java.util.function.Predicate.not;
 
 import com.google.common.base.CharMatcher;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.properties.TableProperties;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,10 +97,19 @@ record WarehouseFolders(TableAccess root) {
                                 + " holds no Hudi table. Set hudi.catalog.warehouse to the folder that has <schema>/<table>/.hoodie, or <table>/.hoodie, below it");
     }
 
-    private List<String> schemaFolders(String schema) {
+    List<String> schemaFolders(String schema) {
         return folders("").stream()
                 .filter(folder -> schemaOf(folder).equals(schema))
                 .toList();
+    }
+
+    /** Returns the folder into which a schema's new tables and views go. */
+    String folderForNew(String schema) {
+        return schemaFolders(schema).stream()
+                .filter(not(this::isTable))
+                .findFirst()
+                .or(() -> Optional.of(DEFAULT_SCHEMA).filter(schema::equals))
+                .orElseThrow(() -> new SchemaNotFoundException(schema));
     }
 
     static String schemaOf(String folder) {
@@ -112,7 +123,7 @@ record WarehouseFolders(TableAccess root) {
                 .toList();
     }
 
-    private boolean isTable(String path) {
+    boolean isTable(String path) {
         return unlessDenied(
                 () -> Stream.of("", ".backup")
                         .anyMatch(suffix -> root.storage()
@@ -122,7 +133,7 @@ record WarehouseFolders(TableAccess root) {
     }
 
     /** A folder that this user may not read must not hide the others. */
-    private static <T> T unlessDenied(Supplier<T> request, T otherwise) {
+    static <T> T unlessDenied(Supplier<T> request, T otherwise) {
         try {
             return request.get();
         } catch (TrinoException e) {

@@ -21,19 +21,24 @@ import io.hudinative.region.RegionPolicy;
 import io.hudinative.split.SplitSizer;
 import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.Index;
+import io.hudinative.writer.plan.WriteMode;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The session properties, and the options that they make for the other modules. */
 public final class HudiSessionProperties {
     private static final String READ_OPTIMIZED = "read_optimized";
 
+    private static final String INSERT_MODE = "insert_mode";
     private static final String MERGE_CACHE_ENABLED = "merge_cache_enabled";
     private static final String MERGE_MAX_MEMORY = "merge_max_memory";
     private static final String MAX_SPLIT_SIZE = "max_split_size";
@@ -81,6 +86,12 @@ public final class HudiSessionProperties {
                 flag(Assumption.KEY_COLUMNS, trustConfig.isKeyColumns()),
                 flag(Assumption.TIME_FOLDERS, trustConfig.isTimeFolders()),
                 flag(Assumption.UUID_TEXT, false),
+                PropertyMetadata.stringProperty(
+                        INSERT_MODE,
+                        "What INSERT does with a known key: UPSERT, STRICT (fail) or OVERWRITE (replace the partitions that it writes)",
+                        "UPSERT",
+                        HudiSessionProperties::parseInsertMode,
+                        false),
                 flag(Assumption.UNIQUE_KEYS, trustConfig.isUniqueKeys()),
                 flag(
                         MERGE_CACHE_ENABLED,
@@ -168,6 +179,19 @@ public final class HudiSessionProperties {
 
     public static boolean readOptimized(ConnectorSession session) {
         return session.getProperty(READ_OPTIMIZED, Boolean.class);
+    }
+
+    public static WriteMode insertMode(ConnectorSession session) {
+        return parseInsertMode(session.getProperty(INSERT_MODE, String.class));
+    }
+
+    private static WriteMode parseInsertMode(String text) {
+        return Stream.of(WriteMode.UPSERT, WriteMode.STRICT, WriteMode.OVERWRITE)
+                .filter(mode -> mode.name().equalsIgnoreCase(text.strip()))
+                .findFirst()
+                .orElseThrow(() -> new TrinoException(
+                        StandardErrorCode.INVALID_SESSION_PROPERTY,
+                        "insert_mode must be UPSERT, STRICT or OVERWRITE, but is '%s'".formatted(text)));
     }
 
     public static Optional<String> hiveCatalog(ConnectorSession session) {

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.function;
 
+import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import io.hudinative.adapter.TableFunction;
 import io.hudinative.connector.catalog.RevealedColumns;
 import io.hudinative.connector.handle.HudiColumnHandle;
@@ -9,11 +14,13 @@ import io.hudinative.connector.table.FunctionArguments;
 import io.hudinative.connector.table.TableRights;
 import io.hudinative.connector.transaction.HudiTransactions;
 import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.format.time.Cursor;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.Cursors;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.ChangeColumns;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTransactionHandle;
@@ -29,6 +36,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** {@code system.incremental} and {@code system.table_changes}. The planner turns each call into a table scan. */
 public final class RangeFunction extends TableFunction {
@@ -36,6 +45,9 @@ public final class RangeFunction extends TableFunction {
     private static final String AFTER = "AFTER_INSTANT";
     private static final String UNTIL = "UNTIL_INSTANT";
 
+    private static final String CONSUMER = "CONSUMER";
+    private static final String AFTER_TIME = "AFTER_TIME";
+    private static final String UNTIL_TIME = "UNTIL_TIME";
     private static final String INCLUDE_CURSOR = "INCLUDE_CURSOR";
 
     private final HistoryRange.Kind kind;
@@ -49,7 +61,8 @@ public final class RangeFunction extends TableFunction {
 
     private static List<ArgumentSpecification> arguments(HistoryRange.Kind kind) {
         List<ArgumentSpecification> arguments = new ArrayList<>(FunctionArguments.specifications(
-                FunctionArguments.text(AFTER), FunctionArguments.text(UNTIL).defaultValue(null)));
+                FunctionArguments.text(AFTER).defaultValue(null),
+                FunctionArguments.text(UNTIL).defaultValue(null)));
         if (kind == HistoryRange.Kind.CHANGES) {
             arguments.add(ScalarArgumentSpecification.builder()
                     .name(INCLUDE_CURSOR)
@@ -57,7 +70,55 @@ public final class RangeFunction extends TableFunction {
                     .defaultValue(false)
                     .build());
         }
+        arguments.add(FunctionArguments.text(CONSUMER).defaultValue(null).build());
+        Stream.of(AFTER_TIME, UNTIL_TIME)
+                .forEach(name -> arguments.add(ScalarArgumentSpecification.builder()
+                        .name(name)
+                        .type(TIMESTAMP_TZ_MILLIS)
+                        .defaultValue(null)
+                        .build()));
         return arguments;
+    }
+
+    private HistoryRange range(
+            ConnectorSession session,
+            PinnedTables tables,
+            PinnedTables.PinnedTable source,
+            FunctionArguments arguments,
+            ConnectorAccessControl access) {
+        Cursors cursors = new Cursors(source.snapshot());
+        Function<String, Optional<String>> time = name -> arguments
+                .moment(name)
+                .map(moment -> cursors.completedBy(moment, tables.opener().clock(source.snapshot(), source.route()))
+                        .toString());
+        long starts = Stream.of(arguments.optional(AFTER), arguments.moment(AFTER_TIME), arguments.optional(CONSUMER))
+                .filter(Optional::isPresent)
+                .count();
+        if (starts > 1
+                || (arguments.optional(UNTIL).isPresent()
+                        && arguments.moment(UNTIL_TIME).isPresent())) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT,
+                    "A range has one start, which is after_instant, after_time or consumer, and at most one end");
+        }
+        Optional<String> until = arguments.optional(UNTIL).or(() -> time.apply(UNTIL_TIME));
+        if (time.apply(UNTIL_TIME).equals(Optional.of(Cursor.START.toString()))) {
+            throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "until_time lies before the table's first commit");
+        }
+        if (arguments.optional(CONSUMER).isEmpty()) {
+            return cursors.range(kind, time.apply(AFTER_TIME).orElseGet(() -> arguments.required(AFTER)), until);
+        }
+        List<String> parts = Splitter.on('.')
+                .trimResults(CharMatcher.anyOf(" \""))
+                .omitEmptyStrings()
+                .splitToList(arguments.required(CONSUMER));
+        if (parts.size() != 2) {
+            throw new TrinoException(
+                    INVALID_FUNCTION_ARGUMENT, "consumer must name a table of this catalog as 'schema.table'");
+        }
+        SchemaTableName consumer = new SchemaTableName(parts.getFirst(), parts.getLast());
+        TableRights.checkCanDescribe(access, consumer);
+        return tables.feeds().read(tables.get(session, consumer), source, kind, until);
     }
 
     public static List<ConnectorTableFunction> all(HudiTransactions transactions) {
@@ -86,7 +147,7 @@ public final class RangeFunction extends TableFunction {
                     latest.entry().location(),
                     "no meta fields, so its rows do not say which commit wrote them. system.table_changes works without them");
         }
-        HistoryRange range = new Cursors(latest.snapshot()).range(kind, texts.required(AFTER), texts.optional(UNTIL));
+        HistoryRange range = range(session, tables, latest, texts, access);
         HudiTableHandle table = tables.handle(latest, Optional.of(range), false);
         List<HudiColumnHandle> columns = new ArrayList<>(FunctionScan.visibleColumns(session, table));
         TableRights.checkCanRead(

@@ -41,7 +41,11 @@ public enum HiddenColumn {
     /**
      * Exists only for {@code ANALYZE}. It is null but in one row of each slice, which has what the worker found out.
      */
-    FINDINGS;
+    FINDINGS,
+    /** Says which stored row an UPDATE, DELETE or MERGE changes. {@link RowIds} has its fields. */
+    ROW_ID,
+    /** As {@link #ROW_ID}, in a table whose keys are known to be unique, so that no sequence number has to be read. */
+    UNIQUE_ROW_ID;
 
     public static final List<HiddenColumn> OF_EVERY_TABLE = List.of(PATH, FILE_SIZE, FILE_MODIFIED_TIME, PARTITION);
 
@@ -53,6 +57,7 @@ public enum HiddenColumn {
         return switch (this) {
             case PATH, PARTITION, WITHHELD -> VARCHAR;
             case FINDINGS -> VARBINARY;
+            case ROW_ID, UNIQUE_ROW_ID -> RowIds.TYPE;
             case FILE_SIZE -> BIGINT;
             case FILE_MODIFIED_TIME -> TIMESTAMP_TZ_MILLIS;
         };
@@ -71,7 +76,7 @@ public enum HiddenColumn {
                         DateTimeEncoding.packDateTimeWithZone(
                                 onStorage(storage, file).modifiedMillis(), TimeZoneKey.UTC_KEY);
                     case PARTITION -> utf8Slice(partitionName(table, slice.partition()));
-                    case FINDINGS -> null;
+                    case FINDINGS, ROW_ID, UNIQUE_ROW_ID -> null;
                     case WITHHELD ->
                         throw new AccessDeniedException(
                                 "Cannot select from the columns %s: they repeat the values of key and partition columns, which access rules may hide. Select those columns, or set hudi.allow-repeating-columns=true"

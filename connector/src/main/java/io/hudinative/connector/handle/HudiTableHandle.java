@@ -48,6 +48,11 @@ public record HudiTableHandle(
                 name, location, route, definition, types, readOptimized, scan, other, redactsErrors, flushes);
     }
 
+    public HudiTableHandle with(Flushes other) {
+        return new HudiTableHandle(
+                name, location, route, definition, types, readOptimized, scan, pushdown, redactsErrors, other);
+    }
+
     public ErrorRedaction errors(ConnectorSession session) {
         return new ErrorRedaction(redactsErrors, session.getQueryId(), name);
     }
@@ -134,7 +139,7 @@ public record HudiTableHandle(
             }
             case Scan.AggregateScan aggregate -> text.add("aggregated to " + aggregate.aggregation());
             case Scan.RankingScan ranked -> text.add(ranked.ranking().toString());
-            case Scan.HistoryScan _, Scan.AnalyzeScan _ -> {}
+            case Scan.HistoryScan _, Scan.AnalyzeScan _, Scan.ServiceScan _ -> {}
         }
         return text.toString();
     }

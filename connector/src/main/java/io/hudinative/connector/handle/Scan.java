@@ -24,7 +24,8 @@ import java.util.OptionalLong;
     @JsonSubTypes.Type(Scan.RankingScan.class),
     @JsonSubTypes.Type(Scan.IncrementalScan.class),
     @JsonSubTypes.Type(Scan.ChangeScan.class),
-    @JsonSubTypes.Type(Scan.AnalyzeScan.class)
+    @JsonSubTypes.Type(Scan.AnalyzeScan.class),
+    @JsonSubTypes.Type(Scan.ServiceScan.class)
 })
 public sealed interface Scan {
     /** Returns the part of the table's history that the scan reads, or empty for the latest snapshot. */
@@ -57,6 +58,14 @@ public sealed interface Scan {
      * @param indexedColumns is present if the table has a record index, and lists the columns of its secondary indexes
      */
     record AnalyzeScan(Optional<List<ColumnReference>> indexedColumns) implements Scan {
+        @Override
+        public Optional<HistoryRange> period() {
+            return Optional.empty();
+        }
+    }
+
+    /** Runs the tasks of a table procedure, and returns no rows. */
+    record ServiceScan() implements Scan {
         @Override
         public Optional<HistoryRange> period() {
             return Optional.empty();

@@ -6,6 +6,7 @@ import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
 
 import io.hudinative.metadata.fact.SliceLookup;
+import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.index.ValueSearch;
 import io.hudinative.metadata.partition.PartitionValue;
 import io.hudinative.metadata.slice.FileSlice;
@@ -24,6 +25,7 @@ import java.util.Optional;
  * @param constants holds the columns whose value the partition's path gives
  * @param keys narrows the read to some record keys
  * @param search names a column in which the worker should look for the filter's values before it reads the others
+ * @param writtenBy narrows the read to the rows of some commits, for the refresh of a materialized view
  */
 public record SliceSplit(
         FileSlice slice,
@@ -31,6 +33,7 @@ public record SliceSplit(
         SlicePart part,
         Optional<SliceLookup> keys,
         Optional<ValueSearch> search,
+        Optional<IncrementalCommits> writtenBy,
         double weight,
         List<HostAddress> workers)
         implements HudiSplit {
@@ -42,8 +45,13 @@ public record SliceSplit(
                 split.part(),
                 planned.keys(),
                 planned.search(),
+                Optional.empty(),
                 split.weight(),
                 workers);
+    }
+
+    public SliceSplit withRowsOf(Optional<IncrementalCommits> commits) {
+        return new SliceSplit(slice, constants, part, keys, search, commits, weight, workers);
     }
 
     @Override

@@ -8,6 +8,7 @@ import static io.trino.spi.type.TimestampType.TIMESTAMP_MILLIS;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
 
+import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.format.type.TrinoTypes;
 import io.hudinative.reader.page.Blocks;
@@ -32,10 +33,13 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Timestamps;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -43,8 +47,9 @@ import java.util.stream.IntStream;
  * timestamp without a zone, in UTC. A catalog may show those that stand for instants with a time zone.
  *
  * @param zoned whether instants are shown as {@code timestamp with time zone}
+ * @param keepsCase whether the fields of rows keep their capitals, so that a copy of a table has the same fields in Spark
  */
-public record SqlTypes(boolean zoned) {
+public record SqlTypes(boolean zoned, boolean keepsCase) {
     // Each split converts its join's filter anew, so a long list of values is replaced with their span.
     private static final int MAX_NARROWED_RANGES = 1000;
 
@@ -52,7 +57,10 @@ public record SqlTypes(boolean zoned) {
         if (column.widened()) {
             return BIGINT;
         }
-        return addsZone(column) ? zonedType(column.column().type()) : column.trinoType();
+        if (column.hidden().isPresent()) {
+            return column.trinoType();
+        }
+        return TrinoTypes.of(column.column().type(), zoned ? SqlTypes::zonedLeaf : TrinoTypes::of, keepsCase);
     }
 
     public boolean converts(HudiColumnHandle column) {
@@ -79,7 +87,14 @@ public record SqlTypes(boolean zoned) {
         if (column.widened()) {
             return Blocks.asBigint(values);
         }
-        return addsZone(column) ? zonedValues(column.column().type(), values) : values;
+        return addsZone(column)
+                ? mapInstants(column.column().type(), values, SqlTypes::zonedType, SqlTypes::zonedInstants)
+                : values;
+    }
+
+    /** The inverse of {@link #convert}, for the values of a write. */
+    public Block forWriter(ColumnReference column, Block values) {
+        return zoned ? mapInstants(column.type(), values, TrinoTypes::of, SqlTypes::plainInstants) : values;
     }
 
     /** The optimizer counts a timestamp in microseconds, but one with a time zone in milliseconds. */
@@ -158,34 +173,57 @@ public record SqlTypes(boolean zoned) {
     }
 
     private static Type zonedType(HudiType type) {
-        return TrinoTypes.of(type, leaf -> switch (leaf.kind()) {
+        return TrinoTypes.of(type, SqlTypes::zonedLeaf, false);
+    }
+
+    private static Type zonedLeaf(HudiType leaf) {
+        return switch (leaf.kind()) {
             case TIMESTAMP_MILLIS -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
             case TIMESTAMP_MICROS -> TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
             default -> TrinoTypes.of(leaf);
-        });
+        };
     }
 
-    private static Block zonedValues(HudiType type, Block values) {
+    private static Block mapInstants(
+            HudiType type,
+            Block values,
+            Function<HudiType, Type> target,
+            BiFunction<TimestampWithTimeZoneType, Block, Block> instants) {
         if (!holdsInstants(type)) {
             return values;
         }
+        BiFunction<Integer, Block, Block> child =
+                (index, block) -> mapInstants(type.child(index), block, target, instants);
         return switch (type.kind()) {
-            case LIST -> Blocks.withElements(values, elements -> zonedValues(type.child(0), elements));
+            case LIST -> Blocks.withElements(values, elements -> child.apply(0, elements));
             case MAP ->
                 Blocks.withEntries(
                         values,
-                        (MapType) zonedType(type),
-                        keys -> zonedValues(type.child(0), keys),
-                        entries -> zonedValues(type.child(1), entries));
+                        (MapType) target.apply(type),
+                        keys -> child.apply(0, keys),
+                        entries -> child.apply(1, entries));
             case STRUCT -> {
                 List<Block> fields = RowBlock.getRowFieldsFromBlock(values);
-                Block[] zonedFields = IntStream.range(0, fields.size())
-                        .mapToObj(field -> zonedValues(type.child(field), fields.get(field)))
+                Block[] converted = IntStream.range(0, fields.size())
+                        .mapToObj(field -> child.apply(field, fields.get(field)))
                         .toArray(Block[]::new);
-                yield Blocks.withNullsOf(values, RowBlock.fromFieldBlocks(values.getPositionCount(), zonedFields));
+                yield Blocks.withNullsOf(values, RowBlock.fromFieldBlocks(values.getPositionCount(), converted));
             }
-            default -> zonedInstants((TimestampWithTimeZoneType) zonedType(type), values);
+            default -> instants.apply((TimestampWithTimeZoneType) zonedType(type), values);
         };
+    }
+
+    private static Block plainInstants(TimestampWithTimeZoneType type, Block values) {
+        BlockBuilder out = TimestampType.TIMESTAMP_MICROS.createBlockBuilder(null, values.getPositionCount());
+        for (int position = 0; position < values.getPositionCount(); position++) {
+            if (values.isNull(position)) {
+                out.appendNull();
+            } else {
+                TimestampType.TIMESTAMP_MICROS.writeLong(
+                        out, micros(NullableValue.of(type, TypeUtils.readNativeValue(type, values, position))));
+            }
+        }
+        return out.build();
     }
 
     private static Block zonedInstants(TimestampWithTimeZoneType type, Block values) {

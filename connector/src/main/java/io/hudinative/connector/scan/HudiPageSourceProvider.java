@@ -12,17 +12,21 @@ import io.hudinative.connector.handle.ChangeSplit;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.connector.handle.HudiSplit;
 import io.hudinative.connector.handle.HudiTableHandle;
+import io.hudinative.connector.handle.RowIds;
 import io.hudinative.connector.handle.Scan;
+import io.hudinative.connector.handle.ServiceSplit;
 import io.hudinative.connector.handle.SliceSplit;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.handle.SummarySplit;
 import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.NodeServices;
 import io.hudinative.connector.table.TableOpener;
+import io.hudinative.connector.write.TableWriters;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.fact.SliceLookup;
+import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.reader.SliceFiles;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
@@ -31,6 +35,7 @@ import io.hudinative.reader.changes.IncrementalReader;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.page.LazyPage;
 import io.hudinative.reader.page.PageStream;
+import io.hudinative.services.replica.FileCopy;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.connector.ColumnHandle;
@@ -48,10 +53,12 @@ import java.util.stream.Stream;
 /** Opens a split on a worker, with the reader that its kind needs. */
 public final class HudiPageSourceProvider extends PageSourceProvider {
     private final TableOpener tables;
+    private final TableWriters writers;
     private final HudiSessionProperties sessionProperties;
 
     @Inject
-    public HudiPageSourceProvider(TableOpener tables, HudiSessionProperties sessionProperties) {
+    public HudiPageSourceProvider(TableOpener tables, HudiSessionProperties sessionProperties, TableWriters writers) {
+        this.writers = writers;
         this.tables = tables;
         this.sessionProperties = sessionProperties;
     }
@@ -105,7 +112,14 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
             case SliceSplit split
             when table.scan() instanceof Scan.AnalyzeScan scan ->
                 AnalyzePages.read(context, scan, split, columns, scan(context, table, split, columns, predicate));
-            case SliceSplit split -> scan(context, table, split, columns, predicate);
+            case SliceSplit split ->
+                RowIds.read(
+                        table.definition(), split, columns, stored -> scan(context, table, split, stored, predicate));
+            case ServiceSplit split ->
+                PageStream.lazy(() -> {
+                    run(session, split.work());
+                    return PageStream.EMPTY;
+                });
             case SummarySplit split ->
                 PageStream.lazy(() -> new SummaryPages(
                                 context,
@@ -124,6 +138,30 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 pool.isEmpty() ? 0 : hudiSplit instanceof SliceSplit ? 1 : Long.MAX_VALUE);
     }
 
+    private void run(ConnectorSession session, ServiceSplit.Work work) {
+        switch (work) {
+            case ServiceSplit.Task task ->
+                task.task()
+                        .runAndStore(
+                                writers.serviceTask(session, Location.of(task.location()), task.plan(), task.number()),
+                                task.number());
+            case ServiceSplit.Copy copy -> {
+                TableAccess primary = tables.access(session, Location.of(copy.primary()), Optional.empty());
+                Location replica = Location.of(copy.replica());
+                primary.parallel()
+                        .onCores()
+                        .forEach(
+                                copy.files(),
+                                new FileCopy(
+                                        primary.storage(),
+                                        tables.access(session, replica, Optional.empty())
+                                                .storage(),
+                                        tables.writableStorage(session, replica))::copy);
+            }
+            case ServiceSplit.Flush _ -> tables.facts().awaitWrites();
+        }
+    }
+
     /** Returns the threads for the split's pages that may take long, or empty if it has none such. */
     private Optional<FairPool> pool(ReadContext context, HudiTableHandle table, HudiSplit split) {
         NodeServices services = tables.services();
@@ -139,6 +177,7 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                 Optional.of(services.summarizing())
                         .filter(_ -> !summary.slices().isEmpty());
             case ChangeSplit _ -> Optional.of(services.merging());
+            case ServiceSplit _ -> Optional.of(services.writing());
         };
     }
 
@@ -186,8 +225,10 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
         Optional<List<String>> keys =
                 split.keys().flatMap(lookup -> lookup.resolve(SliceFiles.facts(context), Stream.of(split.slice())));
         SliceRequest request = new SliceRequest(split.slice(), split.part(), columns, predicate, keys, split.search());
-        if (table.scan() instanceof Scan.IncrementalScan scan) {
-            return IncrementalReader.open(context, request, scan.commits());
+        Optional<IncrementalCommits> commits =
+                table.scan() instanceof Scan.IncrementalScan scan ? Optional.of(scan.commits()) : split.writtenBy();
+        if (commits.isPresent()) {
+            return IncrementalReader.open(context, request, commits.get());
         }
         PageStream pages = SliceReader.open(context, request);
         return table.scan() instanceof Scan.SnapshotScan scan

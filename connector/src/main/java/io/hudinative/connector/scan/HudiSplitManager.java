@@ -39,6 +39,7 @@ import io.hudinative.format.Counters;
 import io.hudinative.format.cache.SharedCache;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.history.HistoryRange;
+import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.region.ReplicatedTable;
 import io.hudinative.split.PlanningTools;
@@ -112,12 +113,19 @@ public final class HudiSplitManager extends SplitManager {
             Set<ColumnHandle> dynamicFilterColumns,
             Constraint constraint) {
         HudiTableHandle table = (HudiTableHandle) handle;
+        if (table.scan() instanceof Scan.ServiceScan) {
+            return new ProcedureSplitSource(
+                    transactions.tables(transaction).pending().splits());
+        }
         Counters counters = new Counters(services.counters());
         PinnedTables.PinnedTable pinned = transactions.tables(transaction).get(session, table);
         Snapshot snapshot = pinned.snapshot().forScan(counters);
         if (pinned.snapshot().table().counters().get(ReplicatedTable.FAILOVERS) > 0) {
             counters.add("failedOverTo." + pinned.route().orElseThrow().origin().name(), 1);
         }
+        Optional<HistoryRange> newRows =
+                transactions.tables(transaction).pending().newRows();
+        Optional<IncrementalCommits> writers = newRows.map(range -> IncrementalCommits.of(range, snapshot));
         PlanningTools tools =
                 facts.tools(session, snapshot, services.planningMemory().lease());
         Function<TupleDomain<ColumnHandle>, ScanRequest> requests = dynamicFilter -> new ScanRequest(
@@ -134,7 +142,7 @@ public final class HudiSplitManager extends SplitManager {
                 table.scan() instanceof IncrementalScan scan
                                 && !scan.range().archived().exist()
                         ? Optional.of(TouchedGroups.of(scan.range().commitsOf(snapshot)))
-                        : Optional.empty(),
+                        : newRows.map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
                 pinned.scanSettings(session, table.readOptimized()));
         SplitSizer sizer = new SplitSizer(sessionProperties.splitOptions(session));
         Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> switch (table.scan()) {
@@ -144,7 +152,8 @@ public final class HudiSplitManager extends SplitManager {
                         dynamicFilter,
                         requests,
                         planned -> sizer.split(planned).stream()
-                                .map(part -> SliceSplit.of(part, affinity.of(planned.slice()))));
+                                .map(part -> SliceSplit.of(part, affinity.of(planned.slice()))
+                                        .withRowsOf(writers)));
             case ChangeScan(HistoryRange range) ->
                 SplitWaves.of(singletonIterator(Lists.transform(
                         ChangePlanner.plan(snapshot, range, requests.apply(dynamicFilter), tools),
@@ -153,6 +162,7 @@ public final class HudiSplitManager extends SplitManager {
                                 planned.constants(),
                                 planned.keys(),
                                 affinity.of(planned.change().anySlice())))));
+            case Scan.ServiceScan _ -> throw new IllegalStateException("a procedure has planned its own splits");
             case AggregateScan scan ->
                 summaries.splits(session, snapshot, pinned.request(session, table), scan.aggregation(), tools);
             case RankingScan scan ->

@@ -52,4 +52,8 @@ public final class WorkerAffinity {
                 .map(Node::getHostAndPort)
                 .toList();
     }
+
+    public List<HostAddress> allWorkers() {
+        return workers.get().stream().map(Node::getHostAndPort).toList();
+    }
 }

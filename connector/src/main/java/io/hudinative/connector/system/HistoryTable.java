@@ -3,6 +3,7 @@ package io.hudinative.connector.system;
 
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
+import static java.time.ZoneOffset.UTC;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
@@ -17,6 +18,7 @@ import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
+import io.hudinative.services.Upkeep;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.TimeZoneKey;
@@ -52,7 +54,7 @@ final class HistoryTable extends TableReport {
                                         "bytes_written",
                                         "files_written",
                                         "partitions_written"),
-                                texts("cursor"))
+                                texts("cursor", "error"))
                         .flatMap(List::stream)
                         .toList());
         this.snapshot = table.snapshot();
@@ -72,7 +74,7 @@ final class HistoryTable extends TableReport {
     Stream<List<?>> rows(TupleDomain<Integer> constraint, Set<Integer> requiredColumns) {
         Map<InstantTime, Commit> commits = Maps.uniqueIndex(snapshot.commits(), Commit::time);
         Set<TimelineInstant> settled = Set.copyOf(new Cursors(snapshot).settled());
-        return snapshot.timeline().instants().stream()
+        Stream<List<?>> actions = snapshot.timeline().instants().stream()
                 .filter(instant -> !instant.write() || !instant.completed() || commits.containsKey(instant.time()))
                 .map(instant -> row(
                         instant,
@@ -80,6 +82,27 @@ final class HistoryTable extends TableReport {
                                 .filter(_ -> instant.write())
                                 .map(Commit::metadata),
                         settled.contains(instant)));
+        return Stream.concat(
+                actions, Upkeep.lastFailure(snapshot.table()).stream().map(HistoryTable::row));
+    }
+
+    private static List<?> row(Upkeep.Failure failure) {
+        Instant time = Instant.ofEpochMilli(failure.millis());
+        return Arrays.asList(
+                InstantTime.of(time, UTC).text(),
+                "upkeep",
+                "FAILED",
+                failure.service(),
+                packed(time),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                failure.error());
     }
 
     private List<?> row(TimelineInstant instant, Optional<CommitMetadata> body, boolean settled) {
@@ -104,10 +127,11 @@ final class HistoryTable extends TableReport {
                 total.apply(WriteStat::bytes),
                 total.apply(_ -> 1),
                 body.map(commit -> (long) commit.partitions().size()).orElse(null),
-                settled ? instant.cursor().toString() : null);
+                settled ? instant.cursor().toString() : null,
+                null);
     }
 
-    private static long packed(Instant time) {
+    static long packed(Instant time) {
         return DateTimeEncoding.packDateTimeWithZone(time.toEpochMilli(), TimeZoneKey.UTC_KEY);
     }
 }

@@ -40,6 +40,9 @@ public final class SystemTables {
             TypeManager types,
             CoordinatorFacts facts,
             SchemaTableName name) {
+        if (name.equals(TableHealthTable.NAME)) {
+            return Optional.of(new TableHealthTable(session, tables, types));
+        }
         SchemaTableName base = baseName(name);
         String suffix = name.getTableName().substring(name.getTableName().lastIndexOf('$') + 1);
         if (base.equals(name)

@@ -51,7 +51,7 @@ public final class BackgroundCheckQueue {
     @Inject
     public BackgroundCheckQueue(NodeServices services, NodeFacts facts) {
         this.facts = facts;
-        this.executor = services.newBackgroundThread("check");
+        this.executor = services.newBackgroundThreads("check", 1);
     }
 
     /** Returns how many checks are waiting or under way. */

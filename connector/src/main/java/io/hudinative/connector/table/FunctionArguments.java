@@ -12,6 +12,8 @@ import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.ArgumentSpecification;
 import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
+import io.trino.spi.type.DateTimeEncoding;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,11 @@ public record FunctionArguments(Map<String, Argument> values) {
                 .filter(text -> !text.isEmpty())
                 .orElseThrow(() -> new TrinoException(
                         INVALID_FUNCTION_ARGUMENT, name.toLowerCase(ENGLISH) + " must not be null or empty"));
+    }
+
+    public Optional<Instant> moment(String name) {
+        return Optional.ofNullable((Long) ((ScalarArgument) values.get(name)).getValue())
+                .map(packed -> Instant.ofEpochMilli(DateTimeEncoding.unpackMillisUtc(packed)));
     }
 
     public boolean isTrue(String name) {

@@ -12,6 +12,7 @@ import io.hudinative.format.storage.MeteredBytes;
 import io.hudinative.reader.merge.SliceResolver;
 import io.hudinative.region.ReplicatedTable;
 import io.hudinative.region.RoutedStorage;
+import io.hudinative.services.Upkeep;
 import io.hudinative.split.ScanPlanner;
 import org.weakref.jmx.Managed;
 import org.weakref.jmx.Nested;
@@ -116,6 +117,11 @@ public final class HudiStats {
     @Managed
     public long getFactsWritten() {
         return counters.get(FactStore.WRITES);
+    }
+
+    @Managed
+    public long getUpkeepFailures() {
+        return counters.get(Upkeep.FAILURES);
     }
 
     @Managed

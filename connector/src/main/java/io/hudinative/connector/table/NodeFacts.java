@@ -74,7 +74,7 @@ public final class NodeFacts {
                         folder,
                         maxBytes,
                         scopes.storageIdentity(),
-                        services.newBackgroundThread("facts"),
+                        services.newBackgroundThreads("facts", 1),
                         () -> services.newParallel(new FairPool.Owner("facts", "facts")),
                         services.counters()));
     }
@@ -100,6 +100,10 @@ public final class NodeFacts {
     public void flushCaches(boolean keepFacts) {
         long now = Math.max(System.currentTimeMillis(), flushes.caches() + 1);
         flushUpTo(new Flushes(now, keepFacts ? flushes.facts() : now));
+        awaitWrites();
+    }
+
+    public void awaitWrites() {
         store.ifPresent(FactStore::awaitWrites);
     }
 

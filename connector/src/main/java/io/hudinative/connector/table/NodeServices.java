@@ -44,6 +44,7 @@ public final class NodeServices {
     private final FairPool opening;
     private final FairPool merging;
     private final FairPool summarizing;
+    private final FairPool writing;
     private final ExecutorService requests;
     private final PlanningMemory planningMemory =
             new PlanningMemory((long) (Runtime.getRuntime().maxMemory() * PLANNING_SHARE_OF_HEAP));
@@ -65,6 +66,7 @@ public final class NodeServices {
         this.merging = pool("merge", config.getMaxMergeThreads());
         // A summary replaces a scan, which would have the merge threads and about as many of Trino's own.
         this.summarizing = pool("summary", 2 * config.getMaxMergeThreads());
+        this.writing = pool("write", 2 * config.getMaxMergeThreads());
         this.requests = Context.taskWrapping(Executors.newThreadPerTaskExecutor(
                 Thread.ofVirtual().name("hudi-request").factory()));
         executors.add(requests);
@@ -99,12 +101,13 @@ public final class NodeServices {
         return new FairPool(size, threads);
     }
 
-    /** Returns one thread for work that no query waits for. It runs tasks in order, and ends while it is idle. */
-    ScheduledExecutorService newBackgroundThread(String purpose) {
+    /** Returns threads for work that no query waits for. They end while they are idle, and a single one runs tasks in order. */
+    public ScheduledExecutorService newBackgroundThreads(String purpose, int count) {
         ScheduledThreadPoolExecutor thread =
-                new ScheduledThreadPoolExecutor(1, daemonThreadsNamed(threadPrefix + purpose + "-%s"));
+                new ScheduledThreadPoolExecutor(count, daemonThreadsNamed(threadPrefix + purpose + "-%s"));
         thread.setKeepAliveTime(IDLE_SECONDS, SECONDS);
         thread.allowCoreThreadTimeOut(true);
+        thread.setRemoveOnCancelPolicy(true);
         executors.add(thread);
         return thread;
     }
@@ -124,6 +127,10 @@ public final class NodeServices {
 
     public FairPool merging() {
         return merging;
+    }
+
+    public FairPool writing() {
+        return writing;
     }
 
     public FairPool summarizing() {

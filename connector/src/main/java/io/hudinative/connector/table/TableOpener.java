@@ -2,6 +2,7 @@
 package io.hudinative.connector.table;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.Inject;
@@ -11,6 +12,7 @@ import io.hudinative.adapter.Decryption;
 import io.hudinative.adapter.ParquetCalls;
 import io.hudinative.connector.access.AccessPolicy;
 import io.hudinative.connector.config.HudiConfig;
+import io.hudinative.connector.config.WriteConfig;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.connector.region.Regions;
 import io.hudinative.format.Counters;
@@ -19,6 +21,7 @@ import io.hudinative.format.storage.FileSystemStorage;
 import io.hudinative.format.storage.LocalDisk;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.storage.TableStorage;
+import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.history.TimeTravel;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -56,6 +59,7 @@ public final class TableOpener {
     private final Decryption decryption;
     private final LocalDisk disk;
     private final SqlTypes types;
+    private final boolean writable;
     private final AccessPolicy accessPolicy;
     private final List<Location> bootstrapLocations;
 
@@ -76,6 +80,7 @@ public final class TableOpener {
             HudiTracing tracing,
             HudiStats stats,
             HudiConfig config,
+            WriteConfig writes,
             ParquetReaderConfig parquet,
             Decryption decryption,
             AccessPolicy accessPolicy,
@@ -83,7 +88,8 @@ public final class TableOpener {
         this.accessPolicy = accessPolicy;
         this.decryption = decryption;
         this.disk = disk;
-        this.types = new SqlTypes(config.isZonedTimestamps());
+        this.types = new SqlTypes(config.isZonedTimestamps(), writes.isEnabled());
+        this.writable = writes.isEnabled();
         this.maxFooterSize = ParquetCalls.maxFooterSize(parquet.toParquetReaderOptions());
         this.tracing = tracing;
         this.stats = stats;
@@ -106,6 +112,32 @@ public final class TableOpener {
 
     public AccessPolicy accessPolicy() {
         return accessPolicy;
+    }
+
+    /** Whether the catalog has {@code hudi.writes.enabled}. */
+    public boolean writable() {
+        return writable;
+    }
+
+    /** @param action such as "creating tables" */
+    public void checkWritable(String action) {
+        if (!writable) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "This catalog does not support %s, as it is read-only. To allow writes, set hudi.writes.enabled=true"
+                            .formatted(action));
+        }
+    }
+
+    /** Returns where a location lies in its primary region. */
+    public Location primary(Location location) {
+        return regions.route(location)
+                .map(route -> route.warehouse().primary().locate(route.path()))
+                .orElse(location);
+    }
+
+    public WritableStorage writableStorage(ConnectorSession session, Location location) {
+        return new WritableStorage(fileSystems.create(session), location, disk, timeLimit);
     }
 
     public SqlTypes types() {

@@ -9,6 +9,7 @@ import io.hudinative.connector.settings.CentralConfiguration;
 import io.hudinative.connector.table.TableOpener;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -39,6 +40,7 @@ public final class HudiTransactions {
     }
 
     public void end(ConnectorTransactionHandle transaction) {
-        open.remove(transaction);
+        Optional.ofNullable(open.remove(transaction))
+                .ifPresent(tables -> tables.pending().end());
     }
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.transaction;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.hudinative.connector.catalog.CatalogTable;
@@ -20,7 +18,6 @@ import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.snapshot.FlinkOptions;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.region.Route;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.filesystem.Location;
@@ -29,6 +26,8 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -43,6 +42,9 @@ public final class PinnedTables {
     private final HudiCatalog catalog;
     private final TableOpener opener;
     private final CentralConfiguration central;
+    private final Set<SchemaTableName> used = new LinkedHashSet<>();
+    private final ConsumedFeeds feeds = new ConsumedFeeds();
+    private final PendingStatement pending = new PendingStatement();
     private final Map<SchemaTableName, Optional<PinnedTable>> byName = new HashMap<>();
     private final Map<Source, Optional<TableOpener.OpenTable>> bySource = new HashMap<>();
 
@@ -95,6 +97,25 @@ public final class PinnedTables {
         this.central = central;
     }
 
+    public CentralSettings.Table settings(SchemaTableName name) {
+        return central.current().table(name);
+    }
+
+    public ConsumedFeeds feeds() {
+        return feeds;
+    }
+
+    /** Returns the tables that the transaction has used so far. */
+    public synchronized List<PinnedTable> used() {
+        return used.stream()
+                .flatMap(name -> byName.getOrDefault(name, Optional.empty()).stream())
+                .toList();
+    }
+
+    public PendingStatement pending() {
+        return pending;
+    }
+
     public HudiCatalog catalog() {
         return catalog;
     }
@@ -104,6 +125,12 @@ public final class PinnedTables {
     }
 
     public synchronized Optional<PinnedTable> find(ConnectorSession session, SchemaTableName name) {
+        used.add(name);
+        return peek(session, name);
+    }
+
+    /** As {@link #find}, for a table that does not count as {@link #used}. */
+    public synchronized Optional<PinnedTable> peek(ConnectorSession session, SchemaTableName name) {
         return byName.computeIfAbsent(name, _ -> catalog.open(session, name, entry -> pin(session, entry)));
     }
 
@@ -118,7 +145,7 @@ public final class PinnedTables {
 
     private Optional<PinnedTable> pin(ConnectorSession session, CatalogTable entry) {
         Optional<InstantTime> cap = opener.capsAtReplicated(session) ? entry.replicatedUpTo() : Optional.empty();
-        CentralSettings.Table settings = central.current().table(entry.name());
+        CentralSettings.Table settings = settings(entry.name());
         return bySource.computeIfAbsent(
                         new Source(entry.location(), cap), _ -> opener.open(session, entry.location(), cap))
                 .map(table -> new PinnedTable(entry, table.snapshot(), table.route(), settings));
@@ -153,11 +180,9 @@ public final class PinnedTables {
         if (range == null || range.kind().snapshot()) {
             return new Scan.SnapshotScan(period, OptionalLong.empty(), Optional.empty());
         }
-        if (range.kind() == HistoryRange.Kind.CHANGES) {
+        if (range.kind() == HistoryRange.Kind.CHANGES || range.kind() == HistoryRange.Kind.LOAD) {
             return new Scan.ChangeScan(range);
         }
-        Set<InstantTime> active =
-                range.commitsOf(end).stream().map(Commit::time).collect(toImmutableSet());
-        return new Scan.IncrementalScan(range, new IncrementalCommits(active, range.archived()));
+        return new Scan.IncrementalScan(range, IncrementalCommits.of(range, end));
     }
 }

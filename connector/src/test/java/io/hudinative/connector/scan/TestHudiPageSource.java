@@ -137,6 +137,7 @@ final class TestHudiPageSource {
                                 SlicePart.WHOLE,
                                 Optional.empty(),
                                 Optional.empty(),
+                                Optional.empty(),
                                 1,
                                 List.of()),
                         handle,

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.catalog;
+
+import io.hudinative.metadata.table.TableDefinition;
+import io.trino.filesystem.Location;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.TrinoPrincipal;
+import java.util.Optional;
+
+/** Changes which schemas and tables a catalog has. The tables' own files are the caller's to write. */
+public interface CatalogEditor {
+    void createSchema(ConnectorSession session, String schema, Optional<Location> location, TrinoPrincipal owner);
+
+    /** Drops a schema that has no tables. */
+    void dropSchema(ConnectorSession session, String schema);
+
+    /** Returns a schema's folder, if that is a matter of choice. */
+    Optional<String> schemaLocation(ConnectorSession session, String schema);
+
+    /** Returns the folder of a table that is to be created. */
+    Location locate(ConnectorSession session, SchemaTableName name, Optional<Location> requested);
+
+    /** Whether a table is known by its folder alone. It is then renamed by moving that, and keeps its comment in hoodie.properties. */
+    boolean namesFolders();
+
+    /** Records a table that has been created, or whose columns have changed. */
+    void record(ConnectorSession session, Entry entry, boolean replace);
+
+    void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment);
+
+    void rename(ConnectorSession session, SchemaTableName name, SchemaTableName newName);
+
+    void forget(ConnectorSession session, SchemaTableName name);
+
+    /** Whether {@code DROP TABLE} deletes the table's files. */
+    boolean owns(ConnectorSession session, SchemaTableName name);
+
+    record Entry(
+            SchemaTableName name,
+            Location location,
+            boolean mergeOnRead,
+            TableDefinition definition,
+            Optional<String> comment,
+            boolean owned) {}
+}

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.catalog;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.function.Predicate.not;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.inject.Inject;
+import io.hudinative.format.storage.Locations;
+import io.trino.filesystem.Location;
+import io.trino.metastore.Column;
+import io.trino.metastore.Database;
+import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.metastore.PrincipalPrivileges;
+import io.trino.metastore.Table;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.security.TrinoPrincipal;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Edits a Hive metastore or Glue. */
+public class MetastoreEditor implements CatalogEditor {
+    private final HiveMetastoreFactory metastores;
+
+    @Inject
+    public MetastoreEditor(HiveMetastoreFactory metastores) {
+        this.metastores = metastores;
+    }
+
+    @Override
+    public void createSchema(
+            ConnectorSession session, String schema, Optional<Location> location, TrinoPrincipal owner) {
+        metastore(session)
+                .createDatabase(Database.builder()
+                        .setDatabaseName(schema)
+                        .setLocation(location.map(Location::toString))
+                        .setOwnerType(Optional.of(owner.getType()))
+                        .setOwnerName(Optional.of(owner.getName()))
+                        .build());
+    }
+
+    /** The schema's folder stays, as it may hold the files of tables that the metastore does not own. */
+    @Override
+    public void dropSchema(ConnectorSession session, String schema) {
+        metastore(session).dropDatabase(schema, false);
+    }
+
+    @Override
+    public Optional<String> schemaLocation(ConnectorSession session, String schema) {
+        return metastore(session)
+                .getDatabase(schema)
+                .orElseThrow(() -> new SchemaNotFoundException(schema))
+                .getLocation();
+    }
+
+    /** The folder's name has a random part, so that a table can be renamed, and another created under its old name. */
+    @Override
+    public Location locate(ConnectorSession session, SchemaTableName name, Optional<Location> requested) {
+        checkName(name);
+        Optional<String> schema = schemaLocation(session, name.getSchemaName());
+        return requested.orElseGet(() -> Locations.parse(schema.filter(not(String::isEmpty))
+                        .orElseThrow(() -> new TrinoException(
+                                INVALID_TABLE_PROPERTY,
+                                "Schema %s has no location, so the table needs the property location"
+                                        .formatted(name.getSchemaName()))))
+                .appendPath("%s-%s"
+                        .formatted(
+                                name.getTableName().replaceAll("\\W", "_"),
+                                UUID.randomUUID().toString().replace("-", ""))));
+    }
+
+    static void checkName(SchemaTableName name) {
+        if (!TableRegistration.isPlainName(name.getTableName())) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "A table's name must hold no slash, dot, dollar sign or control character");
+        }
+    }
+
+    @Override
+    public boolean namesFolders() {
+        return false;
+    }
+
+    @Override
+    public void record(ConnectorSession session, Entry entry, boolean replace) {
+        Table fresh = MetastoreEntries.of(entry, session.getUser());
+        if (!replace) {
+            metastore(session).createTable(fresh, PrincipalPrivileges.NO_PRIVILEGES);
+            return;
+        }
+        Table old = table(session, entry.name());
+        boolean moved = !MetastoreEntries.read(entry.name(), old).location().equals(entry.location());
+        Map<String, String> parameters = new HashMap<>(
+                Maps.filterKeys(old.getParameters(), key -> !moved && !MetastoreEntries.describesColumns(key)));
+        parameters.remove(Table.TABLE_COMMENT);
+        parameters.putAll(Maps.filterKeys(
+                fresh.getParameters(),
+                key -> moved || MetastoreEntries.describesColumns(key) || key.equals(Table.TABLE_COMMENT)));
+        Set<String> inPath =
+                old.getPartitionColumns().stream().map(Column::getName).collect(toImmutableSet());
+        Table updated = moved
+                ? Table.builder(fresh).setOwner(old.getOwner()).build()
+                : Table.builder(old)
+                        .setDataColumns(
+                                Stream.concat(fresh.getDataColumns().stream(), fresh.getPartitionColumns().stream())
+                                        .filter(column -> !inPath.contains(column.getName()))
+                                        .toList())
+                        .setPartitionColumns(
+                                fresh.getPartitionColumns().size() == inPath.size()
+                                        ? fresh.getPartitionColumns()
+                                        : old.getPartitionColumns())
+                        .setParameters(parameters)
+                        .build();
+        if (Lists.transform(updated.getPartitionColumns(), Column::getName)
+                .equals(Lists.transform(old.getPartitionColumns(), Column::getName))) {
+            metastore(session)
+                    .replaceTable(
+                            old.getDatabaseName(),
+                            old.getTableName(),
+                            updated,
+                            PrincipalPrivileges.NO_PRIVILEGES,
+                            Map.of());
+        } else {
+            // A Hive metastore does not let an entry's partition columns change.
+            forget(session, entry.name());
+            metastore(session).createTable(updated, PrincipalPrivileges.NO_PRIVILEGES);
+        }
+    }
+
+    @Override
+    public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
+        metastore(session).commentTable(name.getSchemaName(), name.getTableName(), comment);
+    }
+
+    @Override
+    public void rename(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
+        checkName(newName);
+        if (table(session, name).getTableType().equals("MANAGED_TABLE")) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Cannot rename %s, as the metastore would move the folder of a managed table without taking its lock"
+                            .formatted(name));
+        }
+        metastore(session)
+                .renameTable(
+                        name.getSchemaName(), name.getTableName(), newName.getSchemaName(), newName.getTableName());
+    }
+
+    @Override
+    public void forget(ConnectorSession session, SchemaTableName name) {
+        metastore(session).dropTable(name.getSchemaName(), name.getTableName(), false);
+    }
+
+    @Override
+    public boolean owns(ConnectorSession session, SchemaTableName name) {
+        Table table = table(session, name);
+        return table.getTableType().equals("MANAGED_TABLE")
+                || Boolean.parseBoolean(table.getParameters().get(MetastoreEntries.PURGE));
+    }
+
+    private Table table(ConnectorSession session, SchemaTableName name) {
+        return metastore(session)
+                .getTable(name.getSchemaName(), name.getTableName())
+                .orElseThrow(() -> new TableNotFoundException(name));
+    }
+
+    private HiveMetastore metastore(ConnectorSession session) {
+        return metastores.createMetastore(Optional.of(session.getIdentity()));
+    }
+}

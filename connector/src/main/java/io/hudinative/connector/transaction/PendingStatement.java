@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.transaction;
+
+import io.airlift.slice.Slice;
+import io.hudinative.metadata.history.HistoryRange;
+import io.trino.spi.connector.ConnectorSplit;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+
+/** The write that a transaction has begun, if any. It is undone when the transaction ends, unless it has committed. */
+public final class PendingStatement {
+    private final AtomicReference<Runnable> undo = new AtomicReference<>();
+    private volatile Function<Collection<Slice>, Map<String, Long>> commit;
+    private volatile List<ConnectorSplit> splits = List.of();
+    private volatile Optional<HistoryRange> newRows = Optional.empty();
+    private volatile boolean ended;
+
+    /** @param finish takes what the sinks have returned, and gives figures for the user */
+    public void begin(Runnable abort, Function<Collection<Slice>, Map<String, Long>> finish) {
+        commit = finish;
+        undo.set(abort);
+        // The query may have been cancelled while the write waited for the lock.
+        if (ended) {
+            abort();
+        }
+    }
+
+    /** Has the statement's scan return only the rows that a range of commits wrote. */
+    public void readOnlyRowsOf(HistoryRange range) {
+        newRows = Optional.of(range);
+    }
+
+    public Optional<HistoryRange> newRows() {
+        return newRows;
+    }
+
+    /** Sets the splits of a table procedure's scan. */
+    public void plan(List<ConnectorSplit> tasks) {
+        splits = tasks;
+    }
+
+    public List<ConnectorSplit> splits() {
+        return splits;
+    }
+
+    public Map<String, Long> finish(Collection<Slice> fragments) {
+        Map<String, Long> figures = commit.apply(fragments);
+        undo.set(null);
+        return figures;
+    }
+
+    public void abort() {
+        Optional.ofNullable(undo.getAndSet(null)).ifPresent(Runnable::run);
+    }
+
+    void end() {
+        ended = true;
+        abort();
+    }
+}
