@@ -27,10 +27,14 @@ final class TestWritesRefused {
                 "CREATE TABLE created (id int)",
                 "CREATE TABLE created AS SELECT id FROM %s",
                 "CREATE VIEW created AS SELECT id FROM %s",
-                "CREATE SCHEMA created"
+                "CREATE SCHEMA created",
+                "CREATE MATERIALIZED VIEW created AS SELECT id FROM %s",
+                "ALTER TABLE %s EXECUTE enable_writes",
+                "ALTER TABLE %s EXECUTE clean"
             })
     void writeIsNotSupported(String statement) {
         assertTrinoExceptionThrownBy(() -> lake.query(statement.formatted(lake.table("v9_mor_event_time"))))
-                .hasErrorCode(NOT_SUPPORTED);
+                .hasErrorCode(NOT_SUPPORTED)
+                .hasMessageContaining("hudi.writes.enabled");
     }
 }

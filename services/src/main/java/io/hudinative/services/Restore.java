@@ -16,7 +16,6 @@ import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.services.history.Savepoints;
@@ -88,14 +87,7 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                             "The later commit %1$s has a savepoint. Run drop_savepoint('%1$s') first".formatted(time));
                 });
         undone.forEach(new Rollback(locked)::writtenBy);
-        // Listing the slices fails if the cleaner has deleted one of their files. Readers see each state on the way.
-        for (TimelineInstant write : undone) {
-            Snapshot state = locked.snapshot()
-                    .restrictTo(
-                            other -> !undone.contains(other) || other.cursor().isBefore(write.cursor()));
-            state.slices(
-                    List.copyOf(Commit.load(table.access(), write).metadata().partitions()));
-        }
+        // This fails if the cleaner has deleted one of the files.
         kept.slices(kept.partitions());
     }
 

@@ -11,7 +11,6 @@ import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.format.time.InstantTime;
-import io.hudinative.format.time.Moment;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.properties.TableProperties;
@@ -25,7 +24,6 @@ import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -139,12 +137,8 @@ public final class LockedTable implements AutoCloseable {
                         TimelineInstant.State.REQUESTED,
                         new StoredFile("", 0, 0)));
         return new TimelineClock(table.storage(), properties, Optional.of(timeline), table.zone())
-                .requested(newest)
-                .flatMap(Moment::exact)
-                .<ZoneId>flatMap(moment -> newest.time()
-                        .toInstant(UTC)
-                        .map(asUtc -> ZoneOffset.ofTotalSeconds(
-                                Math.toIntExact(Duration.between(moment, asUtc).toSeconds()))))
+                .offsetNow(newest, Instant.now())
+                .<ZoneId>map(offset -> offset)
                 .or(() -> Optional.of(UTC).filter(_ -> properties.utcTimeline()))
                 .orElseThrow(
                         () -> table.unsafe(

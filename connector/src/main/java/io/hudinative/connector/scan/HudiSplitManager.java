@@ -60,6 +60,7 @@ import io.trino.spi.connector.Constraint;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.predicate.NullableValue;
 import io.trino.spi.predicate.TupleDomain;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -143,7 +144,7 @@ public final class HudiSplitManager extends SplitManager {
                                 && !scan.range().archived().exist()
                         ? Optional.of(TouchedGroups.of(scan.range().commitsOf(snapshot)))
                         : newRows.map(range -> TouchedGroups.of(range.commitsOf(snapshot))),
-                pinned.scanSettings(session, table.readOptimized()));
+                pinned.scanSettings(session, table));
         SplitSizer sizer = new SplitSizer(sessionProperties.splitOptions(session));
         Function<TupleDomain<ColumnHandle>, SplitWaves> planner = dynamicFilter -> switch (table.scan()) {
             case SnapshotScan _, IncrementalScan _, Scan.AnalyzeScan _ ->
@@ -223,9 +224,7 @@ public final class HudiSplitManager extends SplitManager {
                 .map(column -> ((HudiColumnHandle) column).column())
                 .collect(toImmutableSet());
         boolean indexed = KeyLookup.couldServe(pinned.snapshot(), request, columns);
-        if (indexed
-                && Stream.of(Assumption.UNIQUE_KEYS, Assumption.KEY_COLUMNS, Assumption.RECORD_INDEX_MISSES)
-                        .anyMatch(request.settings()::trusts)) {
+        if (indexed && !Collections.disjoint(Assumption.OF_KEYS, HudiSessionProperties.assumptions(session))) {
             return UNTIL_COMPLETE_MILLIS;
         }
         // A filter on keys or partitions can spare most of the scan. A long wait costs little, as the join's probe side

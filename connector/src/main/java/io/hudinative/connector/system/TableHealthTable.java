@@ -143,17 +143,18 @@ final class TableHealthTable implements SystemTable {
     private Stream<List<?>> row(Subject subject, Set<Integer> required) {
         SchemaTableName name = subject.name();
         try {
-            return Stream.of(name)
-                    .filter(_ -> tables.catalog().mayBeTable(session, name))
-                    .flatMap(_ -> tables
-                            .catalog()
-                            .open(
-                                    session,
-                                    name,
-                                    entry -> tables.opener()
-                                            .open(session, entry.location(), Optional.empty())
-                                            .map(table -> row(subject, entry, table, required)))
-                            .stream());
+            if (!tables.catalog().mayBeTable(session, name)) {
+                return Stream.empty();
+            }
+            return tables
+                    .catalog()
+                    .<List<?>>open(
+                            session,
+                            name,
+                            entry -> tables.opener()
+                                    .open(session, entry.location(), Optional.empty())
+                                    .map(table -> row(subject, entry, table, required)))
+                    .stream();
         } catch (TrinoException e) {
             List<String> row = new ArrayList<>(List.of(name.getSchemaName(), name.getTableName()));
             row.addAll(Collections.nCopies(metadata.getColumns().size() - 3, null));

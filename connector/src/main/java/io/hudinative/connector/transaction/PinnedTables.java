@@ -16,9 +16,12 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.history.HistoryRange;
 import io.hudinative.metadata.history.IncrementalCommits;
 import io.hudinative.metadata.index.BucketOptions;
+import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.snapshot.ExactKeys;
 import io.hudinative.metadata.snapshot.FlinkOptions;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.region.Route;
+import io.hudinative.split.request.Assumption;
 import io.hudinative.split.request.ScanRequest;
 import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
@@ -78,14 +81,31 @@ public final class PinnedTables {
 
         /** Returns a request with the scan's predicate, and without any dynamic filter. */
         public ScanRequest request(ConnectorSession session, HudiTableHandle table) {
-            return ScanRequest.of(table.predicateWith(TupleDomain.all()), scanSettings(session, table.readOptimized()));
+            return ScanRequest.of(table.predicateWith(TupleDomain.all()), scanSettings(session, table));
+        }
+
+        /** Where the table's last commit vouches for its keys, what a session could only assume of them is known. */
+        public ScanRequest.Settings scanSettings(ConnectorSession session, HudiTableHandle table) {
+            boolean exact = table.scan().period().isEmpty()
+                    && !table.readOptimized()
+                    && snapshot.currentIndex(RecordIndex.PARTITION).isPresent()
+                    && ExactKeys.holdIn(snapshot);
+            return scanSettings(
+                    session,
+                    table.readOptimized(),
+                    Sets.union(HudiSessionProperties.assumptions(session), exact ? Assumption.OF_KEYS : Set.of()));
         }
 
         public ScanRequest.Settings scanSettings(ConnectorSession session, boolean readOptimized) {
+            return scanSettings(session, readOptimized, HudiSessionProperties.assumptions(session));
+        }
+
+        private ScanRequest.Settings scanSettings(
+                ConnectorSession session, boolean readOptimized, Set<Assumption> assumptions) {
             return new ScanRequest.Settings(
                     readOptimized,
                     Sets.filter(HudiSessionProperties.indexes(session), settings::allows),
-                    HudiSessionProperties.assumptions(session),
+                    assumptions,
                     this::bucketOptions,
                     entry.partitioning());
         }

@@ -6,6 +6,7 @@ import static io.trino.spi.session.PropertyMetadata.stringProperty;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.hudinative.connector.handle.HudiTableHandle;
@@ -34,6 +35,8 @@ public final class HudiTableProperties {
     public static final String LOCATION = "location";
     public static final String EXTRA_PROPERTIES = "extra_properties";
 
+    // Trino cannot print a map in SHOW CREATE TABLE, so the same options can be given as a list.
+    private static final String EXTRA_OPTIONS = "extra_options";
     private static final String TABLE_TYPE = "table_type";
     private static final String PRIMARY_KEY = "primary_key";
     private static final String ORDERING_FIELDS = "ordering_fields";
@@ -52,6 +55,7 @@ public final class HudiTableProperties {
             names(PARTITIONED_BY, "The partition columns"),
             names(INDEXES, "The indexes of the metadata table"),
             PropertyMetadata.integerProperty(BUCKET_COUNT, "The number of buckets in each partition", null, false),
+            names(EXTRA_OPTIONS, "Hudi's own options, each as key=value"),
             texts(EXTRA_PROPERTIES, "Hudi's own options"));
 
     private HudiTableProperties() {}
@@ -98,17 +102,19 @@ public final class HudiTableProperties {
                     known.primaryKey(),
                     ORDERING_FIELDS,
                     known.orderingFields(),
-                    EXTRA_PROPERTIES,
-                    known.options()));
+                    EXTRA_OPTIONS,
+                    known.options().entrySet().stream()
+                            .map(option -> option.getKey() + "=" + option.getValue())
+                            .toList()));
             known.bucketCount().ifPresent(count -> properties.put(BUCKET_COUNT, count));
         });
-        properties.values().removeIf(value -> value.equals(List.of()) || value.equals(Map.of()));
+        properties.values().removeIf(List.of()::equals);
         spec.flatMap(TableSpec::indexes).ifPresent(indexes -> properties.put(INDEXES, indexes));
         return properties;
     }
 
     public static boolean isOfViews(String property) {
-        return Set.of(LOCATION, PARTITIONED_BY, EXTRA_PROPERTIES).contains(property);
+        return Set.of(LOCATION, PARTITIONED_BY, EXTRA_PROPERTIES, EXTRA_OPTIONS).contains(property);
     }
 
     /** Returns the properties of the table that stores a materialized view. It is read more often than it is written. */
@@ -138,7 +144,24 @@ public final class HudiTableProperties {
                 columnNames.apply(PARTITIONED_BY),
                 namesIn(properties, INDEXES),
                 Optional.ofNullable((Integer) properties.get(BUCKET_COUNT)),
-                textsIn(properties, EXTRA_PROPERTIES));
+                options(properties));
+    }
+
+    private static Map<String, String> options(Map<String, Object> properties) {
+        Map<String, String> options = new TreeMap<>();
+        for (String option : Lists.transform(
+                (List<?>) properties.getOrDefault(EXTRA_OPTIONS, List.of()),
+                value -> text(EXTRA_OPTIONS, (String) value))) {
+            List<String> parts = Splitter.on('=').limit(2).trimResults().splitToList(option);
+            if (parts.size() != 2) {
+                throw new TrinoException(
+                        INVALID_TABLE_PROPERTY,
+                        "%s has '%s', which is not of the form key=value".formatted(EXTRA_OPTIONS, option));
+            }
+            options.put(parts.getFirst(), parts.getLast());
+        }
+        options.putAll(textsIn(properties, EXTRA_PROPERTIES));
+        return options;
     }
 
     public static Optional<List<String>> namesIn(Map<String, Object> properties, String key) {

@@ -3,6 +3,7 @@ package io.hudinative.metadata.timeline;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.time.ZoneOffset.UTC;
+import static java.util.Comparator.comparingInt;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
@@ -67,6 +68,25 @@ public final class TimelineClock {
                 Suppliers.memoize(() -> WriterZones.ofProperties(storage.readCurrent(TableProperties.PATH)
                         .map(Slice::toStringUtf8)
                         .orElse("")));
+    }
+
+    /**
+     * Returns the offset that the writer of an instant has now, which summer time may have changed since. Of several, it
+     * is the lowest: a commit that is named too early still sorts before that writer's next one.
+     */
+    public Optional<ZoneOffset> offsetNow(TimelineInstant instant, Instant now) {
+        return requested(instant).flatMap(Moment::exact).map(then -> {
+            ZoneOffset offset = ZoneOffset.ofTotalSeconds(Math.toIntExact(
+                    Duration.between(then, instant.time().toInstant(UTC).orElseThrow())
+                            .toSeconds()));
+            return propertiesWriter.get().zones().stream()
+                    .map(ZoneId::getRules)
+                    .filter(rules ->
+                            rules.getOffset(then).equals(offset) && !(properties.utcTimeline() && offset.equals(UTC)))
+                    .map(rules -> rules.getOffset(now))
+                    .min(comparingInt(ZoneOffset::getTotalSeconds))
+                    .orElse(offset);
+        });
     }
 
     /** Returns when the instant was requested, or empty if its time is no date, as that of a bootstrap is not. */

@@ -19,6 +19,7 @@ import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.ExactKeys;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -105,6 +106,9 @@ record IndexBuild(
             boolean sortsAlike = writeKeyIndex(builder, runs);
             exact |= index.equals(RecordIndex.PARTITION)
                     && sortsAlike
+                    // A secondary index may have lost entries to keys that were repeated earlier.
+                    && locked.properties().metadataPartitions().stream()
+                            .noneMatch(other -> other.startsWith(SecondaryIndex.PREFIX))
                     && locked.properties().hasCompletionTimes()
                     && !locked.properties().get(KeyGenerator.SPELLING).equals(Optional.of("named"))
                     && Stream.concat(results.stream(), later.stream())

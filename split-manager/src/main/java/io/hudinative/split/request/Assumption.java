@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.split.request;
 
+import com.google.common.collect.Sets;
+import java.util.Set;
+
 /** What a session may choose to believe unchecked. Without it, an index or a folder is used as far as facts confirm it. */
 public enum Assumption {
     RECORD_INDEX_MISSES(
@@ -11,6 +14,9 @@ public enum Assumption {
     TIME_FOLDERS(
             "Believe that each row's time lies in its time folder. This loses rows that were kept in their old folder"),
     UUID_TEXT("Prune by a cast of text to uuid. This loses rows whose text has its dashes in unusual places");
+
+    /** The assumptions under which the record index alone finds all rows with a key. */
+    public static final Set<Assumption> OF_KEYS = Sets.immutableEnumSet(UNIQUE_KEYS, KEY_COLUMNS, RECORD_INDEX_MISSES);
 
     private final String description;
 

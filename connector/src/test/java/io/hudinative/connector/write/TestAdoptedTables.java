@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.write;
+
+import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.time.ZoneOffset.UTC;
+import static java.util.Locale.ENGLISH;
+import static java.util.function.Predicate.not;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.format.storage.StoredFile;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.testing.TestTables;
+import io.hudinative.metadata.timeline.TimelineClock;
+import io.hudinative.metadata.timeline.TimelineInstant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Tables that Spark and Flink made keep their rules when Trino writes to them. */
+final class TestAdoptedTables {
+    private static final Warehouse SHOP = Warehouse.of("adopted", Map.of());
+
+    @Test
+    void tableWithoutALockIsRefusedUntouched() {
+        TestTables.unpack("v9_mor_event_time", SHOP.folder().resolve("unshared"));
+        List<String> files = SHOP.files("unshared");
+        Stream.of(
+                        "DELETE FROM unshared",
+                        "TRUNCATE TABLE unshared",
+                        "DROP TABLE unshared",
+                        "ALTER TABLE unshared EXECUTE compact",
+                        "ALTER TABLE unshared ADD COLUMN n int")
+                .forEach(sql -> SHOP.refuses(sql, HUDI_UNSAFE_WRITE, "EXECUTE enable_writes"));
+        SHOP.refuses(
+                "ALTER TABLE unshared EXECUTE enable_writes(lock_options => MAP(ARRAY['hoodie.write.lock.provider'], ARRAY['com.example.Lock']))",
+                HUDI_UNSAFE_WRITE,
+                "com.example.Lock");
+        assertThat(SHOP.files("unshared")).isEqualTo(files);
+    }
+
+    @Test
+    void pendingWriteAndFlinkNeedADeclaration() throws IOException {
+        TestTables.unpack("v9_mor_inflight", SHOP.folder().resolve("pending"));
+        List<String> rows = SHOP.rows("TABLE pending");
+        SHOP.refuses("ALTER TABLE pending EXECUTE enable_writes", HUDI_UNSAFE_WRITE, "is pending");
+
+        Path flink = TestTables.unpack("v9_mor_event_time", SHOP.folder().resolve("flink"));
+        Files.writeString(
+                Files.createDirectories(flink.resolve(".hoodie/.aux")).resolve("view_storage_conf.properties"), "");
+        SHOP.refuses("ALTER TABLE flink EXECUTE enable_writes", HUDI_UNSAFE_WRITE, "Flink ignores a recorded lock");
+        SHOP.run(
+                "ALTER TABLE flink EXECUTE enable_writes(sole_writer => true)",
+                "ALTER TABLE pending EXECUTE enable_writes(sole_writer => true)");
+        assertThat(SHOP.rows("TABLE pending")).isEqualTo(rows);
+        assertThat(SHOP.snapshot("pending").timeline().instants()).allMatch(TimelineInstant::completed);
+    }
+
+    @Test
+    void writeOfAJobThatTakesNoLockStopsOurs() throws IOException {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("disturbed", "COPY_ON_WRITE")));
+        Files.createFile(SHOP.folder()
+                .resolve("disturbed/.hoodie/timeline/%s.commit.requested"
+                        .formatted(InstantTime.of(Instant.now(), UTC))));
+        SHOP.refuses("DELETE FROM disturbed", HUDI_UNSAFE_WRITE, "has no heartbeat");
+    }
+
+    /** The table's writer was in Chicago in April, and has another offset for a part of each year. */
+    @Test
+    void instantIsNamedInTheOffsetThatTheWritersHaveNow() throws IOException {
+        Path table = TestTables.unpack("v6_mor_event_time", SHOP.folder().resolve("zoned"));
+        TimelineInstant april = TimelineInstant.parse(new StoredFile(".hoodie/20240418181357522.commit", 1, 0))
+                .orElseThrow();
+        Files.writeString(
+                table.resolve(TableProperties.PATH),
+                "#Properties saved on 2024-04-18T23:13:55.600Z\n#Thu Apr 18 18:13:55 CDT 2024\n");
+        TimelineClock clock = new TimelineClock(
+                TestTables.access(table).storage(), new TableProperties(Map.of()), Optional.empty(), Optional.empty());
+        assertThat(clock.offsetNow(april, Instant.parse("2026-12-31T12:00:00Z")))
+                .contains(ZoneOffset.ofHours(-6));
+        assertThat(clock.offsetNow(april, Instant.parse("2026-07-01T12:00:00Z")))
+                .contains(ZoneOffset.ofHours(-5));
+    }
+
+    /** Each row is written anew, some twice, and then compacted. The rows and the change feed must come out as they should. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "v6_mor_trips",
+                "v8_mor_trips",
+                "v9_mor_trips",
+                "v9_cow_secondary_index",
+                "v6_cow_cdc_before",
+                "v8_cow_cdc_key_only",
+                "v9_cow_cdc_before_after",
+                "v9_mor_cdc_before",
+                "v6_mor_partial_payload",
+                "v9_mor_schema_on_read",
+                "v9_cow_repeated_keys_index",
+                "v9_mor_key_in_two_partitions",
+                "v9_mor_bucket_log_only",
+                "v8_mor_no_metadata",
+                "v6_mor_dms"
+            })
+    void rowsAreChangedExactly(String name) {
+        adopt(name, name);
+        String key = SHOP.value("SELECT min(_hoodie_record_key) FROM " + name);
+        String column = SHOP.snapshot(name).definition().columns().reversed().stream()
+                .filter(not(SHOP.snapshot(name).definition().partitioning().columns()::contains))
+                .findFirst()
+                .orElseThrow()
+                .toString();
+        List<String> kept = SHOP.rows("SELECT * FROM %s WHERE _hoodie_record_key <> '%s'".formatted(name, key));
+        List<String> deleted =
+                SHOP.rows("SELECT 'delete' FROM %s WHERE _hoodie_record_key = '%s'".formatted(name, key));
+        int version = SHOP.snapshot(name).properties().version();
+        String before = SHOP.lastCommit(name);
+        List<String> findings = findings(name);
+
+        SHOP.run("DELETE FROM %s WHERE _hoodie_record_key = '%s'".formatted(name, key));
+        assertThat(SHOP.rows("SELECT _change_type FROM TABLE(system.table_changes('shop', '%s', '%s'))"
+                        .formatted(name, before)))
+                .isEqualTo(deleted);
+        SHOP.run("UPDATE %1$s SET %2$s = %2$s".formatted(name, column));
+        assertThat(SHOP.rows("TABLE " + name)).isEqualTo(kept);
+        SHOP.run("ALTER TABLE %s EXECUTE purge_history".formatted(name));
+        assertThat(SHOP.rows("TABLE " + name)).isEqualTo(kept);
+        assertThat(SHOP.snapshot(name).properties().version()).isEqualTo(version);
+        assertThat(findings(name)).isSubsetOf(findings);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"COPY_ON_WRITE", "MERGE_ON_READ"})
+    void upsertFollowsPartialUpdates(String type) {
+        String table = SHOP.orders(
+                "partial_" + type.toLowerCase(ENGLISH),
+                type,
+                "('hoodie.record.merge.mode', 'CUSTOM')",
+                "('hoodie.compaction.payload.class', 'org.apache.hudi.common.model.PartialUpdateAvroPayload')");
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 5, 'kept', 'oslo'), (2, 5, NULL, 'oslo')".formatted(table),
+                "INSERT INTO %s VALUES (1, 6, NULL, 'oslo'), (2, 1, 'late', 'oslo'), (3, 1, 'new', 'oslo')"
+                        .formatted(table),
+                "INSERT INTO %s VALUES (3, 2, NULL, 'oslo')".formatted(table));
+        SHOP.holds(table, "1 6 kept oslo", "2 5 late oslo", "3 2 new oslo");
+        SHOP.run("UPDATE %s SET note = NULL WHERE id = 1".formatted(table));
+        SHOP.holds(table, "1 6 null oslo", "2 5 late oslo", "3 2 new oslo");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "v9_mor_no_meta_fields, no meta columns",
+        "v9_cow_expression_index, drop_index",
+        "v9_mor_dropped_partition_columns, without their partition columns",
+        "v9_mor_partitioned_record_index, for each partition",
+        "v9_mor_variant, variant"
+    })
+    void whatCannotBeKeptRightIsRefusedBeforeTheFirstByte(String name, String reason) {
+        SHOP.run("ALTER TABLE %s EXECUTE enable_writes"
+                .formatted(TestTables.unpack(name, SHOP.folder().resolve(name)).getFileName()));
+        List<String> files = SHOP.files(name);
+        SHOP.refuses("DELETE FROM " + name, NOT_SUPPORTED, reason);
+        assertThat(SHOP.files(name)).isEqualTo(files);
+    }
+
+    @Test
+    void recordIndexNamesARepeatedKey() {
+        adopt("v9_mor_key_in_two_partitions", "twice");
+        SHOP.refuses(
+                "ALTER TABLE twice EXECUTE create_index('record_index')",
+                CONSTRAINT_VIOLATION,
+                "more than one row with the record key");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"v9_cow_index_lost_by_overwrite, record_index", "v9_cow_wrong_stats, column_stats"})
+    void indexThatHudiLeftWrongIsRepaired(String name, String index) {
+        adopt(name, name);
+        assertThat(SHOP.rows("SELECT * FROM TABLE(system.validate('shop', '%s'))".formatted(name)))
+                .isNotEmpty();
+        SHOP.run("ALTER TABLE %s EXECUTE create_index('%s')".formatted(name, index));
+        SHOP.isValid(name);
+    }
+
+    /** Hudi has left faults in the indexes of several of these tables. A finding's file changes with every write. */
+    private static List<String> findings(String table) {
+        return Lists.transform(
+                SHOP.rows("SELECT * FROM TABLE(system.validate('shop', '%s'))".formatted(table)),
+                finding -> finding.replaceAll("\\S+(\\.parquet|\\.log\\.)\\S*", ""));
+    }
+
+    private static void adopt(String source, String name) {
+        TestTables.unpack(source, SHOP.folder().resolve(name));
+        SHOP.run(
+                "ALTER TABLE %s EXECUTE enable_writes".formatted(name),
+                "ALTER TABLE %s SET PROPERTIES extra_properties = map_from_entries(ARRAY[%s])"
+                        .formatted(name, Warehouse.NO_WAITS));
+    }
+}

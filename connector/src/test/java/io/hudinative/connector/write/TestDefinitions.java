@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.write;
+
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hudinative.connector.testing.TestLake;
+import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.testing.TestTables;
+import io.trino.spi.StandardErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Statements that define schemas, tables and columns, in a directory and in a metastore. */
+final class TestDefinitions {
+    private static final Warehouse SHOP = Warehouse.of("defined", Map.of());
+    private static final Warehouse METASTORE = metastore();
+
+    private static Warehouse metastore() {
+        TestLake lake = TestLake.shared();
+        lake.runner()
+                .createCatalog(
+                        "defined_in_metastore",
+                        "hudi_native",
+                        Map.of(
+                                "fs.local.enabled",
+                                "true",
+                                "local.location",
+                                lake.root().toString(),
+                                "hive.metastore",
+                                "file",
+                                "hive.metastore.catalog.dir",
+                                "local:///entries",
+                                "hudi.writes.enabled",
+                                "true",
+                                "hudi.register-table-procedure.enabled",
+                                "true",
+                                "hudi.facts.max-size",
+                                "0B"));
+        Warehouse warehouse = new Warehouse(
+                lake.runner(),
+                TestLake.session()
+                        .setCatalog("defined_in_metastore")
+                        .setSchema("shop")
+                        .build(),
+                lake.root().resolve("owned"));
+        warehouse.run("CREATE SCHEMA shop WITH (location = 'local:///owned')");
+        return warehouse;
+    }
+
+    static Stream<Warehouse> catalogs() {
+        return Stream.of(SHOP, METASTORE);
+    }
+
+    @ParameterizedTest
+    @MethodSource("catalogs")
+    void columnsChangeAndRowsStay(Warehouse shop) {
+        shop.run(
+                "CREATE TABLE altered (city varchar, id int NOT NULL, a int COMMENT 'first', b varchar, r row(x real, y int)) COMMENT ' two\nlines ' "
+                        + Warehouse.properties("primary_key = ARRAY[' ID '], partitioned_by = ARRAY['city']"),
+                "INSERT INTO altered VALUES ('oslo', 1, 10, 'old', ROW(0.5, 1)), ('oslo', 2, 20, 'old', NULL)",
+                "UPDATE altered SET a = 11 WHERE id = 1");
+        String before = shop.lastCommit("altered");
+        shop.run(
+                "ALTER TABLE altered RENAME COLUMN a TO amount",
+                "ALTER TABLE altered ALTER COLUMN amount SET DATA TYPE bigint",
+                "ALTER TABLE altered DROP COLUMN b",
+                "ALTER TABLE altered ADD COLUMN b date",
+                "ALTER TABLE altered ADD COLUMN a int AFTER city",
+                "ALTER TABLE altered RENAME COLUMN r.y TO z",
+                "ALTER TABLE altered ALTER COLUMN r.x SET DATA TYPE double",
+                "COMMENT ON COLUMN altered.amount IS NULL",
+                "COMMENT ON COLUMN altered.b IS 'a day'",
+                "INSERT INTO altered VALUES ('lima', 7, 3, 3000000000, ROW(1.5, 2), DATE '2026-01-02')");
+        shop.holds(
+                "altered",
+                "oslo null 1 11 [0.5, 1] null",
+                "oslo null 2 20 null null",
+                "lima 7 3 3000000000 [1.5, 2] 2026-01-02");
+        assertThat(shop.rows("SELECT id, a, b FROM altered FOR VERSION AS OF '%s'".formatted(before)))
+                .containsExactly("1 11 old", "2 20 old");
+        assertThat(shop.rows("SELECT id FROM altered WHERE amount = 11 AND b IS NULL AND r.z = 1"))
+                .containsExactly("1");
+        assertThat(shop.value("SHOW CREATE TABLE altered"))
+                .contains("id integer NOT NULL", "amount bigint,", "b date COMMENT 'a day'", " two\nlines ");
+        shop.refuses("INSERT INTO altered (city) VALUES 'x'", CONSTRAINT_VIOLATION, "id");
+        shop.refuses("ALTER TABLE altered DROP COLUMN id", NOT_SUPPORTED, "part of the primary key");
+        shop.refuses("ALTER TABLE altered RENAME COLUMN city TO town", NOT_SUPPORTED, "a partition column");
+        shop.refuses("ALTER TABLE altered ALTER COLUMN amount SET DATA TYPE integer", NOT_SUPPORTED, "only a widening");
+    }
+
+    @ParameterizedTest
+    @MethodSource("catalogs")
+    void tablesAreReplacedRenamedAndDropped(Warehouse shop) {
+        String quick = Warehouse.properties("primary_key = ARRAY['id']");
+        shop.run("CREATE TABLE first %s AS SELECT 1 AS id, 'a' AS note".formatted(quick));
+        String before = shop.lastCommit("first");
+        shop.run("CREATE OR REPLACE TABLE first %s AS SELECT id + 1 AS id, 5 AS note FROM first".formatted(quick));
+        shop.holds("first", "2 5");
+        assertThat(shop.rows("SELECT * FROM first FOR VERSION AS OF '%s'".formatted(before)))
+                .containsExactly("1 a");
+        shop.refuses(
+                "CREATE OR REPLACE TABLE first AS SELECT 1 / (id - 2) AS other FROM first",
+                StandardErrorCode.DIVISION_BY_ZERO,
+                "");
+        shop.run(
+                "CREATE OR REPLACE TABLE first %s AS SELECT note, id AS part FROM first"
+                        .formatted(Warehouse.properties("partitioned_by = ARRAY['part']")),
+                "ALTER TABLE first RENAME TO second",
+                "INSERT INTO second VALUES (6, 3)",
+                "CREATE TABLE first %s AS SELECT 9 AS id".formatted(quick));
+        shop.holds("second", "5 2", "6 3");
+        shop.holds("first", "9");
+        shop.run("DROP TABLE first", "DROP TABLE second");
+        assertThat(shop.files("")).noneMatch(path -> path.matches("(first|second|\\.new|\\.old).*"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("catalogs")
+    void viewsAreStoredAndRenamed(Warehouse shop) {
+        shop.run(
+                "CREATE SCHEMA viewed",
+                "CREATE VIEW viewed.one COMMENT 'text' AS SELECT 1 AS n",
+                "CREATE OR REPLACE VIEW viewed.one AS SELECT 2 AS n",
+                "ALTER VIEW viewed.one RENAME TO viewed.two",
+                "COMMENT ON COLUMN viewed.two.n IS 'a number'");
+        assertThat(shop.rows("TABLE viewed.two")).containsExactly("2");
+        assertThat(shop.rows(
+                        "SELECT table_name, table_type FROM information_schema.tables WHERE table_schema = 'viewed'"))
+                .containsExactly("two VIEW");
+        assertThat(shop.value("DESCRIBE viewed.two")).contains("a number");
+        assertThatThrownBy(() -> shop.run("CREATE TABLE viewed.two (n int)")).hasMessageContaining("already exists");
+        shop.refuses("DROP SCHEMA viewed", SCHEMA_NOT_EMPTY, "viewed");
+        shop.run("CREATE TABLE viewed.three (n int) " + Warehouse.properties(""), "DROP SCHEMA viewed CASCADE");
+        assertThat(shop.rows("SHOW SCHEMAS")).doesNotContain("viewed");
+    }
+
+    @Test
+    void dropKeepsTheFilesOfATableThatTheMetastoreDoesNotOwn() {
+        METASTORE.run(
+                "CREATE TABLE external %s AS SELECT 1 AS n"
+                        .formatted(Warehouse.properties("location = 'local:///owned/external/'")),
+                "DROP TABLE external");
+        METASTORE.refuses(
+                "CREATE TABLE again (n int) WITH (location = 'local:///owned/external')",
+                TABLE_ALREADY_EXISTS,
+                "not empty");
+        METASTORE.refuses(
+                "CREATE TABLE inside (n int) WITH (location = 'local:///owned/external/inner')",
+                INVALID_TABLE_PROPERTY,
+                "inside another table");
+        METASTORE.run("CALL system.register_table('shop', 'external', 'local:///owned/external')");
+        METASTORE.holds("external", "1");
+    }
+
+    @Test
+    void foldersOfOtherFilesAreNeverTaken() throws IOException {
+        Path notes = Files.writeString(
+                Files.createDirectories(SHOP.folder().resolveSibling("kept/notes"))
+                        .resolve("todo.txt"),
+                "mine");
+        SHOP.refuses("CREATE TABLE kept.notes (n int)", TABLE_ALREADY_EXISTS, "not empty");
+        SHOP.refuses("DROP SCHEMA kept CASCADE", SCHEMA_NOT_EMPTY, "notes");
+        assertThat(notes).hasContent("mine");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            (t time)                                                        | NOT_SUPPORTED          | Unsupported type for column t
+            (m map(int, int))                                               | NOT_SUPPORTED          | keys of a Hudi map
+            ("a b" int)                                                     | NOT_SUPPORTED          | 'a b'
+            (n int) WITH (primary_key = ARRAY['m'])                         | INVALID_TABLE_PROPERTY | not a column
+            (n int, d double) WITH (partitioned_by = ARRAY['d'])            | INVALID_TABLE_PROPERTY | must be varchar
+            (n int) WITH (bucket_count = 4)                                 | INVALID_TABLE_PROPERTY | needs a primary_key
+            (n int) WITH (table_type = 'mor')                               | INVALID_TABLE_PROPERTY | MERGE_ON_READ or COPY_ON_WRITE
+            (n int) WITH (indexes = ARRAY['btree'])                         | INVALID_TABLE_PROPERTY | no index 'btree'
+            (n int) WITH (location = 'local:///elsewhere')                  | NOT_SUPPORTED          | can only be
+            (n int) WITH (extra_properties = MAP(ARRAY['hoodie.table.version'], ARRAY['6']))             | INVALID_TABLE_PROPERTY | cannot set
+            (n int) WITH (extra_properties = MAP(ARRAY['hoodie.parquet.max.file.size'], ARRAY['1GB']))   | INVALID_TABLE_PROPERTY | whole number
+            """)
+    void badDeclarationIsRefusedAndLeavesNothing(String declaration, StandardErrorCode code, String message) {
+        SHOP.refuses("CREATE TABLE refused " + declaration, code, message);
+        assertThat(SHOP.files("refused")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "v6_mor_trips",
+                "v9_mor_trips",
+                "v6_mor_partial_payload",
+                "v9_cow_cdc_before_after",
+                "v9_mor_composite_key",
+                "v9_mor_nested",
+                "v9_mor_auto_keys",
+                "v9_mor_dms"
+            })
+    void showCreateTableRecreatesATable(String name) {
+        TestTables.unpack(name, SHOP.folder().resolve(name));
+        String statement = SHOP.value("SHOW CREATE TABLE " + name);
+        TableDefinition original = SHOP.snapshot(name).definition();
+        SHOP.run("ALTER TABLE %s EXECUTE enable_writes".formatted(name), "DROP TABLE " + name, statement);
+        assertThat(SHOP.value("SHOW CREATE TABLE " + name)).isEqualTo(statement);
+        MergeRules merge = SHOP.snapshot(name).definition().merge();
+        assertThat(merge).hasToString(original.merge().toString());
+    }
+}

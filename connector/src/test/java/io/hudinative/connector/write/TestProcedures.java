@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.write;
+
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
+import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Locale.ENGLISH;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.reader.SliceReader;
+import io.hudinative.reader.SliceRequest;
+import io.hudinative.reader.context.ReadContext;
+import io.hudinative.reader.context.ReadOptions;
+import io.hudinative.reader.payload.PayloadClasses;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.block.Block;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The table procedures, and the upkeep that follows a write. */
+final class TestProcedures {
+    private static final Warehouse SHOP = Warehouse.onCluster("serviced", Map.of("hudi.writes.buffer-size", "50kB"));
+    private static final String NO_UPKEEP = "('trino.upkeep', 'false')";
+
+    @Test
+    void compactTakesAFilterOnPartitions() {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'a', 'oslo'), (2, 1, 'b', 'lima')"
+                        .formatted(SHOP.orders("compacted", "MERGE_ON_READ")),
+                "UPDATE compacted SET note = 'c'");
+        List<String> times = SHOP.rows("SELECT id, _hoodie_commit_time FROM compacted");
+        SHOP.run("ALTER TABLE compacted EXECUTE compact WHERE city = 'oslo'");
+        assertThat(SHOP.rows("SELECT partition_path, log_files FROM \"compacted$slices\""))
+                .containsExactly("city=lima 1", "city=oslo 0");
+        assertThat(SHOP.rows("SELECT id, _hoodie_commit_time FROM compacted")).isEqualTo(times);
+        SHOP.refuses("ALTER TABLE compacted EXECUTE compact WHERE id = 1", NOT_SUPPORTED, "partition columns");
+        SHOP.refuses(
+                "ALTER TABLE compacted EXECUTE purge_history WHERE city = 'oslo'",
+                NOT_SUPPORTED,
+                "Only compact and optimize");
+        SHOP.holds("compacted", "1 1 c oslo", "2 1 c lima");
+    }
+
+    @Test
+    void optimizeSortsMoreRowsThanFitInMemory() {
+        SHOP.orders("sorted", "MERGE_ON_READ", "('hoodie.parquet.small.file.limit', '0')");
+        IntStream.range(0, 3)
+                .forEach(part -> SHOP.run(
+                        "INSERT INTO sorted SELECT n, n * 7919 %% 1009, 'note', 'oslo' FROM TABLE(sequence(%s, 9000, 3)) t (n)"
+                                .formatted(part)));
+        SHOP.run("DELETE FROM sorted WHERE id % 10 = 0");
+        List<String> rows = SHOP.rows("SELECT *, _hoodie_commit_time FROM sorted");
+        SHOP.run("ALTER TABLE sorted EXECUTE optimize(sorted_by => ARRAY['ts'])");
+        assertThat(SHOP.rows("SELECT *, _hoodie_commit_time FROM sorted")).isEqualTo(rows);
+        Snapshot snapshot = SHOP.snapshot("sorted");
+        ReadContext context = ReadContext.unaccounted(
+                snapshot,
+                new ReadOptions(ParquetReaderOptions.defaultOptions(), 1 << 20, false, Optional.empty()),
+                new PayloadClasses(Optional.empty()));
+        Block values = SliceReader.open(
+                        context,
+                        SliceRequest.whole(
+                                Iterables.getOnlyElement(
+                                        snapshot.slices("city=oslo").slices()),
+                                List.of(snapshot.definition().column("ts"))))
+                .collect(List.of(BIGINT))
+                .getBlock(0);
+        assertThat(IntStream.range(0, values.getPositionCount())
+                        .mapToObj(position -> BIGINT.getLong(values, position))
+                        .toList())
+                .hasSize(rows.size())
+                .isSorted();
+        SHOP.isValid("sorted");
+    }
+
+    @Test
+    void indexesAreDroppedAndBuiltAndKeysStayGlobal() {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'a', 'oslo'), (2, 1, 'b$\\', 'lima'), (3, 1, NULL, 'lima')"
+                        .formatted(SHOP.orders("indexed", "MERGE_ON_READ")),
+                "UPDATE indexed SET ts = 2 WHERE id = 2",
+                "ALTER TABLE indexed EXECUTE drop_index('files')",
+                "INSERT INTO indexed VALUES (1, 2, 'moved', 'pune')");
+        assertThat(SHOP.rows("SELECT name FROM \"indexed$indexes\"")).isEmpty();
+        SHOP.refuses("ALTER TABLE indexed EXECUTE create_index('secondary_index_note')", NOT_SUPPORTED, "record_index");
+        Stream.of("record_index", "column_stats", "bloom_filters", " Secondary_Index_Note")
+                .forEach(index -> SHOP.run("ALTER TABLE indexed EXECUTE create_index('%s')".formatted(index)));
+        SHOP.run("INSERT INTO indexed VALUES (3, 2, 'b$\\', 'oslo')");
+        assertThat(SHOP.rows("SELECT name FROM \"indexed$indexes\" WHERE state IN ('ready', 'disabled')"))
+                .containsExactly(
+                        "bloom_filters",
+                        "column_stats",
+                        "files",
+                        "partition_stats",
+                        "record_index",
+                        "secondary_index_note");
+        assertThat(SHOP.rows("SELECT id FROM indexed WHERE note = 'b$\\'")).containsExactly("2", "3");
+        assertThat(SHOP.snapshot("indexed").properties().values())
+                .containsEntry("hoodie.metadata.record.index.enable", "true");
+        SHOP.holds("indexed", "1 2 moved pune", "2 2 b$\\ lima", "3 2 b$\\ oslo");
+        SHOP.refuses("ALTER TABLE indexed EXECUTE drop_index('other')", INVALID_PROCEDURE_ARGUMENT, "Its indexes are");
+    }
+
+    @Test
+    void savepointOutlivesCleaningAndCanBeGoneBackTo() {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'saved', 'oslo')"
+                        .formatted(SHOP.orders("saved", "COPY_ON_WRITE", NO_UPKEEP)),
+                "ALTER TABLE saved EXECUTE savepoint");
+        String saved = SHOP.lastCommit("saved");
+        SHOP.run("UPDATE saved SET note = 'lost'");
+        String lost = SHOP.lastCommit("saved");
+        IntStream.range(2, 10)
+                .forEach(
+                        ts -> SHOP.run("INSERT INTO saved VALUES (1, %1$s, 'later', 'oslo'), (%1$s, 1, 'added', 'oslo')"
+                                .formatted(ts)));
+        SHOP.run("ALTER TABLE saved EXECUTE clean(retained_commits => 2)");
+        assertThat(SHOP.files("saved").stream().filter(path -> path.endsWith(".parquet")))
+                .hasSize(4);
+        SHOP.refuses("SELECT * FROM saved FOR VERSION AS OF '%s'".formatted(lost), HUDI_INSTANT_UNAVAILABLE, "clean");
+        SHOP.refuses(
+                "ALTER TABLE saved EXECUTE rollback_to_instant('%s')".formatted(lost),
+                HUDI_INSTANT_UNAVAILABLE,
+                "clean");
+        SHOP.run("ALTER TABLE saved EXECUTE rollback_to_instant('%s')".formatted(saved));
+        SHOP.holds("saved", "1 1 saved oslo");
+        SHOP.run(
+                "INSERT INTO saved VALUES (2, 0, 'new', 'lima')",
+                "ALTER TABLE saved EXECUTE drop_savepoint('%s')".formatted(saved));
+        SHOP.holds("saved", "1 1 saved oslo", "2 0 new lima");
+        assertThat(SHOP.snapshot("saved").timeline().savepoints()).isEmpty();
+    }
+
+    @Test
+    void purgeLeavesADeletedValueInNoFile() throws IOException {
+        SHOP.run(
+                "CREATE TABLE erased (name varchar, note varchar) "
+                        + Warehouse.properties(
+                                "primary_key = ARRAY['name'], indexes = ARRAY['column_stats', 'record_index', 'secondary_index_note']",
+                                "('hoodie.parquet.compression.codec', 'none')",
+                                "('hoodie.table.cdc.enabled', 'true')"),
+                "INSERT INTO erased VALUES ('ann', 'plain'), ('zz-secret-name', 'zz-secret-old')",
+                "UPDATE erased SET note = 'zz-secret-note' WHERE note > 'z'",
+                "INSERT INTO erased VALUES ('bob', 'plain')",
+                "DELETE FROM erased WHERE note > 'z'");
+        assertThat(filesWith("erased", "zz-secret"))
+                .anyMatch(path -> path.endsWith(".parquet"))
+                .anyMatch(path -> path.contains("column_stats"))
+                .anyMatch(path -> path.contains("record_index"));
+        SHOP.run("ALTER TABLE erased EXECUTE purge_history");
+        assertThat(filesWith("erased", "zz-secret")).isEmpty();
+        SHOP.holds("erased", "ann plain", "bob plain");
+
+        SHOP.run("ALTER TABLE erased EXECUTE savepoint", "DELETE FROM erased WHERE name = 'ann'");
+        assertThat(SHOP.rows("ALTER TABLE erased EXECUTE purge_history"))
+                .anyMatch(row -> row.matches("old_files_kept_by_savepoint_\\d+ 1"));
+    }
+
+    /** Searches the files as they are, and each gzip stream in them, as the blocks of an index are compressed. */
+    private static List<String> filesWith(String table, String text) throws IOException {
+        List<String> found = new ArrayList<>();
+        for (String path : SHOP.files(table)) {
+            byte[] bytes = Files.readAllBytes(SHOP.folder().resolve(table).resolve(path));
+            String raw = new String(bytes, ISO_8859_1);
+            StringBuilder content = new StringBuilder(raw);
+            for (int start = raw.indexOf("\037\213\010"); start >= 0; start = raw.indexOf("\037\213\010", start + 1)) {
+                content.append(new String(
+                        new GZIPInputStream(new ByteArrayInputStream(bytes, start, bytes.length - start))
+                                .readAllBytes(),
+                        ISO_8859_1));
+            }
+            if (content.indexOf(text) >= 0) {
+                found.add(path);
+            }
+        }
+        return found;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"COPY_ON_WRITE", "MERGE_ON_READ"})
+    void upkeepBoundsTheTimelineAndTheFiles(String type) {
+        Warehouse shop = Warehouse.of("kept_" + type.toLowerCase(ENGLISH), Map.of());
+        shop.orders(
+                "kept",
+                type,
+                "('hoodie.keep.min.commits', '4')",
+                "('hoodie.keep.max.commits', '5')",
+                "('hoodie.clean.commits.retained', '2')",
+                "('hoodie.metadata.compact.max.delta.commits', '2')",
+                "('hoodie.compact.inline.max.delta.commits', '2')");
+        shop.run(
+                "INSERT INTO kept VALUES (0, 0, 'gone', 'pune')",
+                "TRUNCATE TABLE kept",
+                "INSERT INTO kept VALUES (1, 0, 'old', 'lima'), (2, 0, 'a', 'oslo')");
+        IntStream.rangeClosed(1, 26)
+                .forEach(ts -> shop.run("INSERT INTO kept VALUES (2, %s, 'a', 'oslo')".formatted(ts)));
+        shop.holds("kept", "1 0 old lima", "2 26 a oslo");
+        assertThat(shop.rows("SELECT error FROM \"kept$history\" WHERE action = 'upkeep'"))
+                .isEmpty();
+        assertThat(shop.snapshot("kept").timeline().writes()).hasSizeLessThan(8);
+        assertThat(shop.files("kept").stream().filter(path -> path.startsWith("city=") && !path.endsWith("_metadata")))
+                .hasSizeLessThan(9)
+                .noneMatch(path -> path.contains("pune"));
+        assertThat(shop.files("kept").stream()
+                        .filter(path -> path.matches(".hoodie/metadata/(files|.hoodie/timeline)/[^/]+")))
+                .hasSizeLessThan(90);
+        assertThat(shop.files("kept")).anyMatch(path -> path.matches(".hoodie/timeline/history/.*_1.parquet"));
+        assertThat(shop.with("files_index_enabled", "false").rows("TABLE kept"))
+                .containsExactly("1 0 old lima", "2 26 a oslo");
+    }
+
+    @Test
+    void failureOfUpkeepShowsAndFailsNoWrite() {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')"
+                .formatted(SHOP.orders(
+                        "neglected", "COPY_ON_WRITE", "('hoodie.clean.policy', 'KEEP_LATEST_FILE_VERSIONS')")));
+        assertThat(SHOP.rows("SELECT state, operation, error FROM \"neglected$history\" WHERE action = 'upkeep'"))
+                .containsExactly("FAILED clean NOT_SUPPORTED");
+        assertThat(SHOP.rows("SELECT upkeep_error FROM system.table_health WHERE table_name = 'neglected'"))
+                .containsExactly("clean: NOT_SUPPORTED");
+        SHOP.run(
+                "ALTER TABLE neglected SET PROPERTIES extra_properties = MAP(ARRAY['hoodie.clean.policy'], ARRAY[''])",
+                "DELETE FROM neglected");
+        assertThat(SHOP.rows("SELECT error FROM \"neglected$history\" WHERE action = 'upkeep'"))
+                .isEmpty();
+    }
+
+    @Test
+    void brokenTableIsARowOfTheLakesHealth() throws IOException {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("health_good", "MERGE_ON_READ")),
+                "UPDATE health_good SET ts = 2");
+        Files.writeString(
+                Files.createDirectories(SHOP.folder().resolve("health_broken/.hoodie"))
+                        .resolve("hoodie.properties"),
+                "hoodie.table.name=x\nhoodie.table.type=COPY_ON_WRITE\nhoodie.table.version=99\n");
+        assertThat(SHOP.rows("""
+                SELECT table_name, last_write > now() - INTERVAL '1' HOUR, pending_actions, log_files, index_states LIKE '%record_index=ready%', split_part(error, ':', 1)
+                FROM system.table_health WHERE table_name LIKE 'health%'"""))
+                .containsExactly("health_broken null null null null NOT_SUPPORTED", "health_good true 0 1 true null");
+    }
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.write;
+
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hudinative.connector.testing.Warehouse;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Access rules hold for every statement that changes a table. The rules are those of access-rules.json. */
+final class TestWriteAccess {
+    private static final Warehouse SHOP = Warehouse.of("guarded_writes", Map.of());
+
+    @BeforeAll
+    static void createTables() {
+        SHOP.run(
+                "CREATE TABLE guarded %s AS SELECT 1 AS id, VARCHAR 'west' AS region"
+                        .formatted(Warehouse.properties("primary_key = ARRAY['id'], partitioned_by = ARRAY['region']")),
+                "CREATE TABLE open %s AS SELECT 1 AS id".formatted(Warehouse.properties("")),
+                "CREATE MATERIALIZED VIEW counted AS SELECT count(*) AS n FROM guarded");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "INSERT INTO open VALUES 2",
+                "UPDATE open SET id = 2",
+                "DELETE FROM open",
+                "TRUNCATE TABLE open",
+                "DROP TABLE open",
+                "MERGE INTO open t USING (VALUES 1) s (id) ON t.id = s.id WHEN MATCHED THEN DELETE",
+                "CREATE OR REPLACE TABLE open AS SELECT 2 AS id",
+                "CREATE TABLE other (id int)",
+                "ALTER TABLE open RENAME TO other",
+                "ALTER TABLE open ADD COLUMN n int",
+                "ALTER TABLE open RENAME COLUMN id TO n",
+                "COMMENT ON TABLE open IS 'x'",
+                "ALTER TABLE open SET PROPERTIES extra_properties = MAP()",
+                "ALTER TABLE open EXECUTE compact",
+                "ALTER TABLE open EXECUTE purge_history",
+                "ALTER TABLE open EXECUTE enable_writes",
+                "ALTER TABLE open EXECUTE rollback_to_instant('1')",
+                "ALTER TABLE open EXECUTE replicate",
+                "CREATE VIEW other AS SELECT 1 AS n",
+                "CREATE MATERIALIZED VIEW other AS SELECT 1 AS n",
+                "REFRESH MATERIALIZED VIEW counted",
+                "DROP MATERIALIZED VIEW counted"
+            })
+    void userWhoMayOnlyReadChangesNothing(String statement) {
+        List<String> files = SHOP.files("");
+        SHOP.as("filtered").refuses(statement, PERMISSION_DENIED, "Access Denied");
+        assertThat(SHOP.files("")).isEqualTo(files);
+    }
+
+    @Test
+    void healthShowsOnlyWhatTheUserMaySee() {
+        String sql = "SELECT table_name, file_groups FROM system.table_health WHERE table_name <> 'counted'";
+        assertThat(SHOP.rows(sql)).containsExactly("guarded 1", "open 1");
+        assertThat(SHOP.as("denied").rows(sql)).containsExactly("open 1");
+        assertThat(SHOP.as("filtered").rows(sql)).containsExactly("guarded null", "open 1");
+    }
+
+    @Test
+    void checkpointOfAHiddenTableIsNotRead() {
+        SHOP.as("denied")
+                .refuses(
+                        "SELECT * FROM TABLE(system.incremental(schema_name => 'shop', table_name => 'open', consumer => 'shop.guarded'))",
+                        PERMISSION_DENIED,
+                        "guarded");
+    }
+}
