@@ -16,8 +16,8 @@ public enum HudiErrorCode implements ErrorCodeSupplier {
     HUDI_PAYLOAD_ERROR(6, ErrorType.USER_ERROR),
     HUDI_LIMIT_EXCEEDED(7, ErrorType.USER_ERROR),
     HUDI_DECRYPTION_FAILED(8, ErrorType.USER_ERROR),
-HUDI_UNSAFE_WRITE(9, ErrorType.USER_ERROR),
-HUDI_WRITE_FAILED(10, ErrorType.EXTERNAL);
+    HUDI_UNSAFE_WRITE(9, ErrorType.USER_ERROR),
+    HUDI_WRITE_FAILED(10, ErrorType.EXTERNAL);
 
     // These codes take the upper half of the bundled Hudi connector's range, so that both can run in one server.
     private static final int BASE = 0x0507_8000;

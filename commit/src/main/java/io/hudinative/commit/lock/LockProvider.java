@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.lock;
 
-import java.util.Optional;
 import java.time.Duration;
+import java.util.Optional;
+
 /** One kind of lock that Hudi's writers can share. An instance stands for one table's lock. */
 public interface LockProvider {
     /** How long a lock outlives a Trino that has died, where the kind of lock lets us choose. */
