@@ -19,6 +19,26 @@ final class TestBenchmark {
                 .startsWith("benchmark: there is no workload join: choose from [aggregate,");
     }
 
+    @Test
+    void saysHowToGetMinio(@TempDir Path empty) throws IOException, InterruptedException {
+        ProcessBuilder benchmark = script("benchmark", "--workloads", "replicate");
+        benchmark.environment().put("MINIO", empty.resolve("minio").toString());
+        assertThat(Outcome.of(benchmark).oneLineFailure()).startsWith("benchmark: replicate needs MinIO");
+    }
+
+    @Test
+    @Tag("slow")
+    void writesWithoutSpark(@TempDir Path cache) throws IOException, InterruptedException {
+        ProcessBuilder benchmark =
+                script("benchmark", "--workloads", "writes", "--rows", "10000", "--rounds", "2", "--spark-rounds", "0");
+        benchmark.environment().put("XDG_CACHE_HOME", cache.toString());
+        assertThat(Outcome.of(benchmark).success())
+                .noneMatch(line -> line.contains("Spark"))
+                .filteredOn(line -> line.startsWith("| Iceberg | 2 |"))
+                .hasSize(3);
+        assertThat(cache.resolve("trino-hudi-native/benchmark/lake")).isEmptyDirectory();
+    }
+
     /** The benchmark checks every answer itself, so its success says that we agree with Spark on a fresh table. */
     @Test
     @Tag("slow")

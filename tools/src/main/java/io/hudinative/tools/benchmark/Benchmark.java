@@ -7,6 +7,7 @@ import com.google.common.io.Closer;
 import io.hudinative.tools.project.CommandFailure;
 import io.hudinative.tools.project.Programs;
 import io.hudinative.tools.project.Project;
+import io.hudinative.tools.region.MinioServer;
 import io.hudinative.tools.server.BundledPlugins;
 import io.hudinative.tools.server.Plugin;
 import io.hudinative.tools.server.ServerLauncher;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Option;
         description =
                 "Times this connector beside Trino's bundled Hudi connector, on a coordinator with one worker, and on one table, which Spark writes once. docs/benchmarks.md has the method.")
 public final class Benchmark implements Callable<Integer> {
-    private static final List<Workload> WORKLOADS = List.of(
+    private static final List<WorkloadSetup> WORKLOADS = List.of(
             ScanWorkload.of("aggregate", Scan.NARROW),
             ScanWorkload.of("wide", Scan.WIDE),
             ScanWorkload.of("selective", Scan.SELECTIVE),
@@ -63,6 +64,11 @@ public final class Benchmark implements Callable<Integer> {
             new ListColumnsWorkload(),
             new FairnessWorkload(0),
             new FairnessWorkload(20),
+            new WritesWorkload(),
+            new WritesScaleWorkload(),
+            new ServicesWorkload(),
+            new DerivedWorkload(),
+            new ReplicateWorkload(),
             new PushdownCostWorkload());
     private static final int FEWEST_ROWS = 10_000;
     private static final Duration PROFILE_TIME = Duration.ofSeconds(15);
@@ -72,7 +78,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-requests, key-sets, lookup-throughput, regions, list-columns, fairness and pushdown-cost. Default: all.")
+                    "Any of aggregate, wide, selective, count, variants, copy-on-write, iceberg, summaries, merge-cost, peers, s3, partitions, dashboard, tpch, lookup, lookup-floor, lookup-requests, key-sets, lookup-throughput, regions, list-columns, fairness and pushdown-cost, which read, and of writes, writes-scale, services, derived and replicate, which write. Default: all, but replicate only if MinIO is on the PATH or in $MINIO.")
     private List<String> workloadNames = new ArrayList<>();
 
     @Option(names = "--rows", paramLabel = "N", description = "The table's size. Default: ${DEFAULT-VALUE}.")
@@ -81,20 +87,27 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Timed runs of each reader. Default: from 3 to 201, by workload.")
+            description = "Timed runs of each reader or writer in Trino. Default: from 3 to 201, by workload.")
     private Optional<Integer> rounds = Optional.empty();
+
+    @Option(
+            names = "--spark-rounds",
+            paramLabel = "N",
+            description =
+                    "Timed runs of Spark in the workloads that write. With 0 they need no Spark at all. Default: from 1 to 3, by statement.")
+    private Optional<Integer> sparkRounds = Optional.empty();
 
     @Option(
             names = "--warmup",
             paramLabel = "SECONDS",
-            description = "Untimed running of each reader in each workload. Default: ${DEFAULT-VALUE}.")
+            description = "Untimed running of each reader in each workload that reads. Default: ${DEFAULT-VALUE}.")
     private int warmUpSeconds = 20;
 
     @Option(
             names = "--profile",
             paramLabel = "DIR",
             description =
-                    "After a workload's timings, run each reader alone under JFR, and save both nodes' profiles here.")
+                    "After the timings of a workload that reads, run each reader alone under JFR, and save both nodes' profiles here.")
     private Optional<Path> profileFolder = Optional.empty();
 
     @Option(
@@ -128,8 +141,8 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Workload> workloads = workloadNames.isEmpty()
-                ? WORKLOADS
+        List<WorkloadSetup> workloads = workloadNames.isEmpty()
+                ? defaultWorkloads()
                 : workloadNames.stream()
                         .flatMap(name -> workloads(name).stream())
                         .distinct()
@@ -138,7 +151,11 @@ public final class Benchmark implements Callable<Integer> {
                         .toList();
         Programs.requireAtLeast("--rows", rows, FEWEST_ROWS);
         Programs.requireAtLeast("--rounds", rounds.orElse(1), 1);
+        Programs.requireAtLeast("--spark-rounds", sparkRounds.orElse(0), 0);
         Programs.requireAtLeast("--warmup", warmUpSeconds, 0);
+        if (workloads.stream().anyMatch(Benchmark::lacksMinio)) {
+            throw new CommandFailure("replicate needs MinIO: " + MinioServer.HOW_TO_INSTALL);
+        }
 
         ServerLauncher launcher = new ServerLauncher();
         if (profileFolder.isPresent()) {
@@ -154,12 +171,13 @@ public final class Benchmark implements Callable<Integer> {
             launcher.withPlugin(BundledPlugins.HUDI)
                     .withCatalog(Arena.Catalogs.LOCAL.bundled(), BundledConnector.LOCAL.catalog());
         }
-        if (workloads.stream().anyMatch(Workload::needsIceberg)) {
+        if (workloads.stream().anyMatch(WorkloadSetup::needsIceberg)) {
             IcebergCopy.install(launcher);
         }
         BenchmarkTable table = BenchmarkTable.trips(rows);
         Files.createDirectories(BenchmarkTable.LAKE);
         List<BenchmarkTable> tables = workloads.stream()
+                .filter(workload -> workload instanceof Workload || sparkRounds.orElse(1) > 0)
                 .flatMap(workload -> workload.tables(table).stream())
                 .toList();
         for (BenchmarkTable needed : tables) {
@@ -168,14 +186,21 @@ public final class Benchmark implements Callable<Integer> {
         }
 
         try (Closer services = Closer.create()) {
-            for (Workload workload : workloads) {
+            for (WorkloadSetup workload : workloads) {
                 workload.addCatalogs(launcher, services);
             }
+            boolean writes = workloads.stream().anyMatch(WriteWorkload.class::isInstance);
+            Optional<Scratch> scratch = writes ? Optional.of(Scratch.install(launcher)) : Optional.empty();
             try (Arena arena = new Arena(launcher)) {
                 System.out.println(
-                        Report.setting(trinoVersion, Optional.of(table).filter(_ -> !tables.isEmpty())));
-                for (Workload workload : workloads) {
-                    run(workload, arena, table);
+                        Report.setting(trinoVersion, Optional.of(table).filter(_ -> writes || !tables.isEmpty())));
+                Optional<Workshop> workshop =
+                        scratch.map(folders -> new Workshop(arena, folders, table, rounds, sparkRounds));
+                for (WorkloadSetup workload : workloads) {
+                    switch (workload) {
+                        case Workload reading -> run(reading, arena, table);
+                        case WriteWorkload writing -> workshop.orElseThrow().run(writing);
+                    }
                 }
             }
         } catch (SQLException e) {
@@ -216,17 +241,31 @@ public final class Benchmark implements Callable<Integer> {
         stopSurroundings.run();
     }
 
-    private static List<Workload> workloads(String name) {
+    private static List<WorkloadSetup> defaultWorkloads() {
+        if (MinioServer.program().isEmpty()) {
+            System.err.println("Leaving out replicate, which needs MinIO: " + MinioServer.HOW_TO_INSTALL);
+        }
+        return WORKLOADS.stream().filter(workload -> !lacksMinio(workload)).toList();
+    }
+
+    private static boolean lacksMinio(WorkloadSetup workload) {
+        return workload instanceof ReplicateWorkload && MinioServer.program().isEmpty();
+    }
+
+    private static List<WorkloadSetup> workloads(String name) {
         // The former name of the aggregate's cold runs.
         String wanted = name.equals("aggregate-flushed") ? "aggregate" : name;
-        List<Workload> named = WORKLOADS.stream()
+        List<WorkloadSetup> named = WORKLOADS.stream()
                 .filter(workload -> workload.name().equals(wanted))
                 .toList();
         if (named.isEmpty()) {
             throw new CommandFailure("there is no workload %s: choose from %s"
                     .formatted(
                             name,
-                            WORKLOADS.stream().map(Workload::name).distinct().toList()));
+                            WORKLOADS.stream()
+                                    .map(WorkloadSetup::name)
+                                    .distinct()
+                                    .toList()));
         }
         return named;
     }

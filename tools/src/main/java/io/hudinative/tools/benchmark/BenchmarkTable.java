@@ -4,6 +4,7 @@ package io.hudinative.tools.benchmark;
 import static java.lang.Math.ceilDiv;
 import static java.util.stream.Collectors.joining;
 
+import io.hudinative.tools.project.Folders;
 import io.hudinative.tools.project.Programs;
 import io.hudinative.tools.project.Project;
 import io.hudinative.tools.result.Rows;
@@ -35,7 +36,7 @@ public record BenchmarkTable(
             .toAbsolutePath();
 
     // Partitions have a fixed size, so that a larger table has more files and not larger ones.
-    private static final int ROWS_PER_PARTITION = 250_000;
+    static final int ROWS_PER_PARTITION = 250_000;
     private static final List<Column> TRIP_COLUMNS = List.of(
             new Column("uuid", "string"),
             new Column("ts", "bigint"),
@@ -119,8 +120,12 @@ public record BenchmarkTable(
         return Rows.recordedBySpark(folder(), query);
     }
 
+    boolean isWritten() {
+        return Files.exists(Rows.recordOf(folder())) && Files.exists(folder());
+    }
+
     public void writeIfAbsent() throws IOException, InterruptedException {
-        if (Files.exists(Rows.recordOf(folder())) && Files.exists(folder())) {
+        if (isWritten()) {
             return;
         }
         // Either alone is what an interrupted write or a deletion left.

@@ -3,6 +3,7 @@ package io.hudinative.tools.benchmark;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.hudinative.tools.project.Folders;
 import io.hudinative.tools.result.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -30,18 +30,25 @@ final class HudiPeers implements Closeable {
     }
 
     Rows sparkSql(BenchmarkTable table, String sql) {
-        return ask("sql", table, sql.replace('\n', ' '));
+        return ask("sql", table.folder().toString(), sql.replace('\n', ' '));
+    }
+
+    /** Runs statements that return no rows. Their settings and tables last as long as the process. */
+    void execute(String... statements) {
+        for (String sql : statements) {
+            ask("execute", "", sql.replace('\n', ' '));
+        }
     }
 
     /** Answers {@link Scan#NARROW} with Hudi's file group reader. */
     Rows aggregateWithFileGroupReader(BenchmarkTable table) {
-        return ask("aggregate", table, "");
+        return ask("aggregate", table.folder().toString(), "");
     }
 
-    private Rows ask(String command, BenchmarkTable table, String argument) {
+    private Rows ask(String command, String folder, String argument) {
         try {
             Writer commands = process.outputWriter(UTF_8);
-            commands.write(String.join("\t", command, table.folder().toString(), argument) + "\n");
+            commands.write(String.join("\t", command, folder, argument) + "\n");
             commands.flush();
             String line = process.inputReader(UTF_8).readLine();
             if (line == null) {

@@ -7,6 +7,7 @@ import io.hudinative.tools.result.Rows;
 import io.hudinative.tools.server.BundledPlugins;
 import io.hudinative.tools.server.PropertiesFile;
 import io.hudinative.tools.server.ServerLauncher;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,20 +21,21 @@ final class IcebergCopy {
     private IcebergCopy() {}
 
     static void install(ServerLauncher launcher) {
+        // The Hudi tables use the same codec.
         launcher.withPlugin(BundledPlugins.ICEBERG)
-                .withCatalog(
-                        CATALOG,
-                        PropertiesFile.EMPTY
-                                .with("connector.name", "iceberg")
-                                .with("iceberg.catalog.type", "TESTING_FILE_METASTORE")
-                                .with("hive.metastore.catalog.dir", "local:///iceberg")
-                                // The Hudi tables use the same codec.
-                                .with("iceberg.compression-codec", "GZIP")
-                                .with("iceberg.max-partitions-per-writer", "5000")
-                                .with("fs.local.enabled", "true")
-                                .with(
-                                        "local.location",
-                                        BenchmarkTable.LAKE.getParent().toString()));
+                .withCatalog(CATALOG, catalog(BenchmarkTable.LAKE.getParent(), "GZIP"));
+    }
+
+    /** Returns a catalog that keeps its tables in the subfolder "iceberg". */
+    static PropertiesFile catalog(Path folder, String codec) {
+        return PropertiesFile.EMPTY
+                .with("connector.name", "iceberg")
+                .with("iceberg.catalog.type", "TESTING_FILE_METASTORE")
+                .with("hive.metastore.catalog.dir", "local:///iceberg")
+                .with("iceberg.compression-codec", codec)
+                .with("iceberg.max-partitions-per-writer", "5000")
+                .with("fs.local.enabled", "true")
+                .with("local.location", folder.toString());
     }
 
     /** The copy has the table's own name, and is written when first needed. */

@@ -3,6 +3,7 @@ package io.hudinative.tools.benchmark;
 
 import com.google.common.io.Closer;
 import io.hudinative.tools.metastore.HiveMetastoreServer;
+import io.hudinative.tools.project.Folders;
 import io.hudinative.tools.project.Project;
 import io.hudinative.tools.result.Rows;
 import io.hudinative.tools.server.BundledPlugins;

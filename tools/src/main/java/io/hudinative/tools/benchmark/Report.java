@@ -85,6 +85,43 @@ final class Report {
         return text.toString();
     }
 
+    /** Formats the first round apart from the others. A ratio is the first side's time over that of the row's side. */
+    static String coldAndWarm(String title, List<Timings> results) {
+        Timings subject = results.getFirst();
+        StringBuilder text = new StringBuilder(
+                "%s:%n%n| Side | Rounds | Cold, ms | Warm median, ms | First row over this, cold | Warm |%n|---|---:|---:|---:|---:|---:|%n"
+                        .formatted(title));
+        boolean starred = false;
+        for (Timings side : results) {
+            String warm = "";
+            String warmRatio = "";
+            if (side.warmMedian().isPresent()) {
+                warm = String.format(Locale.ROOT, "%,.0f", side.warmMedian().getAsDouble());
+            }
+            if (subject.warmMedian().isPresent()) {
+                warmRatio = String.format(
+                        Locale.ROOT,
+                        "%.3f%s",
+                        subject.warmMedian().getAsDouble() / side.warmMedian().orElse(side.first()),
+                        warm.isEmpty() ? " *" : "");
+                starred |= warm.isEmpty();
+            }
+            text.append(String.format(
+                    Locale.ROOT,
+                    "| %s | %d | %,.0f | %s | %.3f | %s |%n",
+                    side.contender(),
+                    side.milliseconds().size(),
+                    side.first(),
+                    warm,
+                    subject.first() / side.first(),
+                    warmRatio));
+        }
+        if (starred) {
+            text.append("%n\\* Over that side's only round, which was cold.%n".formatted());
+        }
+        return text.toString();
+    }
+
     private static String line(String reader, String median, String spread, String tail, String ratio) {
         return "| %-20s | %10s | %18s | %8s | %5s |%n".formatted(reader, median, spread, tail, ratio);
     }

@@ -4,6 +4,7 @@ package io.hudinative.tools.benchmark;
 import com.google.common.collect.Lists;
 import com.google.common.math.Quantiles;
 import java.util.List;
+import java.util.OptionalDouble;
 
 /** The times of one contender's runs. */
 record Timings(String contender, List<Double> milliseconds) {
@@ -14,6 +15,17 @@ record Timings(String contender, List<Double> milliseconds) {
                 Lists.partition(milliseconds, questions).stream()
                         .map(round -> round.get(question))
                         .toList());
+    }
+
+    double first() {
+        return milliseconds.getFirst();
+    }
+
+    /** Returns the median of the runs after the first, if there are any. */
+    OptionalDouble warmMedian() {
+        return milliseconds.size() < 2
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(Quantiles.median().compute(milliseconds.subList(1, milliseconds.size())));
     }
 
     double median() {

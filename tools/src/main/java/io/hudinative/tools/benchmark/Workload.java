@@ -1,17 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.tools.benchmark;
 
-import com.google.common.io.Closer;
-import io.hudinative.tools.server.ServerLauncher;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
 /** A question, and the contenders that answer it. */
-interface Workload {
-    /** Returns the name by which --workloads selects this workload. Several workloads may share a name. */
-    String name();
-
+non-sealed interface Workload extends WorkloadSetup {
     String description();
 
     int defaultRounds();
@@ -20,18 +15,6 @@ interface Workload {
     default int questions() {
         return 1;
     }
-
-    /** Returns the tables that must be written for this workload, given the benchmark's main table. */
-    default List<BenchmarkTable> tables(BenchmarkTable table) {
-        return List.of(table);
-    }
-
-    default boolean needsIceberg() {
-        return false;
-    }
-
-    /** Before the server starts. What the catalogs need to be running goes into {@code services}. */
-    default void addCatalogs(ServerLauncher launcher, Closer services) throws IOException, InterruptedException {}
 
     /** Starts what must run beside the contenders, and returns what stops it. */
     default Runnable startSurroundings(Arena arena, BenchmarkTable table)

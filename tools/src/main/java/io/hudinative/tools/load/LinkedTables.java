@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.tools.load;
 
-import io.hudinative.tools.benchmark.Folders;
+import io.hudinative.tools.project.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

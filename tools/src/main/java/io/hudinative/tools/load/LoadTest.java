@@ -9,6 +9,7 @@ import io.hudinative.tools.server.Plugin;
 import io.hudinative.tools.server.PropertiesFile;
 import io.hudinative.tools.server.ServerLauncher;
 import io.hudinative.tools.server.TrinoServer;
+import io.hudinative.tools.server.Vitals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

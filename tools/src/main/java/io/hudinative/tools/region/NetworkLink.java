@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 
 /** A proxy on loopback that stands for the network to one S3 server. It counts, and can delay, hang and cut. */
 public final class NetworkLink implements Closeable {
-    private static final Pattern REQUEST = Pattern.compile("^(GET|HEAD) (\\S+) HTTP/");
+    private static final Pattern REQUEST = Pattern.compile("^(GET|HEAD|PUT|POST|DELETE) (\\S+) HTTP/");
     /** Matches the paths of base and log files, including those of the metadata table. */
     private static final Pattern DATA_PATH =
             Pattern.compile("(?!.*/history/)[^?]*(\\.parquet|\\.hfile|\\.log\\.[^/?]*)");
@@ -142,7 +142,7 @@ public final class NetworkLink implements Closeable {
         }
     }
 
-    /** A client that only reads sends no bodies, and sends a request only when it has the last response. */
+    /** A client sends a request only when it has the last response, so each request begins a read. */
     private Socket forwardRequests(Socket client, Socket server, AtomicReference<Exchange> current)
             throws InterruptedException {
         byte[] buffer = new byte[16 << 10];

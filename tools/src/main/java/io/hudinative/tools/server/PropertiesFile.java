@@ -41,6 +41,11 @@ public record PropertiesFile(Map<String, String> entries) {
                 .with("hudi.catalog.warehouse", "local:///");
     }
 
+    /** Returns this catalog of this connector with writes turned on. */
+    public PropertiesFile withWrites() {
+        return with("hudi.writes.enabled", "true");
+    }
+
     public PropertiesFile with(String key, String value) {
         return with(new PropertiesFile(Map.of(key, value)));
     }

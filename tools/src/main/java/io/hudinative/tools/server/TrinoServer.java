@@ -142,7 +142,7 @@ public final class TrinoServer implements AutoCloseable {
             return;
         }
         closed = true;
-        // The server only reads, so it has nothing to finish.
+        // A write that this cuts short leaves no row, and a later write rolls it back.
         process.ifPresent(running -> running.destroyForcibly().onExit().join());
         try {
             if (Files.exists(log())) {

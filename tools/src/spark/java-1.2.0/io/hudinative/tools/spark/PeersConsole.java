@@ -26,6 +26,10 @@ public final class PeersConsole {
                 if (words[0].equals("sql")) {
                     session.read().format("hudi").load(words[1]).createOrReplaceTempView("snapshot");
                     replies.println(JsonRows.rows(session.sql(words[2])));
+                } else if (words[0].equals("execute")) {
+                    // Spark runs a command as soon as it has planned it.
+                    session.sql(words[2]);
+                    replies.println("[]");
                 } else {
                     replies.println(new FileGroupAggregate(words[1]).compute());
                 }

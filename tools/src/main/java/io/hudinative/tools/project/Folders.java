@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.tools.benchmark;
+package io.hudinative.tools.project;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class Folders {
     private Folders() {}
 
-    interface FileReplicator {
+    public interface FileReplicator {
         void replicate(Path file, Path replica) throws IOException;
     }
 
@@ -26,7 +26,11 @@ public final class Folders {
         replicate(folder, replica, (file, link) -> Files.createLink(link, file));
     }
 
-    static void replicate(Path folder, Path replica, FileReplicator replicator) throws IOException {
+    public static void copy(Path folder, Path replica) throws IOException {
+        replicate(folder, replica, Files::copy);
+    }
+
+    public static void replicate(Path folder, Path replica, FileReplicator replicator) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 Path target = replica.resolve(folder.relativize(file));

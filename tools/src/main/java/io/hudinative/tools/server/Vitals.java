@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.tools.load;
+package io.hudinative.tools.server;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.hudinative.tools.project.Programs;
 import io.hudinative.tools.project.Project;
-import io.hudinative.tools.server.TrinoServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,9 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Measures a server's heap and threads from outside, with jcmd. */
-record Vitals(TrinoServer server) {
+public record Vitals(TrinoServer server) {
     /** Returns the heap that is in use after a full garbage collection. */
-    long liveHeapMegabytes() throws IOException, InterruptedException {
+    public long liveHeapMegabytes() throws IOException, InterruptedException {
         // The histogram ends with "Total INSTANCES BYTES".
         List<String> total =
                 Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(jcmd("GC.class_histogram"));
@@ -24,7 +23,7 @@ record Vitals(TrinoServer server) {
     }
 
     /** Counts the connector's threads in a kind of dump that includes virtual threads. */
-    long connectorThreads() throws IOException, InterruptedException {
+    public long connectorThreads() throws IOException, InterruptedException {
         Path dump = Files.createTempFile("threads-", ".json");
         try {
             jcmd("Thread.dump_to_file", "-overwrite", "-format=json", dump.toString());
