@@ -3,6 +3,7 @@ package io.hudinative.product.demo;
 
 import static io.hudinative.product.project.Scripts.script;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudinative.product.project.Outcome;
 import io.hudinative.tools.project.Project;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -47,10 +49,13 @@ final class TestDemo {
                 .start();
         List<ProcessHandle> server;
         try (BufferedReader output = demo.inputReader();
-                Connection connection = DriverManager.getConnection(awaitJdbcUrl(output))) {
+                Connection connection = DriverManager.getConnection(awaitJdbcUrl(output));
+                Statement statement = connection.createStatement()) {
             assertThat(Rows.query(connection, "SELECT count(*), count(tip) FROM archive.old_trips")
                             .values())
                     .containsExactly(List.of("1960", "627"));
+            assertThatThrownBy(() -> statement.execute("CREATE SCHEMA sales"))
+                    .hasMessageContaining("hudi.writes.enabled");
             server = demo.descendants().toList();
         } finally {
             demo.destroy();

@@ -69,6 +69,8 @@ final class TestDemoFailures {
     void folderAtTheWrongDepth() throws IOException, InterruptedException {
         assertThat(failure("--warehouse", Project.SAMPLE_LAKE + "/rides"))
                 .endsWith("it looks like a schema, so pass its parent");
+        assertThat(failure("--warehouse", Project.SAMPLE_LAKE + "/rides", "--writes"))
+                .endsWith("it looks like a schema, so pass its parent");
         assertThat(failure("--warehouse", Project.SAMPLE_LAKE + "/rides/trips")).contains("trips is a table");
     }
 

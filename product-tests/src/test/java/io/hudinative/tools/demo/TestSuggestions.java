@@ -27,7 +27,8 @@ final class TestSuggestions {
 
     @Test
     void forAnyWarehouse(TrinoServer server) throws IOException, InterruptedException {
-        List<String> output = paste(server, Suggestions.forWarehouse(Warehouse.open(Project.SAMPLE_LAKE.toString())));
+        List<String> output =
+                paste(server, Suggestions.forWarehouse(Warehouse.open(Project.SAMPLE_LAKE.toString(), false)));
         assertThat(output)
                 .contains("rides", "drivers", "trips")
                 .filteredOn(line -> line.contains("driver-"))

@@ -57,12 +57,20 @@ public final class Demo implements Callable<Integer> {
     @Option(
             names = "--warehouse",
             paramLabel = "DIR",
-            description = "A folder of <schema>/<table> folders. Default: the sample lake.")
+            description =
+                    "A folder of <schema>/<table> folders. Default: a copy of the sample lake, which takes writes and goes when the demo ends.")
     private Optional<String> warehouseFolder = Optional.empty();
 
     @Option(
+            names = "--writes",
+            description =
+                    "Let statements change the folder of --warehouse, which may then be empty. Without this it is only read.")
+    private boolean writes;
+
+    @Option(
             names = "--regions",
-            description = "Serve the sample lake from two regions on local folders, of which the replica lags.")
+            description =
+                    "Serve copies of the sample lake from two regions on local folders, of which the replica lags.")
     private boolean regions;
 
     @Option(
@@ -97,14 +105,12 @@ public final class Demo implements Callable<Integer> {
             throw new CommandFailure("--regions uses the sample lake, so it cannot be used with --warehouse");
         }
         Optional<LaggingReplica> replica = regions ? Optional.of(LaggingReplica.create()) : Optional.empty();
-        Warehouse warehouse = Warehouse.open(warehouseFolder.orElse(Project.SAMPLE_LAKE.toString()));
+        Warehouse warehouse = openWarehouse(replica);
+        PropertiesFile catalog =
+                replica.isPresent() ? replica.get().catalog() : PropertiesFile.directoryCatalog(warehouse.folder());
         ServerLauncher launcher = new ServerLauncher()
                 .withTrinoVersion(trinoVersion)
-                .withCatalog(
-                        CATALOG,
-                        replica.isPresent()
-                                ? replica.get().catalog()
-                                : PropertiesFile.directoryCatalog(warehouse.folder()));
+                .withCatalog(CATALOG, writes || warehouseFolder.isEmpty() ? catalog.withWrites() : catalog);
         if (port.isPresent() || serve) {
             launcher.withPort(Ports.requireFree(port.orElse(SERVING_PORT)));
         }
@@ -114,12 +120,22 @@ public final class Demo implements Callable<Integer> {
 
         launcher.withPlugin(Plugin.zip(Project.buildPlugin(trinoVersion)));
         String suggestions = replica.map(Suggestions::forRegions)
-                .orElseGet(() ->
-                        warehouseFolder.isEmpty() ? Suggestions.FOR_SAMPLE_LAKE : Suggestions.forWarehouse(warehouse));
+                .orElseGet(() -> warehouseFolder.isEmpty()
+                        ? Suggestions.FOR_SAMPLE_LAKE + "\n" + Suggestions.FOR_WRITING_SAMPLE_LAKE
+                        : Suggestions.forWarehouse(warehouse));
         if (serve && regions) {
             System.err.println(suggestions);
         }
         return serve ? serve(launcher) : openCli(launcher, warehouse, suggestions);
+    }
+
+    private Warehouse openWarehouse(Optional<LaggingReplica> replica) throws IOException {
+        if (replica.isPresent()) {
+            return Warehouse.open(replica.get().folder().resolve("east").toString(), true);
+        }
+        return warehouseFolder.isPresent()
+                ? Warehouse.open(warehouseFolder.get(), writes)
+                : Warehouse.copyOfSampleLake();
     }
 
     private static int serve(ServerLauncher launcher) throws IOException, InterruptedException {

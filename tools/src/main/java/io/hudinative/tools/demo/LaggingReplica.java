@@ -3,12 +3,10 @@ package io.hudinative.tools.demo;
 
 import static java.util.Comparator.naturalOrder;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.tools.project.Project;
+import io.hudinative.tools.project.TemporaryFolder;
 import io.hudinative.tools.server.PropertiesFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,9 +16,7 @@ import java.util.stream.Stream;
 record LaggingReplica(Path folder) {
     /** The folder goes when this JVM exits. */
     static LaggingReplica create() throws IOException {
-        LaggingReplica copies =
-                new LaggingReplica(Files.createTempDirectory("hudi-regions-").toRealPath());
-        Runtime.getRuntime().addShutdownHook(new Thread(copies::delete));
+        LaggingReplica copies = new LaggingReplica(TemporaryFolder.create("hudi-regions-"));
         String newest = newestCommit(Project.SAMPLE_LAKE.resolve("rides/trips"));
         try (Stream<Path> files = Files.walk(Project.SAMPLE_LAKE)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -51,14 +47,6 @@ record LaggingReplica(Path folder) {
                     .map(name -> name.substring(0, name.indexOf('_')))
                     .max(naturalOrder())
                     .orElseThrow();
-        }
-    }
-
-    private void delete() {
-        try {
-            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

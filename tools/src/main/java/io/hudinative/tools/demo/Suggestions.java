@@ -21,6 +21,22 @@ final class Suggestions {
               RESET SESSION hudi.read_optimized;
             """;
 
+    static final String FOR_WRITING_SAMPLE_LAKE = """
+              -- A write to the demo's own copy of the lake. Spark made this table, so it first has to name a lock
+              ALTER TABLE trips EXECUTE enable_writes;
+              UPDATE trips SET tip = 5.00 WHERE trip_id = 'trip-0042';
+              SELECT trip_id, tip FROM trips WHERE trip_id = 'trip-0042';
+            """;
+
+    static final String FOR_EMPTY_WAREHOUSE = """
+            The warehouse has no table yet. Try:
+
+              CREATE SCHEMA IF NOT EXISTS shop;
+              CREATE TABLE shop.orders (id bigint, item varchar) WITH (primary_key = ARRAY['id']);
+              INSERT INTO shop.orders VALUES (1, 'teapot');
+              SELECT * FROM shop.orders;
+            """;
+
     static final String FOR_LAGGING_REPLICA = """
               -- How far each region has got
               SELECT region, role, health, newest_whole_instant, lag, missing_files FROM "trips$replicas";
@@ -58,6 +74,9 @@ final class Suggestions {
     }
 
     static String forWarehouse(Warehouse warehouse) {
+        if (warehouse.tables().isEmpty()) {
+            return FOR_EMPTY_WAREHOUSE;
+        }
         Warehouse.Table table = warehouse.tables().getFirst();
         return """
                 Tables in %s: %d. Try:

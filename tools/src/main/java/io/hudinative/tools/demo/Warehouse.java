@@ -2,6 +2,9 @@
 package io.hudinative.tools.demo;
 
 import io.hudinative.tools.project.CommandFailure;
+import io.hudinative.tools.project.Folders;
+import io.hudinative.tools.project.Project;
+import io.hudinative.tools.project.TemporaryFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,11 +14,19 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A local folder that holds at least one table, laid out as the directory catalog expects. */
+/** A local folder of tables, laid out as the directory catalog expects. */
 record Warehouse(Path folder, List<Table> tables) {
     record Table(String schema, String name) {}
 
-    static Warehouse open(String location) throws IOException {
+    /** Returns a copy of the sample lake, which goes when this JVM exits. */
+    static Warehouse copyOfSampleLake() throws IOException {
+        Path copy = TemporaryFolder.create("hudi-demo-");
+        Folders.copy(Project.SAMPLE_LAKE, copy);
+        return open(copy.toString(), true);
+    }
+
+    /** @param writable whether tables can be created in it, so that it need not have one yet */
+    static Warehouse open(String location, boolean writable) throws IOException {
         if (location.contains("://")) {
             throw new CommandFailure(
                     "--warehouse takes a local folder, not %s: etc/examples has catalogs for object storage"
@@ -28,6 +39,9 @@ record Warehouse(Path folder, List<Table> tables) {
         if (!Files.isReadable(folder)) {
             throw new CommandFailure("no permission to read " + folder);
         }
+        if (writable && !Files.isWritable(folder)) {
+            throw new CommandFailure("no permission to write to " + folder);
+        }
         if (isTable(folder)) {
             throw new CommandFailure(
                     "%s is a table: --warehouse takes the folder two levels above its tables".formatted(folder));
@@ -38,8 +52,9 @@ record Warehouse(Path folder, List<Table> tables) {
                     .filter(Warehouse::isTable)
                     .forEach(table -> tables.add(new Table(sqlName(schema), sqlName(table))));
         }
-        if (tables.isEmpty()) {
-            String advice = subfolders(folder).stream().anyMatch(Warehouse::isTable)
+        boolean looksLikeSchema = subfolders(folder).stream().anyMatch(Warehouse::isTable);
+        if (tables.isEmpty() && (looksLikeSchema || !writable)) {
+            String advice = looksLikeSchema
                     ? "it looks like a schema, so pass its parent"
                     : "expected <schema>/<table>/.hoodie below it";
             throw new CommandFailure("no Hudi tables in %s: %s".formatted(folder, advice));
