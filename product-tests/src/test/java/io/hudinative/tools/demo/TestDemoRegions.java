@@ -21,7 +21,8 @@ final class TestDemoRegions {
 
         assertThat(String.join("\n", outcome.success()))
                 .containsPattern("east.*primary.*healthy")
-                .containsPattern("west.*replica.*healthy.*00:00:02\\.769.*8")
+                // The lag is the age of the missing commit, which is days old.
+                .containsPattern("west.*replica.*healthy.*\"[1-9]\\d* [0-9:.]+\",\"8\"")
                 .containsSubsequence("regionBytes.east", "regionBytes.west", "1960", "2000");
         Matcher folder = Pattern.compile("mv (\\S+)/east ").matcher(String.join("\n", outcome.errors()));
         assertThat(folder.find()).as("%s", outcome).isTrue();
