@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.airlift.bootstrap.LifeCycleManager;
+import io.hudinative.adapter.Engine;
 import io.hudinative.connector.bucket.HudiNodePartitioningProvider;
 import io.hudinative.connector.catalog.TableRegistration;
 import io.hudinative.connector.config.HudiSessionProperties;
@@ -167,12 +168,7 @@ public final class HudiConnector implements Connector {
 
     @Override
     public Set<ConnectorCapabilities> getCapabilities() {
-        // Only later releases have the last of these.
-        return Stream.of(ConnectorCapabilities.values())
-                .filter(capability -> capability == ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT
-                        || capability == ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD
-                        || capability.name().equals("MATERIALIZED_VIEW_WHEN_STALE_BEHAVIOR"))
-                .collect(toImmutableSet());
+        return Engine.capabilities();
     }
 
     @Override

@@ -53,6 +53,13 @@ abstract class ProcedureMetadata extends WritingMetadata {
         checkNoRetries(retries);
         target = (HudiTableHandle) table;
         procedure = TableProcedure.parse(name, arguments);
+        // Trino's file-based rules let everyone run every table procedure.
+        Engine.checkCanRewrite(access, target.name());
+        if (procedure instanceof TableProcedure.EnableWrites
+                || procedure instanceof TableProcedure.CreateIndex
+                || procedure instanceof TableProcedure.DropIndex) {
+            access.checkCanSetTableProperties(null, target.name(), Map.of());
+        }
         if (procedure instanceof TableProcedure.CreateIndex) {
             // The error for a repeated key shows the key.
             Engine.checkCanSelect(
@@ -87,12 +94,6 @@ abstract class ProcedureMetadata extends WritingMetadata {
     protected Map<String, Long> finishProcedure(
             ConnectorSession session, ConnectorTableExecuteHandle handle, Collection<Slice> fragments) {
         return target.errors(session).guard(() -> pending.finish(fragments));
-    }
-
-    @Override
-    protected Map<String, Long> runProcedure(ConnectorSession session, ConnectorTableExecuteHandle handle) {
-        begin(session, target);
-        return finishProcedure(session, handle, List.of());
     }
 
     private void begin(ConnectorSession session, HudiTableHandle table) {

@@ -80,7 +80,7 @@ final class RelationListing {
                                         session,
                                         entry.location(),
                                         (table, _) -> TableProperties.read(table.storage())
-                                                .map(properties -> StoredView.of(table, properties))))
+                                                .flatMap(properties -> Optional.of(StoredView.of(table, properties)))))
                         .flatMap(view -> view.map(stored -> Map.entry(name, stored)))));
     }
 

@@ -52,6 +52,7 @@ import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.security.AccessDeniedException;
 import io.trino.spi.statistics.ComputedStatistics;
 import java.util.Collection;
 import java.util.List;
@@ -163,7 +164,7 @@ abstract class WritingMetadata extends DefinitionMetadata {
         checkNoRetries(retries);
         PinnedTables.PinnedTable pinned = target(session, table, "inserts");
         ManagedTable managed = writers.manage(session, pinned);
-        WriteMode mode = HudiSessionProperties.insertMode(session);
+        WriteMode mode = insertMode(session);
         WriteRules.of(pinned.snapshot()).checkInserts(mode, pinned.bucketOptions());
         boolean upserts = mode == WriteMode.UPSERT
                 && !pinned.snapshot().definition().keys().fields().isEmpty();
@@ -175,6 +176,18 @@ abstract class WritingMetadata extends DefinitionMetadata {
                 RowWrite.change(managed, pinned.snapshot(), mode, operation, pinned.bucketOptions()),
                 Lists.transform(columns, ColumnHandle::toString),
                 () -> {});
+    }
+
+    private WriteMode insertMode(ConnectorSession session) {
+        WriteMode mode = HudiSessionProperties.insertMode(session);
+        if (!tables.opener().accessPolicy().insertsOnlyAdd()) {
+            return mode;
+        }
+        if (mode == WriteMode.OVERWRITE) {
+            throw new AccessDeniedException(
+                    "An INSERT cannot overwrite rows under access control, unless the catalog has hudi.allow-replacing-inserts. Use DELETE or MERGE");
+        }
+        return WriteMode.STRICT;
     }
 
     @Override

@@ -101,6 +101,10 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
             PropertiesFile.update(locked, values -> {
                 values.putAll(TableOptions.forSharing(lockOptions.get(TableOptions.LOCK_PROVIDER)));
                 values.putAll(lockOptions);
+                // Upkeep came with the declaration, and goes with it, as the other writers run their own services.
+                if (!soleWriter && values.containsKey(TableOptions.SOLE_WRITER)) {
+                    values.remove(TableOptions.UPKEEP);
+                }
                 values.compute(TableOptions.SOLE_WRITER, (_, _) -> soleWriter ? "true" : null);
                 if (soleWriter) {
                     values.put(TableOptions.UPKEEP, "true");

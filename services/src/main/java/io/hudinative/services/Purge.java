@@ -39,7 +39,7 @@ public record Purge(ManagedTable table) {
                 throw table.conflict("a file group still has the logs of earlier commits. Run purge_history again");
             }
             Map<String, Long> figures = new TreeMap<>(Map.of("deleted_files", new Cleaner(locked).purge()));
-            MetadataCompaction indexes = new MetadataCompaction(locked);
+            MetadataCompaction indexes = new MetadataCompaction(locked, true);
             if (!indexes.run()) {
                 throw table.conflict(
                         "a pending action keeps the metadata table from being compacted. Run purge_history again");

@@ -10,6 +10,7 @@ import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.commit.write.Rollback;
+import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
@@ -85,6 +86,17 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                     throw new TrinoException(
                             INVALID_PROCEDURE_ARGUMENT,
                             "The later commit %1$s has a savepoint. Run drop_savepoint('%1$s') first".formatted(time));
+                });
+        // Such a commit repeats the checkpoints of the undone ones, and its cursor tells consumers that they have them.
+        Cursor first = undone.getLast().cursor();
+        kept.timeline().writes().stream()
+                .filter(write -> write.cursor().isAfter(first))
+                .findFirst()
+                .ifPresent(write -> {
+                    throw new TrinoException(
+                            INVALID_PROCEDURE_ARGUMENT,
+                            "Commit %s overlapped with %s and completed after it, so the table was never in that state. Name a commit before %1$s, or a later one that completed after it"
+                                    .formatted(write.time(), first.requested()));
                 });
         undone.forEach(new Rollback(locked)::writtenBy);
         // This fails if the cleaner has deleted one of the files.

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
+import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.CatalogSchemaTableName;
@@ -81,5 +82,15 @@ public static ConnectorMaterializedViewDefinition materializedView(ConnectorView
     return new ConnectorMaterializedViewDefinition(view.getOriginalSql(), Optional.of(storage), view.getCatalog(), view.getSchema(),
             view.getColumns().stream().map(column -> new ConnectorMaterializedViewDefinition.Column(column.getName(), column.getType(), column.getComment())).toList(),
             grace,  view.getComment(), view.getOwner(), view.getPath());
+}
+
+/** Checks the rights to insert and to delete rows. */
+public static void checkCanRewrite(ConnectorAccessControl access, SchemaTableName table) {
+access.checkCanInsertIntoTable(null, table);
+access.checkCanDeleteFromTable(null, table);
+}
+
+public static Set<ConnectorCapabilities> capabilities() {
+return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT, ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD);
 }
 }

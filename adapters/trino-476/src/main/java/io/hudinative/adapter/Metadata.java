@@ -22,17 +22,14 @@ public abstract class Metadata implements ConnectorMetadata {
     /** Returns the procedure's figures, which only later releases show to the user. */
     protected abstract Map<String, Long> finishProcedure(ConnectorSession session, ConnectorTableExecuteHandle procedure, Collection<Slice> fragments);
 
-    protected abstract Map<String, Long> runProcedure(ConnectorSession session, ConnectorTableExecuteHandle procedure);
+    
 
     @Override
     public final void finishTableExecute(ConnectorSession session, ConnectorTableExecuteHandle procedure, Collection<Slice> fragments, List<Object> state) {
          finishProcedure(session, procedure, fragments);
     }
 
-    @Override
-    public final void executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle procedure) {
-         runProcedure(session, procedure);
-    }
+    
 
 protected abstract MaterializedViewFreshness freshness(ConnectorSession session, SchemaTableName view);
 
@@ -60,5 +57,16 @@ public final Optional<ConnectorOutputMetadata> finishRefreshMaterializedView(
         List<ConnectorTableHandle> sources, List<String> functions) {
     finishRefresh(session, write, fragments, !functions.isEmpty());
     return Optional.empty();
+}
+
+/** Later releases of this span call this method instead, so it overrides nothing in the release that compiles it. */
+public final ConnectorInsertTableHandle beginRefreshMaterializedView(ConnectorSession session, ConnectorTableHandle view, List<ConnectorTableHandle> sources, boolean foreign, RetryMode retries, RefreshType type) {
+return beginRefresh(session, view, sources, foreign, retries, type);
+}
+
+/** Later releases of this span call this method instead. */
+public final Optional<ConnectorOutputMetadata> finishRefreshMaterializedView(ConnectorSession session, ConnectorTableHandle view, ConnectorInsertTableHandle write, Collection<Slice> fragments, Collection<ComputedStatistics> statistics, List<ConnectorTableHandle> sources, boolean foreign, boolean functions) {
+finishRefresh(session, write, fragments, foreign || functions);
+return Optional.empty();
 }
 }

@@ -13,6 +13,7 @@ import io.trino.plugin.hive.metastore.HiveMetastoreModule;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -81,5 +82,18 @@ public final class Engine {
                 view.getComment(),
                 view.getOwner(),
                 view.getPath());
+    }
+
+    /** Checks the rights to insert and to delete rows. */
+    public static void checkCanRewrite(ConnectorAccessControl access, SchemaTableName table) {
+        access.checkCanInsertIntoTable(null, table, Optional.empty());
+        access.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    public static Set<ConnectorCapabilities> capabilities() {
+        return Set.of(
+                ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT,
+                ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD,
+                ConnectorCapabilities.MATERIALIZED_VIEW_WHEN_STALE_BEHAVIOR);
     }
 }

@@ -24,8 +24,6 @@ public abstract class Metadata implements ConnectorMetadata {
     protected abstract Map<String, Long> finishProcedure(
             ConnectorSession session, ConnectorTableExecuteHandle procedure, Collection<Slice> fragments);
 
-    protected abstract Map<String, Long> runProcedure(ConnectorSession session, ConnectorTableExecuteHandle procedure);
-
     @Override
     public final Map<String, Long> finishTableExecute(
             ConnectorSession session,
@@ -33,12 +31,6 @@ public abstract class Metadata implements ConnectorMetadata {
             Collection<Slice> fragments,
             List<Object> state) {
         return finishProcedure(session, procedure, fragments);
-    }
-
-    @Override
-    public final Map<String, Long> executeTableExecute(
-            ConnectorSession session, ConnectorTableExecuteHandle procedure) {
-        return runProcedure(session, procedure);
     }
 
     protected abstract MaterializedViewFreshness freshness(ConnectorSession session, SchemaTableName view);

@@ -4,6 +4,7 @@ package io.hudinative.commit.index;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
@@ -23,6 +24,7 @@ import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.timeline.Action;
 import jakarta.annotation.Nullable;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +38,9 @@ import java.util.stream.Stream;
 public record FileIndexes(
         Snapshot snapshot, Set<String> indexes, StatisticsRecords fileRecords, List<ColumnReference> columns) {
     public static final String BLOOM_FILTERS = "bloom_filters";
+
+    /** Marks a commit that {@link #onlyWidens}, in its extra metadata. */
+    public static final String WIDENED = "trino.ranges.widened";
 
     public static FileIndexes of(Snapshot snapshot, List<ColumnReference> columns) {
         return new FileIndexes(snapshot, snapshot.properties().metadataPartitions(), records(snapshot), columns);
@@ -87,10 +92,36 @@ public record FileIndexes(
                 update);
         addStatistics(files, update);
         addBloomFilters(time, files, update);
+        addPartitionRanges(time, Sets.union(byPartition.keySet(), replaced.keySet()), byPartition, replaced, update);
+    }
+
+    /** Narrows the ranges of partitions to the values that their files have now. */
+    public void addNarrowedRanges(InstantTime time, Set<String> partitions, IndexUpdate update) {
+        addPartitionRanges(time, partitions, Map.of(), ImmutableSetMultimap.of(), update);
+    }
+
+    /**
+     * Whether an action's ranges of partitions must be added to the stored ones, and must not replace them. Readers merge
+     * the records by their instants, so a write that began earlier and commits later would be replaced as well.
+     */
+    public static boolean onlyWidens(Snapshot snapshot, InstantTime time) {
+        return snapshot.properties().metadataPartitions().contains(PartitionStatsIndex.PARTITION)
+                && snapshot.timeline().instants().stream()
+                        .anyMatch(instant -> instant.pendingWrite()
+                                && instant.time().isBefore(time)
+                                && !instant.is(Action.COMPACTION)
+                                && !instant.is(Action.CLUSTERING));
+    }
+
+    private void addPartitionRanges(
+            InstantTime time,
+            Set<String> partitions,
+            Map<String, List<WrittenFile>> written,
+            SetMultimap<String, String> replaced,
+            IndexUpdate update) {
         if (indexes.contains(PartitionStatsIndex.PARTITION)) {
-            for (List<String> batch : Iterables.partition(Sets.union(byPartition.keySet(), replaced.keySet()), 256)) {
-                addPartitionRanges(batch, byPartition, replaced, update);
-            }
+            boolean tight = !onlyWidens(snapshot, time);
+            Iterables.partition(partitions, 256).forEach(batch -> addRanges(batch, tight, written, replaced, update));
         }
     }
 
@@ -151,7 +182,8 @@ public record FileIndexes(
                                 column,
                                 own.stream()
                                         .map(file -> file.ranges().get(column.dottedName()))
-                                        .reduce(ColumnRange.EMPTY, ColumnRange::plus)))));
+                                        .reduce(ColumnRange.EMPTY, ColumnRange::plus),
+                                true))));
     }
 
     /** Adds what a clean changes. */
@@ -176,8 +208,9 @@ public record FileIndexes(
     }
 
     /** A partition's range is worked out from all the files that the commit leaves in it, so that it also shrinks. */
-    private void addPartitionRanges(
+    private void addRanges(
             List<String> partitions,
+            boolean tight,
             Map<String, List<WrittenFile>> written,
             SetMultimap<String, String> replaced,
             IndexUpdate update) {
@@ -215,8 +248,12 @@ public record FileIndexes(
                                 range -> update.put(
                                         PartitionStatsIndex.PARTITION,
                                         partitionKey(column, partition),
-                                        records.ofPartition(partition, column, range)),
-                                () -> update.delete(PartitionStatsIndex.PARTITION, partitionKey(column, partition)));
+                                        records.ofPartition(partition, column, range, tight)),
+                                () -> {
+                                    if (tight) {
+                                        update.delete(PartitionStatsIndex.PARTITION, partitionKey(column, partition));
+                                    }
+                                });
             }
         }
     }

@@ -51,17 +51,19 @@ public final class MetadataRecords {
 
     /** The kinds of record, in the order of Hudi's type numbers from 1 on. */
     enum Kind {
-        PARTITIONS("filesystemMetadata"),
-        FILES("filesystemMetadata"),
-        COLUMN_STATS("ColumnStatsMetadata"),
-        BLOOM_FILTER("BloomFilterMetadata"),
-        RECORD_INDEX("recordIndexMetadata"),
-        PARTITION_STATS("ColumnStatsMetadata"),
-        SECONDARY_INDEX("SecondaryIndexMetadata");
+        PARTITIONS(1, "filesystemMetadata"),
+        FILES(2, "filesystemMetadata"),
+        COLUMN_STATS(3, "ColumnStatsMetadata"),
+        BLOOM_FILTER(4, "BloomFilterMetadata"),
+        RECORD_INDEX(5, "recordIndexMetadata"),
+        PARTITION_STATS(6, "ColumnStatsMetadata"),
+        SECONDARY_INDEX(7, "SecondaryIndexMetadata");
 
+        private final int number;
         private final String field;
 
-        Kind(String field) {
+        Kind(int number, String field) {
+            this.number = number;
             this.field = field;
         }
     }
@@ -123,7 +125,7 @@ public final class MetadataRecords {
 
     /** Returns a record that any release of Hudi wrote, encoded in our {@link #SCHEMA}. */
     public static Slice converted(AvroValue record) {
-        if (record.schema() == SCHEMA) {
+        if (record.schema().equals(SCHEMA)) {
             return record.encoded();
         }
         return encode(out -> {
@@ -146,7 +148,7 @@ public final class MetadataRecords {
             }
             // The key is stored beside the value, and so is empty in it.
             out.writeString("");
-            out.writeInt(kind.ordinal() + 1);
+            out.writeInt(kind.number);
             for (Schema.Field field : SCHEMA.getFields()
                     .subList(META_COLUMNS + 2, SCHEMA.getFields().size())) {
                 if (field.name().equals(kind.field)) {

@@ -44,6 +44,11 @@ public record ShardRecords(Snapshot snapshot, MetadataTable metadata) {
                 .anyMatch(field -> newest.field(field).field("isDeleted").isTrue())) {
             return Optional.empty();
         }
+        // Nothing else deletes the values of a column that has been dropped or renamed.
+        if (!newest.field(STATISTICS).isNull()
+                && column(newest.field(STATISTICS)).isEmpty()) {
+            return Optional.empty();
+        }
         boolean whole = records.size() == 1
                 || newest.field(STATISTICS).isNull()
                 || newest.field(STATISTICS).field("isTightBound").isTrue();
@@ -63,22 +68,22 @@ public record ShardRecords(Snapshot snapshot, MetadataTable metadata) {
     private Optional<Slice> statistics(String index, List<AvroValue> records) {
         StatisticsRecords codec = StatisticsRecords.of(metadata, index, snapshot.properties());
         AvroValue newest = records.getLast();
+        return column(newest).filter(column -> codec.supports(column.type())).map(column -> {
+            ColumnRange range = ColumnRange.EMPTY;
+            for (AvroValue record : records) {
+                boolean deleted = record.field("isDeleted").isTrue();
+                ColumnRange before = deleted || record.field("isTightBound").isTrue() ? ColumnRange.EMPTY : range;
+                range = deleted ? before : before.plus(codec.decode(column.type(), record));
+            }
+            String name = newest.field("fileName").asString("");
+            return index.equals(ColumnStatsIndex.PARTITION)
+                    ? codec.ofFile(name, column, range)
+                    : codec.ofPartition(name, column, range, true);
+        });
+    }
+
+    private Optional<ColumnReference> column(AvroValue statistics) {
         return ColumnReference.find(
-                        snapshot.definition().schema(),
-                        newest.field("columnName").asString(""))
-                .filter(column -> codec.supports(column.type()))
-                .map(column -> {
-                    ColumnRange range = ColumnRange.EMPTY;
-                    for (AvroValue record : records) {
-                        boolean deleted = record.field("isDeleted").isTrue();
-                        ColumnRange before =
-                                deleted || record.field("isTightBound").isTrue() ? ColumnRange.EMPTY : range;
-                        range = deleted ? before : before.plus(codec.decode(column.type(), record));
-                    }
-                    String name = newest.field("fileName").asString("");
-                    return index.equals(ColumnStatsIndex.PARTITION)
-                            ? codec.ofFile(name, column, range)
-                            : codec.ofPartition(name, column, range);
-                });
+                snapshot.definition().schema(), statistics.field("columnName").asString(""));
     }
 }

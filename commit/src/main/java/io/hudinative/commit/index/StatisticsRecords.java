@@ -36,17 +36,23 @@ public record StatisticsRecords(boolean typed) {
     // Version 1 stores every decimal at this scale, with at most 30 digits.
     private static final int DECIMAL_SCALE = 15;
 
-    /** The records that wrap a bound, in the order of their union's branches after null. */
+    /** The records that wrap a bound, each with its branch of the union. */
     private enum Wrapper {
-        BOOLEAN,
-        INT,
-        LONG,
-        FLOAT,
-        DOUBLE,
-        BYTES,
-        STRING,
-        DATE,
-        DECIMAL
+        BOOLEAN(1),
+        INT(2),
+        LONG(3),
+        FLOAT(4),
+        DOUBLE(5),
+        BYTES(6),
+        STRING(7),
+        DATE(8),
+        DECIMAL(9);
+
+        private final int branch;
+
+        Wrapper(int branch) {
+            this.branch = branch;
+        }
     }
 
     public static StatisticsRecords of(MetadataTable metadata, String index, TableProperties properties) {
@@ -66,20 +72,22 @@ public record StatisticsRecords(boolean typed) {
     }
 
     public Slice ofFile(String fileName, ColumnReference column, ColumnRange range) {
-        return encode(MetadataRecords.Kind.COLUMN_STATS, fileName, column, range);
+        return encode(MetadataRecords.Kind.COLUMN_STATS, fileName, column, range, true);
     }
 
-    public Slice ofPartition(String partition, ColumnReference column, ColumnRange range) {
-        return encode(MetadataRecords.Kind.PARTITION_STATS, partition, column, range);
+    /** @param tight whether the record replaces older records of its key. If not, readers add it to them */
+    public Slice ofPartition(String partition, ColumnReference column, ColumnRange range, boolean tight) {
+        return encode(MetadataRecords.Kind.PARTITION_STATS, partition, column, range, tight);
     }
 
-    private Slice encode(MetadataRecords.Kind kind, String name, ColumnReference column, ColumnRange range) {
+    private Slice encode(
+            MetadataRecords.Kind kind, String name, ColumnReference column, ColumnRange range, boolean tight) {
         HudiType type = column.type();
         return MetadataRecords.encode(kind, out -> {
             present(out).writeString(name);
             present(out).writeString(column.dottedName());
             for (Optional<Bound> bound : List.of(range.min(), range.max())) {
-                out.writeIndex(bound.isEmpty() ? 0 : wrapper(type).ordinal() + 1);
+                out.writeIndex(bound.isEmpty() ? 0 : wrapper(type).branch);
                 if (bound.isPresent()) {
                     write(type, bound.get(), out);
                 }
@@ -87,10 +95,9 @@ public record StatisticsRecords(boolean typed) {
             for (long count : List.of(range.values(), range.nulls(), range.storedBytes(), range.rawBytes())) {
                 present(out).writeLong(count);
             }
-            // The record is not deleted, and it is "tight": it replaces older records of its key, and is not added to
-            // them.
+            // The record is not deleted.
             out.writeBoolean(false);
-            out.writeBoolean(true);
+            out.writeBoolean(tight);
             out.writeIndex(typed ? 1 : 0);
             if (typed) {
                 out.writeInt(typeNumber(type));

@@ -11,7 +11,7 @@ import java.util.concurrent.ScheduledFuture;
 
 /** Keeps an action's heartbeat fresh. Any writer may undo an action whose heartbeat is older than {@link #EXPIRY}. */
 public final class Heartbeat {
-    public static final Duration EXPIRY = Duration.ofSeconds(120);
+    public static final Duration EXPIRY = Duration.ofMinutes(2);
 
     private static final Logger log = Logger.get(Heartbeat.class);
     private static final int INTERVAL_SECONDS = 20;

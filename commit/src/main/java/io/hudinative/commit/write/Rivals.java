@@ -8,16 +8,19 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.timeline.PlannedGroups;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
+import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -69,9 +72,10 @@ public record Rivals(LockedTable table, Snapshot base, InstantTime own) {
 
     private static String signature(HudiField field) {
         HudiType type = field.type();
-        return "%s %s %s %s %s %s"
+        return "%s %s %s %s %s %s %s"
                 .formatted(
                         field.name(),
+                        field.nullable(),
                         field.id(),
                         type.kind(),
                         type.precision(),
@@ -111,6 +115,62 @@ public record Rivals(LockedTable table, Snapshot base, InstantTime own) {
             }
         });
         return conflicts;
+    }
+
+    /**
+     * Returns the schema that the write records. Readers take the one of the commit that began last, so a write that
+     * changes it must be that commit, and any other write repeats what the table has now, with its latest comments.
+     */
+    public CommitSchema schemaToRecord(CommitSchema planned) {
+        if (commits().isEmpty()) {
+            return planned;
+        }
+        CommitSchema before = CommitSchema.of(base);
+        CommitSchema now = CommitSchema.of(table.snapshot());
+        if (planned.equals(before)) {
+            return now;
+        }
+        if (!overtakers().isEmpty() || !now.equals(before)) {
+            throw table.table().conflict("another commit has recorded the columns that the statement changes");
+        }
+        return planned;
+    }
+
+    /** Fails if the index records of a commit that began later and completed earlier would hide the write's own. */
+    public void checkIndexOrder(Set<String> partitions) {
+        Set<String> indexes = base.properties().metadataPartitions();
+        Set<RecordIndex.FileGroup> grown = new HashSet<>();
+        for (Commit commit : overtakers()) {
+            CommitMetadata metadata = commit.metadata();
+            if (indexes.contains(PartitionStatsIndex.PARTITION)
+                    && !metadata.extraMetadata().containsKey(FileIndexes.WIDENED)
+                    && !Collections.disjoint(metadata.partitions(), partitions)) {
+                throw table.table()
+                        .conflict("commit %s began later, and has replaced the statistics of the same partition"
+                                .formatted(commit.time()));
+            }
+            // A key that came and went meanwhile has left a deletion in the record index, which would outrank this
+            // write's entry.
+            for (String partition : indexes.contains(RecordIndex.PARTITION) && !metadata.tableService()
+                    ? metadata.partitions()
+                    : Set.<String>of()) {
+                Set<String> shrunk = new HashSet<>(metadata.replacedFileIds(partition));
+                metadata.writes(partition).stream()
+                        .filter(write -> write.deletes() > 0)
+                        .forEach(write -> shrunk.add(write.fileId()));
+                if (shrunk.stream().anyMatch(fileId -> grown.contains(new RecordIndex.FileGroup(partition, fileId)))) {
+                    throw table.table()
+                            .conflict("other commits have added and deleted keys, which may be the statement's own");
+                }
+                metadata.writes(partition).stream()
+                        .filter(write -> write.inserts() > 0)
+                        .forEach(write -> grown.add(new RecordIndex.FileGroup(partition, write.fileId())));
+            }
+        }
+    }
+
+    private List<Commit> overtakers() {
+        return commits().stream().filter(commit -> commit.time().isAfter(own)).toList();
     }
 
     public void checkNone(Map<RecordIndex.FileGroup, String> conflicts) {

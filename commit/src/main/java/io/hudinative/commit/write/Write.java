@@ -161,6 +161,9 @@ public final class Write {
     private void complete(LockedTable locked, Changes changes) {
         Map<String, String> extra = new TreeMap<>(changes.extraMetadata());
         extra.putAll(changes.schema().asExtraMetadata());
+        if (FileIndexes.onlyWidens(locked.snapshot(), time)) {
+            extra.put(FileIndexes.WIDENED, "true");
+        }
         Map<String, List<Bodies.HoodieWriteStat>> stats = WrittenFile.statsByPartition(changes.files());
         Record body = action == Action.REPLACECOMMIT || action == Action.CLUSTERING
                 ? new Bodies.HoodieReplaceCommitMetadata(

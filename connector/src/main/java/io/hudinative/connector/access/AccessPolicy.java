@@ -13,8 +13,10 @@ import java.util.List;
  * @param hasRules whether the server has access control
  * @param withholdsRepeatingColumns whether no query may read the {@link #REPEATING_COLUMNS}
  * @param withholdsRanges whether statistics lack each column's extremes, which may belong to rows that a filter hides
+ * @param insertsOnlyAdd whether an INSERT must leave stored rows alone, as Trino checks no right to them
  */
-public record AccessPolicy(boolean hasRules, boolean withholdsRepeatingColumns, boolean withholdsRanges) {
+public record AccessPolicy(
+        boolean hasRules, boolean withholdsRepeatingColumns, boolean withholdsRanges, boolean insertsOnlyAdd) {
     /** These columns repeat the values of key and partition columns, and so would show what a mask on those hides. */
     public static final List<String> REPEATING_COLUMNS =
             List.of(MetaColumns.RECORD_KEY, MetaColumns.PARTITION_PATH, "$path", "$partition");
@@ -26,6 +28,9 @@ public record AccessPolicy(boolean hasRules, boolean withholdsRepeatingColumns, 
     public static AccessPolicy of(AccessConfig config) {
         boolean hasRules = config.isAssumeAccessControl() || ServerAccessControl.hasRules();
         return new AccessPolicy(
-                hasRules, hasRules && !config.isAllowRepeatingColumns(), hasRules && !config.isAllowValueRanges());
+                hasRules,
+                hasRules && !config.isAllowRepeatingColumns(),
+                hasRules && !config.isAllowValueRanges(),
+                hasRules && !config.isAllowReplacingInserts());
     }
 }

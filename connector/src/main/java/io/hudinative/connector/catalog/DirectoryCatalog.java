@@ -184,6 +184,6 @@ public final class DirectoryCatalog implements HudiCatalog {
     @Override
     public Optional<Optional<String>> comment(ConnectorSession session, CatalogTable entry) {
         return tables.browse(session, entry.location(), (table, _) -> TableProperties.read(table.storage()))
-                .map(TableOptions::comment);
+                .flatMap(properties -> Optional.of(TableOptions.comment(properties)));
     }
 }

@@ -9,6 +9,7 @@ public class AccessConfig {
     private boolean assumeAccessControl;
     private boolean allowRepeatingColumns;
     private boolean allowValueRanges;
+    private boolean allowReplacingInserts;
 
     public boolean isAssumeAccessControl() {
         return assumeAccessControl;
@@ -40,6 +41,18 @@ public class AccessConfig {
     @ConfigDescription("Under access control, give the optimizer and SHOW STATS each column's lowest and highest value")
     public AccessConfig setAllowValueRanges(boolean allowValueRanges) {
         this.allowValueRanges = allowValueRanges;
+        return this;
+    }
+
+    public boolean isAllowReplacingInserts() {
+        return allowReplacingInserts;
+    }
+
+    @Config("hudi.allow-replacing-inserts")
+    @ConfigDescription(
+            "Under access control, let an INSERT replace stored rows, whatever the user's other rights and row filters")
+    public AccessConfig setAllowReplacingInserts(boolean allowReplacingInserts) {
+        this.allowReplacingInserts = allowReplacingInserts;
         return this;
     }
 }

@@ -118,7 +118,13 @@ public final class RangeFunction extends TableFunction {
         }
         SchemaTableName consumer = new SchemaTableName(parts.getFirst(), parts.getLast());
         TableRights.checkCanDescribe(access, consumer);
-        return tables.feeds().read(tables.get(session, consumer), source, kind, until);
+        return tables.feeds()
+                .read(
+                        tables.get(session, consumer),
+                        source,
+                        kind,
+                        until,
+                        name -> tables.peek(session, name).isPresent());
     }
 
     public static List<ConnectorTableFunction> all(HudiTransactions transactions) {

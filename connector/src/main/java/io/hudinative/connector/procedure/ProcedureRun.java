@@ -121,7 +121,7 @@ public record ProcedureRun(
                     KeyIndex.allOf(locked.snapshot(), locked.snapshot().definition());
                     long deleted = new Cleaner(locked).clean(call.commits(), true);
                     if (MetadataCompaction.isDue(locked.snapshot())) {
-                        new MetadataCompaction(locked).run();
+                        new MetadataCompaction(locked, false).run();
                     }
                     yield Map.of("deleted_files", deleted, "archived_actions", new Archiver(locked).archive());
                 }

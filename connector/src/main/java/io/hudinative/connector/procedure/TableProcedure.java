@@ -26,32 +26,32 @@ public sealed interface TableProcedure {
     String NAME = "name";
 
     List<TableProcedureMetadata> ALL = List.of(
-            onWorkers(
+            declare(
                     "enable_writes",
                     PropertyMetadata.booleanProperty(
                             "sole_writer", "Declares that no other engine writes the table", false, false),
                     HudiTableProperties.texts(
                             "lock_options", "The hoodie.write.lock options that the table's jobs use")),
-            onWorkers("compact"),
-            onWorkers(
+            declare("compact"),
+            declare(
                     "optimize",
                     dataSizeProperty("file_size_threshold", "Only smaller file groups are rewritten", null, false),
                     HudiTableProperties.names("sorted_by", "The columns by which to sort the rows")),
-            onWorkers("create_index", stringProperty(NAME, "The index", null, false)),
-            onWorkers("purge_history"),
-            onWorkers(
+            declare("create_index", stringProperty(NAME, "The index", null, false)),
+            declare("purge_history"),
+            declare(
                     "replicate",
                     stringProperty("region", "The replica to bring up to date, which is each by default", null, false)),
-            onCoordinator("drop_index", stringProperty(NAME, "The index", null, false)),
-            onCoordinator(
+            declare("drop_index", stringProperty(NAME, "The index", null, false)),
+            declare(
                     "clean",
                     PropertyMetadata.integerProperty(
                             "retained_commits", "How many commits stay readable", null, false)),
-            onCoordinator(
+            declare(
                     "savepoint",
                     stringProperty(INSTANT, "The commit to keep, which is the latest by default", null, false)),
-            onCoordinator("drop_savepoint", stringProperty(INSTANT, "The commit that has the savepoint", null, false)),
-            onCoordinator("rollback_to_instant", stringProperty(INSTANT, "The last commit to keep", null, false)));
+            declare("drop_savepoint", stringProperty(INSTANT, "The commit that has the savepoint", null, false)),
+            declare("rollback_to_instant", stringProperty(INSTANT, "The last commit to keep", null, false)));
 
     record EnableWrites(boolean soleWriter, Map<String, String> lockOptions) implements TableProcedure {}
 
@@ -114,15 +114,11 @@ public sealed interface TableProcedure {
         };
     }
 
-    private static TableProcedureMetadata onWorkers(String name, PropertyMetadata<?>... arguments) {
+    /** Even a procedure without tasks is a distributed one, as the SPI of the other kind differs between releases that share a zip. */
+    private static TableProcedureMetadata declare(String name, PropertyMetadata<?>... arguments) {
         return new TableProcedureMetadata(
                 name.toUpperCase(ENGLISH),
                 TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(),
                 List.of(arguments));
-    }
-
-    private static TableProcedureMetadata onCoordinator(String name, PropertyMetadata<?>... arguments) {
-        return new TableProcedureMetadata(
-                name.toUpperCase(ENGLISH), TableProcedureExecutionMode.coordinatorOnly(), List.of(arguments));
     }
 }

@@ -5,6 +5,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
 import static java.util.function.Predicate.not;
 
+import com.google.common.base.Splitter;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.format.time.Cursor;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 
 /** The change feeds that a statement reads for a consumer. The commit that writes to that table records where they end. */
 public final class ConsumedFeeds {
@@ -31,7 +33,8 @@ public final class ConsumedFeeds {
             PinnedTables.PinnedTable consumer,
             PinnedTables.PinnedTable source,
             HistoryRange.Kind kind,
-            Optional<String> until) {
+            Optional<String> until,
+            Predicate<SchemaTableName> exists) {
         SchemaTableName name = consumer.entry().name();
         String rebuild = "To rebuild %1$s, run TRUNCATE TABLE %1$s and then this statement".formatted(name);
         ConsumedChanges consumed = ConsumedChanges.of(consumer.snapshot())
@@ -39,7 +42,10 @@ public final class ConsumedFeeds {
                         HUDI_INSTANT_UNAVAILABLE,
                         "Table %s kept its checkpoints in archived commits, which have been deleted. %s"
                                 .formatted(name, rebuild)));
-        Optional<String> entry = consumed.entryOf(source.entry().name().toString(), source.snapshot());
+        Optional<String> entry = consumed.entryOf(source.entry().name().toString(), source.snapshot(), other -> {
+            List<String> parts = Splitter.on('.').limit(2).splitToList(other);
+            return exists.test(new SchemaTableName(parts.getFirst(), parts.getLast()));
+        });
         Optional<String> after = entry.map(consumed.cursors()::get);
         Cursors cursors = new Cursors(source.snapshot());
         try {

@@ -14,7 +14,8 @@ final class TestAccessConfig {
         assertRecordedDefaults(recordDefaults(AccessConfig.class)
                 .setAssumeAccessControl(false)
                 .setAllowRepeatingColumns(false)
-                .setAllowValueRanges(false));
+                .setAllowValueRanges(false)
+                .setAllowReplacingInserts(false));
     }
 
     @Test
@@ -26,10 +27,13 @@ final class TestAccessConfig {
                         "hudi.allow-repeating-columns",
                         "true",
                         "hudi.allow-value-ranges",
+                        "true",
+                        "hudi.allow-replacing-inserts",
                         "true"),
                 new AccessConfig()
                         .setAssumeAccessControl(true)
                         .setAllowRepeatingColumns(true)
-                        .setAllowValueRanges(true));
+                        .setAllowValueRanges(true)
+                        .setAllowReplacingInserts(true));
     }
 }

@@ -5,6 +5,7 @@ import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExcept
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import io.hudinative.commit.table.LockedTable;
@@ -56,6 +57,15 @@ public record Warehouse(QueryRunner runner, Session session, Path folder) {
                 "hudi.facts.max-size",
                 "0B"));
         all.putAll(properties);
+        // A region whose root is absent counts as down.
+        Splitter.on(',')
+                .omitEmptyStrings()
+                .split(all.getOrDefault("hudi.region.locations", ""))
+                .forEach(region -> TestLake.shared()
+                        .root()
+                        .resolve(region.replaceFirst(".*:///", ""))
+                        .toFile()
+                        .mkdirs());
         TestLake.shared().addCatalog(runner, catalog, all);
         Warehouse warehouse = new Warehouse(
                 runner,

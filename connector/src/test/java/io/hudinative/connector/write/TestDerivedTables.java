@@ -3,13 +3,13 @@ package io.hudinative.connector.write;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.timeline.CommitMetadata;
-import io.trino.spi.StandardErrorCode;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -60,8 +60,7 @@ final class TestDerivedTables {
                 step("renamed", "sums").replace("shop.sums", "shop." + totals("other")),
                 INVALID_FUNCTION_ARGUMENT,
                 "but writes to shop.sums");
-        SHOP.refuses(
-                step("renamed", "sums").replace("shop.sums", "shop.typo"), StandardErrorCode.TABLE_NOT_FOUND, "typo");
+        SHOP.refuses(step("renamed", "sums").replace("shop.sums", "shop.typo"), NOT_FOUND, "typo");
     }
 
     @Test

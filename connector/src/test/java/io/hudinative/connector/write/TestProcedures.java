@@ -255,4 +255,16 @@ final class TestProcedures {
                 FROM system.table_health WHERE table_name LIKE 'health%'"""))
                 .containsExactly("health_broken null null null null NOT_SUPPORTED", "health_good true 0 1 true null");
     }
+
+    @Test
+    void purgeLeavesNoStatisticsOfAFormerColumn() throws IOException {
+        SHOP.run(
+                "CREATE TABLE former (id int, email varchar, city varchar) "
+                        + Warehouse.properties("primary_key = ARRAY['id'], partitioned_by = ARRAY['city']"),
+                "INSERT INTO former VALUES (1, 'ann', 'lima'), (2, 'zz-secret', 'lima')",
+                "ALTER TABLE former RENAME COLUMN email TO contact",
+                "DELETE FROM former WHERE id = 2",
+                "ALTER TABLE former EXECUTE purge_history");
+        assertThat(filesWith("former", "zz-secret")).isEmpty();
+    }
 }

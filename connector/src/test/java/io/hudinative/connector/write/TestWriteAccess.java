@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -72,5 +73,19 @@ final class TestWriteAccess {
                         "SELECT * FROM TABLE(system.incremental(schema_name => 'shop', table_name => 'open', consumer => 'shop.guarded'))",
                         PERMISSION_DENIED,
                         "guarded");
+    }
+
+    @Test
+    void insertReplacesNoRowUnderAccessControl() {
+        Warehouse shop = Warehouse.of("guarded_inserts", Map.of("hudi.assume-access-control", "true"));
+        shop.orders("orders", "MERGE_ON_READ");
+        shop.run("INSERT INTO orders VALUES (1, 1, 'hidden', 'lima')");
+        shop.refuses("INSERT INTO orders VALUES (1, 2, 'mine', 'oslo')", CONSTRAINT_VIOLATION, "use MERGE");
+        shop.with("insert_mode", "OVERWRITE")
+                .refuses(
+                        "INSERT INTO orders VALUES (2, 2, 'mine', 'lima')",
+                        PERMISSION_DENIED,
+                        "hudi.allow-replacing-inserts");
+        shop.holds("orders", "1 1 hidden lima");
     }
 }

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Maps;
 import io.hudinative.format.encoding.Json;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * How far a table has consumed the changes of others. Each of Trino's commits repeats all of it, so it goes back with a
@@ -64,14 +66,19 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
         return stored;
     }
 
-    /** Finds the entry of a source. One that has been renamed is known by the commit that the entry names. */
-    public Optional<String> entryOf(String source, Snapshot table) {
+    /**
+     * Finds the entry of a source. One that has been renamed is known by the commit that the entry names.
+     *
+     * @param exists tells a copy of a table, which has the same commits, from the table under a new name
+     */
+    public Optional<String> entryOf(String source, Snapshot table, Predicate<String> exists) {
         Set<String> own = table.timeline().writes().stream()
                 .map(write -> write.cursor().toString())
                 .collect(toImmutableSet());
         return Optional.of(source)
                 .filter(cursors::containsKey)
                 .or(() -> Maps.filterValues(cursors, own::contains).keySet().stream()
+                        .filter(not(exists))
                         .findFirst());
     }
 

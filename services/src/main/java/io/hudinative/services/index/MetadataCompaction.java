@@ -11,9 +11,11 @@ import io.hudinative.commit.timeline.TimelineFiles;
 import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.MetadataTimeline;
+import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
@@ -23,10 +25,14 @@ import io.hudinative.services.rewrite.Compaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
-/** Merges the logs of the metadata table into base files. As in Hudi, all of it happens under the table's lock. */
-public record MetadataCompaction(LockedTable table) {
+/** Merges the logs of the metadata table into base files. As in Hudi, all of it happens under the table's lock.
+ *
+ * @param allStatistics whether the shards of statistics are rewritten even without logs, to drop those of former columns
+ */
+public record MetadataCompaction(LockedTable table, boolean allStatistics) {
     public static boolean isDue(Snapshot snapshot) {
         return snapshot.index(FilesIndex.PARTITION)
                 .filter(metadata -> {
@@ -81,7 +87,11 @@ public record MetadataCompaction(LockedTable table) {
                 .flatMap(index -> metadata.shards(index).stream())
                 .flatMap(shard ->
                         Compaction.asPlanned(shard, time, metadata.timeline().timeline()).stream())
-                .filter(shard -> !shard.logs().isEmpty())
+                .filter(shard -> !shard.logs().isEmpty()
+                        || (fresh
+                                && allStatistics
+                                && Set.of(ColumnStatsIndex.PARTITION, PartitionStatsIndex.PARTITION)
+                                        .contains(indexOf(shard))))
                 .toList();
         if (fresh && shards.isEmpty()) {
             return;

@@ -105,7 +105,7 @@ public final class RowCommit {
                     .forEach(deferred -> deferred.forEachPage(task, page -> changes.add(deferred.group(), page))));
             RowRemoval.collect(task, removed, changes);
             groups.apply(changes);
-            changes.close();
+            changes.clear();
             remove(outcome.replaced());
             keys.settleKeys(
                     runs(),
@@ -171,6 +171,9 @@ public final class RowCommit {
             throw write.table().conflict("an index has been built anew");
         }
         checkRivalRows(rivals.commits(), now, outcome);
+        if (plan.action() != Action.CLUSTERING) {
+            rivals.checkIndexOrder(Set.copyOf(partitions()));
+        }
         if (!conflicts.isEmpty()) {
             Map<RecordIndex.FileGroup, RecordIndex.FileGroup> moved = Maps.toMap(conflicts.keySet(), groups::moveOut);
             indexes.close();
@@ -187,7 +190,13 @@ public final class RowCommit {
             extra.put(ExactKeys.MARK, plan.time().text());
         }
         return new Changes(
-                outcome.operation(), outcome.schema(), extra, groups.all(), replaced, plan.statistics(), indexes);
+                outcome.operation(),
+                rivals.schemaToRecord(outcome.schema()),
+                extra,
+                groups.all(),
+                replaced,
+                plan.statistics(),
+                indexes);
     }
 
     /** Hudi compares only file groups. Two writers could then each add a key, or each begin a bucket. */

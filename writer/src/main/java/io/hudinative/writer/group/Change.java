@@ -41,7 +41,7 @@ public enum Change {
     }
 
     public Block repeated(int count) {
-        return RunLengthEncodedBlock.create(TINYINT, (long) ordinal(), count);
+        return RunLengthEncodedBlock.create(TINYINT, (long) ALL.indexOf(this), count);
     }
 
     /** Returns the rows as changes of this kind. */

@@ -94,7 +94,7 @@ public final class Inserter implements AutoCloseable {
     /** Returns the row that stands for each key. */
     private Row[] winners(List<Batch> chunk, List<int[]> numbers, KeyTable keys) {
         Row[] winners = new Row[keys.size()];
-        Map<Batch, Block[]> values = new IdentityHashMap<>();
+        IdentityHashMap<Batch, Block[]> values = new IdentityHashMap<>();
         Function<Row, Slice> ordering = row -> order.of(
                 values.computeIfAbsent(row.batch(), batch -> order.values(task.layout(), batch.rows())),
                 row.position());

@@ -43,7 +43,7 @@ public record KeyRun(
 
     static void encode(KeyEvent event, int group, SliceOutput out) {
         out.appendInt(event.key().length()).writeBytes(event.key());
-        out.appendByte(event.kind().ordinal()).writeInt(group);
+        out.appendByte(KINDS.indexOf(event.kind())).writeInt(group);
         out.appendInt(event.sequence().length()).writeBytes(event.sequence());
         out.appendInt(event.ordering().length()).writeBytes(event.ordering());
     }

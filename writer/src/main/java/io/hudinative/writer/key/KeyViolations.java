@@ -18,7 +18,8 @@ public final class KeyViolations {
     }
 
     public static TrinoException known(Slice key) {
-        return violation("The table already has a row with the record key '%s'".formatted(shown(key)));
+        return violation("The table already has a row with the record key '%s'. To change that row, use MERGE"
+                .formatted(shown(key)));
     }
 
     public static TrinoException stored(Slice key) {

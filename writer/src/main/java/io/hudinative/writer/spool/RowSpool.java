@@ -38,7 +38,7 @@ public final class RowSpool<K> implements AutoCloseable {
 
     private record Extent(long start, int length) {}
 
-    private final class Pile {
+    private static final class Pile {
         private final List<Extent> stored = new ArrayList<>();
         private final List<Page> pages = new ArrayList<>();
         private PageBuilder open;
@@ -134,7 +134,12 @@ public final class RowSpool<K> implements AutoCloseable {
 
     /** Empties the spool, which can then be filled again. */
     @Override
-    public synchronized void close() {
+    public void close() {
+        clear();
+    }
+
+    /** Drops all rows, after which the spool can take others. */
+    public synchronized void clear() {
         piles.clear();
         memoryBytes = 0;
         fileBytes = 0;
