@@ -6,7 +6,7 @@
     <artifactId>trino-hudi-native-root</artifactId>
     <version>0.1.0</version>
     <packaging>pom</packaging>
-    <description>A Trino connector that reads Apache Hudi tables natively</description>
+    <description>A Trino connector that reads and writes Apache Hudi tables natively</description>
 
     <licenses>
         <license>
