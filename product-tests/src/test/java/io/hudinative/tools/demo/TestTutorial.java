@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.product.client;
+package io.hudinative.tools.demo;
 
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import io.hudinative.product.server.SampleLakeServer;
 import io.hudinative.tools.project.Project;
+import io.hudinative.tools.server.Plugin;
+import io.hudinative.tools.server.PropertiesFile;
+import io.hudinative.tools.server.ServerLauncher;
 import io.hudinative.tools.server.TrinoServer;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,38 +23,61 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Runs the statements of docs/tutorial.md in one session, and compares their results with those on the page. */
-@ExtendWith(SampleLakeServer.class)
+/** Runs the statements of docs/tutorial.md, and compares their results with those on the page. */
 final class TestTutorial {
     /** A step is a block of SQL, followed by a block that shows the result of its last statement. */
     private static final Pattern STEP = Pattern.compile("```sql\\R([^`]*)```\\s*```text\\R([^`]*)```");
 
+    /** The page's commands start the demo, start it again with regions, and take the primary away. */
+    private static final Pattern COMMAND = Pattern.compile("```sh\\R[^`]*```");
+
     @Test
-    void eachStepGivesTheResultThatThePageShows(TrinoServer server) throws IOException, SQLException {
+    void eachStepGivesTheResultThatThePageShows() throws IOException, InterruptedException, SQLException {
         String page = Files.readString(Project.ROOT.resolve("docs/tutorial.md"));
-        List<MatchResult> steps = STEP.matcher(page).results().toList();
+        List<String> parts = Splitter.on(COMMAND).splitToList(page);
+        assertThat(parts).as("the text around the three commands").hasSize(4);
+
+        // A primary is a whole copy of the sample lake.
+        Path lake = LaggingReplica.create().folder().resolve("east");
+        LaggingReplica regions = LaggingReplica.create();
+        SoftAssertions softly = new SoftAssertions();
+        try (TrinoServer server = new ServerLauncher()
+                .withQuickStart()
+                .withPlugin(Plugin.packaged())
+                .withCatalog("hudi", PropertiesFile.directoryCatalog(lake).with("hudi.writes.enabled", "true"))
+                .withCatalog("regions", regions.catalog().with("hudi.writes.enabled", "true"))
+                .start()) {
+            run(server, "hudi", parts.get(1), softly);
+            run(server, "regions", parts.get(2), softly);
+            Files.move(regions.folder().resolve("east"), regions.folder().resolve("lost"));
+            run(server, "regions", parts.get(3), softly);
+        }
+        softly.assertAll();
+    }
+
+    /** Runs the steps of a part of the page in one session. */
+    private static void run(TrinoServer server, String catalog, String text, SoftAssertions softly)
+            throws SQLException {
+        List<MatchResult> steps = STEP.matcher(text).results().toList();
         assertThat(steps)
                 .as("every block of SQL is followed by its result")
                 .isNotEmpty()
-                .hasSameSizeAs(page.lines().filter("```sql"::equals).toList());
+                .hasSameSizeAs(text.lines().filter("```sql"::equals).toList());
 
-        SoftAssertions softly = new SoftAssertions();
-        try (Connection connection = server.connect("hudi");
+        try (Connection connection = server.connect(catalog);
                 Statement statement = connection.createStatement()) {
             connection.setSchema("rides");
             for (MatchResult step : steps) {
+                List<List<String>> cells = List.of();
                 for (String sql :
                         Splitter.on(';').trimResults().omitEmptyStrings().split(step.group(1))) {
-                    statement.execute(sql);
+                    // Each result is read to its end, or the next statement could cancel this one.
+                    cells = statement.execute(sql) ? cellsOf(statement.getResultSet()) : List.of();
                 }
-                softly.assertThat(cellsOf(statement.getResultSet()))
-                        .as("%s", step.group(1))
-                        .containsExactlyElementsOf(cellsOf(step.group(2)));
+                softly.assertThat(cells).as("%s", step.group(1)).containsExactlyElementsOf(cellsOf(step.group(2)));
             }
         }
-        softly.assertAll();
     }
 
     /** Returns the header and the rows of a table as Trino's CLI prints it. */
