@@ -3,7 +3,9 @@ package io.hudinative.format.encoding;
 
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
@@ -14,7 +16,12 @@ import java.io.UncheckedIOException;
 
 /** Converts between Hudi's JSON files and records. A record declares only the fields that the connector needs. */
 public final class Json {
-    private static final ObjectMapper MAPPER = new ObjectMapper()
+    private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
+                    // A column's name can be a key, so a key may be as long as any other text.
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNameLength(StreamReadConstraints.DEFAULT_MAX_STRING_LEN)
+                            .build())
+                    .build())
             .registerModule(new Jdk8Module())
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
