@@ -45,6 +45,7 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
     private final Lock working = new ReentrantLock();
     private volatile Future<?> background = NOT_BLOCKED;
     private volatile boolean aborted;
+    private volatile boolean merging;
     private volatile long writtenBytes;
 
     HudiPageSink(
@@ -74,6 +75,7 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
     /** The page ends with each row's operation, the number of its case, and its row id. */
     @Override
     public void storeMergedRows(Page page) {
+        merging = true;
         int columns = page.getChannelCount() - 3;
         Map<Integer, IntArrayList> byCase = new LinkedHashMap<>();
         for (int position = 0; position < page.getPositionCount(); position++) {
@@ -106,14 +108,16 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
 
     @Override
     public CompletableFuture<Collection<Slice>> finish() {
-        return inBackground(() -> {
+        Supplier<Collection<Slice>> step = () -> {
             try (rows) {
                 TaskResult result = rows.finish();
                 writtenBytes =
                         result.files().stream().mapToLong(WrittenFile::length).sum();
                 return List.of(result.encode());
             }
-        });
+        };
+        // Trino asks a merge for its written bytes once, as soon as this returns.
+        return merging ? CompletableFuture.completedFuture(work(step)) : inBackground(step);
     }
 
     @Override
