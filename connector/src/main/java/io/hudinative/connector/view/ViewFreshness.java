@@ -2,11 +2,14 @@
 package io.hudinative.connector.view;
 
 import io.hudinative.connector.transaction.PinnedTables;
+import io.hudinative.format.time.Moment;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.TimelineClock;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.MaterializedViewFreshness;
 import io.trino.spi.connector.SchemaTableName;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Compares a materialized view with the commits of its sources. */
@@ -23,7 +26,28 @@ public record ViewFreshness(ConnectorSession session, PinnedTables tables) {
         }
         return new MaterializedViewFreshness(
                 unchanged ? MaterializedViewFreshness.Freshness.UNKNOWN : MaterializedViewFreshness.Freshness.STALE,
-                Optional.of(Instant.ofEpochMilli(record.get().millis())));
+                Optional.of(firstChange(record.get())
+                        .orElse(Instant.ofEpochMilli(record.get().millis()))));
+    }
+
+    /** A grace period runs from the first commit that the view lacks. The result is empty if it is not known which that is. */
+    private Optional<Instant> firstChange(RefreshRecord record) {
+        List<Optional<SourceChanges>> sources =
+                record.sources().stream().map(this::changes).toList();
+        if (!record.complete() || !usesSameViews(record) || sources.contains(Optional.empty())) {
+            return Optional.empty();
+        }
+        return sources.stream()
+                .map(Optional::orElseThrow)
+                .flatMap(source -> {
+                    TimelineClock clock = tables.opener()
+                            .clock(source.table().snapshot(), source.table().route());
+                    return source.commits().stream()
+                            .map(commit -> clock.completed(commit.instant())
+                                    .flatMap(Moment::exact)
+                                    .orElse(Instant.ofEpochMilli(record.millis())));
+                })
+                .min(Instant::compareTo);
     }
 
     boolean usesSameViews(RefreshRecord record) {
