@@ -162,6 +162,11 @@ abstract class HudiMetadata extends Metadata {
     }
 
     @Override
+    public void refreshView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition definition) {
+        catalog.viewStore(session).create(name, definition, true);
+    }
+
+    @Override
     public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
         catalog.viewStore(session).rename(name, newName);
     }

@@ -8,6 +8,7 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.connector.ConnectorOutputMetadata;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.MaterializedViewFreshness;
 import io.trino.spi.RefreshType;
 import io.airlift.slice.Slice;
@@ -23,6 +24,9 @@ public abstract class Metadata implements ConnectorMetadata {
     protected abstract Map<String, Long> finishProcedure(ConnectorSession session, ConnectorTableExecuteHandle procedure, Collection<Slice> fragments);
 
     protected abstract Map<String, Long> runProcedure(ConnectorSession session, ConnectorTableExecuteHandle procedure);
+
+    /** This release has no ALTER VIEW ... REFRESH, and so never calls it. */
+    public abstract void refreshView(ConnectorSession session, SchemaTableName view, ConnectorViewDefinition definition);
 
     @Override
     public final void finishTableExecute(ConnectorSession session, ConnectorTableExecuteHandle procedure, Collection<Slice> fragments, List<Object> state) {
