@@ -17,17 +17,20 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.internal.filter2.columnindex.ColumnIndexFilter;
 import org.weakref.jmx.guice.MBeanModule;
 
 public final class HudiConnectorFactory implements ConnectorFactory {
-    // Parquet logs each page filter, with the query's values, so its level is raised. The field keeps the logger alive,
-    // as the JDK forgets the level of one that nothing refers to.
-    private static final Logger PARQUET_FILTERS = Logger.getLogger(FilterCompat.class.getName());
+    // Parquet logs each page filter, with the query's values, and each file that has no page index. So these levels are
+    // raised.
+    // The field keeps the loggers alive, as the JDK forgets the level of one that nothing refers to.
+    private static final List<Logger> PARQUET_FILTERS = List.of(
+            Logger.getLogger(FilterCompat.class.getName()), Logger.getLogger(ColumnIndexFilter.class.getName()));
 
     static {
-        if (PARQUET_FILTERS.getLevel() == null) {
-            PARQUET_FILTERS.setLevel(Level.WARNING);
-        }
+        PARQUET_FILTERS.stream()
+                .filter(logger -> logger.getLevel() == null)
+                .forEach(logger -> logger.setLevel(Level.WARNING));
     }
 
     private final Module extension;

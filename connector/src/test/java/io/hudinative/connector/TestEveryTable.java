@@ -9,10 +9,12 @@ import io.hudinative.connector.testing.TestLake;
 import io.hudinative.metadata.testing.TestTables;
 import io.trino.Session;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each folder of test-tables/ against its answers.json. */
+@Tag("slow")
 final class TestEveryTable {
     private static final Session DEFAULT = TestLake.session().build();
     private static final Session READ_OPTIMIZED = TestLake.session()

@@ -25,12 +25,14 @@ import java.util.Set;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.apache.parquet.crypto.keytools.PropertiesDrivenCryptoFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hudi writes tables that are encrypted as its documentation says, with keys for each file that a KMS wraps. */
+@Tag("slow")
 final class TestKmsEncryption {
     private static final Columns COLUMNS =
             new Columns(Map.of(Column.ID, ValueType.LONG, Column.TS, ValueType.LONG, Column.NAME, ValueType.STRING));

@@ -30,6 +30,7 @@ import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -38,6 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Seeded histories in which Hudi's own writer repeats, moves, rekeys and misplaces rows. After each commit, shuffled
  * filters must give the rows of a scan that prunes nothing, whichever background checks have run so far.
  */
+@Tag("slow")
 final class TestUnrulyHistories {
     private static final int SEEDS = Integer.getInteger("unruly.seeds", 6);
     private static final int COMMITS = 9;

@@ -14,6 +14,7 @@ import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
+import io.hudinative.metadata.timeline.ReplicaRecord;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
@@ -104,7 +105,9 @@ public final class RoutedStorage implements TableStorage {
 
     @Override
     public Optional<Slice> readCurrent(String path) {
-        return origin().send(table -> table.readCurrent(path), Optional::isEmpty);
+        // Most replicas have no record, so its absence is no sign that the region is gone.
+        return origin().send(
+                        table -> table.readCurrent(path), found -> found.isEmpty() && !path.equals(ReplicaRecord.PATH));
     }
 
     /**

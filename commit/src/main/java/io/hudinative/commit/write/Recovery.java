@@ -42,6 +42,11 @@ public record Recovery(LockedTable table) {
                         .unsafe("the %s %s is pending. Let it finish, or have Spark undo it"
                                 .formatted(instant.action().label(), instant.time()));
             }
+            // Every writer completes a savepoint right after it has begun it.
+            if (!instant.completed() && instant.is(Action.SAVEPOINT) && isExpired(instant.file())) {
+                table.timelineFiles().deletePending(instant);
+                table.changed();
+            }
             StoredFile heartbeat = heartbeats.get(instant.time());
             if (!instant.completed()
                     && instant.is(Action.ROLLBACK)

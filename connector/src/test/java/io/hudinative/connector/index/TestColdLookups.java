@@ -32,11 +32,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lookups of keys that are cold, absent, of other types, or in the past. */
+@Tag("slow")
 final class TestColdLookups {
     private static final Session TRUSTING = TestLake.trustingSession().build();
     private static final Session UNCACHED = TestLake.session()

@@ -23,12 +23,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Filters on tables whose rows break what their indexes, buckets or folders promise, in each state of the facts. */
+@Tag("slow")
 final class TestFacts {
     private static final int SOME_VALUES = 25;
 

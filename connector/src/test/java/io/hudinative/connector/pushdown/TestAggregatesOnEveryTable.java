@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What statistics and summaries answer, against the engine's own aggregation and sorting of a plain scan. */
+@Tag("slow")
 final class TestAggregatesOnEveryTable {
     private static final String AGGREGATED = "aggregated to";
     private static final String RANKED = "top \\d+ by";
@@ -48,7 +49,6 @@ final class TestAggregatesOnEveryTable {
         return tables(false);
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @MethodSource("otherTables")
     void onTheOtherTables(String table) {

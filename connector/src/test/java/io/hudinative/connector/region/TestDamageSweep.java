@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each file of a table is lost, emptied and cut in turn. Scans and lookups then give the right rows, or an error that names it. */
+@Tag("slow")
 final class TestDamageSweep {
     private static final long SEED = Long.getLong("sweep.seed", 1);
 
@@ -90,7 +91,6 @@ final class TestDamageSweep {
      * Most of Hudi's formats have no checksum, so a changed byte can read as another value. That may change rows only in
      * a data file, or in a replacecommit, which alone says which file groups it replaced. It must be rare even there.
      */
-    @Tag("slow")
     @ParameterizedTest
     @MethodSource("tables")
     void changedByteGivesRowsOrAClearError(String name) {

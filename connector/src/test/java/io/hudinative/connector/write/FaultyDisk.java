@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.airlift.configuration.ConfigBinder.configBinder;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
 import com.google.common.collect.ImmutableMap;
@@ -20,6 +21,7 @@ import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoOutputFile;
 import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.filesystem.local.LocalFileSystemConfig;
 import io.trino.spi.Plugin;
 import io.trino.spi.connector.ConnectorFactory;
 import io.trino.testing.DistributedQueryRunner;
@@ -51,10 +53,13 @@ final class FaultyDisk implements FaultyLake {
 
     FaultyDisk() throws Exception {
         TrinoFileSystem files = new LocalFileSystem(TestLake.shared().root());
-        Module scheme = binder -> MapBinder.newMapBinder(binder, String.class, TrinoFileSystemFactory.class)
-                .addBinding("local")
-                .toInstance(identity ->
-                        watch(TrinoFileSystem.class, files, faults.getOrDefault(identity.getUser(), Fault.none())));
+        Module scheme = binder -> {
+            configBinder(binder).bindConfig(LocalFileSystemConfig.class);
+            MapBinder.newMapBinder(binder, String.class, TrinoFileSystemFactory.class)
+                    .addBinding("local")
+                    .toInstance(identity ->
+                            watch(TrinoFileSystem.class, files, faults.getOrDefault(identity.getUser(), Fault.none())));
+        };
         runner.installPlugin(new Plugin() {
             @Override
             public Iterable<ConnectorFactory> getConnectorFactories() {
@@ -130,6 +135,7 @@ final class FaultyDisk implements FaultyLake {
                 Maps.toMap(files(), file -> unchecked(() -> wrappedBuffer(Files.readAllBytes(file))));
         return () -> unchecked(() -> {
             MoreFiles.deleteDirectoryContents(root, RecursiveDeleteOption.ALLOW_INSECURE);
+            Files.createDirectories(root.resolve("west"));
             for (Map.Entry<Path, Slice> file : contents.entrySet()) {
                 Files.createDirectories(file.getKey().getParent());
                 Files.write(file.getKey(), file.getValue().getBytes());
@@ -143,7 +149,7 @@ final class FaultyDisk implements FaultyLake {
         FileTime past = FileTime.from(Instant.now().minusSeconds(600));
         files().forEach(file -> unchecked(() -> file.endsWith(".hoodie/lock")
                 ? Files.writeString(file, Files.readString(file).replaceFirst("\\d+$", "1"))
-                : file.toString().matches(".*/\\.(heartbeat|trino)/.*")
+                : file.toString().matches(".*/\\.(heartbeat|trino)/.*|.*savepoint.inflight")
                         ? Files.setLastModifiedTime(file, past)
                         : file));
     }

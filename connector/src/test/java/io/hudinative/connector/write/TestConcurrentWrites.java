@@ -11,6 +11,7 @@ import io.trino.testing.QueryFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +27,7 @@ final class TestConcurrentWrites {
     }
 
     @Test
+    @Tag("slow")
     void onS3() throws Exception {
         try (MinioServer minio = new MinioServer()) {
             race(

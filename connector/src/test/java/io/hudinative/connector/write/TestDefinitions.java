@@ -215,7 +215,8 @@ final class TestDefinitions {
         String statement = SHOP.value("SHOW CREATE TABLE " + name);
         TableDefinition original = SHOP.snapshot(name).definition();
         SHOP.run("ALTER TABLE %s EXECUTE enable_writes".formatted(name), "DROP TABLE " + name, statement);
-        assertThat(SHOP.value("SHOW CREATE TABLE " + name)).isEqualTo(statement);
+        // Trino prints the names of fields without quotes, and then reads them in lower case.
+        assertThat(SHOP.value("SHOW CREATE TABLE " + name)).isEqualToIgnoringCase(statement);
         MergeRules merge = SHOP.snapshot(name).definition().merge();
         assertThat(merge).hasToString(original.merge().toString());
     }

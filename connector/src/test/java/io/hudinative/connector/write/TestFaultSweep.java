@@ -32,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Fails, and then kills, each kind of statement at its storage calls. The table is then as it was before or after, and
  * takes writes. A run tries a few calls of each statement; {@code -Dsweep.calls=1000} tries them all.
  */
+@Tag("slow")
 final class TestFaultSweep {
     private static final int CALLS = Integer.getInteger("sweep.calls", 2);
     private static final String STATEMENTS = System.getProperty("sweep.statements", ".*");
@@ -102,7 +103,6 @@ final class TestFaultSweep {
     }
 
     @Test
-    @Tag("slow")
     void onS3() throws Exception {
         try (FaultyBucket bucket = new FaultyBucket()) {
             Runnable start = prepare(bucket);

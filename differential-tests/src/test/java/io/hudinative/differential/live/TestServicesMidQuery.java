@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Hudi archives or cleans between any two storage calls of a query. Beside a live writer, such moments are too rare to
  * count on.
  */
+@Tag("slow")
 final class TestServicesMidQuery {
     private static final LiveBatches BATCHES = new LiveBatches(1);
     private static final List<String> CLEANED = List.of("cleaned mid-query");

@@ -32,12 +32,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Large work on a server with 1 GB of heap, and a store that hangs. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Tag("slow")
 final class TestSmallHeap {
     @TempDir
     private static Path lake;

@@ -11,10 +11,12 @@ import io.hudinative.tools.server.TrinoServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SampleLakeServer.class)
+@Tag("slow")
 final class TestRace {
     @Test
     void oneWrongAnswerFailsTheRace(TrinoServer server) throws SQLException {
