@@ -89,7 +89,12 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 });
         undone.forEach(new Rollback(locked)::writtenBy);
         // Listing the slices fails if the cleaner has deleted one of their files. Readers see each state on the way.
-        for (TimelineInstant write : undone) {
+        // A savepoint keeps only its own files, and is there to be returned to after any clean, as with Hudi's restore.
+        boolean saved = kept.timeline()
+                .newest()
+                .filter(locked.timeline().savepoints()::contains)
+                .isPresent();
+        for (TimelineInstant write : saved ? List.<TimelineInstant>of() : undone) {
             Snapshot state = locked.snapshot()
                     .restrictTo(
                             other -> !undone.contains(other) || other.cursor().isBefore(write.cursor()));
