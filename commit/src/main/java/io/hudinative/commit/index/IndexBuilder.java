@@ -97,7 +97,7 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
      */
     public void write(String index, int shardCount, Records records, Optional<InstantTime> instant) {
         String folder = MetadataTimeline.FOLDER + "/" + index;
-        TimelineFiles timeline = TimelineFiles.ofMetadata(table.files(), properties);
+        TimelineFiles timeline = MetadataCommit.timelineOf(table, properties);
         Timeline known = Timeline.list(table.table().storage(), timeline.folder());
         InstantTime time = instant.filter(_ -> properties.hasCompletionTimes()).orElseGet(() -> firstUnusedTime(known));
         // An index that a failure left unfinished would be rolled back by Hudi's next write, and with it a file of this

@@ -63,13 +63,25 @@ public record MetadataCommit(LockedTable table, InstantTime time) {
                 operation);
     }
 
+    /** The metadata table has a version of its own. Spark's compaction procedure raises it under a table of version 6. */
+    static TimelineFiles timelineOf(LockedTable table, TableProperties dataProperties) {
+        String path = MetadataTimeline.FOLDER + "/" + TableProperties.PATH;
+        return TimelineFiles.ofMetadata(
+                table.files(),
+                table.table()
+                        .storage()
+                        .readCurrent(path)
+                        .map(TableProperties::parse)
+                        .orElse(dataProperties));
+    }
+
     /** Removes the commit and its logs, however far it got. */
     public void undo() {
         TableProperties properties = table.properties();
         if (!properties.metadataPartitions().contains(FilesIndex.PARTITION)) {
             return;
         }
-        TimelineFiles timeline = TimelineFiles.ofMetadata(table.files(), properties);
+        TimelineFiles timeline = timelineOf(table, properties);
         TimelineInstant commit = Timeline.list(table.table().storage(), timeline.folder())
                 .find(time)
                 .orElse(null);
