@@ -123,11 +123,20 @@ public record MetadataTimeline(
         TimelineInstant first = timeline.writes().getFirst();
         InstantTime start = timeline.committed().archivedBefore();
         InstantTime created =
-                first.time().text().matches("0+") ? first.completionTime().orElse(InstantTime.BEGINNING) : start;
+                first.time().text().matches("0+") ? first.completionTime().orElseGet(this::firstListing) : start;
         return data.writeTimes()
                 .filter(time -> !timeline.committed().completed().contains(time))
                 .filter(time -> !time.isBefore(created) || timeline.find(time).isPresent())
                 .findFirst();
+    }
+
+    /** Hudi 1.x adds an index under the instant of zeros even to a metadata table of version 6 that began at a later one. */
+    private InstantTime firstListing() {
+        return commits.stream()
+                .filter(commit -> commit.metadata().partitions().contains(FilesIndex.PARTITION))
+                .map(Commit::time)
+                .min(InstantTime::compareTo)
+                .orElse(InstantTime.BEGINNING);
     }
 
     /**
