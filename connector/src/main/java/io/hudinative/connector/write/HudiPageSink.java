@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import com.google.common.primitives.ImmutableIntArray;
 import static com.google.common.base.Preconditions.checkState;
 import static io.trino.spi.type.IntegerType.INTEGER;
 import static io.trino.spi.type.TinyintType.TINYINT;
@@ -77,14 +78,14 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
     public void storeMergedRows(Page page) {
         merging = true;
         int columns = page.getChannelCount() - 3;
-        Map<Integer, IntArrayList> byCase = new LinkedHashMap<>();
-        for (int position = 0; position < page.getPositionCount(); position++) {
-            byCase.computeIfAbsent(INTEGER.getInt(page.getBlock(columns + 1), position), _ -> new IntArrayList())
-                    .add(position);
-        }
+        Map<Integer, ImmutableIntArray.Builder> byCase = new LinkedHashMap<>();
+for (int position = 0; position < page.getPositionCount(); position++) {
+byCase.computeIfAbsent(INTEGER.getInt(page.getBlock(columns + 1), position), _ -> ImmutableIntArray.builder()).add(position);
+}
         work(() -> {
             byCase.forEach((number, positions) -> {
-                Page chosen = RowLayout.take(page, positions);
+                int[] picked = positions.build().toArray();
+Page chosen = byCase.size() == 1 ? page : page.getPositions(picked, 0, picked.length);
                 Page data = handle.dataOf(chosen, task.layout());
                 switch (TINYINT.getByte(chosen.getBlock(columns), 0)) {
                     case INSERT_OPERATION_NUMBER -> rows.insert(data);
