@@ -47,6 +47,7 @@ import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.transaction.IsolationLevel;
 import io.trino.spi.type.BooleanType;
+import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.testing.TestingConnectorContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -136,6 +137,9 @@ final class ConnectorScanner implements AutoCloseable {
                     "TABLE_NAME", new ScalarArgument(VARCHAR, Slices.utf8Slice(table)),
                     "AFTER_INSTANT", new ScalarArgument(VARCHAR, Slices.utf8Slice(cursor)),
                     "UNTIL_INSTANT", new ScalarArgument(VARCHAR, null),
+                    "CONSUMER", new ScalarArgument(VARCHAR, null),
+                    "AFTER_TIME", new ScalarArgument(TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS, null),
+                    "UNTIL_TIME", new ScalarArgument(TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS, null),
                     "INCLUDE_CURSOR", new ScalarArgument(BooleanType.BOOLEAN, false));
             HudiTableHandle handle = ((FunctionScan) Iterables.find(
                                     connector.getTableFunctions(),
@@ -208,7 +212,7 @@ final class ConnectorScanner implements AutoCloseable {
             ColumnReference whole = ((HudiColumnHandle) byName.get(column.fieldName())).column();
             HudiColumnHandle handle = HudiColumnHandle.of(
                     column.nested() ? whole.child(whole.type().fields().getFirst()) : whole);
-            assertThat(new SqlTypes(true).of(handle))
+            assertThat(new SqlTypes(true, false).of(handle))
                     .as("the type of %s", column)
                     .isEqualTo(columns.type(column).trinoType());
             return handle;

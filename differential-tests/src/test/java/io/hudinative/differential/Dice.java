@@ -2,6 +2,8 @@
 package io.hudinative.differential;
 
 import io.hudinative.writer.ValueType;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -33,6 +35,12 @@ final class Dice {
 
     int rank() {
         return random.nextInt(ValueType.RANKS);
+    }
+
+    <T> List<T> shuffled(List<T> items) {
+        List<T> shuffled = new ArrayList<>(items);
+        Collections.shuffle(shuffled, random);
+        return shuffled;
     }
 
     <T> T oneOf(List<T> choices) {

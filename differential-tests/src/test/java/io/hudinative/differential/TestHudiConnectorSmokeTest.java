@@ -11,7 +11,7 @@ import io.trino.testing.TestingConnectorBehavior;
 import io.trino.tpch.TpchTable;
 import org.junit.jupiter.api.Test;
 
-/** Trino's own expectations of a connector, on a coordinator and two workers. */
+/** Trino's own expectations of a read-only catalog, on a coordinator and two workers. */
 final class TestHudiConnectorSmokeTest extends BaseConnectorSmokeTest {
     @Override
     protected QueryRunner createQueryRunner() throws Exception {
@@ -39,10 +39,14 @@ final class TestHudiConnectorSmokeTest extends BaseConnectorSmokeTest {
         };
     }
 
-    @Test
+    /** Trino's tests expect its own refusal of a write. Ours says how to allow it, unless no catalog can do it. */
     @Override
-    public void testView() {
-        assertQueryFails("CREATE VIEW nation_v AS SELECT * FROM nation", "Views need a metastore.*");
+    protected void assertQueryFails(String sql, String message) {
+        super.assertQueryFails(
+                sql,
+                message.startsWith("This connector does not support") && !message.endsWith("renaming schemas")
+                        ? "This catalog does not support .*, as it is read-only\\. To allow writes, set hudi\\.writes\\.enabled=true"
+                        : message);
     }
 
     /** Hudi's meta columns are visible, as in Spark. */

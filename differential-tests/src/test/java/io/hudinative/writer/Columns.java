@@ -4,6 +4,7 @@ package io.hudinative.writer;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.trino.spi.Page;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -75,6 +76,7 @@ public record Columns(Map<Column, ValueType> types) {
         Map<Column, Integer> ranks = new EnumMap<>(Column.class);
         types.forEach((column, type) -> Optional.ofNullable(record.get(column.fieldName()))
                 .map(value -> value instanceof GenericRecord struct ? struct.get(0) : value)
+                .map(value -> value instanceof LocalDate date ? date.toEpochDay() : value)
                 .ifPresent(value -> ranks.put(column, type.rankOfAvro(value.toString()))));
         return new Row(ranks);
     }

@@ -30,6 +30,7 @@ import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieOperation;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieRecordLocation;
+import org.apache.hudi.common.model.HoodieTimelineTimeZone;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -90,37 +91,40 @@ public final class HudiWriter {
         return this;
     }
 
+    /** One client does it all, because under optimistic concurrency another would take each earlier commit for a rival. */
     public String write(Batch batch) {
-        PendingWrite write = begin(batch);
-        commit(write);
-        return write.instant();
+        return call(batch.columns(), client -> commit(client, begin(client, batch)));
     }
 
     public PendingWrite begin(Batch batch) {
-        return call(batch.columns(), client -> {
-            List<HoodieRecord<IndexedRecord>> records = records(batch, client.getConfig());
-            String instant = client.startCommit();
-            List<WriteStatus> statuses = layout.storage() == TableLayout.Storage.LOG_BUCKETS
-                    ? appendToBuckets(client, records, instant)
-                    : switch (batch.operation()) {
-                        case INSERT -> client.insert(records, instant);
-                        case UPSERT -> client.upsert(records, instant);
-                        case DELETE ->
-                            client.delete(new ArrayList<>(Lists.transform(records, HoodieRecord::getKey)), instant);
-                    };
-            statuses.forEach(
-                    status -> checkState(!status.hasErrors(), "Hudi did not write some rows: %s", status.getErrors()));
-            return new PendingWrite(instant, batch.columns(), client.getOperationType(), statuses);
-        });
+        return call(batch.columns(), client -> begin(client, batch));
+    }
+
+    private PendingWrite begin(HoodieJavaWriteClient<IndexedRecord> client, Batch batch) throws IOException {
+        List<HoodieRecord<IndexedRecord>> records = records(batch, client.getConfig());
+        String instant = client.startCommit();
+        List<WriteStatus> statuses = layout.storage() == TableLayout.Storage.LOG_BUCKETS
+                ? appendToBuckets(client, records, instant)
+                : switch (batch.operation()) {
+                    case INSERT -> client.insert(records, instant);
+                    case UPSERT -> client.upsert(records, instant);
+                    case DELETE ->
+                        client.delete(new ArrayList<>(Lists.transform(records, HoodieRecord::getKey)), instant);
+                };
+        statuses.forEach(
+                status -> checkState(!status.hasErrors(), "Hudi did not write some rows: %s", status.getErrors()));
+        return new PendingWrite(instant, batch.columns(), client.getOperationType(), statuses);
     }
 
     public void commit(PendingWrite write) {
-        boolean committed = call(write.columns(), client -> {
-            client.setOperationType(write.operation());
-            return client.commit(write.instant(), write.statuses());
-        });
-        checkState(committed, "Hudi did not commit %s", write.instant());
+        call(write.columns(), client -> commit(client, write));
+    }
+
+    private String commit(HoodieJavaWriteClient<IndexedRecord> client, PendingWrite write) {
+        client.setOperationType(write.operation());
+        checkState(client.commit(write.instant(), write.statuses()), "Hudi did not commit %s", write.instant());
         columns = write.columns();
+        return write.instant();
     }
 
     /** Leaves the table as a writer does that dies between the metadata table's commit and the table's own. */
@@ -197,6 +201,14 @@ public final class HudiWriter {
         });
     }
 
+    public String lastCommit() {
+        return table().getCommitsTimeline()
+                .filterCompletedInstants()
+                .lastInstant()
+                .get()
+                .requestedTime();
+    }
+
     /** The latest snapshot, as Hudi's own reader has it. */
     public List<Row> readWithHudi() {
         return new HudiReader(table(), columns).snapshot();
@@ -238,11 +250,15 @@ public final class HudiWriter {
     }
 
     private <T> T call(Columns schema, ClientCall<T> call) {
+        HoodieTableMetaClient table = table();
+        InstantClock.setZone(table.getTableConfig().getTimelineTimezone());
         try (HoodieJavaWriteClient<IndexedRecord> client =
-                new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), settings.config(table(), schema))) {
+                new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), settings.config(table, schema))) {
             return call.apply(client);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } finally {
+            InstantClock.setZone(HoodieTimelineTimeZone.LOCAL);
         }
     }
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
-import com.google.common.primitives.ImmutableIntArray;
 import static com.google.common.base.Preconditions.checkState;
 import static io.trino.spi.type.IntegerType.INTEGER;
 import static io.trino.spi.type.TinyintType.TINYINT;
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.util.concurrent.ListenableFutureTask;
 import io.airlift.concurrent.MoreFutures;
 import io.airlift.slice.Slice;
@@ -14,7 +14,6 @@ import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.commit.write.Cleanup;
 import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.handle.RowIds;
-import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.sink.RowSink;
 import io.hudinative.writer.sink.TaskResult;
@@ -22,7 +21,6 @@ import io.trino.spi.Page;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorPageSink;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,13 +77,15 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
         merging = true;
         int columns = page.getChannelCount() - 3;
         Map<Integer, ImmutableIntArray.Builder> byCase = new LinkedHashMap<>();
-for (int position = 0; position < page.getPositionCount(); position++) {
-byCase.computeIfAbsent(INTEGER.getInt(page.getBlock(columns + 1), position), _ -> ImmutableIntArray.builder()).add(position);
-}
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            byCase.computeIfAbsent(
+                            INTEGER.getInt(page.getBlock(columns + 1), position), _ -> ImmutableIntArray.builder())
+                    .add(position);
+        }
         work(() -> {
             byCase.forEach((number, positions) -> {
                 int[] picked = positions.build().toArray();
-Page chosen = byCase.size() == 1 ? page : page.getPositions(picked, 0, picked.length);
+                Page chosen = byCase.size() == 1 ? page : page.getPositions(picked, 0, picked.length);
                 Page data = handle.dataOf(chosen, task.layout());
                 switch (TINYINT.getByte(chosen.getBlock(columns), 0)) {
                     case INSERT_OPERATION_NUMBER -> rows.insert(data);

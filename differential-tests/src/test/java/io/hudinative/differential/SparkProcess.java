@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.differential;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Streams;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A session of Spark with Hudi, in the console of bin/spark-oracle. A statement that fails ends it. */
+final class SparkProcess implements AutoCloseable {
+    // The limit is generous because the first run also downloads Spark.
+    private static final int MINUTES_PER_STATEMENT = 10;
+
+    private final Process process;
+    private final Path log;
+
+    /** @param folder takes Spark's log and its temporary files */
+    SparkProcess(Path folder) throws IOException {
+        this.log = folder.resolve("spark.log");
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("project.root"), "bin/spark-oracle")
+                                .toString(),
+                        "peers")
+                .directory(folder.toFile())
+                .redirectError(log.toFile());
+        // The tables are so small that the optimizing compiler costs more than it gains.
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);
+        this.process = builder.start();
+    }
+
+    /** Returns the first column of a statement's rows. The statement can read the table under the name snapshot. */
+    List<String> query(Path table, String sql) {
+        try {
+            process.outputWriter(UTF_8)
+                    .append("sql\t%s\t%s\n".formatted(table, sql))
+                    .flush();
+            Optional<String> reply = CompletableFuture.supplyAsync(
+                            () -> process.inputReader(UTF_8).lines().findFirst())
+                    .completeOnTimeout(Optional.empty(), MINUTES_PER_STATEMENT, MINUTES)
+                    .join();
+            checkState(reply.isPresent(), "Spark failed or hangs in %s: see %s", sql, log);
+            return Streams.stream(new ObjectMapper().readTree(reply.orElseThrow()))
+                    .map(row -> row.path(0).asText())
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            process.getOutputStream().close();
+            process.onExit().completeOnTimeout(process, 10, SECONDS).join();
+        } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+    }
+}
