@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
-import io.trino.spi.connector.ConnectorCapabilities;
-import io.trino.spi.connector.ConnectorViewDefinition;
-import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
-import io.trino.spi.connector.CatalogSchemaTableName;
-import java.time.Duration;
-import io.trino.spi.connector.ColumnMetadata;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Module;
 import io.airlift.bootstrap.Bootstrap;
@@ -21,11 +15,17 @@ import io.trino.plugin.hive.metastore.HiveMetastoreModule;
 import io.trino.spi.Node;
 import io.trino.spi.NodeManager;
 import io.trino.spi.catalog.CatalogName;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorMaterializedViewDefinition;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,27 +70,42 @@ public final class Engine {
         return files.listFiles(folder);
     }
 
-public static Optional<String> comment(ColumnMetadata column) {
-return Optional.ofNullable(column.getComment());
-}
+    public static Optional<String> comment(ColumnMetadata column) {
+        return Optional.ofNullable(column.getComment());
+    }
 
-public static boolean failsWhenStale(ConnectorMaterializedViewDefinition view) {
-    return false;
-}
+    public static boolean failsWhenStale(ConnectorMaterializedViewDefinition view) {
+        return false;
+    }
 
-public static ConnectorMaterializedViewDefinition materializedView(ConnectorViewDefinition view, CatalogSchemaTableName storage, Optional<Duration> grace, boolean failsWhenStale) {
-    return new ConnectorMaterializedViewDefinition(view.getOriginalSql(), Optional.of(storage), view.getCatalog(), view.getSchema(),
-            view.getColumns().stream().map(column -> new ConnectorMaterializedViewDefinition.Column(column.getName(), column.getType(), column.getComment())).toList(),
-            grace,  view.getComment(), view.getOwner(), view.getPath());
-}
+    public static ConnectorMaterializedViewDefinition materializedView(
+            ConnectorViewDefinition view,
+            CatalogSchemaTableName storage,
+            Optional<Duration> grace,
+            boolean failsWhenStale) {
+        return new ConnectorMaterializedViewDefinition(
+                view.getOriginalSql(),
+                Optional.of(storage),
+                view.getCatalog(),
+                view.getSchema(),
+                view.getColumns().stream()
+                        .map(column -> new ConnectorMaterializedViewDefinition.Column(
+                                column.getName(), column.getType(), column.getComment()))
+                        .toList(),
+                grace,
+                view.getComment(),
+                view.getOwner(),
+                view.getPath());
+    }
 
-/** Checks the rights to insert and to delete rows. */
-public static void checkCanRewrite(ConnectorAccessControl access, SchemaTableName table) {
-access.checkCanInsertIntoTable(null, table);
-access.checkCanDeleteFromTable(null, table);
-}
+    /** Checks the rights to insert and to delete rows. */
+    public static void checkCanRewrite(ConnectorAccessControl access, SchemaTableName table) {
+        access.checkCanInsertIntoTable(null, table);
+        access.checkCanDeleteFromTable(null, table);
+    }
 
-public static Set<ConnectorCapabilities> capabilities() {
-return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT, ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD);
-}
+    public static Set<ConnectorCapabilities> capabilities() {
+        return Set.of(
+                ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT, ConnectorCapabilities.MATERIALIZED_VIEW_GRACE_PERIOD);
+    }
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
-import io.trino.parquet.writer.ParquetWriter;
-import io.trino.parquet.writer.ParquetWriterOptions;
 import static org.joda.time.DateTimeZone.UTC;
 
 import io.airlift.compress.v3.Decompressor;
@@ -30,6 +28,8 @@ import io.trino.parquet.reader.PageReader;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.parquet.reader.TrinoColumnIndexStore;
+import io.trino.parquet.writer.ParquetWriter;
+import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.predicate.TupleDomain;
 import java.io.IOException;
 import java.util.List;
@@ -145,13 +145,13 @@ public final class ParquetCalls {
         return range.getLength();
     }
 
-/** Returns options for Parquet's first encodings, which every engine that reads Hudi tables knows. */
-public static ParquetWriterOptions.Builder writerOptions() {
-    return ParquetWriterOptions.builder();
-}
+    /** Returns options for Parquet's first encodings, which every engine that reads Hudi tables knows. */
+    public static ParquetWriterOptions.Builder writerOptions() {
+        return ParquetWriterOptions.builder();
+    }
 
-/** Returns about how many bytes the writer has taken, once encoded. */
-public static long bufferedBytes(ParquetWriter writer) {
-return writer.getWrittenBytes() + writer.getBufferedBytes();
-}
+    /** Returns about how many bytes the writer has taken, once encoded. */
+    public static long bufferedBytes(ParquetWriter writer) {
+        return writer.getWrittenBytes() + writer.getBufferedBytes();
+    }
 }
