@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
+import java.util.zip.Deflater;
+import io.airlift.slice.DynamicSliceOutput;
 import static org.joda.time.DateTimeZone.UTC;
 
 import io.airlift.compress.v3.Decompressor;
@@ -125,7 +127,24 @@ public final class ParquetCalls {
         return new DeflateDecompressor();
     }
 
-    public static DataPageV1 dataPage(
+    /** Returns raw deflate data of the fastest level. */
+public static Slice deflateFast(Slice data) {
+Deflater deflater = new Deflater(Deflater.BEST_SPEED, true);
+try {
+deflater.setInput(data.toByteBuffer());
+deflater.finish();
+DynamicSliceOutput out = new DynamicSliceOutput(data.length() / 3);
+byte[] part = new byte[1 << 16];
+while (!deflater.finished()) {
+out.writeBytes(part, 0, deflater.deflate(part));
+}
+return out.slice();
+} finally {
+deflater.end();
+}
+}
+
+public static DataPageV1 dataPage(
             Slice data,
             int values,
             int size,

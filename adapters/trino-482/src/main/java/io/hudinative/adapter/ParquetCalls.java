@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
+import io.airlift.slice.Slices;
+import io.airlift.compress.v3.Compressor;
+import io.airlift.compress.v3.deflate.DeflateCompressor;
 import static org.joda.time.DateTimeZone.UTC;
 
 import io.airlift.compress.v3.Decompressor;
@@ -50,6 +53,7 @@ import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 public final class ParquetCalls {
     // A file with an encrypted footer ends with PARE, and any other with PAR1.
     private static final byte LAST_BYTE_IF_ENCRYPTED = 'E';
+private static final ThreadLocal<Compressor> DEFLATER = ThreadLocal.withInitial(() -> DeflateCompressor.create(1));
 
     private ParquetCalls() {}
 
@@ -156,7 +160,13 @@ public final class ParquetCalls {
         return DeflateDecompressor.create();
     }
 
-    public static DataPageV1 dataPage(
+    /** Returns raw deflate data of the fastest level, from libdeflate where that library loads. */
+public static Slice deflateFast(Slice data) {
+byte[] out = new byte[DEFLATER.get().maxCompressedLength(data.length())];
+return Slices.wrappedBuffer(out, 0, DEFLATER.get().compress(data.byteArray(), data.byteArrayOffset(), data.length(), out, 0, out.length));
+}
+
+public static DataPageV1 dataPage(
             Slice data,
             int values,
             int size,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.procedure;
 
+import io.hudinative.format.Batches;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -180,7 +181,7 @@ public record ProcedureRun(
                                         replica,
                                         new TableProperties(
                                                 Map.of(SharedLocks.PROVIDER, SharedLocks.usualProvider(replica))))));
-                ServiceStep.batches(runs.get(region).copies(), file -> file.length() + COPY_OVERHEAD_BYTES, COPY_BYTES)
+                Batches.of(runs.get(region).copies(), file -> file.length() + COPY_OVERHEAD_BYTES, COPY_BYTES)
                         .forEach(files -> splits.add(new ServiceSplit(
                                 new ServiceSplit.Copy(primary.location().toString(), replica.toString(), files),
                                 List.of())));

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.encoding;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import io.airlift.compress.v3.Decompressor;
@@ -16,11 +18,12 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * Inflates gzip data of a known size, such as a Parquet page or an HFile block. It uses libdeflate where the platform
+ * Writes gzip data, and inflates gzip data of a known size, such as a Parquet page or an HFile block. It uses libdeflate where the platform
  * has it, which is two to three times as fast as the JDK's streams.
  */
 public final class Gzip {
-    private static final int HEADER_BYTES = 10;
+    private static final byte[] MINIMAL_HEADER = {0x1F, (byte) 0x8B, Deflater.DEFLATED, 0, 0, 0, 0, 0, 0, 0};
+private static final int HEADER_BYTES = MINIMAL_HEADER.length;
     private static final int TRAILER_BYTES = 8;
     private static final int MAX_DEFLATE_RATIO = 1032;
     private static final ThreadLocal<Decompressor> INFLATER = ThreadLocal.withInitial(ParquetCalls::newInflater);
@@ -67,18 +70,16 @@ public final class Gzip {
     }
 
     /** Compresses at the fastest level. The higher ones take several times as long, and gain little on an index. */
-    public static byte[] deflate(Slice data) throws IOException {
-        ByteArrayOutputStream compressed = new ByteArrayOutputStream(data.length() / 3);
-        try (OutputStream out = new FastStream(compressed)) {
-            out.write(data.byteArray(), data.byteArrayOffset(), data.length());
-        }
-        return compressed.toByteArray();
-    }
-
-    private static final class FastStream extends GZIPOutputStream {
-        FastStream(OutputStream out) throws IOException {
-            super(out, 1 << 16);
-            def.setLevel(Deflater.BEST_SPEED);
-        }
-    }
+    public static byte[] deflate(Slice data) {
+        CRC32 checksum = new CRC32();
+checksum.update(data.toByteBuffer());
+Slice deflated = ParquetCalls.deflateFast(data);
+return ByteBuffer.allocate(HEADER_BYTES + deflated.length() + TRAILER_BYTES)
+.order(ByteOrder.LITTLE_ENDIAN)
+.put(MINIMAL_HEADER)
+.put(deflated.toByteBuffer())
+.putInt((int) checksum.getValue())
+.putInt(data.length())
+.array();
+}
 }

@@ -67,7 +67,7 @@ final class BlockFraming {
     }
 
     /** The inverse of {@link #payload}, with gzip. */
-    static byte[] frame(String magic, Slice payload, long previousOffset) throws IOException {
+    static byte[] frame(String magic, Slice payload, long previousOffset) {
         byte[] compressed = Gzip.deflate(payload);
         int checkedSize = HEADER_BYTES + compressed.length;
         ByteBuffer block =

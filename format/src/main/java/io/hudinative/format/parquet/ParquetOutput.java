@@ -53,17 +53,17 @@ public final class ParquetOutput {
     // Readers judge by this text whether a writer's statistics can be believed. It has the form of Trino's own.
     private static final String CREATED_BY = "parquet-mr-trino version 476 (build trino-hudi-native)";
 
-    // A compaction copies the row groups that no log touches, and a lookup inflates one page, so both are smallish.
+    // A compaction copies the row groups that no log touches, so they are smallish.
     private static final long ROW_GROUP_BYTES = 48 << 20;
-    private static final int PAGE_ROWS = 10_000;
-    private static final int BATCH_ROWS = 1_000;
+    
 
     private final CountingOutputStream out;
     private final ParquetSchema schema;
     private final CompressionCodec codec;
     private final List<RowGroup> rowGroups = new ArrayList<>();
     private final IdentityHashMap<ColumnChunk, OffsetIndex> pageOffsets = new IdentityHashMap<>();
-    private Encoding open;
+    private KnownColumns known;
+private RowGroupEncoder open;
 
     /** The stored pages of one column of one row group. */
     public record Chunk(ColumnMetaData metadata, Slice pages) {
@@ -76,8 +76,9 @@ public final class ParquetOutput {
         }
     }
 
-    public ParquetOutput(OutputStream out, ParquetSchema schema, CompressionCodec codec) throws IOException {
-        this.out = new CountingOutputStream(out);
+    public ParquetOutput(OutputStream out, ParquetSchema schema, KnownColumns known, CompressionCodec codec) throws IOException {
+this.known = known;
+this.out = new CountingOutputStream(out);
         this.schema = schema;
         this.codec = codec;
         this.out.write(MAGIC);
@@ -85,28 +86,28 @@ public final class ParquetOutput {
 
     /** Returns about how long the file would be if it ended now. */
     public long size() {
-        return out.getCount() + (open == null ? 0 : ParquetCalls.bufferedBytes(open.writer));
+        return out.getCount() + (open == null ? 0 : open.encodedBytes());
     }
 
     public void write(Page page) throws IOException {
         if (page.getPositionCount() == 0) {
             return;
         }
-        if (open == null) {
-            open = new Encoding(schema, codec);
-        }
+        KnownColumns confirmed = known.confirmedBy(schema.message(), page);
+if (!confirmed.equals(known)) {
+endRowGroup();
+known = confirmed;
+}
+if (open == null) {
+open = new RowGroupEncoder(schema, known, codec);
+}
         open.write(page);
-        if (open.rawBytes >= ROW_GROUP_BYTES) {
+        if (open.rawBytes() >= ROW_GROUP_BYTES) {
             endRowGroup();
         }
     }
 
-    /** Encodes a page of some of the file's columns, for {@link #copyRowGroup}. */
-    public List<Chunk> encode(ParquetSchema columns, Page page) throws IOException {
-        Encoding encoding = new Encoding(columns, codec);
-        encoding.write(page);
-        return encoding.finish();
-    }
+    
 
     /** Adds a row group that is encoded already, with a chunk for each leaf of the schema. */
     public void copyRowGroup(long rows, Iterator<Chunk> chunks) throws IOException {
@@ -150,10 +151,10 @@ public final class ParquetOutput {
     }
 
     private void endRowGroup() throws IOException {
-        Encoding ended = open;
+        RowGroupEncoder ended = open;
         open = null;
         if (ended != null) {
-            copyRowGroup(ended.rows, ended.finish().iterator());
+            copyRowGroup(ended.rows(), ended.finish().iterator());
         }
     }
 
@@ -216,48 +217,5 @@ public final class ParquetOutput {
         return rows;
     }
 
-    /** A Parquet file of one row group, in memory. */
-    private static final class Encoding {
-        private final DynamicSliceOutput file = new DynamicSliceOutput(1024);
-        private final ParquetWriter writer;
-        private long rows;
-        private long rawBytes;
-
-        Encoding(ParquetSchema schema, CompressionCodec codec) {
-            ParquetWriterOptions options = ParquetCalls.writerOptions()
-                    .setMaxBlockSize(DataSize.ofBytes(Integer.MAX_VALUE))
-                    .setMaxPageValueCount(PAGE_ROWS)
-                    .setBatchSize(BATCH_ROWS)
-                    .build();
-            this.writer = new ParquetWriter(
-                    file,
-                    schema.withLocalTimestamps(),
-                    schema.leaves(),
-                    options,
-                    codec,
-                    "",
-                    Optional.empty(),
-                    Optional.empty());
-        }
-
-        void write(Page page) throws IOException {
-            writer.write(page);
-            rows += page.getPositionCount();
-            rawBytes += page.getSizeInBytes();
-        }
-
-        List<Chunk> finish() throws IOException {
-            writer.close();
-            return writer.getFileMetaData().getRow_groups().stream()
-                    .flatMap(group -> group.getColumns().stream())
-                    .map(ColumnChunk::getMeta_data)
-                    .map(chunk -> new Chunk(
-                            chunk,
-                            file.slice()
-                                    .slice(
-                                            Math.toIntExact(Chunk.start(chunk)),
-                                            Math.toIntExact(chunk.getTotal_compressed_size()))))
-                    .toList();
-        }
-    }
+    
 }

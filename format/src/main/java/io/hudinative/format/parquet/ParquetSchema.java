@@ -54,12 +54,12 @@ public record ParquetSchema(MessageType message, Map<List<String>, Type> leaves)
                 new MessageType(record.getFullName(), fields(List.of(), record, type, leaves)), leaves);
     }
 
-    /** Returns the schema of one top-level column. */
-    public ParquetSchema only(String column) {
-        return new ParquetSchema(
-                new MessageType(message.getName(), message.getType(column)),
-                Maps.filterKeys(leaves, path -> path.getFirst().equals(column)));
-    }
+    /** Returns the schema without some top-level columns. */
+ParquetSchema without(Set<String> columns) {
+return new ParquetSchema(
+new MessageType(message.getName(), message.getFields().stream().filter(field -> !columns.contains(field.getName())).toList()),
+Maps.filterKeys(leaves, path -> !columns.contains(path.getFirst())));
+}
 
     /**
      * Returns the schema with every timestamp marked as local. We hold instants without a zone, and Trino's writer takes

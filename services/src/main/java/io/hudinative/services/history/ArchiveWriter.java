@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.history;
 
+import io.hudinative.format.parquet.KnownColumns;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.IntegerType.INTEGER;
@@ -153,7 +154,7 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
         table.files().delete(folder + "/" + name);
         return new Entry(name, table.files().write(folder + "/" + name, out -> {
             ParquetOutput parquet =
-                    new ParquetOutput(out, ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)), CompressionCodec.GZIP);
+                    new ParquetOutput(out, ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)), KnownColumns.NONE, CompressionCodec.GZIP);
             rows.forEach(row -> {
                 Stream<Block> values = row.stream()
                         .map(value -> TypeUtils.writeNativeValue(VARBINARY, value.length() == 0 ? null : value));

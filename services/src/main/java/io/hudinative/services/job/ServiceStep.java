@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.job;
 
+import io.hudinative.format.Batches;
 import io.hudinative.commit.write.Write;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.format.storage.TableAccess;
@@ -65,22 +66,10 @@ public record ServiceStep(
     }
 
     public static List<List<FileSlice>> batches(List<FileSlice> slices, long bytes) {
-        return batches(slices, slice -> slice.baseBytes() + slice.logBytes(), bytes);
+        return Batches.of(slices, slice -> slice.baseBytes() + slice.logBytes(), bytes);
     }
 
-    public static <T> List<List<T>> batches(List<T> items, ToLongFunction<T> size, long bytes) {
-        List<List<T>> batches = new ArrayList<>();
-        long room = 0;
-        for (T item : items) {
-            if (room <= 0) {
-                batches.add(new ArrayList<>());
-                room = bytes;
-            }
-            batches.getLast().add(item);
-            room -= size.applyAsLong(item);
-        }
-        return batches;
-    }
+    
 
     /** Makes a step of a write that has begun, and undoes the write if that fails. */
     public static ServiceStep of(Write write, Supplier<ServiceStep> planner) {

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.file;
 
+import io.hudinative.format.parquet.KnownColumns;
+import io.hudinative.format.type.HudiType;
+import io.hudinative.format.parquet.ConstantChunk;
+import static io.airlift.slice.Slices.utf8Slice;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Iterators;
@@ -39,8 +43,16 @@ public final class BaseFileWriter extends DataFile {
                 first ? WorkFiles.Marker.CREATE : WorkFiles.Marker.MERGE);
         this.group = group;
         guard(() -> parquet = new ParquetOutput(
-                out, layout.parquet(), WritePlan.codec(files.plan().properties())));
-    }
+                out, layout.parquet(), knownColumns(), WritePlan.codec(files.plan().properties())));
+}
+
+private KnownColumns knownColumns() {
+List<ColumnReference> key = files.plan().definition().keys().fields();
+boolean loneText = key.size() == 1 && key.getFirst().depth() == 0 && key.getFirst().type().kind() == HudiType.Kind.STRING && layout.dataColumns().contains(key.getFirst());
+return new KnownColumns(
+Map.of(MetaColumns.PARTITION_PATH, partition, MetaColumns.FILE_NAME, name),
+loneText ? Map.of(MetaColumns.RECORD_KEY, key.getFirst().dottedName()) : Map.of());
+}
 
     public RecordIndex.FileGroup group() {
         return group;
@@ -75,10 +87,7 @@ public final class BaseFileWriter extends DataFile {
             }
         });
         groups.forEach(rows -> guard(() -> {
-            ParquetOutput.Chunk names = parquet.encode(
-                            layout.parquet().only(MetaColumns.FILE_NAME),
-                            new Page(RowLayout.text(name, Math.toIntExact(rows.getNum_rows()))))
-                    .getFirst();
+            ParquetOutput.Chunk names = ConstantChunk.of(MetaColumns.FILE_NAME, utf8Slice(name), Math.toIntExact(rows.getNum_rows()));
             parquet.copyRowGroup(
                     rows.getNum_rows(),
                     Iterators.transform(

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
+import io.hudinative.format.Batches;
+import io.hudinative.writer.group.NewGroups;
 import com.google.common.collect.Streams;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.file.WrittenFile;
@@ -28,11 +30,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Decides what becomes of each new row, by the rows that already have its key. It takes as many rows at a time as fit in memory. */
-public final class Inserter implements AutoCloseable {
+public final class Inserter {
     private final WriteTask task;
     private final RowSpool<RecordIndex.FileGroup> changes;
     private final Placement placement;
-    private final RowOrder order;
+    private final List<WrittenFile> written = new ArrayList<>();
 
     private record Batch(String partition, Page rows) {}
 
@@ -45,30 +47,40 @@ public final class Inserter implements AutoCloseable {
         this.task = task;
         this.changes = changes;
         this.placement = new Placement(task, changes);
-        this.order = new RowOrder(task.plan().definition());
+        
     }
 
     /** @param rows changes of the kind {@link Change#ADD}, by partition */
     public void insert(RowSpool<String> rows) {
-        List<Batch> chunk = new ArrayList<>();
-        long bytes = 0;
-        for (String partition : rows.keys()) {
+// Small partitions stay together, so that their keys are looked up at once.
+written.addAll(task.threads().flatMap(Batches.of(rows.keys(), rows::bytes, task.bufferBytes() / 2), partitions -> {
+try (NewGroups groups = new NewGroups(task)) {
+insert(rows, partitions, groups);
+return groups.finish().stream();
+}
+}));
+}
+
+private void insert(RowSpool<String> rows, List<String> partitions, NewGroups groups) {
+List<Batch> chunk = new ArrayList<>();
+long bytes = 0;
+for (String partition : partitions) {
             for (Page page : rows.pages(partition)) {
                 if (!chunk.isEmpty()
                         && (bytes > task.bufferBytes()
                                 || !(task.plan().globalKeys()
                                         || chunk.getLast().partition().equals(partition)))) {
-                    insertChunk(chunk);
+                    insertChunk(chunk, groups);
                     bytes = 0;
                 }
                 chunk.add(new Batch(partition, page));
                 bytes += page.getRetainedSizeInBytes();
             }
         }
-        insertChunk(chunk);
+        insertChunk(chunk, groups);
     }
 
-    private void insertChunk(List<Batch> chunk) {
+    private void insertChunk(List<Batch> chunk, NewGroups groups) {
         if (task.plan().keyed() && !chunk.isEmpty()) {
             KeyTable keys = new KeyTable(chunk.stream()
                     .mapToInt(batch -> batch.rows().getPositionCount())
@@ -84,9 +96,9 @@ public final class Inserter implements AutoCloseable {
                             .locate(key -> winners[key].batch().partition()))
                     .orElse(Map.of());
             Streams.forEachPair(
-                    chunk.stream(), numbers.stream(), (batch, keyNumbers) -> route(batch, keyNumbers, winners, copies));
+                    chunk.stream(), numbers.stream(), (batch, keyNumbers) -> placement.place(batch.partition(), route(batch, keyNumbers, winners, copies), groups));
         } else {
-            chunk.forEach(batch -> placement.place(batch.partition(), batch.rows()));
+            chunk.forEach(batch -> placement.place(batch.partition(), batch.rows(), groups));
         }
         chunk.clear();
     }
@@ -94,6 +106,7 @@ public final class Inserter implements AutoCloseable {
     /** Returns the row that stands for each key. */
     private Row[] winners(List<Batch> chunk, List<int[]> numbers, KeyTable keys) {
         Row[] winners = new Row[keys.size()];
+RowOrder order = new RowOrder(task.plan().definition());
         IdentityHashMap<Batch, Block[]> values = new IdentityHashMap<>();
         Function<Row, Slice> ordering = row -> order.of(
                 values.computeIfAbsent(row.batch(), batch -> order.values(task.layout(), batch.rows())),
@@ -113,7 +126,9 @@ public final class Inserter implements AutoCloseable {
         return winners;
     }
 
-    private void route(Batch batch, int[] keyNumbers, Row[] winners, Map<Integer, List<KeyLocator.Copy>> copies) {
+    /** Passes on the changes to stored rows, and returns the rows that need a place. */
+private Page route(Batch batch, int[] keyNumbers, Row[] winners, Map<Integer, List<KeyLocator.Copy>> copies) {
+RowOrder order = new RowOrder(task.plan().definition());
         Map<Destination, IntArrayList> routed = new LinkedHashMap<>();
         IntArrayList unplaced = new IntArrayList();
         Block[] values = order.values(task.layout(), batch.rows());
@@ -137,7 +152,7 @@ public final class Inserter implements AutoCloseable {
         }
         routed.forEach((destination, positions) ->
                 changes.add(destination.group(), destination.change().of(RowLayout.take(batch.rows(), positions))));
-        placement.place(batch.partition(), RowLayout.take(batch.rows(), unplaced));
+        return RowLayout.take(batch.rows(), unplaced);
     }
 
     /** Returns the changes to the groups that have the row's key, or empty if the row is older than the stored one. */
@@ -191,12 +206,7 @@ public final class Inserter implements AutoCloseable {
     }
 
     /** Returns the files of the new groups. */
-    public List<WrittenFile> finish() {
-        return placement.finish();
-    }
-
-    @Override
-    public void close() {
-        placement.close();
-    }
+    public List<WrittenFile> files() {
+return List.copyOf(written);
+}
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Comparator.comparingLong;
 
 import io.hudinative.commit.file.WrittenFile;
@@ -20,8 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
-/** Places rows whose keys no file group has: in their bucket, in a small file, or else in new groups. */
-final class Placement implements AutoCloseable {
+/** Places rows whose keys no file group has: in their bucket, in a small file, or else in new groups. Threads may share it, each for its own partitions. */
+final class Placement {
     // Rows shrink to less than this share in a Parquet file, so a small file that is filled by this measure stays below
     // the limit.
     private static final int LEAST_COMPRESSION = 2;
@@ -29,8 +30,8 @@ final class Placement implements AutoCloseable {
     private final WriteTask task;
     private final RowSpool<RecordIndex.FileGroup> changes;
     private final Optional<BucketGroups> buckets;
-    private final NewGroups newGroups;
-    private final Map<String, Optional<SmallFile>> smallFiles = new HashMap<>();
+    
+    private final Map<String, Optional<SmallFile>> smallFiles = new ConcurrentHashMap<>();
 
     private static final class SmallFile {
         private final RecordIndex.FileGroup group;
@@ -46,10 +47,10 @@ final class Placement implements AutoCloseable {
         this.task = task;
         this.changes = changes;
         this.buckets = task.plan().buckets().map(options -> new BucketGroups(task, options));
-        this.newGroups = new NewGroups(task);
+        
     }
 
-    void place(String partition, Page rows) {
+    void place(String partition, Page rows, NewGroups newGroups) {
         if (rows.getPositionCount() == 0) {
             return;
         }
@@ -91,12 +92,5 @@ final class Placement implements AutoCloseable {
                         RecordIndex.FileGroup.of(slice), plan.largestFileBytes() - size.applyAsLong(slice)));
     }
 
-    List<WrittenFile> finish() {
-        return newGroups.finish();
-    }
-
-    @Override
-    public void close() {
-        newGroups.close();
-    }
+    
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.key;
 
+import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static java.util.Comparator.comparing;
 
@@ -34,7 +35,7 @@ public record KeyRun(
         List<Long> starts,
         Set<RecordIndex.FileGroup> ignored) {
     private static final List<KeyEvent.Kind> KINDS = List.of(KeyEvent.Kind.values());
-    private static final int MERGE_BYTES = 16 << 20;
+    private static final int MERGE_BYTES = 4 << 20;
     private static final int LEAST_READ_BYTES = 32 << 10;
 
     public KeyRun without(Set<RecordIndex.FileGroup> changed) {
@@ -51,55 +52,84 @@ public record KeyRun(
     /** Merges one shard of the runs, and passes the events of each key together, in the order of the keys' bytes. */
     public static void merge(TableStorage storage, List<KeyRun> runs, int shard, Consumer<List<KeyEvent>> action) {
         int readBytes = Math.max(LEAST_READ_BYTES, MERGE_BYTES / Math.max(1, runs.size()));
-        PeekingIterator<KeyEvent> events = Iterators.peekingIterator(Iterators.mergeSorted(
-                runs.stream()
-                        .map(run -> Iterators.filter(
-                                run.read(storage, shard, readBytes),
-                                event -> run.ignored().isEmpty()
-                                        || !run.ignored().contains(event.group())))
-                        .toList(),
-                comparing(KeyEvent::key)));
-        List<KeyEvent> same = new ArrayList<>();
-        while (events.hasNext()) {
-            same.add(events.next());
-            if (!events.hasNext() || !events.peek().key().equals(same.getFirst().key())) {
-                action.accept(same);
-                same.clear();
-            }
-        }
-    }
+        ObjectHeapPriorityQueue<Cursor> cursors = new ObjectHeapPriorityQueue<>();
+for (int number = 0; number < runs.size(); number++) {
+Cursor cursor = new Cursor(storage, runs.get(number), number, shard, readBytes);
+if (cursor.advance()) {
+cursors.enqueue(cursor);
+}
+}
+List<KeyEvent> same = new ArrayList<>();
+while (!cursors.isEmpty()) {
+same.add(cursors.first().event);
+if (cursors.first().advance()) {
+cursors.changed();
+} else {
+cursors.dequeue();
+}
+if (cursors.isEmpty() || !cursors.first().event.key().equals(same.getFirst().key())) {
+action.accept(same);
+same.clear();
+}
+}
+}
 
-    private Iterator<KeyEvent> read(TableStorage storage, int shard, int readBytes) {
-        long end = starts.get(shard + 1);
-        return new AbstractIterator<>() {
-            private long position = starts.get(shard);
-            private SliceInput buffer = EMPTY_SLICE.getInput();
+/** Reads one shard of a run. Cursors sort by their next keys, and then in the order of their runs. */
+private static final class Cursor implements Comparable<Cursor> {
+private final TableStorage storage;
+private final KeyRun run;
+private final int number;
+private final long end;
+private final int readBytes;
+private long position;
+private Slice buffer = EMPTY_SLICE;
+private int used;
+private KeyEvent event;
 
-            @Override
-            protected KeyEvent computeNext() {
-                if (position == end) {
-                    return endOfData();
-                }
-                Slice key = take(take(Integer.BYTES).getInt(0));
-                Slice head = take(1 + 2 * Integer.BYTES);
-                Slice sequence = take(head.getInt(1 + Integer.BYTES));
-                return new KeyEvent(
-                        key,
-                        KINDS.get(head.getByte(0)),
-                        groups.get(head.getInt(1)),
-                        sequence,
-                        take(take(Integer.BYTES).getInt(0)));
-            }
+Cursor(TableStorage storage, KeyRun run, int number, int shard, int readBytes) {
+this.storage = storage;
+this.run = run;
+this.number = number;
+this.position = run.starts().get(shard);
+this.end = run.starts().get(shard + 1);
+this.readBytes = readBytes;
+}
 
-            private Slice take(int length) {
-                if (buffer.available() < length) {
-                    Cancellation.check();
-                    buffer = storage.read(file, position, (int) Math.min(end - position, Math.max(length, readBytes)))
-                            .getInput();
-                }
-                position += length;
-                return buffer.readSlice(length);
-            }
-        };
-    }
+boolean advance() {
+while (position < end) {
+Slice key = readSlice();
+int head = take(1 + Integer.BYTES);
+event = new KeyEvent(key, KINDS.get(buffer.getByte(head)), run.groups().get(buffer.getInt(head + 1)), readSlice(), readSlice());
+if (run.ignored().isEmpty() || !run.ignored().contains(event.group())) {
+return true;
+}
+}
+return false;
+}
+
+private Slice readSlice() {
+int head = take(Integer.BYTES);
+int length = buffer.getInt(head);
+int start = take(length);
+return buffer.slice(start, length);
+}
+
+/** Returns where the next bytes lie in the buffer, which may then be a new one. */
+private int take(int length) {
+if (buffer.length() - used < length) {
+Cancellation.check();
+buffer = storage.read(run.file(), position, (int) Math.min(end - position, Math.max(length, readBytes)));
+used = 0;
+}
+position += length;
+used += length;
+return used - length;
+}
+
+@Override
+public int compareTo(Cursor other) {
+int order = event.key().compareTo(other.event.key());
+return order != 0 ? order : Integer.compare(number, other.number);
+}
+}
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.key;
 
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 
 import com.google.common.primitives.Longs;
@@ -31,11 +33,9 @@ final class RunBuilder {
 
     private final TaskFiles files;
     private final KeyIndex index;
-    private final List<KeyRun> runs = new ArrayList<>();
-    private final DynamicSliceOutput events = new DynamicSliceOutput(256);
-    private final IntArrayList starts = new IntArrayList();
-    private final IntArrayList shards = new IntArrayList();
-    private final Map<RecordIndex.FileGroup, Integer> groups = new LinkedHashMap<>();
+    // Runs are numbered as they fill, because the order of a key's events decides a tie.
+private final SortedMap<Integer, KeyRun> runs = new ConcurrentSkipListMap<>();
+private Buffer open = new Buffer(0);
 
     RunBuilder(TaskFiles files, KeyIndex index) {
         this.files = files;
@@ -43,7 +43,7 @@ final class RunBuilder {
     }
 
     /** @param routing the text whose hash picks the shard */
-    synchronized void add(KeyEvent event, String routing) {
+    void add(KeyEvent event, String routing) {
         if (event.key().length() > HFileWriter.MAX_KEY_BYTES) {
             throw new TrinoException(
                     CONSTRAINT_VIOLATION,
@@ -55,23 +55,49 @@ final class RunBuilder {
                                             .orElse(""),
                                     HFileWriter.MAX_KEY_BYTES));
         }
-        starts.add(events.size());
-        shards.add(MetadataTable.shardOf(routing, index.shards()));
-        KeyRun.encode(event, groups.computeIfAbsent(event.group(), _ -> groups.size()), events);
-        if (events.size() > MEMORY_BYTES) {
-            flush();
-        }
-    }
+        int shard = MetadataTable.shardOf(routing, index.shards());
+Buffer full;
+synchronized (this) {
+open.add(event, shard);
+if (open.events.size() <= MEMORY_BYTES) {
+return;
+}
+full = takeBuffer();
+}
+// The task's other threads go on adding meanwhile.
+full.store();
+}
 
-    synchronized List<KeyRun> finish() {
-        flush();
-        return List.copyOf(runs);
-    }
+List<KeyRun> finish() {
+takeBuffer().store();
+return List.copyOf(runs.values());
+}
 
-    private void flush() {
-        if (shards.isEmpty()) {
-            return;
-        }
+private synchronized Buffer takeBuffer() {
+Buffer taken = open;
+open = new Buffer(taken.number + 1);
+return taken;
+}
+
+private final class Buffer {
+private final int number;
+private final DynamicSliceOutput events = new DynamicSliceOutput(256);
+private final IntArrayList starts = new IntArrayList();
+private final IntArrayList shards = new IntArrayList();
+private final Map<RecordIndex.FileGroup, Integer> groups = new LinkedHashMap<>();
+
+Buffer(int number) { this.number = number; }
+
+void add(KeyEvent event, int shard) {
+starts.add(events.size());
+shards.add(shard);
+KeyRun.encode(event, groups.computeIfAbsent(event.group(), _ -> groups.size()), events);
+}
+
+void store() {
+if (shards.isEmpty()) {
+return;
+}
         starts.add(events.size());
         Slice bytes = events.slice();
         long[] offsets = new long[index.shards() + 1];
@@ -85,11 +111,7 @@ final class RunBuilder {
             buffered.flush();
         });
         Arrays.parallelPrefix(offsets, Long::sum);
-        runs.add(new KeyRun(index.name(), file, List.copyOf(groups.keySet()), Longs.asList(offsets), Set.of()));
-        events.reset();
-        starts.clear();
-        shards.clear();
-        groups.clear();
+        runs.put(number, new KeyRun(index.name(), file, List.copyOf(groups.keySet()), Longs.asList(offsets), Set.of()));
     }
 
     /** The sort is stable, so that of two equal versions of a row the later one can win. */
@@ -115,5 +137,6 @@ final class RunBuilder {
 
     private Slice key(Slice bytes, int event) {
         return bytes.slice(starts.getInt(event) + Integer.BYTES, bytes.getInt(starts.getInt(event)));
-    }
+}
+}
 }

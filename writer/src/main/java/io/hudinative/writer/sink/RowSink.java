@@ -137,12 +137,12 @@ public final class RowSink implements AutoCloseable {
 
     public void flush() {
         inserter.insert(newRows);
-        newRows.close();
+newRows.clear();
     }
 
     public TaskResult finish() {
         flush();
-        List<WrittenFile> files = new ArrayList<>(inserter.finish());
+        List<WrittenFile> files = new ArrayList<>(inserter.files());
         List<TaskResult.Deferred> deferred = Collections.synchronizedList(new ArrayList<>());
         files.addAll(task.threads().flatMap(changes.keys(), group -> {
             if (task.files().claim(group)) {
@@ -162,9 +162,8 @@ public final class RowSink implements AutoCloseable {
 
     @Override
     public void close() {
-        try (newRows;
-                changes) {
-            inserter.close();
-        }
+        try (changes) {
+newRows.close();
+}
     }
 }
