@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential;
 
+import io.hudinative.connector.testing.SparkProcess;
 import io.hudinative.writer.Batch;
 import io.hudinative.writer.HudiWriter;
 import io.hudinative.writer.Row;
@@ -91,17 +92,13 @@ interface HudiEngine {
 
         private void run(String sql) {
             if (table.layout().version() < 9) {
-                process.query(table.folder(), "SET hoodie.write.auto.upgrade = false");
-                process.query(
-                        table.folder(),
-                        "SET hoodie.write.table.version = " + table.layout().version());
+                process.execute("SET hoodie.write.auto.upgrade = false");
+                process.execute("SET hoodie.write.table.version = " + table.layout().version());
             }
-            process.query(
-                    table.folder(),
-                    "CREATE TABLE IF NOT EXISTS %s USING hudi LOCATION '%s'".formatted(table.name(), table.folder()));
+            process.execute("CREATE TABLE IF NOT EXISTS %s USING hudi LOCATION '%s'".formatted(table.name(), table.folder()));
             // Spark keeps a table's list of files until it is told of another engine's commits.
-            process.query(table.folder(), "REFRESH TABLE " + table.name());
-            process.query(table.folder(), sql);
+            process.execute("REFRESH TABLE " + table.name());
+            process.execute(sql);
         }
 
         @Override

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential;
 
+import io.hudinative.connector.testing.SparkProcess;
 import io.hudinative.connector.testing.TestLake;
 import io.trino.testing.QueryRunner;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential;
 
+import io.hudinative.connector.testing.SparkProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.writer.Batch;

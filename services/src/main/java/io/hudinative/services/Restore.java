@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
+import io.hudinative.commit.write.Restoration;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -32,7 +33,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Takes a table back to an earlier commit, by rolling back the later ones from the newest on. */
+/** Takes a table back to an earlier commit, and builds the indexes anew that cannot go back. */
 public record Restore(ManagedTable table, Coordinator coordinator) {
     /** Returns how many commits were undone. */
     public long rollBackTo(String typed) {
@@ -56,7 +57,7 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                         .forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
                 new IndexRemoval(locked).remove(rebuilt.keySet());
             }
-            undone.forEach(new Rollback(locked)::undo);
+            new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
         }
         // The names sort so that each index follows those that it needs, once the listing is there.
         Stream.concat(Stream.of(FilesIndex.PARTITION), rebuilt.keySet().stream())

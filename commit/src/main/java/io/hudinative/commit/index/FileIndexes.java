@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.index;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import java.util.Collections;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.HashMultimap;
@@ -113,7 +115,22 @@ public record FileIndexes(
                                 && !instant.is(Action.CLUSTERING));
     }
 
-    private void addPartitionRanges(
+    /** Whether a commit that began later than a write has replaced the ranges of one of its partitions, which hides the write's own. */
+public static boolean isOutranked(Snapshot snapshot, InstantTime time, List<WrittenFile> files) {
+Set<String> partitions = files.stream().map(WrittenFile::partition).collect(toImmutableSet());
+return snapshot.properties().metadataPartitions().contains(PartitionStatsIndex.PARTITION)
+&& snapshot.commits().stream().anyMatch(commit -> commit.time().isAfter(time)
+&& !commit.metadata().extraMetadata().containsKey(WIDENED)
+&& !Collections.disjoint(commit.metadata().partitions(), partitions));
+}
+
+/** Adds the ranges of another, pending write's files to those of their partitions. */
+public void addRangesOf(InstantTime time, List<WrittenFile> files, IndexUpdate update) {
+Map<String, List<WrittenFile>> byPartition = files.stream().collect(groupingBy(WrittenFile::partition));
+addPartitionRanges(time, byPartition.keySet(), byPartition, ImmutableSetMultimap.of(), update);
+}
+
+private void addPartitionRanges(
             InstantTime time,
             Set<String> partitions,
             Map<String, List<WrittenFile>> written,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.write;
 
+import io.hudinative.metadata.slice.FileSlice;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.function.Predicate.not;
 
@@ -136,40 +137,28 @@ public record Rivals(LockedTable table, Snapshot base, InstantTime own) {
         return planned;
     }
 
-    /** Fails if the index records of a commit that began later and completed earlier would hide the write's own. */
-    public void checkIndexOrder(Set<String> partitions) {
-        Set<String> indexes = base.properties().metadataPartitions();
-        Set<RecordIndex.FileGroup> grown = new HashSet<>();
-        for (Commit commit : overtakers()) {
-            CommitMetadata metadata = commit.metadata();
-            if (indexes.contains(PartitionStatsIndex.PARTITION)
-                    && !metadata.extraMetadata().containsKey(FileIndexes.WIDENED)
-                    && !Collections.disjoint(metadata.partitions(), partitions)) {
-                throw table.table()
-                        .conflict("commit %s began later, and has replaced the statistics of the same partition"
-                                .formatted(commit.time()));
-            }
-            // A key that came and went meanwhile has left a deletion in the record index, which would outrank this
-            // write's entry.
-            for (String partition : indexes.contains(RecordIndex.PARTITION) && !metadata.tableService()
-                    ? metadata.partitions()
-                    : Set.<String>of()) {
-                Set<String> shrunk = new HashSet<>(metadata.replacedFileIds(partition));
-                metadata.writes(partition).stream()
-                        .filter(write -> write.deletes() > 0)
-                        .forEach(write -> shrunk.add(write.fileId()));
-                if (shrunk.stream().anyMatch(fileId -> grown.contains(new RecordIndex.FileGroup(partition, fileId)))) {
-                    throw table.table()
-                            .conflict("other commits have added and deleted keys, which may be the statement's own");
-                }
-                metadata.writes(partition).stream()
-                        .filter(write -> write.inserts() > 0)
-                        .forEach(write -> grown.add(new RecordIndex.FileGroup(partition, write.fileId())));
-            }
-        }
-    }
+    /**
+ * Returns the slices to which other commits have added keys, as those commits left them, if such a key may have been
+ * deleted again. The record index would rank the deletion by a commit that began later above this write's own entry.
+ */
+public List<FileSlice> slicesOfPassingKeys() {
+boolean deleted = overtakers().stream().map(Commit::metadata).filter(not(CommitMetadata::tableService))
+.anyMatch(commit -> !commit.replacedFileIds().isEmpty() || commit.allWrites().anyMatch(write -> write.deletes() > 0));
+if (!deleted || !base.properties().metadataPartitions().contains(RecordIndex.PARTITION)) {
+return List.of();
+}
+return commits().stream().filter(commit -> !commit.metadata().tableService()).flatMap(this::grownSlices).toList();
+}
 
-    private List<Commit> overtakers() {
+private Stream<FileSlice> grownSlices(Commit commit) {
+Snapshot then = table.snapshot().restrictTo(write -> !write.cursor().isAfter(commit.instant().cursor()));
+return commit.metadata().writes().entrySet().stream()
+.flatMap(partition -> partition.getValue().stream()
+.filter(write -> write.inserts() > 0)
+.flatMap(write -> then.slices(partition.getKey()).find(write.fileId()).stream()));
+}
+
+private List<Commit> overtakers() {
         return commits().stream().filter(commit -> commit.time().isAfter(own)).toList();
     }
 

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Random;
+import io.trino.testing.QueryFailedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,7 +33,34 @@ record Fault(int failing, boolean kills, List<Boolean> changes) {
         return at(Integer.MAX_VALUE, false);
     }
 
-    /** A kill counts only the calls that change something, as those alone lead to another state. */
+    /** Runs a statement undisturbed, and picks among its calls. {@code -Dsweep.calls=1000} picks them all. */
+static List<Fault> of(FaultyLake lake, String sql) {
+Fault count = none();
+lake.shop().run("CALL system.flush_caches()");
+lake.run(sql, count);
+Random random = new Random(Long.getLong("sweep.seed", 1) + sql.length());
+return Stream.of(false, true).flatMap(kills -> {
+List<Integer> calls = new ArrayList<>(IntStream.range(0, count.calls(kills)).boxed().toList());
+Collections.shuffle(calls, random);
+return calls.stream().limit(Integer.getInteger("sweep.calls", 2)).sorted().map(call -> at(call, kills));
+}).toList();
+}
+
+/** Runs the statement with empty caches under this fault, and returns its error. */
+Optional<String> attempt(FaultyLake lake, String sql) {
+lake.shop().run("CALL system.flush_caches()");
+try {
+lake.run(sql, this);
+return Optional.empty();
+} catch (QueryFailedException e) {
+return Optional.of(e.getMessage());
+}
+}
+
+@Override
+public String toString() { return "call %s %s".formatted(failing, kills ? "fatal" : "failing"); }
+
+/** A kill counts only the calls that change something, as those alone lead to another state. */
     synchronized Outcome next(boolean changing) {
         int number = kills ? Collections.frequency(changes, true) : changes.size();
         changes.add(changing);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import java.io.UncheckedIOException;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -30,11 +32,12 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** MinIO behind a relay on loopback, which breaks the connection of a request that is to fail. */
 final class FaultyBucket implements FaultyLake, AutoCloseable {
     private static final Pattern REQUEST = Pattern.compile("(GET|HEAD|PUT|POST|DELETE) /");
-    private static final Duration QUIET = Duration.ofMillis(150);
+    private static final Duration QUIET = Duration.ofMillis(50);
 
     private final MinioServer minio = new MinioServer();
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-    private final Warehouse shop;
+    private final Map<String, Slice> byTag = new HashMap<>();
+private final Warehouse shop;
     private volatile Fault fault = Fault.none();
 
     FaultyBucket() throws Exception {
@@ -59,7 +62,7 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
                 "hudi.catalog.warehouse",
                 "s3://lake/east",
                 "hudi.writes.lock-timeout",
-                "1s"));
+                "200ms"));
         shop = Warehouse.of("swept_s3", properties);
     }
 
@@ -113,25 +116,19 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
     }
 
     @Override
-    public Runnable save() {
-        Map<String, Slice> contents = Maps.toMap(keys(), this::read);
-        return () -> {
-            List<String> present = keys();
-            present.stream()
-                    .filter(not(contents::containsKey))
-                    .forEach(key -> minio.client()
-                            .deleteObject(request ->
-                                    request.bucket(MinioServer.BUCKET).key(key)));
-            Maps.filterKeys(contents, key -> !present.contains(key) || key.matches(".*\\.(properties|json)"))
-                    .forEach(this::write);
-        };
-    }
+    public Map<String, Slice> contents(String folder) {
+return objects(folder).stream().collect(toImmutableMap(S3Object::key, object -> byTag.computeIfAbsent(object.eTag(), _ -> read(object.key()))));
+}
+
+@Override
+public void delete(String key) {
+minio.client().deleteObject(request -> request.bucket(MinioServer.BUCKET).key(key));
+}
 
     @Override
-    public void letTimePass() {
-        keys().stream()
-                .filter(key -> key.endsWith("table_lock.json"))
-                .forEach(key -> write(
+    public void letTimePass(String folder) {
+objects(folder).stream().map(S3Object::key)
+.filter(key -> key.endsWith("table_lock.json")).forEach(key -> put(
                         key,
                         utf8Slice(read(key).toStringUtf8().replaceFirst("\"validUntil\":\\d+", "\"validUntil\":1"))));
     }
@@ -141,11 +138,9 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
         return false;
     }
 
-    private List<String> keys() {
-        return minio.client().listObjectsV2Paginator(request -> request.bucket(MinioServer.BUCKET)).contents().stream()
-                .map(S3Object::key)
-                .toList();
-    }
+    private List<S3Object> objects(String folder) {
+return minio.client().listObjectsV2Paginator(request -> request.bucket(MinioServer.BUCKET).prefix(folder + "/")).contents().stream().toList();
+}
 
     private Slice read(String key) {
         return wrappedBuffer(minio.client()
@@ -153,7 +148,8 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
                 .asByteArray());
     }
 
-    private void write(String key, Slice content) {
+    @Override
+public void put(String key, Slice content) {
         minio.client()
                 .putObject(
                         request -> request.bucket(MinioServer.BUCKET).key(key),
@@ -161,8 +157,11 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        listener.close();
-        minio.close();
-    }
+    public void close() {
+try (minio) {
+listener.close();
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+}
+}
 }

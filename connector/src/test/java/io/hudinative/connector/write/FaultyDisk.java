@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Comparator.reverseOrder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 import static io.airlift.slice.Slices.wrappedBuffer;
 
@@ -43,7 +45,7 @@ import java.util.stream.Stream;
 final class FaultyDisk implements FaultyLake {
     private static final Set<Class<?>> WATCHED = Set.of(TrinoInputFile.class, TrinoOutputFile.class);
 
-    private final Path root = TestLake.shared().root().resolve("swept");
+    private final Path root;
     private final Map<String, Fault> faults = new ConcurrentHashMap<>();
     private final QueryRunner runner = DistributedQueryRunner.builder(
                     TestLake.session().build())
@@ -51,7 +53,8 @@ final class FaultyDisk implements FaultyLake {
             .build();
     private final Warehouse shop;
 
-    FaultyDisk() throws Exception {
+    FaultyDisk(String name) throws Exception {
+root = TestLake.shared().root().resolve(name);
         TrinoFileSystem files = new LocalFileSystem(TestLake.shared().root());
         Module scheme = binder -> {
             configBinder(binder).bindConfig(LocalFileSystemConfig.class);
@@ -75,13 +78,12 @@ final class FaultyDisk implements FaultyLake {
                         .putAll(disk)
                         .putAll(Map.of(
                                 "hudi.catalog.warehouse",
-                                "local:///swept/east",
-                                "hudi.region.locations",
-                                "east=local:///swept/east,west=local:///swept/west",
+                                "local:///%s/east".formatted(name), "hudi.region.locations",
+                                "east=local:///%1$s/east,west=local:///%1$s/west".formatted(name),
                                 "hudi.region.local",
                                 "east",
                                 "hudi.writes.lock-timeout",
-                                "1s"))
+                                "200ms"))
                         .buildOrThrow());
         TestLake.shared()
                 .addCatalog(
@@ -89,7 +91,7 @@ final class FaultyDisk implements FaultyLake {
                         "west",
                         ImmutableMap.<String, String>builder()
                                 .putAll(disk)
-                                .put("hudi.catalog.warehouse", "local:///swept/west")
+                                .put("hudi.catalog.warehouse", "local:///%s/west".formatted(name))
                                 .buildOrThrow());
     }
 
@@ -130,24 +132,37 @@ final class FaultyDisk implements FaultyLake {
     }
 
     @Override
-    public Runnable save() {
-        Map<Path, Slice> contents =
-                Maps.toMap(files(), file -> unchecked(() -> wrappedBuffer(Files.readAllBytes(file))));
-        return () -> unchecked(() -> {
-            MoreFiles.deleteDirectoryContents(root, RecursiveDeleteOption.ALLOW_INSECURE);
-            Files.createDirectories(root.resolve("west"));
-            for (Map.Entry<Path, Slice> file : contents.entrySet()) {
-                Files.createDirectories(file.getKey().getParent());
-                Files.write(file.getKey(), file.getValue().getBytes());
-            }
-            return root;
-        });
-    }
+    public Map<String, Slice> contents(String folder) {
+return files(folder).stream().collect(toImmutableMap(file -> root.relativize(file).toString(), file -> unchecked(() -> wrappedBuffer(Files.readAllBytes(file)))));
+}
+
+@Override
+public void put(String path, Slice content) {
+Path file = root.resolve(path);
+unchecked(() -> Files.write(Files.createDirectories(file.getParent()).resolve(file.getFileName()), content.getBytes()));
+}
+
+@Override
+public void delete(String path) { unchecked(() -> Files.deleteIfExists(root.resolve(path))); }
+
+/** Also removes the folders that are then empty. */
+@Override
+public Runnable save(String folder) {
+Runnable restore = FaultyLake.super.save(folder);
+return () -> {
+restore.run();
+unchecked(() -> {
+try (Stream<Path> paths = Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
+return paths.filter(path -> Files.isDirectory(path) && root.relativize(path).getNameCount() > 2).sorted(reverseOrder()).filter(path -> path.toFile().delete()).count();
+}
+});
+};
+}
 
     @Override
-    public void letTimePass() {
+    public void letTimePass(String folder) {
         FileTime past = FileTime.from(Instant.now().minusSeconds(600));
-        files().forEach(file -> unchecked(() -> file.endsWith(".hoodie/lock")
+        files(folder).forEach(file -> unchecked(() -> file.endsWith(".hoodie/lock")
                 ? Files.writeString(file, Files.readString(file).replaceFirst("\\d+$", "1"))
                 : file.toString().matches(".*/\\.(heartbeat|trino)/.*|.*savepoint.inflight")
                         ? Files.setLastModifiedTime(file, past)
@@ -159,9 +174,9 @@ final class FaultyDisk implements FaultyLake {
         return true;
     }
 
-    private List<Path> files() {
+    private List<Path> files(String folder) {
         return unchecked(() -> {
-            try (Stream<Path> paths = Files.walk(root)) {
+            try (Stream<Path> paths = Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
                 return paths.filter(Files::isRegularFile).toList();
             }
         });

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import java.util.Map;
+import com.google.common.collect.Sets;
+import io.airlift.slice.Slice;
+import com.google.common.collect.Maps;
+import com.google.common.collect.MapDifference;
 import io.hudinative.connector.testing.Warehouse;
 
 /** A warehouse on a store that fails when told to. */
@@ -11,11 +16,25 @@ interface FaultyLake {
     /** Runs a statement under a fault. */
     void run(String sql, Fault fault);
 
-    /** Remembers all files, and returns what brings them back. */
-    Runnable save();
+    /** Returns the content of each file below a folder of the store, by its path. */
+Map<String, Slice> contents(String folder);
+
+void put(String path, Slice content);
+
+void delete(String path);
+
+/** Remembers the files below a folder, and returns what brings them back. */
+default Runnable save(String folder) {
+Map<String, Slice> saved = contents(folder);
+return () -> {
+MapDifference<String, Slice> difference = Maps.difference(saved, contents(folder));
+difference.entriesOnlyOnRight().keySet().forEach(this::delete);
+Sets.union(difference.entriesOnlyOnLeft().keySet(), difference.entriesDiffering().keySet()).forEach(path -> put(path, saved.get(path)));
+};
+}
 
     /** Does what the passing of a few minutes does to a dead writer's lock and, where the store allows, to its heartbeats. */
-    void letTimePass();
+    void letTimePass(String folder);
 
     boolean expiresHeartbeats();
 }

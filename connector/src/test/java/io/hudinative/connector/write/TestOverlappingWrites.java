@@ -18,28 +18,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A statement begins first and commits last. Hudi orders schemas and index records by when their commits began. */
-public final class TestOverlappingWrites {
+final class TestOverlappingWrites {
     private static final Warehouse SHOP = Warehouse.of("overlapping", Map.of());
-    private static final AtomicReference<List<String>> MEANWHILE = new AtomicReference<>(List.of());
-
-    @BeforeAll
-    static void addFunction() {
-        SHOP.runner().addFunctions(InternalFunctionBundle.extractFunctions(TestOverlappingWrites.class));
-    }
-
-    /** Returns its argument, once the other statements have run. */
-    @ScalarFunction(deterministic = false)
-    @SqlType(StandardTypes.INTEGER)
-    public static long overtaken(@SqlType(StandardTypes.INTEGER) long value) {
-        CompletableFuture.runAsync(() -> MEANWHILE.getAndSet(List.of()).forEach(SHOP::run))
-                .join();
-        return value;
-    }
+    
 
     @Test
     void partitionKeepsTheRangesOfBoth() {
         SHOP.orders("ranges", "COPY_ON_WRITE");
-        MEANWHILE.set(List.of("INSERT INTO ranges VALUES (2, 2, 'quick', 'lima')"));
+        Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO ranges VALUES (2, 2, 'quick', 'lima')"));
         SHOP.run("INSERT INTO ranges SELECT 1, overtaken(1), 'slow', 'lima'");
         assertThat(SHOP.with("partition_stats_enabled", "true").rows("SELECT id FROM ranges WHERE ts = 1"))
                 .containsExactly("1");
@@ -49,18 +35,22 @@ public final class TestOverlappingWrites {
     @Test
     void keyThatCameAndWentIsAConflict() {
         SHOP.orders("gone", "MERGE_ON_READ");
-        MEANWHILE.set(List.of("INSERT INTO gone VALUES (1, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 1"));
+        Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO gone VALUES (1, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 1"));
         SHOP.refuses(
                 "INSERT INTO gone SELECT 1, overtaken(1), 'slow', 'lima'",
                 TRANSACTION_CONFLICT,
-                "added and deleted keys");
-        SHOP.holds("gone");
+                "added and deleted one of");
+SHOP.holds("gone");
+
+Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO gone VALUES (2, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 2"));
+SHOP.run("INSERT INTO gone SELECT 3, overtaken(1), 'slow', 'oslo'");
+SHOP.holds("gone", "3 1 slow oslo");
     }
 
     @Test
     void newColumnsAreNotHiddenByALaterCommit() {
         SHOP.run("CREATE TABLE replaced %s AS SELECT 1 AS a".formatted(Warehouse.properties("")));
-        MEANWHILE.set(List.of("COMMENT ON COLUMN replaced.a IS 'later'"));
+        Overtaking.next(SHOP, () -> SHOP.run("COMMENT ON COLUMN replaced.a IS 'later'"));
         SHOP.refuses(
                 "CREATE OR REPLACE TABLE replaced %s AS SELECT 2 AS a, overtaken(3) AS b"
                         .formatted(Warehouse.properties("")),
@@ -72,7 +62,7 @@ public final class TestOverlappingWrites {
     @Test
     void noRollbackGoesToAStateThatNeverWas() {
         SHOP.orders("undone", "COPY_ON_WRITE");
-        MEANWHILE.set(List.of("INSERT INTO undone VALUES (2, 2, 'quick', 'oslo')"));
+        Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO undone VALUES (2, 2, 'quick', 'oslo')"));
         SHOP.run("INSERT INTO undone SELECT 1, overtaken(1), 'slow', 'lima'");
         String slow = SHOP.value("SELECT _hoodie_commit_time FROM undone WHERE id = 1");
         SHOP.refuses(

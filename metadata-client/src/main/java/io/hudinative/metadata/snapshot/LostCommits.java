@@ -48,8 +48,10 @@ final class LostCommits {
                 .map(TimelineInstant::time)
                 .max(naturalOrder())
                 .orElse(InstantTime.BEGINNING);
-        this.overtaken = timeline.instants().stream()
-                .filter(instant -> instant.write()
+        // A restore turns commits into pending writes, whatever has built on them.
+boolean restoring = timeline.instants().stream().anyMatch(instant -> instant.is(Action.RESTORE) && !instant.completed());
+this.overtaken = timeline.instants().stream()
+.filter(instant -> !restoring && instant.write()
                         && instant.state() == TimelineInstant.State.INFLIGHT
                         && !instant.is(Action.LOGCOMPACTION)
                         && instant.time().isBefore(newest))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import io.hudinative.metadata.timeline.Rollbacks;
 import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static java.util.Objects.requireNonNullElseGet;
@@ -143,7 +144,9 @@ public final class SnapshotLoader {
                         || Set.copyOf(named.completed()).containsAll(before))
                 .isPresent();
         MovedTimeline moved = new MovedTimeline(table, properties);
-        return inPlace ? named : moved.join(named, list.apply(moved.otherFolder()));
+        Timeline whole = inPlace ? named : moved.join(named, list.apply(moved.otherFolder()));
+// A rollback of several commits takes effect at once, although it deletes them one by one.
+return Rollbacks.trinosRestore(table, whole).map(restore -> whole.withPending(Rollbacks.targets(table, restore))).orElse(whole);
     }
 
     private SnapshotState loadOnce(Timeline timeline, Optional<SnapshotState> previous) {

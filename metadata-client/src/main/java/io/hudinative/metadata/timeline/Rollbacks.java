@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
+import java.util.Optional;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.hudinative.format.avro.AvroValue;
@@ -26,7 +27,15 @@ public final class Rollbacks {
                 .toList();
     }
 
-    public static Set<InstantTime> targets(TableAccess table, TimelineInstant rollback) {
+    /** Returns the restore that Trino has begun and not finished, if there is one. */
+public static Optional<TimelineInstant> trinosRestore(TableAccess table, Timeline timeline) {
+return timeline.instants().stream()
+.filter(instant -> instant.is(Action.RESTORE) && !instant.completed())
+.filter(restore -> restore.readBody(table, plan -> plan.field("byTrino").isTrue()).orElse(false))
+.findFirst();
+}
+
+public static Set<InstantTime> targets(TableAccess table, TimelineInstant rollback) {
         return table.cache(TARGETS)
                 .get(
                         table.identify(rollback.file()),

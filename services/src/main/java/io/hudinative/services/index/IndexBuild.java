@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
+import io.hudinative.commit.write.OtherWriters;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.airlift.slice.Slice;
@@ -28,7 +29,6 @@ import io.hudinative.services.job.KeysTask;
 import io.hudinative.services.job.RangesTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.services.job.ServiceTask;
-import io.hudinative.services.rewrite.OtherWriters;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.key.KeyEvent;
 import io.hudinative.writer.key.KeyRun;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
+import io.hudinative.commit.write.OtherWriters;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableSetMultimap;
@@ -27,7 +28,6 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.services.job.ServiceStep;
-import io.hudinative.services.rewrite.OtherWriters;
 import io.hudinative.writer.commit.Coordinator;
 import io.hudinative.writer.commit.RowWrite;
 import io.hudinative.writer.file.RowLayout;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
+import io.hudinative.commit.write.OtherWriters;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
@@ -15,7 +16,6 @@ import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.services.rewrite.OtherWriters;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
 import java.util.Set;

@@ -17,15 +17,19 @@ public record FileCopy(TableStorage source, TableStorage replica, WritableStorag
     private static final int CHUNK_BYTES = 8 << 20;
 
     public void copy(StoredFile file) {
+copy(file, file.path());
+}
+
+void copy(StoredFile file, String path) {
         Hasher sent = Hashing.crc32c().newHasher();
         files.overwrite(
-                file.path(),
+                path,
                 out -> forEachChunk(source, file, chunk -> {
                     sent.putBytes(chunk.toByteBuffer());
                     chunk.getBytes(0, out, chunk.length());
                 }));
         Hasher stored = Hashing.crc32c().newHasher();
-        Optional<StoredFile> copy = replica.stat(file.path()).filter(found -> found.length() == file.length());
+        Optional<StoredFile> copy = replica.stat(path).filter(found -> found.length() == file.length());
         try {
             if (copy.isPresent()) {
                 forEachChunk(replica, copy.get(), chunk -> stored.putBytes(chunk.toByteBuffer()));
@@ -35,8 +39,8 @@ public record FileCopy(TableStorage source, TableStorage replica, WritableStorag
             }
         } catch (IOException | RuntimeException e) {
             // A later run takes a file of the right length for a checked one.
-            Cleanup.attempt("delete a copy that is not verified", files, () -> files.delete(file.path()));
-            throw files.failed(file.path(), e);
+            Cleanup.attempt("delete a copy that is not verified", files, () -> files.delete(path));
+            throw files.failed(path, e);
         }
     }
 

@@ -36,10 +36,10 @@ import java.util.stream.Stream;
 /**
  * What a replica lacks, and what it has too much. As a rule the commits tell, and no data folder is listed.
  *
- * @param undone the replica's commits that the primary has rolled back, newest first
+ * @param undone the replica's commits to take back first, as the primary has rolled them back. The newest comes first
  * @param copies the data files and index files to copy
  * @param deletions the data files that the primary no longer has
- * @param stepwise whether the replica can pass through each of the primary's states. If not, it is no table until it has the last
+ * @param stepwise whether the replica can pass through each of the primary's states. If not, it takes an {@link InterimTimeline}
  * @param indexesFollow whether the same is true of the metadata table. If not, the replica does without that meanwhile
  */
 record ReplicaPlan(
@@ -60,7 +60,7 @@ record ReplicaPlan(
                 .toList();
         boolean joined = properties
                         .filter(known ->
-                                known.version() == snapshot.properties().version())
+                                known.version() == snapshot.properties().version() && known.timelineFolder().equals(snapshot.properties().timelineFolder()))
                         .isPresent()
                 && missesNoArchivedCommit(snapshot, own);
         boolean plain = joined
@@ -122,20 +122,25 @@ record ReplicaPlan(
                                 .filter(not(available::contains)));
         List<StoredFile> indexFiles =
                 primary.indexFiles().filter(not(held::has)).toList();
-        return new ReplicaPlan(
-                undone,
-                ImmutableList.copyOf(Iterables.concat(missing, indexFiles)),
-                deletions,
-                joined && available.containsAll(named),
-                properties
-                                .filter(known -> known.metadataPartitions()
-                                        .equals(snapshot.properties().metadataPartitions()))
-                                .isPresent()
-                        && undone.isEmpty()
-                        && indexesJoin(primary, held));
+        boolean stepwise = joined && available.containsAll(named) && !cleanedBetween(undone, own);
+// An undone commit that is older than the primary's timeline would pass for an archived one.
+boolean undoFirst = stepwise || undone.stream().anyMatch(write -> timeline.committed().contains(write.time()));
+return new ReplicaPlan(
+undoFirst ? undone : List.of(),
+ImmutableList.copyOf(Iterables.concat(missing, indexFiles)),
+deletions,
+stepwise,
+stepwise && properties.orElseThrow().metadataPartitions().equals(snapshot.properties().metadataPartitions())
+&& undone.isEmpty()
+&& indexesJoin(primary, held));
     }
 
-    /** A file that is gone may have been cleaned since, unless the snapshot needs it. */
+    /** Whether a clean may have deleted files of the states that lie on the way back. */
+private static boolean cleanedBetween(List<TimelineInstant> undone, Timeline own) {
+return undone.size() > 1 && own.instants().stream().anyMatch(instant -> instant.is(Action.CLEAN) && instant.time().isAfter(undone.getLast().time()));
+}
+
+/** A file that is gone may have been cleaned since, unless the snapshot needs it. */
     private static void checkWhole(Snapshot snapshot, Stream<String> gone) {
         gone.filter(path -> snapshot.slices(new StoredFile(path, 0, 0).folder())
                         .fileNames()

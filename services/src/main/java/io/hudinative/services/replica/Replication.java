@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.replica;
 
+import java.util.HashMap;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
@@ -41,7 +42,9 @@ public final class Replication implements AutoCloseable {
     private final ReplicaPlan plan;
     private final FileCopy copier;
     private final Set<String> copied = new HashSet<>();
-    private long copiedBytes;
+    private final Map<String, StoredFile> staged = new HashMap<>();
+private final boolean wasTable;
+private long copiedBytes;
 
     private Replication(TableAccess source, LockedTable replica) {
         this.replica = replica;
@@ -54,7 +57,8 @@ public final class Replication implements AutoCloseable {
         Optional<TableProperties> properties = TableProperties.read(storage);
         this.held =
                 TableFiles.list(storage, properties.orElse(primary.snapshot().properties()));
-        this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
+        this.wasTable = properties.isPresent();
+this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
         this.copier = new FileCopy(source.storage(), storage, replica.files());
     }
 
@@ -84,12 +88,12 @@ public final class Replication implements AutoCloseable {
                         held.timeline().committed().completed())));
         if (!plan.indexesFollow()
                 && held.byPath().keySet().stream().anyMatch(path -> path.startsWith(MetadataTimeline.FOLDER + "/"))
-                && TableProperties.read(replica.table().storage()).isPresent()) {
+                && wasTable) {
             PropertiesFile.update(
                     replica, values -> values.keySet().removeIf(key -> key.startsWith(IndexBuilder.INDEXES)));
         }
-        if (plan.stepwise()) {
-            plan.undone().forEach(write -> files.delete(write.file().path()));
+        plan.undone().forEach(write -> files.delete(write.file().path()));
+if (plan.stepwise()) {
             Stream.concat(
                             primary.instants().stream().filter(TimelineInstant::write),
                             primary.metadataInstants().stream())
@@ -102,14 +106,16 @@ public final class Replication implements AutoCloseable {
     public Map<String, Long> finish(String region) {
         replica.lock().check();
         WritableStorage files = replica.files();
-        if (!plan.stepwise()) {
-            PropertiesFile.delete(files);
-        }
         // A manifest follows the files that it names, and the version file follows that.
-        primary.otherFiles()
-                .sorted(comparing((StoredFile file) -> file.name().equals("_version_"))
-                        .thenComparing(file -> file.name().startsWith("manifest_")))
-                .forEach(this::copyOther);
+Map<Boolean, List<StoredFile>> others = primary.otherFiles()
+.sorted(comparing((StoredFile file) -> file.name().equals("_version_"))
+.thenComparing(file -> file.name().startsWith("manifest_")))
+.collect(Collectors.partitioningBy(file -> file.path().startsWith(primary.snapshot().properties().historyFolder() + "/")));
+others.get(false).forEach(file -> copyOther(file, file.path()));
+if (!plan.stepwise() && wasTable) {
+jump(others.get(true));
+}
+others.get(true).forEach(file -> copyOther(file, file.path()));
         Predicate<TimelineInstant> deletes =
                 instant -> instant.is(Action.CLEAN) || instant.is(Action.ROLLBACK) || instant.is(Action.RESTORE);
         // The metadata table commits before the table does.
@@ -137,34 +143,57 @@ public final class Replication implements AutoCloseable {
                 lag().toMillis());
     }
 
-    private void publish(TimelineInstant instant) {
+    private void jump(List<StoredFile> archive) {
+InterimTimeline interim = new InterimTimeline(primary, replica);
+boolean shown = primary.snapshot().properties().hasCompletionTimes();
+if (shown) {
+archive.forEach(file -> copyOther(file, interim.pathOf(file)));
+}
+List<StoredFile> instants = primary.instants().stream()
+.flatMap(instant -> Stream.concat(primary.files().pendingFiles(instant).stream(), Stream.of(instant.file())))
+.distinct()
+.toList();
+replica.access().parallel().forEach(instants, file -> copier.copy(file, interim.pathOf(file)));
+instants.forEach(file -> staged.put(file.path(), new StoredFile(interim.pathOf(file), file.length(), 0)));
+if (!shown) {
+archive.forEach(file -> copyOther(file, file.path()));
+primary.metadataInstants().forEach(this::publish);
+}
+replica.lock().check();
+interim.switchOver(plan.deletions());
+}
+
+private void publish(TimelineInstant instant) {
         primary.files().pendingFiles(instant).forEach(this::copyIfMissing);
         copyIfMissing(instant.file());
     }
 
     /** Writers replace a few small files, such as the definitions of indexes, and their lengths need not change. */
-    private void copyOther(StoredFile file) {
-        if (!file.name().matches("_version_|.*\\.(json|properties)")) {
-            copyIfMissing(file);
-            return;
-        }
-        copier.source()
-                .readCurrent(file.path())
-                .filter(content -> !file.name().equals("_version_")
-                        || primary.files()
-                                .byPath()
-                                .containsKey(file.folder() + "/manifest_"
-                                        + content.toStringUtf8().strip()))
-                .filter(content -> !copier.replica().readCurrent(file.path()).equals(Optional.of(content)))
-                .ifPresent(content -> {
-                    replica.files().replace(file.path(), content.getBytes());
-                    count(file);
-                });
-    }
+    private void copyOther(StoredFile file, String path) {
+if (!file.name().matches("_version_|.*\\.(json|properties)")) {
+if (path.equals(file.path())) {
+copyIfMissing(file);
+} else {
+copier.copy(file, path);
+}
+return;
+}
+copier.source().readCurrent(file.path())
+.filter(content -> !file.name().equals("_version_") || primary.files().byPath().containsKey(file.folder() + "/manifest_" + content.toStringUtf8().strip()))
+.filter(content -> !copier.replica().readCurrent(path).equals(Optional.of(content)))
+.ifPresent(content -> {
+replica.files().replace(path, content.getBytes());
+count(file);
+});
+}
 
     private void copyIfMissing(StoredFile file) {
         if (!held.has(file) && !copied.contains(file.path())) {
-            copier.copy(file);
+if (staged.containsKey(file.path())) {
+new FileCopy(copier.replica(), copier.replica(), replica.files()).copy(staged.get(file.path()), file.path());
+} else {
+copier.copy(file);
+}
             count(file);
         }
     }

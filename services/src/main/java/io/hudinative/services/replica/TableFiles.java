@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.replica;
 
+import static java.util.function.Predicate.not;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
 
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 /** One listing of a table's {@code .hoodie} folder, without what belongs to a place and not to the table, such as locks. */
 record TableFiles(Map<String, StoredFile> byPath, String timelineFolder) {
     private static final Pattern LOCAL = Pattern.compile(
-            "\\.hoodie/(metadata/\\.hoodie/)?(lock|\\.(locks|temp|heartbeat|aux|trino)/.*)|\\.hoodie/hoodie\\.properties.*|.*\\.(crc|tmp)");
+            "\\.hoodie/(metadata/\\.hoodie/)?(lock|\\.(locks|temp|heartbeat|aux|trino(?!/timeline-))/.*)|\\.hoodie/hoodie\\.properties.*|.*\\.(crc|tmp)");
 
     static TableFiles list(TableStorage storage, TableProperties properties) {
         return new TableFiles(
@@ -30,7 +31,7 @@ record TableFiles(Map<String, StoredFile> byPath, String timelineFolder) {
     }
 
     Timeline timeline() {
-        return Timeline.of(in(timelineFolder).toList());
+        return Timeline.of(in(timelineFolder).filter(not(InterimTimeline::isCover)).toList());
     }
 
     Timeline metadataTimeline() {

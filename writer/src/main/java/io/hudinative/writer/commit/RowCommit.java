@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.commit;
 
+import io.hudinative.commit.write.OtherWriters;
+import io.hudinative.format.time.InstantTime;
+import java.util.HashSet;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.function.Predicate.not;
 
@@ -115,13 +118,32 @@ public final class RowCommit {
             groups.apply(changes);
             keys.settleValues(runs(), indexes);
             markPartitions();
-            write.commit(locked -> prepare(locked, outcome, notes.apply(locked)), publish);
+            commitAfterOthers(locked -> prepare(locked, outcome, notes.apply(locked)), publish);
         } finally {
             indexes.close();
         }
     }
 
-    private List<KeyRun> runs() {
+    /** Lets the writes of other engines go first if they could add one of the same keys, because only we compare keys. */
+private void commitAfterOthers(Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
+Set<String> grown = grownPartitions();
+Predicate<String> contested = partition -> plan.globalKeys() || grown.contains(partition);
+OtherWriters others = new OtherWriters(write.table());
+Set<InstantTime> awaited = new HashSet<>();
+while (!write.commitIf(locked -> grown.isEmpty() || others.addingKeys(locked.timeline(), contested).isEmpty(), prepare, publish)) {
+others.awaitKeys(plan.properties(), contested, awaited);
+}
+}
+
+/** Returns the partitions that get new keys. Buckets do not count, because Hudi sees a conflict in the same bucket. */
+private Set<String> grownPartitions() {
+return groups.all().stream()
+.filter(file -> file.counts().inserts() > 0 && plan.keyed() && plan.buckets().isEmpty() && plan.action() != Action.CLUSTERING)
+.map(WrittenFile::partition)
+.collect(toImmutableSet());
+}
+
+private List<KeyRun> runs() {
         return Stream.concat(
                         results.stream().flatMap(result -> result.runs().stream()), task.journal().finish().stream())
                 .toList();
@@ -172,7 +194,7 @@ public final class RowCommit {
         }
         checkRivalRows(rivals.commits(), now, outcome);
         if (plan.action() != Action.CLUSTERING) {
-            rivals.checkIndexOrder(Set.copyOf(partitions()));
+            keys.checkRivals(runs(), rivals.slicesOfPassingKeys(), () -> write.table().conflict("other commits have added and deleted one of the statement's keys"));
         }
         if (!conflicts.isEmpty()) {
             Map<RecordIndex.FileGroup, RecordIndex.FileGroup> moved = Maps.toMap(conflicts.keySet(), groups::moveOut);

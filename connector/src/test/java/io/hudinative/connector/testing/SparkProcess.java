@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-package io.hudinative.differential;
+package io.hudinative.connector.testing;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A session of Spark with Hudi, in the console of bin/spark-oracle. A statement that fails ends it. */
-final class SparkProcess implements AutoCloseable {
+public final class SparkProcess implements AutoCloseable {
     // The limit is generous because the first run also downloads Spark.
     private static final int MINUTES_PER_STATEMENT = 10;
 
@@ -24,7 +24,7 @@ final class SparkProcess implements AutoCloseable {
     private final Path log;
 
     /** @param folder takes Spark's log and its temporary files */
-    SparkProcess(Path folder) throws IOException {
+    public SparkProcess(Path folder) throws IOException {
         this.log = folder.resolve("spark.log");
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("project.root"), "bin/spark-oracle")
@@ -38,10 +38,17 @@ final class SparkProcess implements AutoCloseable {
     }
 
     /** Returns the first column of a statement's rows. The statement can read the table under the name snapshot. */
-    List<String> query(Path table, String sql) {
-        try {
+    public List<String> query(Path table, String sql) {
+return ask("sql", table.toString(), sql);
+}
+
+/** Runs a statement that returns no rows. */
+public void execute(String sql) { ask("execute", "", sql); }
+
+private List<String> ask(String command, String table, String sql) {
+try {
             process.outputWriter(UTF_8)
-                    .append("sql\t%s\t%s\n".formatted(table, sql))
+                    .append("%s\t%s\t%s\n".formatted(command, table, sql))
                     .flush();
             Optional<String> reply = CompletableFuture.supplyAsync(
                             () -> process.inputReader(UTF_8).lines().findFirst())
@@ -57,11 +64,13 @@ final class SparkProcess implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         try {
             process.getOutputStream().close();
             process.onExit().completeOnTimeout(process, 10, SECONDS).join();
-        } finally {
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+} finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+package io.hudinative.connector.write;
+
+import com.google.common.base.Splitter;
+import static java.util.function.Predicate.not;
+import java.util.List;
+import static java.util.stream.Collectors.joining;
+import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.connector.testing.TestLake;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.nio.file.Files;
+import io.hudinative.connector.testing.SparkProcess;
+/** Spark's side of the tables of {@link Warehouse#orders}. It has no setting that a user's job would lack. */
+final class SparkShop implements AutoCloseable {
+private final SparkProcess process;
+
+SparkShop() throws IOException {
+this.process = new SparkProcess(Files.createTempDirectory(TestLake.shared().root(), "spark-"));
+}
+
+/** Returns the rows as {@link Warehouse#rows} does. */
+List<String> rows(Path table) {
+return query(table, "SELECT concat_ws('|', *) FROM snapshot").stream()
+.map(row -> Splitter.on('|').splitToStream(row).skip(MetaColumns.STANDARD.size()).collect(joining(" ")))
+.sorted().toList();
+}
+
+/** Returns the first column of a query, in which the table has the name {@code snapshot}. */
+List<String> query(Path table, String sql) { return process.query(table, sql); }
+
+/** @param values rows of the columns id, ts, note and city */
+void upsert(Path table, String values) {
+run(table, "INSERT INTO orders " + values);
+}
+
+/** Runs statements in which the table has the name {@code orders}. */
+void run(Path table, String... statements) {
+Stream.concat(
+Stream.of("SET hoodie.spark.sql.insert.into.operation = upsert", "CREATE TABLE orders USING hudi LOCATION '%s'".formatted(table)),
+Stream.concat(Stream.of(statements), Stream.of("DROP TABLE orders")))
+.forEach(process::execute);
+}
+
+@Override
+public void close() { process.close(); }
+}
