@@ -93,9 +93,11 @@ interface HudiEngine {
         private void run(String sql) {
             if (table.layout().version() < 9) {
                 process.execute("SET hoodie.write.auto.upgrade = false");
-                process.execute("SET hoodie.write.table.version = " + table.layout().version());
+                process.execute(
+                        "SET hoodie.write.table.version = " + table.layout().version());
             }
-            process.execute("CREATE TABLE IF NOT EXISTS %s USING hudi LOCATION '%s'".formatted(table.name(), table.folder()));
+            process.execute(
+                    "CREATE TABLE IF NOT EXISTS %s USING hudi LOCATION '%s'".formatted(table.name(), table.folder()));
             // Spark keeps a table's list of files until it is told of another engine's commits.
             process.execute("REFRESH TABLE " + table.name());
             process.execute(sql);

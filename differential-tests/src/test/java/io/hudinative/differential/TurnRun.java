@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.differential;
 
-import io.hudinative.connector.testing.SparkProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.connector.testing.SparkProcess;
 import io.hudinative.writer.Batch;
 import io.hudinative.writer.Column;
 import io.hudinative.writer.HudiWriter;

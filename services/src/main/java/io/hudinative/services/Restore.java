@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
-import io.hudinative.commit.write.Restoration;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -10,6 +9,7 @@ import static java.util.function.Predicate.not;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
+import io.hudinative.commit.write.Restoration;
 import io.hudinative.commit.write.Rollback;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
-import java.util.zip.Deflater;
-import io.airlift.slice.DynamicSliceOutput;
 import static org.joda.time.DateTimeZone.UTC;
 
 import io.airlift.compress.v3.Decompressor;
 import io.airlift.compress.v3.deflate.DeflateDecompressor;
+import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -40,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.zip.Deflater;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -128,23 +128,23 @@ public final class ParquetCalls {
     }
 
     /** Returns raw deflate data of the fastest level. */
-public static Slice deflateFast(Slice data) {
-Deflater deflater = new Deflater(Deflater.BEST_SPEED, true);
-try {
-deflater.setInput(data.toByteBuffer());
-deflater.finish();
-DynamicSliceOutput out = new DynamicSliceOutput(data.length() / 3);
-byte[] part = new byte[1 << 16];
-while (!deflater.finished()) {
-out.writeBytes(part, 0, deflater.deflate(part));
-}
-return out.slice();
-} finally {
-deflater.end();
-}
-}
+    public static Slice deflateFast(Slice data) {
+        Deflater deflater = new Deflater(Deflater.BEST_SPEED, true);
+        try {
+            deflater.setInput(data.toByteBuffer());
+            deflater.finish();
+            DynamicSliceOutput out = new DynamicSliceOutput(data.length() / 3);
+            byte[] part = new byte[1 << 16];
+            while (!deflater.finished()) {
+                out.writeBytes(part, 0, deflater.deflate(part));
+            }
+            return out.slice();
+        } finally {
+            deflater.end();
+        }
+    }
 
-public static DataPageV1 dataPage(
+    public static DataPageV1 dataPage(
             Slice data,
             int values,
             int size,

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.adapter;
 
-import io.airlift.slice.Slices;
-import io.airlift.compress.v3.Compressor;
-import io.airlift.compress.v3.deflate.DeflateCompressor;
 import static org.joda.time.DateTimeZone.UTC;
 
+import io.airlift.compress.v3.Compressor;
 import io.airlift.compress.v3.Decompressor;
+import io.airlift.compress.v3.deflate.DeflateCompressor;
 import io.airlift.compress.v3.deflate.DeflateDecompressor;
 import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.airlift.units.DataSize;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.BloomFilterStore;
@@ -53,7 +53,7 @@ import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 public final class ParquetCalls {
     // A file with an encrypted footer ends with PARE, and any other with PAR1.
     private static final byte LAST_BYTE_IF_ENCRYPTED = 'E';
-private static final ThreadLocal<Compressor> DEFLATER = ThreadLocal.withInitial(() -> DeflateCompressor.create(1));
+    private static final ThreadLocal<Compressor> DEFLATER = ThreadLocal.withInitial(() -> DeflateCompressor.create(1));
 
     private ParquetCalls() {}
 
@@ -161,12 +161,15 @@ private static final ThreadLocal<Compressor> DEFLATER = ThreadLocal.withInitial(
     }
 
     /** Returns raw deflate data of the fastest level, from libdeflate where that library loads. */
-public static Slice deflateFast(Slice data) {
-byte[] out = new byte[DEFLATER.get().maxCompressedLength(data.length())];
-return Slices.wrappedBuffer(out, 0, DEFLATER.get().compress(data.byteArray(), data.byteArrayOffset(), data.length(), out, 0, out.length));
-}
+    public static Slice deflateFast(Slice data) {
+        byte[] out = new byte[DEFLATER.get().maxCompressedLength(data.length())];
+        return Slices.wrappedBuffer(
+                out,
+                0,
+                DEFLATER.get().compress(data.byteArray(), data.byteArrayOffset(), data.length(), out, 0, out.length));
+    }
 
-public static DataPageV1 dataPage(
+    public static DataPageV1 dataPage(
             Slice data,
             int values,
             int size,

@@ -2,7 +2,6 @@
 package io.hudinative.commit.index;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import java.util.Collections;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.HashMultimap;
@@ -28,6 +27,7 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import jakarta.annotation.Nullable;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,21 +116,22 @@ public record FileIndexes(
     }
 
     /** Whether a commit that began later than a write has replaced the ranges of one of its partitions, which hides the write's own. */
-public static boolean isOutranked(Snapshot snapshot, InstantTime time, List<WrittenFile> files) {
-Set<String> partitions = files.stream().map(WrittenFile::partition).collect(toImmutableSet());
-return snapshot.properties().metadataPartitions().contains(PartitionStatsIndex.PARTITION)
-&& snapshot.commits().stream().anyMatch(commit -> commit.time().isAfter(time)
-&& !commit.metadata().extraMetadata().containsKey(WIDENED)
-&& !Collections.disjoint(commit.metadata().partitions(), partitions));
-}
+    public static boolean isOutranked(Snapshot snapshot, InstantTime time, List<WrittenFile> files) {
+        Set<String> partitions = files.stream().map(WrittenFile::partition).collect(toImmutableSet());
+        return snapshot.properties().metadataPartitions().contains(PartitionStatsIndex.PARTITION)
+                && snapshot.commits().stream()
+                        .anyMatch(commit -> commit.time().isAfter(time)
+                                && !commit.metadata().extraMetadata().containsKey(WIDENED)
+                                && !Collections.disjoint(commit.metadata().partitions(), partitions));
+    }
 
-/** Adds the ranges of another, pending write's files to those of their partitions. */
-public void addRangesOf(InstantTime time, List<WrittenFile> files, IndexUpdate update) {
-Map<String, List<WrittenFile>> byPartition = files.stream().collect(groupingBy(WrittenFile::partition));
-addPartitionRanges(time, byPartition.keySet(), byPartition, ImmutableSetMultimap.of(), update);
-}
+    /** Adds the ranges of another, pending write's files to those of their partitions. */
+    public void addRangesOf(InstantTime time, List<WrittenFile> files, IndexUpdate update) {
+        Map<String, List<WrittenFile>> byPartition = files.stream().collect(groupingBy(WrittenFile::partition));
+        addPartitionRanges(time, byPartition.keySet(), byPartition, ImmutableSetMultimap.of(), update);
+    }
 
-private void addPartitionRanges(
+    private void addPartitionRanges(
             InstantTime time,
             Set<String> partitions,
             Map<String, List<WrittenFile>> written,

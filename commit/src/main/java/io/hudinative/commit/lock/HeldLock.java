@@ -21,6 +21,7 @@ public final class HeldLock implements AutoCloseable {
 
     private static final Logger log = Logger.get(HeldLock.class);
     private static final int RENEW_SECONDS = 5;
+    private static final int RELEASE_ATTEMPTS = 3;
     private static final int LONGEST_PAUSE_MILLIS = 250;
 
     private final LockProvider provider;
@@ -98,10 +99,14 @@ public final class HeldLock implements AutoCloseable {
         released = true;
         renewal.cancel(false);
         Uninterruptibles.sleepUninterruptibly(holdUntilNanos - System.nanoTime(), NANOSECONDS);
-        try {
-            Cancellation.despite(lease::release);
-        } catch (RuntimeException e) {
-            log.warn(e, "Cannot release %s", provider.describe());
+        // Hudi's writers would wait for ever for a lock file that is left.
+        for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {
+            try {
+                Cancellation.despite(lease::release);
+                return;
+            } catch (RuntimeException e) {
+                log.warn(e, "Cannot release %s", provider.describe());
+            }
         }
     }
 

@@ -83,9 +83,13 @@ public final class Bodies {
     public record HoodieInstantInfo(String commitTime, String action) {}
 
     /** @param byTrino is not one of Hudi's fields. It tells our readers and writers that they may act on the plan */
-public record HoodieRestorePlan(List<HoodieInstantInfo> instantsToRollback, int version, String savepointToRestoreTimestamp, boolean byTrino) {}
+    public record HoodieRestorePlan(
+            List<HoodieInstantInfo> instantsToRollback,
+            int version,
+            String savepointToRestoreTimestamp,
+            boolean byTrino) {}
 
-public record HoodieRollbackPlan(
+    public record HoodieRollbackPlan(
             HoodieInstantInfo instantToRollback, List<HoodieRollbackRequest> RollbackRequests) {}
 
     public record HoodieRollbackRequest(

@@ -37,8 +37,9 @@ public record Recovery(LockedTable table) {
     private void run() {
         Map<InstantTime, StoredFile> heartbeats = heartbeats(table.table().storage());
         Optional<TimelineInstant> ownRestore = Rollbacks.trinosRestore(table.access(), table.timeline());
-for (TimelineInstant instant : table.timeline().instants()) {
-if (!instant.completed() && ((instant.is(Action.RESTORE) && ownRestore.isEmpty()) || instant.is(Action.INDEXING))) {
+        for (TimelineInstant instant : table.timeline().instants()) {
+            if (!instant.completed()
+                    && ((instant.is(Action.RESTORE) && ownRestore.isEmpty()) || instant.is(Action.INDEXING))) {
                 throw table.table()
                         .unsafe("the %s %s is pending. Let it finish, or have Spark undo it"
                                 .formatted(instant.action().label(), instant.time()));
@@ -57,8 +58,8 @@ if (!instant.completed() && ((instant.is(Action.RESTORE) && ownRestore.isEmpty()
             }
         }
         ownRestore.ifPresent(new Restoration(table)::finish);
-Timeline timeline = table.timeline();
-Set<InstantTime> beingUndone = Rollbacks.of(timeline).stream()
+        Timeline timeline = table.timeline();
+        Set<InstantTime> beingUndone = Rollbacks.of(timeline).stream()
                 .filter(rollback -> !rollback.completed())
                 .flatMap(rollback -> Rollbacks.targets(table.access(), rollback).stream())
                 .collect(toImmutableSet());

@@ -1,48 +1,65 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.write;
 
-import io.hudinative.format.time.InstantTime;
-import io.hudinative.metadata.timeline.Rollbacks;
-import java.util.Set;
-import io.hudinative.commit.timeline.Bodies;
-import java.util.Optional;
-import io.hudinative.metadata.timeline.TimelineInstant;
-import java.util.List;
-import static java.util.Comparator.comparing;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
-import io.hudinative.metadata.timeline.Action;
+import static java.util.Comparator.comparing;
+
 import com.google.common.collect.Lists;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.timeline.Bodies;
+import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Rollbacks;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
 /**
  * Undoes completed commits as one action. Each is rolled back by itself, and the states in between may lack files that
  * have been cleaned. So a pending restore names them all first: from then on our readers leave them out, Hudi's writers
  * keep off the table, and our next write finishes what a failure has left.
  */
 public record Restoration(LockedTable table) {
-private static final int PLAN_VERSION = 2;
+    private static final int PLAN_VERSION = 2;
 
-public void undo(List<TimelineInstant> commits, InstantTime kept) {
-InstantTime time = table.newTime();
-table.lock().check();
-try {
-table.timelineFiles().start(time, Action.RESTORE, Optional.of(new Bodies.HoodieRestorePlan(
-Lists.transform(commits, commit -> new Bodies.HoodieInstantInfo(commit.time().text(), commit.action().label())), PLAN_VERSION, kept.text(), true)));
-table.changed();
-finish(table.timeline().find(time).orElseThrow());
-} catch (TrinoException e) {
-throw new TrinoException(HUDI_WRITE_FAILED, "The rollback to instant %s was interrupted. If $history shows a pending restore, it has taken effect, and the next write finishes it. %s".formatted(kept, e.getMessage()), e);
-}
-}
+    public void undo(List<TimelineInstant> commits, InstantTime kept) {
+        InstantTime time = table.newTime();
+        table.lock().check();
+        try {
+            table.timelineFiles()
+                    .start(
+                            time,
+                            Action.RESTORE,
+                            Optional.of(new Bodies.HoodieRestorePlan(
+                                    Lists.transform(
+                                            commits,
+                                            commit -> new Bodies.HoodieInstantInfo(
+                                                    commit.time().text(),
+                                                    commit.action().label())),
+                                    PLAN_VERSION,
+                                    kept.text(),
+                                    true)));
+            table.changed();
+            finish(table.timeline().find(time).orElseThrow());
+        } catch (TrinoException e) {
+            throw new TrinoException(
+                    HUDI_WRITE_FAILED,
+                    "The rollback to instant %s was interrupted. If $history shows a pending restore, it has taken effect, and the next write finishes it. %s"
+                            .formatted(kept, e.getMessage()),
+                    e);
+        }
+    }
 
-void finish(TimelineInstant restore) {
-Set<InstantTime> targets = Rollbacks.targets(table.access(), restore);
-table.timeline().instants().stream()
-.filter(instant -> instant.write() && targets.contains(instant.time()))
-.sorted(comparing(TimelineInstant::cursor).reversed())
-.forEach(new Rollback(table)::undo);
-// The rollbacks stay as the record of what was done.
-table.timelineFiles().deletePending(restore);
-table.changed();
-}
+    void finish(TimelineInstant restore) {
+        Set<InstantTime> targets = Rollbacks.targets(table.access(), restore);
+        table.timeline().instants().stream()
+                .filter(instant -> instant.write() && targets.contains(instant.time()))
+                .sorted(comparing(TimelineInstant::cursor).reversed())
+                .forEach(new Rollback(table)::undo);
+        // The rollbacks stay as the record of what was done.
+        table.timelineFiles().deletePending(restore);
+        table.changed();
+    }
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.write;
 
-import io.hudinative.metadata.slice.FileSlice;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.function.Predicate.not;
 
@@ -9,19 +8,17 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.hudinative.commit.file.WrittenFile;
-import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.timeline.PlannedGroups;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
-import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -138,27 +135,34 @@ public record Rivals(LockedTable table, Snapshot base, InstantTime own) {
     }
 
     /**
- * Returns the slices to which other commits have added keys, as those commits left them, if such a key may have been
- * deleted again. The record index would rank the deletion by a commit that began later above this write's own entry.
- */
-public List<FileSlice> slicesOfPassingKeys() {
-boolean deleted = overtakers().stream().map(Commit::metadata).filter(not(CommitMetadata::tableService))
-.anyMatch(commit -> !commit.replacedFileIds().isEmpty() || commit.allWrites().anyMatch(write -> write.deletes() > 0));
-if (!deleted || !base.properties().metadataPartitions().contains(RecordIndex.PARTITION)) {
-return List.of();
-}
-return commits().stream().filter(commit -> !commit.metadata().tableService()).flatMap(this::grownSlices).toList();
-}
+     * Returns the slices to which other commits have added keys, as those commits left them, if such a key may have been
+     * deleted again. The record index would rank the deletion by a commit that began later above this write's own entry.
+     */
+    public List<FileSlice> slicesOfPassingKeys() {
+        boolean deleted = overtakers().stream()
+                .map(Commit::metadata)
+                .filter(not(CommitMetadata::tableService))
+                .anyMatch(commit -> !commit.replacedFileIds().isEmpty()
+                        || commit.allWrites().anyMatch(write -> write.deletes() > 0));
+        if (!deleted || !base.properties().metadataPartitions().contains(RecordIndex.PARTITION)) {
+            return List.of();
+        }
+        return commits().stream()
+                .filter(commit -> !commit.metadata().tableService())
+                .flatMap(this::grownSlices)
+                .toList();
+    }
 
-private Stream<FileSlice> grownSlices(Commit commit) {
-Snapshot then = table.snapshot().restrictTo(write -> !write.cursor().isAfter(commit.instant().cursor()));
-return commit.metadata().writes().entrySet().stream()
-.flatMap(partition -> partition.getValue().stream()
-.filter(write -> write.inserts() > 0)
-.flatMap(write -> then.slices(partition.getKey()).find(write.fileId()).stream()));
-}
+    private Stream<FileSlice> grownSlices(Commit commit) {
+        Snapshot then = table.snapshot()
+                .restrictTo(write -> !write.cursor().isAfter(commit.instant().cursor()));
+        return commit.metadata().writes().entrySet().stream()
+                .flatMap(partition -> partition.getValue().stream()
+                        .filter(write -> write.inserts() > 0)
+                        .flatMap(write -> then.slices(partition.getKey()).find(write.fileId()).stream()));
+    }
 
-private List<Commit> overtakers() {
+    private List<Commit> overtakers() {
         return commits().stream().filter(commit -> commit.time().isAfter(own)).toList();
     }
 

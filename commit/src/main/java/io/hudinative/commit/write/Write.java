@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.write;
 
-import com.google.common.collect.ImmutableSetMultimap;
-import io.hudinative.metadata.snapshot.Snapshot;
-import java.util.function.Predicate;
 import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.hudinative.commit.file.WrittenFile;
@@ -22,6 +20,7 @@ import io.hudinative.commit.timeline.TimelineFiles;
 import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.format.Cancellation;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
@@ -35,6 +34,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** One write to a table, from its instant on the timeline to its commit or its rollback. It lives on the coordinator. */
@@ -109,75 +109,88 @@ public final class Write {
      * @param publish runs under the lock after the commit, for example to make a new table visible
      */
     public void commit(Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
-commitIf(_ -> true, prepare, publish);
-}
+        commitIf(_ -> true, prepare, publish);
+    }
 
-/** Commits if the table passes a test under the lock. Otherwise it returns false, and the write stays pending. */
-public synchronized boolean commitIf(Predicate<LockedTable> ready, Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
-checkState(!ended, "the write has ended");
-try (LockedTable locked = lock()) {
-checkPending(locked);
-if (!ready.test(locked)) {
-return false;
-}
-record(locked, prepare.apply(locked), publish);
-return true;
-} catch (RuntimeException e) {
-abort();
-throw e;
-}
-}
+    /** Commits if the table passes a test under the lock. Otherwise it returns false, and the write stays pending. */
+    public synchronized boolean commitIf(
+            Predicate<LockedTable> ready, Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
+        checkState(!ended, "the write has ended");
+        try (LockedTable locked = lock()) {
+            checkPending(locked);
+            if (!ready.test(locked)) {
+                return false;
+            }
+            record(locked, prepare.apply(locked), publish);
+            return true;
+        } catch (RuntimeException e) {
+            abort();
+            throw e;
+        }
+    }
 
-private void record(LockedTable locked, Changes changes, Consumer<LockedTable> publish) {
-try (IndexUpdate indexes = changes.indexes()) {
-deleteUnnamedFiles(changes);
-if (!isService() && FileIndexes.isOutranked(locked.snapshot(), time, changes.files())) {
-widenRanges(locked, changes);
-}
-if (locked.metadata().isPresent()) {
-FileIndexes.of(locked.snapshot(), changes.statistics()).addCommit(time, changes.files(), changes.replaced(), indexes);
-new MetadataCommit(locked, time).commit(indexes);
-}
-}
-changes.schema().storeHistory(locked, time);
-complete(locked, changes);
-locked.changed();
-publish.accept(locked);
-Cleanup.attempt("delete the markers of instant " + time, table.files(), work::delete);
-}
+    private void record(LockedTable locked, Changes changes, Consumer<LockedTable> publish) {
+        try (IndexUpdate indexes = changes.indexes()) {
+            deleteUnnamedFiles(changes);
+            if (!isService() && FileIndexes.isOutranked(locked.snapshot(), time, changes.files())) {
+                widenRanges(locked, changes);
+            }
+            if (locked.metadata().isPresent()) {
+                FileIndexes.of(locked.snapshot(), changes.statistics())
+                        .addCommit(time, changes.files(), changes.replaced(), indexes);
+                new MetadataCommit(locked, time).commit(indexes);
+            }
+        }
+        changes.schema().storeHistory(locked, time);
+        complete(locked, changes);
+        locked.changed();
+        publish.accept(locked);
+        Cleanup.attempt("delete the markers of instant " + time, table.files(), work::delete);
+    }
 
-private boolean isService() {
-return action == Action.COMPACTION || action == Action.CLUSTERING;
-}
+    private boolean isService() {
+        return action == Action.COMPACTION || action == Action.CLUSTERING;
+    }
 
-/** A file that a task began and gave up would count as committed once the instant is archived. */
-private void deleteUnnamedFiles(Changes changes) {
-Set<String> named = changes.files().stream().flatMap(WrittenFile::paths).collect(toImmutableSet());
-Set<String> marked = work.marked(table.storage());
-if (!marked.containsAll(named)) {
-// The instant's files are now those of whoever has taken its plan over, and must stay.
-ended = isService();
-heartbeat.stop();
-throw table.conflict("another writer has deleted this write's files, or has taken over its plan");
-}
-table.files().delete(Sets.difference(marked, named));
-}
+    /** A file that a task began and gave up would count as committed once the instant is archived. */
+    private void deleteUnnamedFiles(Changes changes) {
+        Set<String> named = changes.files().stream().flatMap(WrittenFile::paths).collect(toImmutableSet());
+        Set<String> marked = work.marked(table.storage());
+        if (!marked.containsAll(named)) {
+            // The instant's files are now those of whoever has taken its plan over, and must stay.
+            ended = isService();
+            heartbeat.stop();
+            throw table.conflict("another writer has deleted this write's files, or has taken over its plan");
+        }
+        table.files().delete(Sets.difference(marked, named));
+    }
 
-/** Makes a commit without rows, whose newer instant lets the partitions' ranges take in this write's values. */
-private void widenRanges(LockedTable locked, Changes changes) {
-Snapshot before = locked.snapshot();
-Write empty = new Write(locked, before.properties().mergeOnRead() ? Action.DELTACOMMIT : Action.COMMIT, locked.newTime());
-try (IndexUpdate ranges = new IndexUpdate()) {
-locked.timelineFiles().start(empty.time, empty.action, Optional.empty());
-FileIndexes.of(before, changes.statistics()).addRangesOf(empty.time, changes.files(), ranges);
-empty.record(locked, new Changes("INSERT", CommitSchema.of(before), Map.of(), List.of(), ImmutableSetMultimap.of(), changes.statistics(), ranges), _ -> {});
-} catch (RuntimeException e) {
-empty.heartbeat.stop();
-locked.changed();
-Cleanup.attempt("roll back instant " + empty.time, table.files(), () -> empty.undo(locked));
-throw e;
-}
-}
+    /** Makes a commit without rows, whose newer instant lets the partitions' ranges take in this write's values. */
+    private void widenRanges(LockedTable locked, Changes changes) {
+        Snapshot before = locked.snapshot();
+        Write empty = new Write(
+                locked, before.properties().mergeOnRead() ? Action.DELTACOMMIT : Action.COMMIT, locked.newTime());
+        try (IndexUpdate ranges = new IndexUpdate()) {
+            locked.timelineFiles().start(empty.time, empty.action, Optional.empty());
+            FileIndexes.of(before, changes.statistics()).addRangesOf(empty.time, changes.files(), ranges);
+            empty.record(
+                    locked,
+                    new Changes(
+                            "INSERT",
+                            CommitSchema.of(before),
+                            Map.of(),
+                            List.of(),
+                            ImmutableSetMultimap.of(),
+                            changes.statistics(),
+                            ranges),
+                    _ -> {});
+        } catch (RuntimeException e) {
+            empty.heartbeat.stop();
+            locked.changed();
+            Cleanup.attempt("roll back instant " + empty.time, table.files(), () -> empty.undo(locked));
+            throw e;
+        }
+    }
 
     private void checkPending(LockedTable locked) {
         Timeline timeline = locked.snapshot().timeline();
@@ -262,19 +275,19 @@ throw e;
         Cleanup.attempt("roll back instant " + time, table.files(), () -> {
             try (LockedTable locked = lock()) {
                 undo(locked);
-}
-});
-}
+            }
+        });
+    }
 
-private void undo(LockedTable locked) {
-Optional<TimelineInstant> instant = locked.timeline().find(time);
-if (instant.isPresent() && !instant.get().completed()) {
-new Rollback(locked).undo(instant.get());
-} else if (instant.isEmpty()) {
-table.files().delete(work.marked(table.storage()));
-work.delete();
-}
-}
+    private void undo(LockedTable locked) {
+        Optional<TimelineInstant> instant = locked.timeline().find(time);
+        if (instant.isPresent() && !instant.get().completed()) {
+            new Rollback(locked).undo(instant.get());
+        } else if (instant.isEmpty()) {
+            table.files().delete(work.marked(table.storage()));
+            work.delete();
+        }
+    }
 
     /** A quick write still holds the lock that it began with. */
     private LockedTable lock() {

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.procedure;
 
-import io.hudinative.format.Batches;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -17,6 +16,7 @@ import io.hudinative.connector.scan.WorkerAffinity;
 import io.hudinative.connector.table.NodeFacts;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.connector.write.TableWriters;
+import io.hudinative.format.Batches;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;

@@ -39,14 +39,20 @@ public final class SparkProcess implements AutoCloseable {
 
     /** Returns the first column of a statement's rows. The statement can read the table under the name snapshot. */
     public List<String> query(Path table, String sql) {
-return ask("sql", table.toString(), sql);
-}
+        return ask("sql", table.toString(), sql);
+    }
 
-/** Runs a statement that returns no rows. */
-public void execute(String sql) { ask("execute", "", sql); }
+    public boolean isAlive() {
+        return process.isAlive();
+    }
 
-private List<String> ask(String command, String table, String sql) {
-try {
+    /** Runs a statement that returns no rows. */
+    public void execute(String sql) {
+        ask("execute", "", sql);
+    }
+
+    private List<String> ask(String command, String table, String sql) {
+        try {
             process.outputWriter(UTF_8)
                     .append("%s\t%s\t%s\n".formatted(command, table, sql))
                     .flush();
@@ -54,6 +60,9 @@ try {
                             () -> process.inputReader(UTF_8).lines().findFirst())
                     .completeOnTimeout(Optional.empty(), MINUTES_PER_STATEMENT, MINUTES)
                     .join();
+            if (reply.isEmpty()) {
+                process.destroyForcibly().onExit().join();
+            }
             checkState(reply.isPresent(), "Spark failed or hangs in %s: see %s", sql, log);
             return Streams.stream(new ObjectMapper().readTree(reply.orElseThrow()))
                     .map(row -> row.path(0).asText())
@@ -66,11 +75,13 @@ try {
     @Override
     public void close() {
         try {
-            process.getOutputStream().close();
+            if (process.isAlive()) {
+                process.getOutputStream().close();
+            }
             process.onExit().completeOnTimeout(process, 10, SECONDS).join();
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-} finally {
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }

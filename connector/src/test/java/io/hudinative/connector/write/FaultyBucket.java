@@ -2,23 +2,22 @@
 package io.hudinative.connector.write;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import java.io.UncheckedIOException;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.function.Predicate.not;
 
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.slice.Slice;
 import io.hudinative.connector.testing.MinioServer;
 import io.hudinative.connector.testing.Warehouse;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ final class FaultyBucket implements FaultyLake, AutoCloseable {
     private final MinioServer minio = new MinioServer();
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final Map<String, Slice> byTag = new HashMap<>();
-private final Warehouse shop;
+    private final Warehouse shop;
     private volatile Fault fault = Fault.none();
 
     FaultyBucket() throws Exception {
@@ -117,30 +116,44 @@ private final Warehouse shop;
 
     @Override
     public Map<String, Slice> contents(String folder) {
-return objects(folder).stream().collect(toImmutableMap(S3Object::key, object -> byTag.computeIfAbsent(object.eTag(), _ -> read(object.key()))));
-}
+        return objects(folder).stream()
+                .collect(toImmutableMap(
+                        S3Object::key, object -> byTag.computeIfAbsent(object.eTag(), _ -> read(object.key()))));
+    }
 
-@Override
-public void delete(String key) {
-minio.client().deleteObject(request -> request.bucket(MinioServer.BUCKET).key(key));
-}
+    @Override
+    public void delete(String key) {
+        minio.client()
+                .deleteObject(request -> request.bucket(MinioServer.BUCKET).key(key));
+    }
 
     @Override
     public void letTimePass(String folder) {
-objects(folder).stream().map(S3Object::key)
-.filter(key -> key.endsWith("table_lock.json")).forEach(key -> put(
-                        key,
-                        utf8Slice(read(key).toStringUtf8().replaceFirst("\"validUntil\":\\d+", "\"validUntil\":1"))));
-    }
-
-    @Override
-    public boolean expiresHeartbeats() {
-        return false;
+        String past = Instant.now().minusSeconds(600).toString();
+        contents(folder).forEach((key, content) -> {
+            if (key.endsWith("table_lock.json")) {
+                put(key, utf8Slice(content.toStringUtf8().replaceFirst("\"validUntil\":\\d+", "\"validUntil\":1")));
+            } else if (FaultyLake.showsLife(key)) {
+                // MinIO takes an object's time from this header, as it does when it replicates.
+                minio.client()
+                        .putObject(
+                                request -> request.bucket(MinioServer.BUCKET)
+                                        .key(key)
+                                        .overrideConfiguration(call -> call.putHeader("X-Minio-Source-Mtime", past)),
+                                RequestBody.fromBytes(content.getBytes()));
+            }
+        });
     }
 
     private List<S3Object> objects(String folder) {
-return minio.client().listObjectsV2Paginator(request -> request.bucket(MinioServer.BUCKET).prefix(folder + "/")).contents().stream().toList();
-}
+        return minio
+                .client()
+                .listObjectsV2Paginator(
+                        request -> request.bucket(MinioServer.BUCKET).prefix(folder + "/"))
+                .contents()
+                .stream()
+                .toList();
+    }
 
     private Slice read(String key) {
         return wrappedBuffer(minio.client()
@@ -149,7 +162,7 @@ return minio.client().listObjectsV2Paginator(request -> request.bucket(MinioServ
     }
 
     @Override
-public void put(String key, Slice content) {
+    public void put(String key, Slice content) {
         minio.client()
                 .putObject(
                         request -> request.bucket(MinioServer.BUCKET).key(key),
@@ -158,10 +171,10 @@ public void put(String key, Slice content) {
 
     @Override
     public void close() {
-try (minio) {
-listener.close();
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
-}
+        try (minio) {
+            listener.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 }

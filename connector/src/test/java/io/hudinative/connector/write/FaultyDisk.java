@@ -2,14 +2,11 @@
 package io.hudinative.connector.write;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static java.util.Comparator.reverseOrder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 import static io.airlift.slice.Slices.wrappedBuffer;
+import static java.util.Comparator.reverseOrder;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.reflect.Reflection;
 import com.google.inject.Module;
 import com.google.inject.multibindings.MapBinder;
@@ -54,7 +51,7 @@ final class FaultyDisk implements FaultyLake {
     private final Warehouse shop;
 
     FaultyDisk(String name) throws Exception {
-root = TestLake.shared().root().resolve(name);
+        root = TestLake.shared().root().resolve(name);
         TrinoFileSystem files = new LocalFileSystem(TestLake.shared().root());
         Module scheme = binder -> {
             configBinder(binder).bindConfig(LocalFileSystemConfig.class);
@@ -78,7 +75,8 @@ root = TestLake.shared().root().resolve(name);
                         .putAll(disk)
                         .putAll(Map.of(
                                 "hudi.catalog.warehouse",
-                                "local:///%s/east".formatted(name), "hudi.region.locations",
+                                "local:///%s/east".formatted(name),
+                                "hudi.region.locations",
                                 "east=local:///%1$s/east,west=local:///%1$s/west".formatted(name),
                                 "hudi.region.local",
                                 "east",
@@ -133,50 +131,56 @@ root = TestLake.shared().root().resolve(name);
 
     @Override
     public Map<String, Slice> contents(String folder) {
-return files(folder).stream().collect(toImmutableMap(file -> root.relativize(file).toString(), file -> unchecked(() -> wrappedBuffer(Files.readAllBytes(file)))));
-}
+        return files(folder).stream()
+                .collect(toImmutableMap(
+                        file -> root.relativize(file).toString(),
+                        file -> unchecked(() -> wrappedBuffer(Files.readAllBytes(file)))));
+    }
 
-@Override
-public void put(String path, Slice content) {
-Path file = root.resolve(path);
-unchecked(() -> Files.write(Files.createDirectories(file.getParent()).resolve(file.getFileName()), content.getBytes()));
-}
+    @Override
+    public void put(String path, Slice content) {
+        Path file = root.resolve(path);
+        unchecked(() ->
+                Files.write(Files.createDirectories(file.getParent()).resolve(file.getFileName()), content.getBytes()));
+    }
 
-@Override
-public void delete(String path) { unchecked(() -> Files.deleteIfExists(root.resolve(path))); }
+    @Override
+    public void delete(String path) {
+        unchecked(() -> Files.deleteIfExists(root.resolve(path)));
+    }
 
-/** Also removes the folders that are then empty. */
-@Override
-public Runnable save(String folder) {
-Runnable restore = FaultyLake.super.save(folder);
-return () -> {
-restore.run();
-unchecked(() -> {
-try (Stream<Path> paths = Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
-return paths.filter(path -> Files.isDirectory(path) && root.relativize(path).getNameCount() > 2).sorted(reverseOrder()).filter(path -> path.toFile().delete()).count();
-}
-});
-};
-}
+    /** Also removes the folders that are then empty. */
+    @Override
+    public Runnable save(String folder) {
+        Runnable restore = FaultyLake.super.save(folder);
+        return () -> {
+            restore.run();
+            unchecked(() -> {
+                try (Stream<Path> paths =
+                        Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
+                    return paths.filter(path -> Files.isDirectory(path)
+                                    && root.relativize(path).getNameCount() > 2)
+                            .sorted(reverseOrder())
+                            .filter(path -> path.toFile().delete())
+                            .count();
+                }
+            });
+        };
+    }
 
     @Override
     public void letTimePass(String folder) {
         FileTime past = FileTime.from(Instant.now().minusSeconds(600));
-        files(folder).forEach(file -> unchecked(() -> file.endsWith(".hoodie/lock")
-                ? Files.writeString(file, Files.readString(file).replaceFirst("\\d+$", "1"))
-                : file.toString().matches(".*/\\.(heartbeat|trino)/.*|.*savepoint.inflight")
-                        ? Files.setLastModifiedTime(file, past)
-                        : file));
-    }
-
-    @Override
-    public boolean expiresHeartbeats() {
-        return true;
+        files(folder)
+                .forEach(file -> unchecked(() -> file.endsWith(".hoodie/lock")
+                        ? Files.writeString(file, Files.readString(file).replaceFirst("\\d+$", "1"))
+                        : FaultyLake.showsLife(file.toString()) ? Files.setLastModifiedTime(file, past) : file));
     }
 
     private List<Path> files(String folder) {
         return unchecked(() -> {
-            try (Stream<Path> paths = Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
+            try (Stream<Path> paths =
+                    Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {
                 return paths.filter(Files::isRegularFile).toList();
             }
         });

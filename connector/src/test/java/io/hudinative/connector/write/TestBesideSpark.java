@@ -2,66 +2,79 @@
 package io.hudinative.connector.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.connector.testing.Warehouse;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
+
 import com.google.common.util.concurrent.Uninterruptibles;
-import org.junit.jupiter.api.Tag;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.IOException;
+import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
 /** A statement of Trino's and one of Spark's overlap in time. */
 @Tag("slow")
 final class TestBesideSpark {
-private static final Warehouse SHOP = Warehouse.of("beside", Map.of());
-private static SparkShop spark;
+    private static final Warehouse SHOP = Warehouse.of("beside", Map.of());
+    private static SparkShop spark;
 
-@BeforeAll
-static void startSpark() throws IOException { spark = new SparkShop(); }
+    @BeforeAll
+    static void startSpark() {
+        spark = new SparkShop();
+    }
 
-@AfterAll
-static void stopSpark() { spark.close(); }
+    @AfterAll
+    static void stopSpark() {
+        spark.close();
+    }
 
-@Test
-void keyThatBothAddGetsOneRow() {
-Path table = SHOP.folder().resolve(SHOP.orders("shared", "MERGE_ON_READ"));
-SHOP.run("INSERT INTO shared VALUES (1, 1, 'first', 'oslo')");
-CompletableFuture<?> job = CompletableFuture.runAsync(() -> spark.upsert(table, "VALUES (2, 1, 'spark', 'pune')"));
-while (!job.isDone() && SHOP.snapshot("shared").timeline().instants().stream().noneMatch(instant -> instant.state() == TimelineInstant.State.INFLIGHT)) {
-Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
-}
-boolean committed = Race.commits(() -> SHOP.run("INSERT INTO shared VALUES (2, 2, 'trino', 'lima')"));
-job.join();
-SHOP.holds("shared", "1 1 first oslo", committed ? "2 2 trino lima" : "2 1 spark pune");
-}
+    @Test
+    void keyThatBothAddGetsOneRow() {
+        Path table = SHOP.folder().resolve(SHOP.orders("shared", "MERGE_ON_READ"));
+        SHOP.run("INSERT INTO shared VALUES (1, 1, 'first', 'oslo')");
+        CompletableFuture<?> job =
+                CompletableFuture.runAsync(() -> spark.upsert(table, "VALUES (2, 1, 'spark', 'pune')"));
+        while (!job.isDone()
+                && SHOP.snapshot("shared").timeline().instants().stream()
+                        .noneMatch(instant -> instant.state() == TimelineInstant.State.INFLIGHT)) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+        }
+        boolean committed = Race.commits(() -> SHOP.run("INSERT INTO shared VALUES (2, 2, 'trino', 'lima')"));
+        job.join();
+        SHOP.holds("shared", "1 1 first oslo", committed ? "2 2 trino lima" : "2 1 spark pune");
+    }
 
-@Test
-void appendThatSparkOvertakesCommitsAndIsFound() {
-Path table = SHOP.folder().resolve(SHOP.orders("overtaken", "MERGE_ON_READ"));
-SHOP.run("INSERT INTO overtaken VALUES (1, 5, 'first', 'lima')");
-Overtaking.next(SHOP, () -> spark.upsert(table, "VALUES (2, 6, 'quick', 'lima')"));
-SHOP.run("INSERT INTO overtaken SELECT 3, overtaken(99), 'slow', 'lima'");
-SHOP.holds("overtaken", "1 5 first lima", "2 6 quick lima", "3 99 slow lima");
-assertThat(SHOP.with("partition_stats_enabled", "true").rows("SELECT id FROM overtaken WHERE ts = 99")).containsExactly("3");
-assertThat(spark.query(table, "SELECT id FROM snapshot WHERE ts = 99")).containsExactly("3");
-}
+    @Test
+    void appendThatSparkOvertakesCommitsAndIsFound() {
+        Path table = SHOP.folder().resolve(SHOP.orders("overtaken", "MERGE_ON_READ"));
+        SHOP.run("INSERT INTO overtaken VALUES (1, 5, 'first', 'lima')");
+        Overtaking.next(SHOP, () -> spark.upsert(table, "VALUES (2, 6, 'quick', 'lima')"));
+        SHOP.run("INSERT INTO overtaken SELECT 3, overtaken(99), 'slow', 'lima'");
+        SHOP.holds("overtaken", "1 5 first lima", "2 6 quick lima", "3 99 slow lima");
+        assertThat(SHOP.with("partition_stats_enabled", "true").rows("SELECT id FROM overtaken WHERE ts = 99"))
+                .containsExactly("3");
+        assertThat(spark.query(table, "SELECT id FROM snapshot WHERE ts = 99")).containsExactly("3");
+    }
 
-@Test
-void sparkReadsAndWritesAfterChangesOfColumns() {
-Path table = SHOP.folder().resolve("altered");
-SHOP.run("CREATE TABLE altered (id bigint, ts bigint, amount integer, note varchar, spare varchar, city varchar) " + Warehouse.properties("primary_key = ARRAY['id'], ordering_fields = ARRAY['ts'], partitioned_by = ARRAY['city']"),
-"INSERT INTO altered VALUES (1, 1, 10, 'a', 'x', 'oslo'), (2, 1, 20, 'b', 'y', 'lima')",
-"UPDATE altered SET note = 'logged' WHERE id = 1");
-for (String change : List.of("DROP COLUMN spare", "RENAME COLUMN note TO remark", "ALTER COLUMN amount SET DATA TYPE bigint")) {
-SHOP.run("ALTER TABLE altered " + change);
-assertThat(spark.rows(table)).as(change).containsExactly("1 1 10 logged oslo", "2 1 20 b lima");
-}
-spark.upsert(table, "VALUES (2, 2, 5000000000, 'spark', 'lima')");
-SHOP.holds("altered", "1 1 10 logged oslo", "2 2 5000000000 spark lima");
-}
+    @Test
+    void sparkReadsAndWritesAfterChangesOfColumns() {
+        Path table = SHOP.folder().resolve("altered");
+        SHOP.run(
+                "CREATE TABLE altered (id bigint, ts bigint, amount integer, note varchar, spare varchar, city varchar) "
+                        + Warehouse.properties(
+                                "primary_key = ARRAY['id'], ordering_fields = ARRAY['ts'], partitioned_by = ARRAY['city']"),
+                "INSERT INTO altered VALUES (1, 1, 10, 'a', 'x', 'oslo'), (2, 1, 20, 'b', 'y', 'lima')",
+                "UPDATE altered SET note = 'logged' WHERE id = 1");
+        for (String change : List.of(
+                "DROP COLUMN spare", "RENAME COLUMN note TO remark", "ALTER COLUMN amount SET DATA TYPE bigint")) {
+            SHOP.run("ALTER TABLE altered " + change);
+            assertThat(spark.rows(table)).as(change).containsExactly("1 1 10 logged oslo", "2 1 20 b lima");
+        }
+        spark.upsert(table, "VALUES (2, 2, 5000000000, 'spark', 'lima')");
+        SHOP.holds("altered", "1 1 10 logged oslo", "2 2 5000000000 spark lima");
+    }
 }

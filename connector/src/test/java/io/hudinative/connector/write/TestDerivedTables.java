@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hudinative.connector.testing.QueryTrace;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.timeline.CommitMetadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -263,5 +266,19 @@ final class TestDerivedTables {
         return QueryTrace.of(SHOP.runner(), SHOP.session(), "REFRESH MATERIALIZED VIEW " + view).dataFiles().stream()
                 .filter(path -> path.contains("city="))
                 .toList();
+    }
+
+    @Test
+    void copyOfASourceHasACheckpointOfItsOwn() throws IOException {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 5, 'a', 'oslo')".formatted(SHOP.orders("original", "MERGE_ON_READ")),
+                step("original", totals("of_both")));
+        for (String path : SHOP.files("original")) {
+            Path copy = SHOP.folder().resolve("duplicate").resolve(path);
+            Files.createDirectories(copy.getParent());
+            Files.copy(SHOP.folder().resolve("original").resolve(path), copy);
+        }
+        SHOP.run(step("duplicate", "of_both"), step("original", "of_both"), step("duplicate", "of_both"));
+        SHOP.holds("of_both", "oslo 10");
     }
 }

@@ -6,21 +6,12 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.Warehouse;
-import io.trino.metadata.InternalFunctionBundle;
-import io.trino.spi.function.ScalarFunction;
-import io.trino.spi.function.SqlType;
-import io.trino.spi.type.StandardTypes;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A statement begins first and commits last. Hudi orders schemas and index records by when their commits began. */
 final class TestOverlappingWrites {
     private static final Warehouse SHOP = Warehouse.of("overlapping", Map.of());
-    
 
     @Test
     void partitionKeepsTheRangesOfBoth() {
@@ -35,16 +26,20 @@ final class TestOverlappingWrites {
     @Test
     void keyThatCameAndWentIsAConflict() {
         SHOP.orders("gone", "MERGE_ON_READ");
-        Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO gone VALUES (1, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 1"));
+        Overtaking.next(
+                SHOP,
+                () -> SHOP.run("INSERT INTO gone VALUES (1, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 1"));
         SHOP.refuses(
                 "INSERT INTO gone SELECT 1, overtaken(1), 'slow', 'lima'",
                 TRANSACTION_CONFLICT,
                 "added and deleted one of");
-SHOP.holds("gone");
+        SHOP.holds("gone");
 
-Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO gone VALUES (2, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 2"));
-SHOP.run("INSERT INTO gone SELECT 3, overtaken(1), 'slow', 'oslo'");
-SHOP.holds("gone", "3 1 slow oslo");
+        Overtaking.next(
+                SHOP,
+                () -> SHOP.run("INSERT INTO gone VALUES (2, 2, 'quick', 'lima')", "DELETE FROM gone WHERE id = 2"));
+        SHOP.run("INSERT INTO gone SELECT 3, overtaken(1), 'slow', 'oslo'");
+        SHOP.holds("gone", "3 1 slow oslo");
     }
 
     @Test

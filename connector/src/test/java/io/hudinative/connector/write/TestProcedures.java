@@ -267,4 +267,17 @@ final class TestProcedures {
                 "ALTER TABLE former EXECUTE purge_history");
         assertThat(filesWith("former", "zz-secret")).isEmpty();
     }
+
+    @Test
+    void rollbackOfARenameBringsTheOrderOfTheColumnsBack() {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("reordered", "COPY_ON_WRITE")));
+        String before = SHOP.lastCommit("reordered");
+        SHOP.run(
+                "ALTER TABLE reordered RENAME COLUMN note TO remark",
+                "ALTER TABLE reordered EXECUTE rollback_to_instant('%s')".formatted(before),
+                "INSERT INTO reordered VALUES (2, 1, 'b', 'lima')");
+
+        assertThat(SHOP.rows("SELECT id, note, city FROM reordered")).containsExactly("1 a oslo", "2 b lima");
+        SHOP.isValid("reordered");
+    }
 }

@@ -111,4 +111,20 @@ final class TestReplicate {
                         .rows("SELECT id FROM recorded"))
                 .containsExactly("1");
     }
+
+    @Test
+    void replicaOfVersion6JumpsOverCleanedCommits() {
+        TestTables.unpack("v6_cow_archived", EAST.folder().resolve("jumping"));
+        String update = "UPDATE jumping SET ts = ts + 1";
+        EAST.run(
+                "ALTER TABLE jumping EXECUTE enable_writes(sole_writer => true)",
+                "ALTER TABLE jumping EXECUTE replicate",
+                update,
+                update,
+                update,
+                "ALTER TABLE jumping EXECUTE purge_history",
+                "ALTER TABLE jumping EXECUTE replicate");
+
+        WEST.holds("jumping", EAST.rows("TABLE jumping").toArray(String[]::new));
+    }
 }

@@ -271,4 +271,26 @@ final class TestRowChanges {
                 .filter(path -> !path.startsWith(".hoodie/"))
                 .toList();
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1MB", "64MB"})
+    void largePagesSurviveTheSpool(String buffer) {
+        Warehouse shop =
+                Warehouse.of("pages_" + buffer.toLowerCase(ENGLISH), Map.of("hudi.writes.buffer-size", buffer));
+        String rows = """
+        SELECT format('key-%s', n) AS id, n, CAST(n AS integer) AS small, nullif(n % 3, 0) AS gaps, 'same' AS constant,
+            IF(n % 5 > 0, format('%s', n)) AS text, n / 7e0 AS ratio, ARRAY[n, NULL] AS list, n / 9000 + n % 2 AS part
+        FROM (SELECT sequential_number AS n FROM TABLE(sequence(start => 1, stop => 40000)))""";
+        shop.run("CREATE TABLE pages %s AS %s"
+                .formatted(Warehouse.properties("primary_key = ARRAY['id'], partitioned_by = ARRAY['part']"), rows));
+
+        String digest =
+                "SELECT count(*), to_hex(checksum(ROW(id, n, small, gaps, constant, text, ratio, list, part))) FROM ";
+        assertThat(
+                        shop.rows(
+                                digest
+                                        + "pages WHERE _hoodie_record_key = id AND _hoodie_partition_path = format('part=%s', part) AND \"$path\" LIKE '%/' || _hoodie_file_name"))
+                .isEqualTo(shop.rows(digest + "(" + rows + ")"));
+        shop.isValid("pages");
+    }
 }

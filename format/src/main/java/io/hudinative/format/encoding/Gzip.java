@@ -1,21 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.format.encoding;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 
 import io.airlift.compress.v3.Decompressor;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.ParquetCalls;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * Writes gzip data, and inflates gzip data of a known size, such as a Parquet page or an HFile block. It uses libdeflate where the platform
@@ -23,7 +20,7 @@ import java.util.zip.GZIPOutputStream;
  */
 public final class Gzip {
     private static final byte[] MINIMAL_HEADER = {0x1F, (byte) 0x8B, Deflater.DEFLATED, 0, 0, 0, 0, 0, 0, 0};
-private static final int HEADER_BYTES = MINIMAL_HEADER.length;
+    private static final int HEADER_BYTES = MINIMAL_HEADER.length;
     private static final int TRAILER_BYTES = 8;
     private static final int MAX_DEFLATE_RATIO = 1032;
     private static final ThreadLocal<Decompressor> INFLATER = ThreadLocal.withInitial(ParquetCalls::newInflater);
@@ -72,14 +69,14 @@ private static final int HEADER_BYTES = MINIMAL_HEADER.length;
     /** Compresses at the fastest level. The higher ones take several times as long, and gain little on an index. */
     public static byte[] deflate(Slice data) {
         CRC32 checksum = new CRC32();
-checksum.update(data.toByteBuffer());
-Slice deflated = ParquetCalls.deflateFast(data);
-return ByteBuffer.allocate(HEADER_BYTES + deflated.length() + TRAILER_BYTES)
-.order(ByteOrder.LITTLE_ENDIAN)
-.put(MINIMAL_HEADER)
-.put(deflated.toByteBuffer())
-.putInt((int) checksum.getValue())
-.putInt(data.length())
-.array();
-}
+        checksum.update(data.toByteBuffer());
+        Slice deflated = ParquetCalls.deflateFast(data);
+        return ByteBuffer.allocate(HEADER_BYTES + deflated.length() + TRAILER_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(MINIMAL_HEADER)
+                .put(deflated.toByteBuffer())
+                .putInt((int) checksum.getValue())
+                .putInt(data.length())
+                .array();
+    }
 }

@@ -8,7 +8,6 @@ import io.airlift.slice.Slice;
 import io.hudinative.format.encoding.ByteCursor;
 import io.hudinative.format.encoding.Gzip;
 import io.hudinative.format.encoding.MalformedException;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;

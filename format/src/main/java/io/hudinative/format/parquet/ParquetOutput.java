@@ -6,15 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.CountingOutputStream;
 import com.google.common.primitives.Ints;
-import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
-import io.airlift.units.DataSize;
-import io.hudinative.adapter.ParquetCalls;
 import io.trino.parquet.ParquetCompressionUtils;
 import io.trino.parquet.ParquetDataSourceId;
-import io.trino.parquet.writer.ParquetWriter;
-import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.Page;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +19,6 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -55,7 +49,6 @@ public final class ParquetOutput {
 
     // A compaction copies the row groups that no log touches, so they are smallish.
     private static final long ROW_GROUP_BYTES = 48 << 20;
-    
 
     private final CountingOutputStream out;
     private final ParquetSchema schema;
@@ -63,7 +56,7 @@ public final class ParquetOutput {
     private final List<RowGroup> rowGroups = new ArrayList<>();
     private final IdentityHashMap<ColumnChunk, OffsetIndex> pageOffsets = new IdentityHashMap<>();
     private KnownColumns known;
-private RowGroupEncoder open;
+    private RowGroupEncoder open;
 
     /** The stored pages of one column of one row group. */
     public record Chunk(ColumnMetaData metadata, Slice pages) {
@@ -76,9 +69,10 @@ private RowGroupEncoder open;
         }
     }
 
-    public ParquetOutput(OutputStream out, ParquetSchema schema, KnownColumns known, CompressionCodec codec) throws IOException {
-this.known = known;
-this.out = new CountingOutputStream(out);
+    public ParquetOutput(OutputStream out, ParquetSchema schema, KnownColumns known, CompressionCodec codec)
+            throws IOException {
+        this.known = known;
+        this.out = new CountingOutputStream(out);
         this.schema = schema;
         this.codec = codec;
         this.out.write(MAGIC);
@@ -94,20 +88,18 @@ this.out = new CountingOutputStream(out);
             return;
         }
         KnownColumns confirmed = known.confirmedBy(schema.message(), page);
-if (!confirmed.equals(known)) {
-endRowGroup();
-known = confirmed;
-}
-if (open == null) {
-open = new RowGroupEncoder(schema, known, codec);
-}
+        if (!confirmed.equals(known)) {
+            endRowGroup();
+            known = confirmed;
+        }
+        if (open == null) {
+            open = new RowGroupEncoder(schema, known, codec);
+        }
         open.write(page);
         if (open.rawBytes() >= ROW_GROUP_BYTES) {
             endRowGroup();
         }
     }
-
-    
 
     /** Adds a row group that is encoded already, with a chunk for each leaf of the schema. */
     public void copyRowGroup(long rows, Iterator<Chunk> chunks) throws IOException {
@@ -216,6 +208,4 @@ open = new RowGroupEncoder(schema, known, codec);
         }
         return rows;
     }
-
-    
 }

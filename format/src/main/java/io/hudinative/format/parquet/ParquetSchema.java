@@ -55,11 +55,15 @@ public record ParquetSchema(MessageType message, Map<List<String>, Type> leaves)
     }
 
     /** Returns the schema without some top-level columns. */
-ParquetSchema without(Set<String> columns) {
-return new ParquetSchema(
-new MessageType(message.getName(), message.getFields().stream().filter(field -> !columns.contains(field.getName())).toList()),
-Maps.filterKeys(leaves, path -> !columns.contains(path.getFirst())));
-}
+    ParquetSchema without(Set<String> columns) {
+        return new ParquetSchema(
+                new MessageType(
+                        message.getName(),
+                        message.getFields().stream()
+                                .filter(field -> !columns.contains(field.getName()))
+                                .toList()),
+                Maps.filterKeys(leaves, path -> !columns.contains(path.getFirst())));
+    }
 
     /**
      * Returns the schema with every timestamp marked as local. We hold instants without a zone, and Trino's writer takes

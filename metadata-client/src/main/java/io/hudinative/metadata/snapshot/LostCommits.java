@@ -49,9 +49,11 @@ final class LostCommits {
                 .max(naturalOrder())
                 .orElse(InstantTime.BEGINNING);
         // A restore turns commits into pending writes, whatever has built on them.
-boolean restoring = timeline.instants().stream().anyMatch(instant -> instant.is(Action.RESTORE) && !instant.completed());
-this.overtaken = timeline.instants().stream()
-.filter(instant -> !restoring && instant.write()
+        boolean restoring =
+                timeline.instants().stream().anyMatch(instant -> instant.is(Action.RESTORE) && !instant.completed());
+        this.overtaken = timeline.instants().stream()
+                .filter(instant -> !restoring
+                        && instant.write()
                         && instant.state() == TimelineInstant.State.INFLIGHT
                         && !instant.is(Action.LOGCOMPACTION)
                         && instant.time().isBefore(newest))

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import io.hudinative.metadata.timeline.Rollbacks;
 import static io.hudinative.format.HudiErrorCode.HUDI_FILESYSTEM_ERROR;
 import static io.hudinative.format.HudiErrorCode.HUDI_INVALID_METADATA;
 import static java.util.Objects.requireNonNullElseGet;
@@ -18,6 +17,7 @@ import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
@@ -145,8 +145,10 @@ public final class SnapshotLoader {
                 .isPresent();
         MovedTimeline moved = new MovedTimeline(table, properties);
         Timeline whole = inPlace ? named : moved.join(named, list.apply(moved.otherFolder()));
-// A rollback of several commits takes effect at once, although it deletes them one by one.
-return Rollbacks.trinosRestore(table, whole).map(restore -> whole.withPending(Rollbacks.targets(table, restore))).orElse(whole);
+        // A rollback of several commits takes effect at once, although it deletes them one by one.
+        return Rollbacks.trinosRestore(table, whole)
+                .map(restore -> whole.withPending(Rollbacks.targets(table, restore)))
+                .orElse(whole);
     }
 
     private SnapshotState loadOnce(Timeline timeline, Optional<SnapshotState> previous) {

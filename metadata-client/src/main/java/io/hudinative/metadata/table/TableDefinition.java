@@ -2,7 +2,6 @@
 package io.hudinative.metadata.table;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static java.util.Comparator.comparingInt;
 
 import io.hudinative.format.fact.FactShelf;
 import io.hudinative.format.storage.TableAccess;
@@ -11,7 +10,6 @@ import io.hudinative.format.type.HudiField;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.PartitionLayout;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
 import java.util.ArrayList;
@@ -35,8 +33,6 @@ public record TableDefinition(
         Optional<PayloadInput> payloadInput,
         Optional<String> bootstrapSource,
         boolean appendableLogs) {
-    /** Lists the columns as {@code CREATE TABLE} declared them. Spark moves the partition columns to the end of the schema. */
-    public static final String COLUMN_ORDER = "trino.column.order";
 
     /** The table's Avro schema and its settings, as a payload class receives them. */
     public record PayloadInput(String avroSchema, Map<String, String> properties) {}
@@ -54,12 +50,7 @@ public record TableDefinition(
                 columns.add(HudiField.of(name, HudiType.STRING));
             }
         }
-        List<String> declared = properties.list(COLUMN_ORDER);
-        if (!declared.isEmpty()) {
-            columns.sort(comparingInt(column -> MetaColumns.contains(column.name())
-                    ? -1
-                    : Math.floorMod(declared.indexOf(column.name()), declared.size() + 1)));
-        }
+        ColumnOrder.sort(columns, properties);
         HudiType schema = HudiType.struct(columns);
         MergeRules merge = MergeRulesParser.parse(properties, schema);
         return new TableDefinition(

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import java.util.HashSet;
-import java.util.Set;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
@@ -27,11 +25,13 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -51,7 +51,7 @@ public final class CommitMetadataParser {
     private final LongConsumer reserve;
     private final Map<String, List<WriteStat>> writes = new LinkedHashMap<>();
     private final Set<String> growing = new HashSet<>();
-private Map<String, List<String>> replaced;
+    private Map<String, List<String>> replaced;
     private Map<String, String> extraMetadata;
     private String operation;
 
@@ -78,19 +78,19 @@ private Map<String, List<String>> replaced;
     }
 
     /** What an inflight write is going to do, before it has any file. */
-public record Plan(String operation, Set<String> growingPartitions) {}
+    public record Plan(String operation, Set<String> growingPartitions) {}
 
-public static Plan parsePlan(Slice content) {
-CommitMetadataParser parser = read(content.getInput(), _ -> {});
-return new Plan(Strings.nullToEmpty(parser.operation), Set.copyOf(parser.growing));
-}
+    public static Plan parsePlan(Slice content) {
+        CommitMetadataParser parser = read(content.getInput(), _ -> {});
+        return new Plan(Strings.nullToEmpty(parser.operation), Set.copyOf(parser.growing));
+    }
 
-/** @param reserve is told the bytes of heap that each written file takes, and may refuse them by throwing */
-static CommitMetadata parse(InputStream content, LongConsumer reserve) {
-return read(content, reserve).build();
-}
+    /** @param reserve is told the bytes of heap that each written file takes, and may refuse them by throwing */
+    static CommitMetadata parse(InputStream content, LongConsumer reserve) {
+        return read(content, reserve).build();
+    }
 
-private static CommitMetadataParser read(InputStream content, LongConsumer reserve) {
+    private static CommitMetadataParser read(InputStream content, LongConsumer reserve) {
         CommitMetadataParser parser = new CommitMetadataParser(reserve);
         try (PushbackInputStream in = new PushbackInputStream(content, Integer.BYTES)) {
             byte[] start = in.readNBytes(Integer.BYTES);
@@ -102,8 +102,8 @@ private static CommitMetadataParser read(InputStream content, LongConsumer reser
             }
         } catch (IOException e) {
             throw new MalformedException("its JSON is not valid", e);
-}
-return parser;
+        }
+        return parser;
     }
 
     public static CommitMetadata fromAvro(AvroValue record) {
@@ -161,10 +161,10 @@ return parser;
         String folder = PartitionPaths.folder(partition);
         List<WriteStat> files = writes.computeIfAbsent(folder, _ -> new ArrayList<>());
         return stat -> {
-if (stat != null && stat.numInserts() > 0) {
-growing.add(folder);
-}
-if (stat != null && !Strings.isNullOrEmpty(stat.path())) {
+            if (stat != null && stat.numInserts() > 0) {
+                growing.add(folder);
+            }
+            if (stat != null && !Strings.isNullOrEmpty(stat.path())) {
                 files.add(convert(folder, stat));
                 reserve.accept(files.getLast().retainedBytes());
             }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.timeline;
 
-import java.util.Optional;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.hudinative.format.avro.AvroValue;
@@ -10,6 +9,7 @@ import io.hudinative.format.storage.FileIdentity;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.format.time.InstantTime;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -28,14 +28,16 @@ public final class Rollbacks {
     }
 
     /** Returns the restore that Trino has begun and not finished, if there is one. */
-public static Optional<TimelineInstant> trinosRestore(TableAccess table, Timeline timeline) {
-return timeline.instants().stream()
-.filter(instant -> instant.is(Action.RESTORE) && !instant.completed())
-.filter(restore -> restore.readBody(table, plan -> plan.field("byTrino").isTrue()).orElse(false))
-.findFirst();
-}
+    public static Optional<TimelineInstant> trinosRestore(TableAccess table, Timeline timeline) {
+        return timeline.instants().stream()
+                .filter(instant -> instant.is(Action.RESTORE) && !instant.completed())
+                .filter(restore -> restore.readBody(
+                                table, plan -> plan.field("byTrino").isTrue())
+                        .orElse(false))
+                .findFirst();
+    }
 
-public static Set<InstantTime> targets(TableAccess table, TimelineInstant rollback) {
+    public static Set<InstantTime> targets(TableAccess table, TimelineInstant rollback) {
         return table.cache(TARGETS)
                 .get(
                         table.identify(rollback.file()),

@@ -113,14 +113,24 @@ public final class Timeline {
     }
 
     /** The timeline as if some writes had never completed. */
-public Timeline withPending(Set<InstantTime> times) {
-return new Timeline(
-instants.stream().map(instant -> instant.write() && times.contains(instant.time())
-? new TimelineInstant(instant.time(), Optional.empty(), instant.action(), TimelineInstant.State.INFLIGHT, instant.file()) : instant).toList(),
-requestMillis, _ -> true, Optional.empty());
-}
+    public Timeline withPending(Set<InstantTime> times) {
+        return new Timeline(
+                instants.stream()
+                        .map(instant -> instant.write() && times.contains(instant.time())
+                                ? new TimelineInstant(
+                                        instant.time(),
+                                        Optional.empty(),
+                                        instant.action(),
+                                        TimelineInstant.State.INFLIGHT,
+                                        instant.file())
+                                : instant)
+                        .toList(),
+                requestMillis,
+                _ -> true,
+                Optional.empty());
+    }
 
-/** Returns a hash of the visible writes' files, for use in cache keys. */
+    /** Returns a hash of the visible writes' files, for use in cache keys. */
     public HashCode fingerprint() {
         return fingerprint.get();
     }

@@ -89,14 +89,14 @@ public final class RecordEncoder {
     private static void encodeUnion(Schema union, HudiType type, Block block, int position, Encoder out)
             throws IOException {
         List<Schema> all = union.getTypes();
-// Nearly every union is a nullable value, and this runs for each one of a log.
-if (all.size() == 1 || (all.size() == 2 && union.isNullable())) {
-int branch = all.getFirst().isNullable() ? all.size() - 1 : 0;
-out.writeIndex(branch);
-encode(all.get(branch), type, block, position, out);
-return;
-}
-List<Schema> branches = AvroTypes.branches(union);
+        // Nearly every union is a nullable value, and this runs for each one of a log.
+        if (all.size() == 1 || (all.size() == 2 && union.isNullable())) {
+            int branch = all.getFirst().isNullable() ? all.size() - 1 : 0;
+            out.writeIndex(branch);
+            encode(all.get(branch), type, block, position, out);
+            return;
+        }
+        List<Schema> branches = AvroTypes.branches(union);
         SqlRow row = ((RowType) TrinoTypes.of(type)).getObject(block, position);
         int member = IntStream.range(0, branches.size())
                 .filter(index -> !row.getRawFieldBlock(index).isNull(row.getRawIndex()))

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.history;
 
-import io.hudinative.format.parquet.KnownColumns;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.IntegerType.INTEGER;
@@ -17,6 +16,7 @@ import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.timeline.TimelineFiles;
 import io.hudinative.format.Cancellation;
 import io.hudinative.format.encoding.Json;
+import io.hudinative.format.parquet.KnownColumns;
 import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.parquet.ParquetOutput;
 import io.hudinative.format.parquet.ParquetSchema;
@@ -153,8 +153,8 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
         String name = "%s_%s_%s.parquet".formatted(first, last, level);
         table.files().delete(folder + "/" + name);
         return new Entry(name, table.files().write(folder + "/" + name, out -> {
-            ParquetOutput parquet =
-                    new ParquetOutput(out, ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)), KnownColumns.NONE, CompressionCodec.GZIP);
+            ParquetOutput parquet = new ParquetOutput(
+                    out, ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)), KnownColumns.NONE, CompressionCodec.GZIP);
             rows.forEach(row -> {
                 Stream<Block> values = row.stream()
                         .map(value -> TypeUtils.writeNativeValue(VARBINARY, value.length() == 0 ? null : value));

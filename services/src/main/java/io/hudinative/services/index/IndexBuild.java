@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
-import io.hudinative.commit.write.OtherWriters;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.airlift.slice.Slice;
@@ -13,6 +12,7 @@ import io.hudinative.commit.index.MetadataRecords;
 import io.hudinative.commit.index.NewIndexes;
 import io.hudinative.commit.index.StatisticsRecords;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.commit.write.Rivals;
 import io.hudinative.format.hfile.HFileWriter;
 import io.hudinative.format.time.InstantTime;

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
-import io.hudinative.commit.write.OtherWriters;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableSetMultimap;
@@ -14,6 +13,7 @@ import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Changes;
 import io.hudinative.commit.write.CommitSchema;
+import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;

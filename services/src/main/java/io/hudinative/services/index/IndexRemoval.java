@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
-import io.hudinative.commit.write.OtherWriters;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.common.collect.Sets;
 import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;

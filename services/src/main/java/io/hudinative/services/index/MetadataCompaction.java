@@ -55,28 +55,42 @@ public record MetadataCompaction(LockedTable table, boolean allStatistics) {
 
     /** Compacts every shard that has logs, and returns false if a pending action stands in the way. */
     public boolean run() {
-        Optional<MetadataTable> found = table.metadata();
-        if (found.isEmpty()) {
+        Optional<MetadataTable> before = table.metadata();
+        if (before.isEmpty()) {
             return true;
         }
-        Timeline timeline = found.get().timeline().timeline();
-        Optional<TimelineInstant> left = pending(timeline);
-        if (left.isPresent()) {
-            compact(found.get(), left.get().time(), false);
-            return run();
+        pending(before.get().timeline().timeline()).ifPresent(left -> compact(before.get(), left.time(), false));
+        MetadataTable resumed = table.metadata().orElseThrow();
+        if (!compactAnew(resumed)) {
+            return false;
         }
+        // The slices that this run has superseded stay, for the queries that are reading them.
+        if (!table.metadata()
+                .orElseThrow()
+                .timeline()
+                .timeline()
+                .writes()
+                .equals(before.get().timeline().timeline().writes())) {
+            deleteOlderThan(before.get());
+        }
+        return true;
+    }
+
+    private boolean compactAnew(MetadataTable metadata) {
+        Timeline timeline = metadata.timeline().timeline();
         boolean completionTimes = table.properties().hasCompletionTimes();
         InstantTime last = timeline.newest().orElseThrow();
         // A base file must hold nothing that can still be rolled back, and before table version 8 must not overtake a
         // pending write.
         if (!timeline.hiddenWrites().isEmpty()
+                || pending(timeline).isPresent()
                 || (!completionTimes
                         && table.timeline().instants().stream()
                                 .anyMatch(instant ->
                                         !instant.completed() && instant.time().isBefore(last)))) {
             return false;
         }
-        compact(found.get(), completionTimes ? table.newTime() : InstantTime.of(last + "001"), true);
+        compact(metadata, completionTimes ? table.newTime() : InstantTime.of(last + "001"), true);
         return true;
     }
 
@@ -118,8 +132,6 @@ public record MetadataCompaction(LockedTable table, boolean allStatistics) {
         table.lock().check();
         files.complete(time, Action.COMPACTION, table.newTime(), MetadataCommit.body("COMPACT", written));
         table.changed();
-        // The slices that this compaction has superseded stay, for the queries that are reading them.
-        deleteOlderThan(metadata);
     }
 
     /** Deletes all that the present slices have superseded. */

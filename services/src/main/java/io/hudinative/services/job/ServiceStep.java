@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.job;
 
-import io.hudinative.format.Batches;
 import io.hudinative.commit.write.Write;
+import io.hudinative.format.Batches;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.format.storage.TableAccess;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.writer.commit.Coordinator;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.plan.WritePlan;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -68,8 +66,6 @@ public record ServiceStep(
     public static List<List<FileSlice>> batches(List<FileSlice> slices, long bytes) {
         return Batches.of(slices, slice -> slice.baseBytes() + slice.logBytes(), bytes);
     }
-
-    
 
     /** Makes a step of a write that has begun, and undoes the write if that fails. */
     public static ServiceStep of(Write write, Supplier<ServiceStep> planner) {

@@ -17,10 +17,10 @@ public record FileCopy(TableStorage source, TableStorage replica, WritableStorag
     private static final int CHUNK_BYTES = 8 << 20;
 
     public void copy(StoredFile file) {
-copy(file, file.path());
-}
+        copy(file, file.path());
+    }
 
-void copy(StoredFile file, String path) {
+    void copy(StoredFile file, String path) {
         Hasher sent = Hashing.crc32c().newHasher();
         files.overwrite(
                 path,

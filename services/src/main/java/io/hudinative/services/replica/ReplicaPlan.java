@@ -60,7 +60,9 @@ record ReplicaPlan(
                 .toList();
         boolean joined = properties
                         .filter(known ->
-                                known.version() == snapshot.properties().version() && known.timelineFolder().equals(snapshot.properties().timelineFolder()))
+                                known.version() == snapshot.properties().version()
+                                        && known.timelineFolder()
+                                                .equals(snapshot.properties().timelineFolder()))
                         .isPresent()
                 && missesNoArchivedCommit(snapshot, own);
         boolean plain = joined
@@ -123,24 +125,32 @@ record ReplicaPlan(
         List<StoredFile> indexFiles =
                 primary.indexFiles().filter(not(held::has)).toList();
         boolean stepwise = joined && available.containsAll(named) && !cleanedBetween(undone, own);
-// An undone commit that is older than the primary's timeline would pass for an archived one.
-boolean undoFirst = stepwise || undone.stream().anyMatch(write -> timeline.committed().contains(write.time()));
-return new ReplicaPlan(
-undoFirst ? undone : List.of(),
-ImmutableList.copyOf(Iterables.concat(missing, indexFiles)),
-deletions,
-stepwise,
-stepwise && properties.orElseThrow().metadataPartitions().equals(snapshot.properties().metadataPartitions())
-&& undone.isEmpty()
-&& indexesJoin(primary, held));
+        // An undone commit that is older than the primary's timeline would pass for an archived one.
+        boolean undoFirst = stepwise
+                || undone.stream().anyMatch(write -> timeline.committed().contains(write.time()));
+        return new ReplicaPlan(
+                undoFirst ? undone : List.of(),
+                ImmutableList.copyOf(Iterables.concat(missing, indexFiles)),
+                deletions,
+                stepwise,
+                stepwise
+                        && properties
+                                .orElseThrow()
+                                .metadataPartitions()
+                                .equals(snapshot.properties().metadataPartitions())
+                        && undone.isEmpty()
+                        && indexesJoin(primary, held));
     }
 
     /** Whether a clean may have deleted files of the states that lie on the way back. */
-private static boolean cleanedBetween(List<TimelineInstant> undone, Timeline own) {
-return undone.size() > 1 && own.instants().stream().anyMatch(instant -> instant.is(Action.CLEAN) && instant.time().isAfter(undone.getLast().time()));
-}
+    private static boolean cleanedBetween(List<TimelineInstant> undone, Timeline own) {
+        return undone.size() > 1
+                && own.instants().stream()
+                        .anyMatch(instant -> instant.is(Action.CLEAN)
+                                && instant.time().isAfter(undone.getLast().time()));
+    }
 
-/** A file that is gone may have been cleaned since, unless the snapshot needs it. */
+    /** A file that is gone may have been cleaned since, unless the snapshot needs it. */
     private static void checkWhole(Snapshot snapshot, Stream<String> gone) {
         gone.filter(path -> snapshot.slices(new StoredFile(path, 0, 0).folder())
                         .fileNames()

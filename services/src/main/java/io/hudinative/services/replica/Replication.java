@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.replica;
 
-import java.util.HashMap;
 import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
@@ -22,6 +21,7 @@ import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +43,8 @@ public final class Replication implements AutoCloseable {
     private final FileCopy copier;
     private final Set<String> copied = new HashSet<>();
     private final Map<String, StoredFile> staged = new HashMap<>();
-private final boolean wasTable;
-private long copiedBytes;
+    private final boolean wasTable;
+    private long copiedBytes;
 
     private Replication(TableAccess source, LockedTable replica) {
         this.replica = replica;
@@ -58,7 +58,7 @@ private long copiedBytes;
         this.held =
                 TableFiles.list(storage, properties.orElse(primary.snapshot().properties()));
         this.wasTable = properties.isPresent();
-this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
+        this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
         this.copier = new FileCopy(source.storage(), storage, replica.files());
     }
 
@@ -93,7 +93,7 @@ this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
                     replica, values -> values.keySet().removeIf(key -> key.startsWith(IndexBuilder.INDEXES)));
         }
         plan.undone().forEach(write -> files.delete(write.file().path()));
-if (plan.stepwise()) {
+        if (plan.stepwise()) {
             Stream.concat(
                             primary.instants().stream().filter(TimelineInstant::write),
                             primary.metadataInstants().stream())
@@ -107,15 +107,16 @@ if (plan.stepwise()) {
         replica.lock().check();
         WritableStorage files = replica.files();
         // A manifest follows the files that it names, and the version file follows that.
-Map<Boolean, List<StoredFile>> others = primary.otherFiles()
-.sorted(comparing((StoredFile file) -> file.name().equals("_version_"))
-.thenComparing(file -> file.name().startsWith("manifest_")))
-.collect(Collectors.partitioningBy(file -> file.path().startsWith(primary.snapshot().properties().historyFolder() + "/")));
-others.get(false).forEach(file -> copyOther(file, file.path()));
-if (!plan.stepwise() && wasTable) {
-jump(others.get(true));
-}
-others.get(true).forEach(file -> copyOther(file, file.path()));
+        Map<Boolean, List<StoredFile>> others = primary.otherFiles()
+                .sorted(comparing((StoredFile file) -> file.name().equals("_version_"))
+                        .thenComparing(file -> file.name().startsWith("manifest_")))
+                .collect(Collectors.partitioningBy(file ->
+                        file.path().startsWith(primary.snapshot().properties().historyFolder() + "/")));
+        others.get(false).forEach(file -> copyOther(file, file.path()));
+        if (!plan.stepwise() && wasTable) {
+            jump(others.get(true));
+        }
+        others.get(true).forEach(file -> copyOther(file, file.path()));
         Predicate<TimelineInstant> deletes =
                 instant -> instant.is(Action.CLEAN) || instant.is(Action.ROLLBACK) || instant.is(Action.RESTORE);
         // The metadata table commits before the table does.
@@ -144,56 +145,63 @@ others.get(true).forEach(file -> copyOther(file, file.path()));
     }
 
     private void jump(List<StoredFile> archive) {
-InterimTimeline interim = new InterimTimeline(primary, replica);
-boolean shown = primary.snapshot().properties().hasCompletionTimes();
-if (shown) {
-archive.forEach(file -> copyOther(file, interim.pathOf(file)));
-}
-List<StoredFile> instants = primary.instants().stream()
-.flatMap(instant -> Stream.concat(primary.files().pendingFiles(instant).stream(), Stream.of(instant.file())))
-.distinct()
-.toList();
-replica.access().parallel().forEach(instants, file -> copier.copy(file, interim.pathOf(file)));
-instants.forEach(file -> staged.put(file.path(), new StoredFile(interim.pathOf(file), file.length(), 0)));
-if (!shown) {
-archive.forEach(file -> copyOther(file, file.path()));
-primary.metadataInstants().forEach(this::publish);
-}
-replica.lock().check();
-interim.switchOver(plan.deletions());
-}
+        InterimTimeline interim = new InterimTimeline(primary, replica);
+        boolean shown = primary.snapshot().properties().hasCompletionTimes();
+        if (shown) {
+            archive.forEach(file -> copyOther(file, interim.pathOf(file)));
+        }
+        List<StoredFile> instants = primary.instants().stream()
+                .flatMap(instant ->
+                        Stream.concat(primary.files().pendingFiles(instant).stream(), Stream.of(instant.file())))
+                .distinct()
+                .toList();
+        replica.access().parallel().forEach(instants, file -> copier.copy(file, interim.pathOf(file)));
+        instants.forEach(file -> staged.put(file.path(), new StoredFile(interim.pathOf(file), file.length(), 0)));
+        if (!shown) {
+            archive.forEach(file -> copyOther(file, file.path()));
+            primary.metadataInstants().forEach(this::publish);
+        }
+        replica.lock().check();
+        interim.switchOver(plan.deletions());
+    }
 
-private void publish(TimelineInstant instant) {
+    private void publish(TimelineInstant instant) {
         primary.files().pendingFiles(instant).forEach(this::copyIfMissing);
         copyIfMissing(instant.file());
     }
 
     /** Writers replace a few small files, such as the definitions of indexes, and their lengths need not change. */
     private void copyOther(StoredFile file, String path) {
-if (!file.name().matches("_version_|.*\\.(json|properties)")) {
-if (path.equals(file.path())) {
-copyIfMissing(file);
-} else {
-copier.copy(file, path);
-}
-return;
-}
-copier.source().readCurrent(file.path())
-.filter(content -> !file.name().equals("_version_") || primary.files().byPath().containsKey(file.folder() + "/manifest_" + content.toStringUtf8().strip()))
-.filter(content -> !copier.replica().readCurrent(path).equals(Optional.of(content)))
-.ifPresent(content -> {
-replica.files().replace(path, content.getBytes());
-count(file);
-});
-}
+        if (!file.name().matches("_version_|.*\\.(json|properties)")) {
+            if (path.equals(file.path())) {
+                copyIfMissing(file);
+            } else {
+                copier.copy(file, path);
+            }
+            return;
+        }
+        copier.source()
+                .readCurrent(file.path())
+                .filter(content -> !file.name().equals("_version_")
+                        || primary.files()
+                                .byPath()
+                                .containsKey(file.folder() + "/manifest_"
+                                        + content.toStringUtf8().strip()))
+                .filter(content -> !copier.replica().readCurrent(path).equals(Optional.of(content)))
+                .ifPresent(content -> {
+                    replica.files().replace(path, content.getBytes());
+                    count(file);
+                });
+    }
 
     private void copyIfMissing(StoredFile file) {
         if (!held.has(file) && !copied.contains(file.path())) {
-if (staged.containsKey(file.path())) {
-new FileCopy(copier.replica(), copier.replica(), replica.files()).copy(staged.get(file.path()), file.path());
-} else {
-copier.copy(file);
-}
+            if (staged.containsKey(file.path())) {
+                new FileCopy(copier.replica(), copier.replica(), replica.files())
+                        .copy(staged.get(file.path()), file.path());
+            } else {
+                copier.copy(file);
+            }
             count(file);
         }
     }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.replica;
 
-import static java.util.function.Predicate.not;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
@@ -31,7 +31,8 @@ record TableFiles(Map<String, StoredFile> byPath, String timelineFolder) {
     }
 
     Timeline timeline() {
-        return Timeline.of(in(timelineFolder).filter(not(InterimTimeline::isCover)).toList());
+        return Timeline.of(
+                in(timelineFolder).filter(not(InterimTimeline::isCover)).toList());
     }
 
     Timeline metadataTimeline() {

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.rewrite;
 
-import io.hudinative.commit.write.OtherWriters;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSetMultimap;
@@ -16,6 +15,7 @@ import io.hudinative.commit.timeline.PlannedGroups;
 import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.commit.write.Changes;
 import io.hudinative.commit.write.CommitSchema;
+import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.commit.write.Rivals;
 import io.hudinative.commit.write.Write;
@@ -51,6 +51,7 @@ import java.util.stream.Stream;
 /** Merges logs into new base files. Other writers go on meanwhile, and their logs then belong to the new files. */
 public record Compaction(ManagedTable table) {
     private static final int PLAN_VERSION = 2;
+    private static final double MEGABYTE = 1 << 20;
 
     /** Takes up the compactions that are planned and that no one runs, and then begins one of the other wanted slices. */
     public List<ServiceStep> begin(Function<Snapshot, Stream<FileSlice>> wanted) {
@@ -143,10 +144,27 @@ public record Compaction(ManagedTable table) {
                                 slice.firstInstant().text(),
                                 slice.base().map(BaseFile::name),
                                 Lists.transform(slice.logs(), LogFile::name),
-                                Map.of()))
+                                metrics(slice)))
                         .toList(),
                 Map.of(),
                 PLAN_VERSION);
+    }
+
+    /** Spark runs a plan that we have left, and fails without these. */
+    private static Map<String, Double> metrics(FileSlice slice) {
+        double read = (slice.baseBytes() + slice.logBytes()) / MEGABYTE;
+        double written = slice.baseBytes() / MEGABYTE;
+        return Map.of(
+                "TOTAL_LOG_FILES",
+                (double) slice.logs().size(),
+                "TOTAL_LOG_FILES_SIZE",
+                (double) slice.logBytes(),
+                "TOTAL_IO_READ_MB",
+                read,
+                "TOTAL_IO_WRITE_MB",
+                written,
+                "TOTAL_IO_MB",
+                read + written);
     }
 
     private ServiceStep step(Write write, Snapshot read, List<FileSlice> slices) {

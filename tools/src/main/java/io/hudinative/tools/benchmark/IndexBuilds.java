@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -17,6 +18,8 @@ import java.util.concurrent.FutureTask;
 /** Times the building of a record index, and measures the coordinator's heap during it at two sizes. */
 record IndexBuilds(Workshop workshop, Optional<SparkWriter> spark) {
     private static final Duration SAMPLE_PAUSE = Duration.ofMillis(100);
+    // A small table's build is so short that it is repeated until its peak has had as many chances to show.
+    private static final int LEAST_SAMPLES = 15;
 
     /** @param original a table of all the trips */
     void run(String original) throws IOException, InterruptedException, SQLException {
@@ -53,24 +56,32 @@ record IndexBuilds(Workshop workshop, Optional<SparkWriter> spark) {
     private String heapDuringBuild(String name, Trips trips) throws IOException, InterruptedException, SQLException {
         Vitals coordinator = new Vitals(workshop.arena().cluster().coordinator());
         long before = coordinator.liveHeapMegabytes();
+        List<Long> samples = new ArrayList<>();
+        while (samples.size() < LEAST_SAMPLES) {
+            sampleBuild(name, coordinator, samples);
+        }
+        check(name, trips);
+        long largest = Collections.max(samples);
+        return "| %s | %d | %d | %d | %d |%n"
+                .formatted(trips.label(), before, largest, largest - before, samples.size());
+    }
+
+    private void sampleBuild(String name, Vitals coordinator, List<Long> samples)
+            throws IOException, InterruptedException {
         FutureTask<String> build = new FutureTask<>(() -> {
             createIndex(name);
             return name;
         });
         Thread.startVirtualThread(build);
-        long largest = 0;
-        int collections = 0;
         do {
-            largest = Math.max(largest, coordinator.liveHeapMegabytes());
-            collections++;
             Thread.sleep(SAMPLE_PAUSE);
+            samples.add(coordinator.liveHeapMegabytes());
         } while (!build.isDone());
         try {
-            check(build.get(), trips);
+            build.get();
         } catch (ExecutionException e) {
             throw new CommandFailure(e.getCause().getMessage(), e);
         }
-        return "| %s | %d | %d | %d | %d |%n".formatted(trips.label(), before, largest, largest - before, collections);
     }
 
     private void dropIndex(String name) throws SQLException {

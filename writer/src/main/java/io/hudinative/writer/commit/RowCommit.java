@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.commit;
 
-import io.hudinative.commit.write.OtherWriters;
-import io.hudinative.format.time.InstantTime;
-import java.util.HashSet;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.function.Predicate.not;
 
@@ -18,8 +15,10 @@ import io.hudinative.commit.index.IndexUpdate;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.write.Changes;
 import io.hudinative.commit.write.CommitSchema;
+import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.commit.write.Rivals;
 import io.hudinative.commit.write.Write;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.RecordIndex;
@@ -41,6 +40,7 @@ import io.trino.spi.Page;
 import io.trino.spi.predicate.TupleDomain;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -125,25 +125,32 @@ public final class RowCommit {
     }
 
     /** Lets the writes of other engines go first if they could add one of the same keys, because only we compare keys. */
-private void commitAfterOthers(Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
-Set<String> grown = grownPartitions();
-Predicate<String> contested = partition -> plan.globalKeys() || grown.contains(partition);
-OtherWriters others = new OtherWriters(write.table());
-Set<InstantTime> awaited = new HashSet<>();
-while (!write.commitIf(locked -> grown.isEmpty() || others.addingKeys(locked.timeline(), contested).isEmpty(), prepare, publish)) {
-others.awaitKeys(plan.properties(), contested, awaited);
-}
-}
+    private void commitAfterOthers(Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
+        Set<String> grown = grownPartitions();
+        Predicate<String> contested = partition -> plan.globalKeys() || grown.contains(partition);
+        OtherWriters others = new OtherWriters(write.table());
+        Set<InstantTime> awaited = new HashSet<>();
+        while (!write.commitIf(
+                locked -> grown.isEmpty()
+                        || others.addingKeys(locked.timeline(), contested).isEmpty(),
+                prepare,
+                publish)) {
+            others.awaitKeys(plan.properties(), contested, awaited);
+        }
+    }
 
-/** Returns the partitions that get new keys. Buckets do not count, because Hudi sees a conflict in the same bucket. */
-private Set<String> grownPartitions() {
-return groups.all().stream()
-.filter(file -> file.counts().inserts() > 0 && plan.keyed() && plan.buckets().isEmpty() && plan.action() != Action.CLUSTERING)
-.map(WrittenFile::partition)
-.collect(toImmutableSet());
-}
+    /** Returns the partitions that get new keys. Buckets do not count, because Hudi sees a conflict in the same bucket. */
+    private Set<String> grownPartitions() {
+        return groups.all().stream()
+                .filter(file -> file.counts().inserts() > 0
+                        && plan.keyed()
+                        && plan.buckets().isEmpty()
+                        && plan.action() != Action.CLUSTERING)
+                .map(WrittenFile::partition)
+                .collect(toImmutableSet());
+    }
 
-private List<KeyRun> runs() {
+    private List<KeyRun> runs() {
         return Stream.concat(
                         results.stream().flatMap(result -> result.runs().stream()), task.journal().finish().stream())
                 .toList();
@@ -194,7 +201,10 @@ private List<KeyRun> runs() {
         }
         checkRivalRows(rivals.commits(), now, outcome);
         if (plan.action() != Action.CLUSTERING) {
-            keys.checkRivals(runs(), rivals.slicesOfPassingKeys(), () -> write.table().conflict("other commits have added and deleted one of the statement's keys"));
+            keys.checkRivals(
+                    runs(),
+                    rivals.slicesOfPassingKeys(),
+                    () -> write.table().conflict("other commits have added and deleted one of the statement's keys"));
         }
         if (!conflicts.isEmpty()) {
             Map<RecordIndex.FileGroup, RecordIndex.FileGroup> moved = Maps.toMap(conflicts.keySet(), groups::moveOut);

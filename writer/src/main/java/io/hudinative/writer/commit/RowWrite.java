@@ -6,6 +6,7 @@ import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.NewIndexes;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.Bodies;
 import io.hudinative.commit.write.CommitSchema;
 import io.hudinative.commit.write.Recovery;
@@ -16,6 +17,7 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.writer.file.RowLayout;
@@ -42,21 +44,26 @@ public final class RowWrite {
     private final WritePlan plan;
     private final Snapshot read;
     private final Function<RowCommit, RowCommit.Outcome> outcome;
-    private final Consumer<LockedTable> publish;
+    private final Steps steps;
     private final Optional<TableFolder> newFolder;
+
+    /** What a statement does under the lock, just before its commit and just after it. */
+    private record Steps(Consumer<LockedTable> before, Consumer<LockedTable> after) {
+        static final Steps NONE = new Steps(_ -> {}, _ -> {});
+    }
 
     private RowWrite(
             Write write,
             WritePlan plan,
             Snapshot read,
             Function<RowCommit, RowCommit.Outcome> outcome,
-            Consumer<LockedTable> publish,
+            Steps steps,
             Optional<TableFolder> newFolder) {
         this.write = write;
         this.plan = plan;
         this.read = read;
         this.outcome = outcome;
-        this.publish = publish;
+        this.steps = steps;
         this.newFolder = newFolder;
     }
 
@@ -80,7 +87,7 @@ public final class RowWrite {
                     WritePlan.of(write, mode, locked, read, schema.avro(), buckets),
                     read,
                     outcome,
-                    _ -> {},
+                    Steps.NONE,
                     Optional.empty());
         });
     }
@@ -101,7 +108,7 @@ public final class RowWrite {
                                 .startingEmpty(),
                         read,
                         _ -> replacingAll(read, schema),
-                        _ -> {},
+                        Steps.NONE,
                         Optional.empty()));
     }
 
@@ -121,7 +128,7 @@ public final class RowWrite {
                                     .startingEmpty(),
                             empty,
                             _ -> new RowCommit.Outcome("INSERT", schema, List.of(), _ -> true),
-                            folder::publish,
+                            new Steps(_ -> {}, folder::publish),
                             Optional.of(folder)));
         } catch (RuntimeException e) {
             prepared.close();
@@ -144,19 +151,27 @@ public final class RowWrite {
             WritePlan plan = WritePlan.of(write, mode, locked, read, schema.avro(), created.buckets())
                     .withSchema(definition, schema.avro(), FileIndexes.indexedColumns(locked, definition, indexed))
                     .startingEmpty();
+            List<String> declared = created.properties().list(ColumnOrder.PROPERTY);
             Consumer<Map<String, String>> options = values -> {
+                ColumnOrder.add(values, declared);
                 values.remove(TableOptions.COMMENT);
                 values.putAll(Maps.filterKeys(
                         created.properties().values(),
                         key -> key.startsWith("trino.")
-                                || !(TableOptions.isReserved(key) || key.startsWith("hoodie.write.lock."))));
+                                ? !key.equals(ColumnOrder.PROPERTY)
+                                : !(TableOptions.isReserved(key) || key.startsWith("hoodie.write.lock."))));
             };
             return new RowWrite(
                     write,
                     plan,
                     read,
                     _ -> replacingAll(read, schema),
-                    committed -> SchemaCommit.describe(committed, plan, options),
+                    new Steps(
+                            now -> PropertiesFile.update(
+                                    now,
+                                    values -> ColumnOrder.announce(
+                                            values, now.snapshot().definition(), declared)),
+                            committed -> SchemaCommit.describe(committed, plan, options)),
                     Optional.empty());
         });
     }
@@ -221,9 +236,10 @@ public final class RowWrite {
                     outcome.apply(commit),
                     locked -> {
                         newFolder.ifPresent(TableFolder::checkOwn);
+                        steps.before().accept(locked);
                         return notes.apply(locked);
                     },
-                    publish);
+                    steps.after());
         } catch (RuntimeException e) {
             abort();
             throw e;

@@ -22,6 +22,7 @@ import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.SchemaResolver;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.writer.group.GroupWriter;
 import io.hudinative.writer.group.WriteTask;
@@ -76,6 +77,8 @@ public final class SchemaCommit {
                 .filter(name -> name != null && !MetaColumns.contains(name))
                 .toList());
         order.accept(declared);
+        boolean recordsOrder = read.properties().get(ColumnOrder.PROPERTY).isPresent()
+                || !declared.equals(Lists.transform(edit.columns(), HudiField::name));
         return RowWrite.begin(Recovery.lock(table), read, false, "ALTER_SCHEMA", (write, locked) -> {
             CommitSchema schema = edit.schema(write.time());
             TableDefinition definition = edit.definition(schema);
@@ -88,11 +91,18 @@ public final class SchemaCommit {
             new RowCommit(write, read, task, List.of(result), TupleDomain.none())
                     .commit(
                             new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
-                            _ -> Map.of(),
+                            now -> {
+                                if (recordsOrder) {
+                                    PropertiesFile.update(
+                                            now,
+                                            values -> ColumnOrder.announce(
+                                                    values, now.snapshot().definition(), declared));
+                                }
+                                return Map.of();
+                            },
                             committed -> describe(committed, plan, values -> {
-                                if (values.containsKey(TableDefinition.COLUMN_ORDER)
-                                        || !declared.equals(Lists.transform(edit.columns(), HudiField::name))) {
-                                    values.put(TableDefinition.COLUMN_ORDER, String.join(",", declared));
+                                if (recordsOrder) {
+                                    ColumnOrder.add(values, declared);
                                 }
                             }));
             return definition;

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.file;
 
-import io.hudinative.format.parquet.KnownColumns;
-import io.hudinative.format.type.HudiType;
-import io.hudinative.format.parquet.ConstantChunk;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Iterators;
 import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.commit.timeline.WorkFiles;
+import io.hudinative.format.parquet.ConstantChunk;
+import io.hudinative.format.parquet.KnownColumns;
 import io.hudinative.format.parquet.ParquetOutput;
 import io.hudinative.format.parquet.StoredRowGroups;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.writer.plan.WritePlan;
@@ -43,16 +43,22 @@ public final class BaseFileWriter extends DataFile {
                 first ? WorkFiles.Marker.CREATE : WorkFiles.Marker.MERGE);
         this.group = group;
         guard(() -> parquet = new ParquetOutput(
-                out, layout.parquet(), knownColumns(), WritePlan.codec(files.plan().properties())));
-}
+                out,
+                layout.parquet(),
+                knownColumns(),
+                WritePlan.codec(files.plan().properties())));
+    }
 
-private KnownColumns knownColumns() {
-List<ColumnReference> key = files.plan().definition().keys().fields();
-boolean loneText = key.size() == 1 && key.getFirst().depth() == 0 && key.getFirst().type().kind() == HudiType.Kind.STRING && layout.dataColumns().contains(key.getFirst());
-return new KnownColumns(
-Map.of(MetaColumns.PARTITION_PATH, partition, MetaColumns.FILE_NAME, name),
-loneText ? Map.of(MetaColumns.RECORD_KEY, key.getFirst().dottedName()) : Map.of());
-}
+    private KnownColumns knownColumns() {
+        List<ColumnReference> key = files.plan().definition().keys().fields();
+        boolean loneText = key.size() == 1
+                && key.getFirst().depth() == 0
+                && key.getFirst().type().kind() == HudiType.Kind.STRING
+                && layout.dataColumns().contains(key.getFirst());
+        return new KnownColumns(
+                Map.of(MetaColumns.PARTITION_PATH, partition, MetaColumns.FILE_NAME, name),
+                loneText ? Map.of(MetaColumns.RECORD_KEY, key.getFirst().dottedName()) : Map.of());
+    }
 
     public RecordIndex.FileGroup group() {
         return group;
@@ -87,7 +93,8 @@ loneText ? Map.of(MetaColumns.RECORD_KEY, key.getFirst().dottedName()) : Map.of(
             }
         });
         groups.forEach(rows -> guard(() -> {
-            ParquetOutput.Chunk names = ConstantChunk.of(MetaColumns.FILE_NAME, utf8Slice(name), Math.toIntExact(rows.getNum_rows()));
+            ParquetOutput.Chunk names =
+                    ConstantChunk.of(MetaColumns.FILE_NAME, utf8Slice(name), Math.toIntExact(rows.getNum_rows()));
             parquet.copyRowGroup(
                     rows.getNum_rows(),
                     Iterators.transform(

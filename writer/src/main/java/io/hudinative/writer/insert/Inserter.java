@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
-import io.hudinative.format.Batches;
-import io.hudinative.writer.group.NewGroups;
 import com.google.common.collect.Streams;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.format.Batches;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.Change;
 import io.hudinative.writer.group.KeySearch;
+import io.hudinative.writer.group.NewGroups;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.key.KeyEvent;
 import io.hudinative.writer.key.KeyViolations;
@@ -47,24 +47,24 @@ public final class Inserter {
         this.task = task;
         this.changes = changes;
         this.placement = new Placement(task, changes);
-        
     }
 
     /** @param rows changes of the kind {@link Change#ADD}, by partition */
     public void insert(RowSpool<String> rows) {
-// Small partitions stay together, so that their keys are looked up at once.
-written.addAll(task.threads().flatMap(Batches.of(rows.keys(), rows::bytes, task.bufferBytes() / 2), partitions -> {
-try (NewGroups groups = new NewGroups(task)) {
-insert(rows, partitions, groups);
-return groups.finish().stream();
-}
-}));
-}
+        // Small partitions stay together, so that their keys are looked up at once.
+        written.addAll(task.threads()
+                .flatMap(Batches.of(rows.keys(), rows::bytes, task.bufferBytes() / 2), partitions -> {
+                    try (NewGroups groups = new NewGroups(task)) {
+                        insert(rows, partitions, groups);
+                        return groups.finish().stream();
+                    }
+                }));
+    }
 
-private void insert(RowSpool<String> rows, List<String> partitions, NewGroups groups) {
-List<Batch> chunk = new ArrayList<>();
-long bytes = 0;
-for (String partition : partitions) {
+    private void insert(RowSpool<String> rows, List<String> partitions, NewGroups groups) {
+        List<Batch> chunk = new ArrayList<>();
+        long bytes = 0;
+        for (String partition : partitions) {
             for (Page page : rows.pages(partition)) {
                 if (!chunk.isEmpty()
                         && (bytes > task.bufferBytes()
@@ -96,7 +96,10 @@ for (String partition : partitions) {
                             .locate(key -> winners[key].batch().partition()))
                     .orElse(Map.of());
             Streams.forEachPair(
-                    chunk.stream(), numbers.stream(), (batch, keyNumbers) -> placement.place(batch.partition(), route(batch, keyNumbers, winners, copies), groups));
+                    chunk.stream(),
+                    numbers.stream(),
+                    (batch, keyNumbers) ->
+                            placement.place(batch.partition(), route(batch, keyNumbers, winners, copies), groups));
         } else {
             chunk.forEach(batch -> placement.place(batch.partition(), batch.rows(), groups));
         }
@@ -106,7 +109,7 @@ for (String partition : partitions) {
     /** Returns the row that stands for each key. */
     private Row[] winners(List<Batch> chunk, List<int[]> numbers, KeyTable keys) {
         Row[] winners = new Row[keys.size()];
-RowOrder order = new RowOrder(task.plan().definition());
+        RowOrder order = new RowOrder(task.plan().definition());
         IdentityHashMap<Batch, Block[]> values = new IdentityHashMap<>();
         Function<Row, Slice> ordering = row -> order.of(
                 values.computeIfAbsent(row.batch(), batch -> order.values(task.layout(), batch.rows())),
@@ -127,8 +130,8 @@ RowOrder order = new RowOrder(task.plan().definition());
     }
 
     /** Passes on the changes to stored rows, and returns the rows that need a place. */
-private Page route(Batch batch, int[] keyNumbers, Row[] winners, Map<Integer, List<KeyLocator.Copy>> copies) {
-RowOrder order = new RowOrder(task.plan().definition());
+    private Page route(Batch batch, int[] keyNumbers, Row[] winners, Map<Integer, List<KeyLocator.Copy>> copies) {
+        RowOrder order = new RowOrder(task.plan().definition());
         Map<Destination, IntArrayList> routed = new LinkedHashMap<>();
         IntArrayList unplaced = new IntArrayList();
         Block[] values = order.values(task.layout(), batch.rows());
@@ -207,6 +210,6 @@ RowOrder order = new RowOrder(task.plan().definition());
 
     /** Returns the files of the new groups. */
     public List<WrittenFile> files() {
-return List.copyOf(written);
-}
+        return List.copyOf(written);
+    }
 }

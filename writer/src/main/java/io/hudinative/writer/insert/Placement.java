@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Comparator.comparingLong;
 
-import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.metadata.index.BucketLayout;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
@@ -15,10 +13,10 @@ import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
 import io.hudinative.writer.spool.RowSpool;
 import io.trino.spi.Page;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 
 /** Places rows whose keys no file group has: in their bucket, in a small file, or else in new groups. Threads may share it, each for its own partitions. */
@@ -30,7 +28,7 @@ final class Placement {
     private final WriteTask task;
     private final RowSpool<RecordIndex.FileGroup> changes;
     private final Optional<BucketGroups> buckets;
-    
+
     private final Map<String, Optional<SmallFile>> smallFiles = new ConcurrentHashMap<>();
 
     private static final class SmallFile {
@@ -47,7 +45,6 @@ final class Placement {
         this.task = task;
         this.changes = changes;
         this.buckets = task.plan().buckets().map(options -> new BucketGroups(task, options));
-        
     }
 
     void place(String partition, Page rows, NewGroups newGroups) {
@@ -91,6 +88,4 @@ final class Placement {
                 .map(slice -> new SmallFile(
                         RecordIndex.FileGroup.of(slice), plan.largestFileBytes() - size.applyAsLong(slice)));
     }
-
-    
 }

@@ -137,7 +137,7 @@ public final class RowSink implements AutoCloseable {
 
     public void flush() {
         inserter.insert(newRows);
-newRows.clear();
+        newRows.clear();
     }
 
     public TaskResult finish() {
@@ -163,7 +163,7 @@ newRows.clear();
     @Override
     public void close() {
         try (changes) {
-newRows.close();
-}
+            newRows.close();
+        }
     }
 }

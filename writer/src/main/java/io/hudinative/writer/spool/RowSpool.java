@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.spool;
 
-import io.trino.spi.block.Block;
-import io.trino.spi.block.DictionaryBlock;
-import java.util.IdentityHashMap;
-import java.util.Arrays;
 import static com.google.common.base.Preconditions.checkState;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
@@ -15,6 +11,8 @@ import io.hudinative.reader.page.Blocks;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.type.Type;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,6 +20,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +32,8 @@ import java.util.Map;
  */
 public final class RowSpool<K> implements AutoCloseable {
     private static final int EXPECTED_ROWS = 16;
-// Fewer rows than this are joined into a larger page.
-private static final int ROWS_OF_OWN_PAGE = 256;
+    // Fewer rows than this are joined into a larger page.
+    private static final int ROWS_OF_OWN_PAGE = 256;
 
     private final PageBytes codec;
     private final long memoryLimit;
@@ -68,40 +68,46 @@ private static final int ROWS_OF_OWN_PAGE = 256;
         }
         Pile pile = piles.computeIfAbsent(key, _ -> new Pile());
         if (rows.getPositionCount() >= ROWS_OF_OWN_PAGE) {
-pile.endPage();
-pile.pages.add(compact(rows));
-memoryBytes += pile.pages.getLast().getRetainedSizeInBytes();
-} else {
-append(rows, pile);
-}
+            pile.endPage();
+            pile.pages.add(compact(rows));
+            memoryBytes += pile.pages.getLast().getRetainedSizeInBytes();
+        } else {
+            append(rows, pile);
+        }
         if (memoryBytes > memoryLimit) {
             spill();
         }
     }
 
     private void append(Page rows, Pile pile) {
-memoryBytes -= pile.open == null ? 0 : pile.open.getRetainedSizeInBytes();
-pile.open = pile.open == null
-? new PageBuilder(Math.max(EXPECTED_ROWS, rows.getPositionCount()), codec.types())
-: pile.open;
-Blocks.appendAll(rows, pile.open);
-memoryBytes += pile.open.getRetainedSizeInBytes();
-if (pile.open.isFull()) {
-pile.endPage();
-}
-}
+        memoryBytes -= pile.open == null ? 0 : pile.open.getRetainedSizeInBytes();
+        pile.open = pile.open == null
+                ? new PageBuilder(Math.max(EXPECTED_ROWS, rows.getPositionCount()), codec.types())
+                : pile.open;
+        Blocks.appendAll(rows, pile.open);
+        memoryBytes += pile.open.getRetainedSizeInBytes();
+        if (pile.open.isFull()) {
+            pile.endPage();
+        }
+    }
 
-/** Returns the rows in blocks that hold on to no other rows. A record key that is its column's block stays that. */
-private static Page compact(Page rows) {
-IdentityHashMap<Block, Block> copies = new IdentityHashMap<>();
-Block[] blocks = new Block[rows.getChannelCount()];
-Arrays.setAll(blocks, channel -> copies.computeIfAbsent(rows.getBlock(channel), block -> block instanceof DictionaryBlock picked
-? picked.getDictionary().copyPositions(picked.getRawIds(), picked.getRawIdsOffset(), picked.getPositionCount())
-: block.copyRegion(0, block.getPositionCount())));
-return new Page(rows.getPositionCount(), blocks);
-}
+    /** Returns the rows in blocks that hold on to no other rows. A record key that is its column's block stays that. */
+    private static Page compact(Page rows) {
+        IdentityHashMap<Block, Block> copies = new IdentityHashMap<>();
+        Block[] blocks = new Block[rows.getChannelCount()];
+        Arrays.setAll(
+                blocks,
+                channel -> copies.computeIfAbsent(
+                        rows.getBlock(channel),
+                        block -> block instanceof DictionaryBlock picked
+                                ? picked.getDictionary()
+                                        .copyPositions(
+                                                picked.getRawIds(), picked.getRawIdsOffset(), picked.getPositionCount())
+                                : block.copyRegion(0, block.getPositionCount())));
+        return new Page(rows.getPositionCount(), blocks);
+    }
 
-public synchronized List<K> keys() {
+    public synchronized List<K> keys() {
         return List.copyOf(piles.keySet());
     }
 
@@ -113,13 +119,14 @@ public synchronized List<K> keys() {
     }
 
     /** Returns about how many bytes a pile's rows take. */
-public synchronized long bytes(K key) {
-Pile pile = piles.get(key);
-pile.endPage();
-return pile.stored.stream().mapToLong(Extent::length).sum() + pile.pages.stream().mapToLong(Page::getRetainedSizeInBytes).sum();
-}
+    public synchronized long bytes(K key) {
+        Pile pile = piles.get(key);
+        pile.endPage();
+        return pile.stored.stream().mapToLong(Extent::length).sum()
+                + pile.pages.stream().mapToLong(Page::getRetainedSizeInBytes).sum();
+    }
 
-public synchronized long memoryBytes() {
+    public synchronized long memoryBytes() {
         return memoryBytes;
     }
 
@@ -165,7 +172,6 @@ public synchronized long memoryBytes() {
         return codec.decode(wrappedBuffer(bytes.array()));
     }
 
-    
     @Override
     public void close() {
         clear();

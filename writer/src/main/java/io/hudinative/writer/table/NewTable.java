@@ -16,6 +16,7 @@ import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.SchemaResolver;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WriteRules;
@@ -48,7 +49,7 @@ public record NewTable(
         values.put("hoodie.table.name", name);
         values.put(SchemaResolver.CREATE_SCHEMA, avro);
         values.put(
-                TableDefinition.COLUMN_ORDER,
+                ColumnOrder.PROPERTY,
                 spec.columns().stream().map(HudiField::name).collect(joining(",")));
         TableOptions.setComment(values, comment);
         values.putAll(spec.options());
