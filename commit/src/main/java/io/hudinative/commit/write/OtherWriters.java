@@ -62,14 +62,14 @@ public record OtherWriters(ManagedTable table) {
                 .toList();
     }
 
-    /** A write says what it plans once it has looked its keys up. A plain insert repeats stored keys in any order of commits. */
+    /** A write says what it plans once it has looked its keys up. Spark's MERGE can be an insert. A bulk insert says nothing, and never looks. */
     private boolean mayAddKeys(TimelineInstant write, Predicate<String> partitions) {
         return write.state() == TimelineInstant.State.REQUESTED
                 || table.storage()
                         .readCurrent(write.file().path())
                         .flatMap(plan -> StorageErrors.whenReadable(() ->
                                 table.access().parse(write.file().path(), () -> CommitMetadataParser.parsePlan(plan))))
-                        .map(plan -> plan.operation().matches("UPSERT.*|INSERT_OVERWRITE.*")
+                        .map(plan -> plan.operation().matches("UPSERT.*|INSERT.*")
                                 && plan.growingPartitions().stream().anyMatch(partitions))
                         .orElse(true);
     }

@@ -188,7 +188,12 @@ public final class Write {
             empty.heartbeat.stop();
             locked.changed();
             Cleanup.attempt("roll back instant " + empty.time, table.files(), () -> empty.undo(locked));
-            throw e;
+            // The user must not take the empty commit, which may have completed, for the statement's own.
+            throw new TrinoException(
+                    HUDI_WRITE_FAILED,
+                    "Cannot update the partition statistics of Hudi table %s for instant %s. No row was changed"
+                            .formatted(table.files().location(), time),
+                    e);
         }
     }
 

@@ -183,6 +183,16 @@ public final class SnapshotLoader {
             }
             Timeline again = listTimeline(Map.of(), Optional.of(timeline));
             if (again.completed().equals(timeline.completed())) {
+                // A replica that jumps names another folder first, and then fills this one instant by instant.
+                Optional<SnapshotLoader> moved = attempt == 0
+                        ? Optional.empty()
+                        : TableProperties.read(table.storage())
+                                .filter(now -> !now.timelineFolder().equals(properties.timelineFolder()))
+                                .map(now -> new SnapshotLoader(table, now));
+                if (moved.isPresent()) {
+                    return moved.get()
+                            .load(moved.get().listTimeline(Map.of(), Optional.empty()), Optional.empty(), purpose);
+                }
                 if (missing != null) {
                     throw missing;
                 }

@@ -92,14 +92,13 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
         List<TimelineInstant> instants = all.stream()
                 .filter(instant -> !archived.contains(instant.time()))
                 .toList();
-        if (instants.isEmpty()) {
-            return;
+        if (!instants.isEmpty()) {
+            files.add(write(
+                    instants.getFirst().time().text(),
+                    instants.getLast().time().text(),
+                    0,
+                    action -> instants.forEach(instant -> action.accept(row(instant)))));
         }
-        files.add(write(
-                instants.getFirst().time().text(),
-                instants.getLast().time().text(),
-                0,
-                action -> instants.forEach(instant -> action.accept(row(instant)))));
         for (int level = 0; merge(files, level); level++) {
             Cancellation.check();
         }
@@ -151,8 +150,9 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
 
     private Entry write(String first, String last, int level, Rows rows) {
         String name = "%s_%s_%s.parquet".formatted(first, last, level);
-        table.files().delete(folder + "/" + name);
-        return new Entry(name, table.files().write(folder + "/" + name, out -> {
+        String path = folder + "/" + name;
+        // Until the archive has a manifest, readers take every file in its folder. So none may be left half written.
+        table.files().overwrite(path, out -> {
             ParquetOutput parquet = new ParquetOutput(
                     out, ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)), KnownColumns.NONE, CompressionCodec.GZIP);
             rows.forEach(row -> {
@@ -166,7 +166,14 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
                 }
             });
             parquet.finish(Map.of("parquet.avro.schema", SCHEMA.toString()));
-        }));
+        });
+        return new Entry(
+                name,
+                table.table()
+                        .storage()
+                        .stat(path)
+                        .orElseThrow(() -> table.access().missing(path))
+                        .length());
     }
 
     /** Readers may still use an older manifest, so the last few stay, with their files. */

@@ -87,6 +87,11 @@ final class InterimTimeline {
         dead.entries()
                 .removeIf(group ->
                         snapshot.slices(group.getKey()).find(group.getValue()).isPresent());
+        // A group that an active commit replaces is still part of the history before that commit.
+        snapshot.commits()
+                .forEach(commit -> commit.metadata()
+                        .replacedFileIds()
+                        .forEach((partition, fileIds) -> dead.get(partition).removeAll(fileIds)));
         if (!dead.isEmpty()) {
             InstantTime time = snapshot.timeline().committed().archivedBefore().previous();
             new TimelineFiles(replica.files(), folder, true)

@@ -55,8 +55,9 @@ public final class Replication implements AutoCloseable {
         }
         TableStorage storage = replica.table().storage();
         Optional<TableProperties> properties = TableProperties.read(storage);
-        this.held =
-                TableFiles.list(storage, properties.orElse(primary.snapshot().properties()));
+        this.held = TableFiles.list(
+                        storage, properties.orElse(primary.snapshot().properties()))
+                .outdatedBy(primary.files());
         this.wasTable = properties.isPresent();
         this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
         this.copier = new FileCopy(source.storage(), storage, replica.files());
@@ -172,7 +173,7 @@ public final class Replication implements AutoCloseable {
 
     /** Writers replace a few small files, such as the definitions of indexes, and their lengths need not change. */
     private void copyOther(StoredFile file, String path) {
-        if (!file.name().matches("_version_|.*\\.(json|properties)")) {
+        if (!file.name().matches("_version_|\\.hoodie_partition_metadata|.*\\.(json|properties)")) {
             if (path.equals(file.path())) {
                 copyIfMissing(file);
             } else {

@@ -5,6 +5,8 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
+import com.google.common.collect.Maps;
+import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.index.MetadataTimeline;
@@ -28,6 +30,31 @@ record TableFiles(Map<String, StoredFile> byPath, String timelineFolder) {
                         .filter(file -> !LOCAL.matcher(file.path()).matches())
                         .collect(toImmutableMap(StoredFile::path, file -> file)),
                 properties.timelineFolder());
+    }
+
+    /**
+     * Returns a replica's files, marking those of a metadata table that the primary has since built anew. Each such table
+     * begins with the same instants, so its first files have the old ones' names, and may have their lengths too.
+     */
+    TableFiles outdatedBy(TableFiles primary) {
+        boolean rebuilt = metadataTimeline().writes().stream()
+                .anyMatch(write -> write.time().initial()
+                        && primary.metadataTimeline()
+                                .find(write.time())
+                                .filter(other ->
+                                        !other.file().path().equals(write.file().path()))
+                                .isPresent());
+        return !rebuilt
+                ? this
+                : new TableFiles(
+                        Map.copyOf(Maps.transformValues(
+                                byPath,
+                                file -> FileName.parse(file.name())
+                                                .filter(name -> name.instant().initial())
+                                                .isPresent()
+                                        ? new StoredFile(file.path(), -1, 0)
+                                        : file)),
+                        timelineFolder);
     }
 
     Timeline timeline() {
