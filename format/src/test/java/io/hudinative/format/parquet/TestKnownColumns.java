@@ -7,7 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import io.hudinative.metadata.schema.AvroTypes;
+import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.TypeUtils;
@@ -34,7 +35,10 @@ final class TestKnownColumns {
     void copyThatDiffersIsEncodedByItself() throws IOException {
         ParquetOutput output = new ParquetOutput(
                 OutputStream.nullOutputStream(),
-                ParquetSchema.of(SCHEMA, AvroTypes.of(SCHEMA)),
+                ParquetSchema.of(
+                        SCHEMA,
+                        HudiType.struct(Lists.transform(
+                                SCHEMA.getFields(), field -> HudiField.of(field.name(), HudiType.STRING)))),
                 new KnownColumns(Map.of("file", "name"), Map.of("key", "id")),
                 CompressionCodec.GZIP);
         output.write(row("name", "1", "1"));
