@@ -43,6 +43,8 @@ final class TestHudiConnectorTest extends BaseConnectorTest {
     private static final String TEXT_KEYS = "The keys of a Hudi map are of type varchar";
     private static final String NO_DEFAULTS = "does not support default value for column";
 
+    private Map<String, String> properties;
+
     @Override
     protected QueryRunner createQueryRunner() throws Exception {
         // The tests list every table and column, so they cannot share the warehouse of other classes.
@@ -55,7 +57,7 @@ final class TestHudiConnectorTest extends BaseConnectorTest {
         cluster.installPlugin(new TpchPlugin());
         cluster.createCatalog("tpch", "tpch");
         cluster.installPlugin(new HudiPlugin());
-        Map<String, String> properties = Map.of(
+        properties = Map.of(
                 "fs.local.enabled", "true",
                 "local.location", root.toString(),
                 "hudi.catalog.type", "directory",
@@ -64,6 +66,12 @@ final class TestHudiConnectorTest extends BaseConnectorTest {
                 "hudi.facts.max-size", "0B",
                 "hudi.writes.enabled", "true");
         cluster.createCatalog("hudi", "hudi_native", properties);
+        addUncachedCatalog(cluster);
+        copyTpchTables(cluster, "tpch", "tiny", REQUIRED_TPCH_TABLES);
+        return cluster;
+    }
+
+    private void addUncachedCatalog(QueryRunner cluster) {
         cluster.createCatalog(
                 UNCACHED,
                 "hudi_native",
@@ -71,8 +79,18 @@ final class TestHudiConnectorTest extends BaseConnectorTest {
                         .putAll(properties)
                         .put("hudi.cache.max-size", "0B")
                         .buildOrThrow());
-        copyTpchTables(cluster, "tpch", "tiny", REQUIRED_TPCH_TABLES);
-        return cluster;
+    }
+
+    /** The test expects only one catalog to list its view, and the uncached one has the same warehouse. */
+    @Test
+    @Override
+    public void testRenameMaterializedView() {
+        assertUpdate("DROP CATALOG " + UNCACHED);
+        try {
+            super.testRenameMaterializedView();
+        } finally {
+            addUncachedCatalog(getQueryRunner());
+        }
     }
 
     @Override
