@@ -130,7 +130,7 @@ public final class SliceReader {
 
     /** Whether reading the slice takes next to no CPU or memory, so that it is all waiting for storage. */
     public static boolean isSmall(FileSlice slice) {
-        return slice.baseBytes() + slice.logBytes() <= QUICKLY_MERGED_BYTES;
+        return slice.totalBytes() <= QUICKLY_MERGED_BYTES;
     }
 
     private PageStream read() {

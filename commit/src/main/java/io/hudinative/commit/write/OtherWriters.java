@@ -54,6 +54,7 @@ public record OtherWriters(ManagedTable table) {
      * compares only file groups when it commits. Such a write would not notice a key that we commit before it.
      */
     public List<InstantTime> addingKeys(Timeline timeline, Predicate<String> partitions) {
+        // The caller's own write is one of the pending ones.
         if (timeline.instants().stream().filter(TimelineInstant::pendingWrite).count() < 2) {
             return List.of();
         }
@@ -62,7 +63,7 @@ public record OtherWriters(ManagedTable table) {
                 .toList();
     }
 
-    /** A write says what it plans once it has looked its keys up. Spark's MERGE can be an insert. A bulk insert says nothing, and never looks. */
+    /** Hudi stores a write's plan in its inflight file once it has looked the keys up. Spark can run a MERGE as an insert. A bulk insert stores no plan, and looks no key up. */
     private boolean mayAddKeys(TimelineInstant write, Predicate<String> partitions) {
         return write.state() == TimelineInstant.State.REQUESTED
                 || table.storage()

@@ -101,8 +101,7 @@ public final class RowIds {
                 .map(folder::value)
                 .toList();
         if (values.stream().anyMatch(Optional::isEmpty)
-                || (slice.baseBytes() + slice.logBytes() >= SMALL_GROUP_BYTES
-                        && BucketLayout.bucketOf(slice.fileId()) < 0)) {
+                || (slice.totalBytes() >= SMALL_GROUP_BYTES && BucketLayout.bucketOf(slice.fileId()) < 0)) {
             return slice.fileId().hashCode();
         }
         List<NullableValue> known = values.stream().map(Optional::orElseThrow).toList();

@@ -213,8 +213,7 @@ final class TableHealthTable implements SystemTable {
         for (List<String> batch : Lists.partition(snapshot.partitions(), 256)) {
             for (PartitionSlices partition : snapshot.slices(batch)) {
                 for (FileSlice slice : partition.slices()) {
-                    boolean small = partition.slices().size() > 1
-                            && slice.baseBytes() + slice.logBytes() < WritePlan.SMALL_FILE_BYTES;
+                    boolean small = partition.slices().size() > 1 && slice.totalBytes() < WritePlan.SMALL_FILE_BYTES;
                     long[] own = {
                         1, small ? 1 : 0, slice.baseBytes(), slice.logs().size(), slice.logBytes()
                     };

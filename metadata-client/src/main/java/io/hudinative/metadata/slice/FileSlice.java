@@ -108,6 +108,10 @@ public record FileSlice(
                 .orElse(0L);
     }
 
+    public long totalBytes() {
+        return baseBytes() + logBytes();
+    }
+
     public long logBytes() {
         return logs.stream().mapToLong(LogFile::length).sum();
     }

@@ -183,7 +183,8 @@ public final class SnapshotLoader {
             }
             Timeline again = listTimeline(Map.of(), Optional.of(timeline));
             if (again.completed().equals(timeline.completed())) {
-                // A replica that jumps names another folder first, and then fills this one instant by instant.
+                // While replicate fills a replica's timeline instant by instant, hoodie.properties names a whole copy
+                // elsewhere.
                 Optional<SnapshotLoader> moved = attempt == 0
                         ? Optional.empty()
                         : TableProperties.read(table.storage())

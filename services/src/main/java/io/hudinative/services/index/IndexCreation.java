@@ -157,9 +157,7 @@ public record IndexCreation(ManagedTable table, Coordinator coordinator) {
 
     private static Optional<KeyIndex> keyIndex(
             Snapshot table, String index, Optional<IndexDefinition> definition, List<FileSlice> slices) {
-        long bytes = slices.stream()
-                .mapToLong(slice -> slice.baseBytes() + slice.logBytes())
-                .sum();
+        long bytes = slices.stream().mapToLong(FileSlice::totalBytes).sum();
         int shards = Math.max(
                 new NewIndexes(table.properties()).shardCount(index),
                 Math.toIntExact(Math.min(bytes / DATA_BYTES_PER_SHARD, 10_000)));

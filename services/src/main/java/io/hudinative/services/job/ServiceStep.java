@@ -64,7 +64,7 @@ public record ServiceStep(
     }
 
     public static List<List<FileSlice>> batches(List<FileSlice> slices, long bytes) {
-        return Batches.of(slices, slice -> slice.baseBytes() + slice.logBytes(), bytes);
+        return Batches.of(slices, FileSlice::totalBytes, bytes);
     }
 
     /** Makes a step of a write that has begun, and undoes the write if that fails. */

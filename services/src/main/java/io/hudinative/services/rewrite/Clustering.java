@@ -105,8 +105,7 @@ public record Clustering(
             }
             ServiceStep.batches(
                             slices.stream()
-                                    .filter(slice ->
-                                            slice.baseBytes() + slice.logBytes() < small && !planned.includes(slice))
+                                    .filter(slice -> slice.totalBytes() < small && !planned.includes(slice))
                                     .toList(),
                             GROUP_BYTES)
                     .stream()

@@ -152,7 +152,7 @@ public record Compaction(ManagedTable table) {
 
     /** Spark runs a plan that we have left, and fails without these. */
     private static Map<String, Double> metrics(FileSlice slice) {
-        double read = (slice.baseBytes() + slice.logBytes()) / MEGABYTE;
+        double read = slice.totalBytes() / MEGABYTE;
         double written = slice.baseBytes() / MEGABYTE;
         return Map.of(
                 "TOTAL_LOG_FILES",

@@ -72,10 +72,7 @@ public final class IndexAuditor {
 
     private List<Runnable> steps(long maxBytes) {
         List<FileSlice> slices = snapshot.allSlices(snapshot.partitions()).toList();
-        if (slices.stream()
-                        .mapToLong(slice -> slice.baseBytes() + slice.logBytes())
-                        .sum()
-                > maxBytes) {
+        if (slices.stream().mapToLong(FileSlice::totalBytes).sum() > maxBytes) {
             return List.of();
         }
         List<Runnable> steps = new ArrayList<>();

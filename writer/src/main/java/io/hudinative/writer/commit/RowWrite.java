@@ -6,7 +6,6 @@ import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.NewIndexes;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
-import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.Bodies;
 import io.hudinative.commit.write.CommitSchema;
 import io.hudinative.commit.write.Recovery;
@@ -167,10 +166,7 @@ public final class RowWrite {
                     read,
                     _ -> replacingAll(read, schema),
                     new Steps(
-                            now -> PropertiesFile.update(
-                                    now,
-                                    values -> ColumnOrder.announce(
-                                            values, now.snapshot().definition(), declared)),
+                            now -> SchemaCommit.announceOrder(now, declared),
                             committed -> SchemaCommit.describe(committed, plan, options)),
                     Optional.empty());
         });

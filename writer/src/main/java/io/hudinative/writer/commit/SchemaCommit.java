@@ -62,10 +62,7 @@ public final class SchemaCommit {
         boolean rewrites =
                 edit.needsRewrite() && !read.properties().flag(SCHEMA_ON_READ).orElse(false);
         List<FileSlice> slices = rewrites ? read.allSlices(read.partitions()).toList() : List.of();
-        if (slices.stream()
-                        .mapToLong(slice -> slice.baseBytes() + slice.logBytes())
-                        .sum()
-                > MAX_REWRITTEN_BYTES) {
+        if (slices.stream().mapToLong(FileSlice::totalBytes).sum() > MAX_REWRITTEN_BYTES) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "Spark reads this change only if the files are rewritten, which is limited to tables of %s GB, or if it has %s. Once all readers have that option, set it in the table's extra_properties"
@@ -93,10 +90,7 @@ public final class SchemaCommit {
                             new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
                             now -> {
                                 if (recordsOrder) {
-                                    PropertiesFile.update(
-                                            now,
-                                            values -> ColumnOrder.announce(
-                                                    values, now.snapshot().definition(), declared));
+                                    announceOrder(now, declared);
                                 }
                                 return Map.of();
                             },
@@ -130,6 +124,12 @@ public final class SchemaCommit {
                                 .anyMatch(old -> old.dottedName().equals(column.dottedName())
                                         && old.type().equals(column.type())))
                 .toList();
+    }
+
+    /** Records the order that the pending commit gives the columns, so that a failure after the commit cannot lose it. */
+    static void announceOrder(LockedTable table, List<String> declared) {
+        PropertiesFile.update(
+                table, values -> ColumnOrder.announce(values, table.snapshot().definition(), declared));
     }
 
     /** Brings the files that repeat the schema up to date. The commit is complete, so a failure here fails nothing. */

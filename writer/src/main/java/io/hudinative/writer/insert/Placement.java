@@ -69,7 +69,7 @@ final class Placement {
 
     private Optional<SmallFile> claimSmallFile(String partition) {
         WritePlan plan = task.plan();
-        ToLongFunction<FileSlice> size = slice -> slice.baseBytes() + slice.logBytes();
+        ToLongFunction<FileSlice> size = FileSlice::totalBytes;
         List<FileSlice> slices = task.slices(partition);
         slices.stream().findFirst().ifPresent(task::checkNotEncrypted);
         if (BucketLayout.looksBucketed(slices)

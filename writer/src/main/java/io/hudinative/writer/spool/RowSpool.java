@@ -91,7 +91,7 @@ public final class RowSpool<K> implements AutoCloseable {
         }
     }
 
-    /** Returns the rows in blocks that hold on to no other rows. A record key that is its column's block stays that. */
+    /** Returns the rows in blocks that hold on to no other rows. Channels that share a block, as a record key and its column do, share the copy. */
     private static Page compact(Page rows) {
         IdentityHashMap<Block, Block> copies = new IdentityHashMap<>();
         Block[] blocks = new Block[rows.getChannelCount()];
