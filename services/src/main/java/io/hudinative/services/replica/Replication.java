@@ -43,7 +43,7 @@ public final class Replication implements AutoCloseable {
     private final FileCopy copier;
     private final Set<String> copied = new HashSet<>();
     private final Map<String, StoredFile> staged = new HashMap<>();
-    private final boolean wasTable;
+    private final boolean staysTable;
     private long copiedBytes;
 
     private Replication(TableAccess source, LockedTable replica) {
@@ -58,8 +58,10 @@ public final class Replication implements AutoCloseable {
         this.held = TableFiles.list(
                         storage, properties.orElse(primary.snapshot().properties()))
                 .outdatedBy(primary.files());
-        this.wasTable = properties.isPresent();
         this.plan = ReplicaPlan.of(primary, replica.table(), properties, held);
+        // Several commits that must be undone before a jump could lead through states whose files have been cleaned.
+        this.staysTable =
+                properties.isPresent() && (plan.stepwise() || plan.undone().size() < 2);
         this.copier = new FileCopy(source.storage(), storage, replica.files());
     }
 
@@ -87,9 +89,10 @@ public final class Replication implements AutoCloseable {
                         primary.time(),
                         primary.snapshot().timeline(),
                         held.timeline().committed().completed())));
-        if (!plan.indexesFollow()
-                && held.byPath().keySet().stream().anyMatch(path -> path.startsWith(MetadataTimeline.FOLDER + "/"))
-                && wasTable) {
+        if (!staysTable) {
+            PropertiesFile.delete(files);
+        } else if (!plan.indexesFollow()
+                && held.byPath().keySet().stream().anyMatch(path -> path.startsWith(MetadataTimeline.FOLDER + "/"))) {
             PropertiesFile.update(
                     replica, values -> values.keySet().removeIf(key -> key.startsWith(IndexBuilder.INDEXES)));
         }
@@ -114,7 +117,7 @@ public final class Replication implements AutoCloseable {
                 .collect(Collectors.partitioningBy(file ->
                         file.path().startsWith(primary.snapshot().properties().historyFolder() + "/")));
         others.get(false).forEach(file -> copyOther(file, file.path()));
-        if (!plan.stepwise() && wasTable) {
+        if (!plan.stepwise() && staysTable) {
             jump(others.get(true));
         }
         others.get(true).forEach(file -> copyOther(file, file.path()));
