@@ -6,6 +6,7 @@ import static java.util.Comparator.comparing;
 
 import com.google.common.collect.Lists;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.Bodies;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.Action;
@@ -19,10 +20,16 @@ import java.util.Set;
 /**
  * Undoes completed commits as one action. Each is rolled back by itself, and the states in between may lack files that
  * have been cleaned. So a pending restore names them all first: from then on our readers leave them out, Hudi's writers
- * keep off the table, and our next write finishes what a failure has left.
+ * keep off the table, and our next write finishes what a failure has left. Hudi's readers ignore a pending restore, so
+ * the table is closed to them meanwhile.
  */
 public record Restoration(LockedTable table) {
     private static final int PLAN_VERSION = 2;
+
+    // Hudi parses this property as a number whenever it opens a table, and quotes the value in its error. We never read
+    // it.
+    private static final String LAYOUT_VERSION = "hoodie.timeline.layout.version";
+    private static final String CLOSED = ", but closed until Trino has finished rollback_to_instant";
 
     public void undo(List<TimelineInstant> commits, InstantTime kept) {
         InstantTime time = table.newTime();
@@ -54,12 +61,23 @@ public record Restoration(LockedTable table) {
 
     void finish(TimelineInstant restore) {
         Set<InstantTime> targets = Rollbacks.targets(table.access(), restore);
+        // A single commit leaves the timeline in one step.
+        if (targets.size() > 1) {
+            markLayout(CLOSED);
+        }
         table.timeline().instants().stream()
                 .filter(instant -> instant.write() && targets.contains(instant.time()))
                 .sorted(comparing(TimelineInstant::cursor).reversed())
                 .forEach(new Rollback(table)::undo);
+        markLayout("");
         // The rollbacks stay as the record of what was done.
         table.timelineFiles().deletePending(restore);
         table.changed();
+    }
+
+    private void markLayout(String mark) {
+        PropertiesFile.update(
+                table,
+                values -> values.computeIfPresent(LAYOUT_VERSION, (_, version) -> version.replace(CLOSED, "") + mark));
     }
 }

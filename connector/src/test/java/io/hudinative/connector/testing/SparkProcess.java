@@ -42,6 +42,11 @@ public final class SparkProcess implements AutoCloseable {
         return ask("sql", table.toString(), sql);
     }
 
+    /** Returns the stack trace with which Spark refuses to open a table. This failure does not end the session. */
+    public Optional<String> refusal(Path table) {
+        return ask("open", table.toString(), "").stream().findFirst();
+    }
+
     public boolean isAlive() {
         return process.isAlive();
     }

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Spark's side of the tables of {@link Warehouse#orders}. It has no setting that a user's job would lack. */
@@ -48,6 +49,10 @@ final class SparkShop implements AutoCloseable {
     /** Returns the first column of a query, in which the table has the name {@code snapshot}. */
     List<String> query(Path table, String sql) {
         return process().query(table, sql);
+    }
+
+    Optional<String> refusal(Path table) {
+        return process().refusal(table);
     }
 
     /** @param values rows of the columns id, ts, note and city */

@@ -37,6 +37,7 @@ final class StatementSweep {
     private final String folder;
     private final String sql;
     private final Map<String, Slice> start;
+    private final TableState before;
     private final Set<Multiset<String>> checked = new HashSet<>();
     private final Set<Set<String>> shownToSpark = new HashSet<>();
 
@@ -48,12 +49,12 @@ final class StatementSweep {
         this.folder = "east/shop/" + table;
         this.sql = sql;
         this.start = lake.contents(folder);
+        this.before = TableState.of(shop, table);
     }
 
     void run() {
         Runnable reset = lake.save(folder);
         try {
-            TableState before = TableState.of(shop, table);
             List<Fault> faults = Fault.of(lake, sql);
             TableState after = TableState.of(shop, table);
             for (Fault fault : faults) {
@@ -121,11 +122,15 @@ final class StatementSweep {
     }
 
     private void goOnWithSpark(SparkShop engine, TableState state, Multiset<String> outcome) {
-        // As after a restore of its own that has died, Hudi reads a state on the way back, and refuses to write.
-        if (outcome.stream().anyMatch(change -> change.contains(".restore."))) {
-            return;
-        }
         Path location = shop.folder().resolve(table);
+        if (outcome.stream().anyMatch(change -> change.contains(".restore."))) {
+            // Spark never reads a state on the way back, and has the table again once Trino has finished the rollback.
+            engine.refusal(location)
+                    .ifPresentOrElse(
+                            refusal -> assertThat(refusal).contains("until Trino has finished rollback_to_instant"),
+                            () -> assertThat(engine.rows(location)).isIn(before.rows(), state.rows()));
+            shop.run("ALTER TABLE %s EXECUTE clean".formatted(table));
+        }
         assertThat(engine.rows(location)).as("Spark's rows").isEqualTo(state.rows());
         // Hudi's lock file has no lease. It is broken by Trino's next write, or deleted by the operator.
         lake.delete(folder + "/.hoodie/lock");

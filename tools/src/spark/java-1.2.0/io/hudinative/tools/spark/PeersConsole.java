@@ -7,7 +7,10 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.util.List;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
 
 /** Answers the benchmark's questions: a line of command, table and argument in, and a line of JSON rows out. */
 public final class PeersConsole {
@@ -30,6 +33,10 @@ public final class PeersConsole {
                     // Spark runs a command as soon as it has planned it.
                     session.sql(words[2]);
                     replies.println("[]");
+                } else if (words[0].equals("open")) {
+                    replies.println(
+                            JsonRows.rows(session.createDataset(faultsOfOpening(session, words[1]), Encoders.STRING())
+                                    .toDF()));
                 } else {
                     replies.println(new FileGroupAggregate(words[1]).compute());
                 }
@@ -40,5 +47,15 @@ public final class PeersConsole {
         }
         // Hudi leaves threads behind that would keep the process alive.
         System.exit(status);
+    }
+
+    /** Returns the stack trace with which Spark refuses a table, or nothing if Spark can open it. */
+    private static List<String> faultsOfOpening(SparkSession session, String table) {
+        try {
+            session.read().format("hudi").load(table);
+            return List.of();
+        } catch (RuntimeException e) {
+            return List.of(Utils.exceptionString(e));
+        }
     }
 }
