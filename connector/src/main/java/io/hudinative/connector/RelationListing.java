@@ -19,7 +19,7 @@ import io.hudinative.connector.table.FairPool;
 import io.hudinative.connector.table.TableOpener;
 import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.storage.StorageErrors;
-import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.snapshot.StagedProperties;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -79,7 +79,7 @@ final class RelationListing {
                                 entry -> opener.browse(
                                         session,
                                         entry.location(),
-                                        (table, _) -> TableProperties.read(table.storage())
+                                        (table, _) -> StagedProperties.readInEffect(table)
                                                 .flatMap(properties -> Optional.of(StoredView.of(table, properties)))))
                         .flatMap(view -> view.map(stored -> Map.entry(name, stored)))));
     }

@@ -6,7 +6,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import io.hudinative.format.storage.WritableStorage;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.snapshot.StagedProperties;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,8 +30,9 @@ public final class PropertiesFile {
     /** Changes the properties. Where a store cannot replace a file in one step, readers use the backup meanwhile. */
     public static void update(LockedTable table, Consumer<Map<String, String>> change) {
         table.changed();
-        Map<String, String> before = table.properties().values();
-        Map<String, String> after = new HashMap<>(before);
+        StagedProperties staged = new StagedProperties(table.access(), table.properties());
+        Map<String, String> before = staged.stored().values();
+        Map<String, String> after = staged.isEmpty() ? new HashMap<>(before) : staged.settled(table.timeline());
         change.accept(after);
         if (after.equals(before)) {
             return;
@@ -47,6 +50,18 @@ public final class PropertiesFile {
         table.files().replace(BACKUP, content(comments, before));
         table.files().replace(TableProperties.PATH, content(comments, after));
         table.files().delete(BACKUP);
+    }
+
+    /** Records a change that takes effect if the pending write commits. {@link #settle} then shows it to other engines. */
+    public static void stage(LockedTable table, InstantTime write, Consumer<Map<String, String>> change) {
+        update(table, values -> StagedProperties.stage(values, write, change));
+    }
+
+    /** Moves the staged values of completed writes to their own keys, and drops those of failed ones, as any update does. */
+    public static void settle(LockedTable table) {
+        if (!new StagedProperties(table.access(), table.properties()).isEmpty()) {
+            update(table, _ -> {});
+        }
     }
 
     /** Deletes the properties, after which no engine sees a table. */

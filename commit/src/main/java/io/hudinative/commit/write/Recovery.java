@@ -7,6 +7,7 @@ import static java.time.ZoneOffset.UTC;
 
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.Heartbeat;
 import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.format.storage.StoredFile;
@@ -77,6 +78,7 @@ public record Recovery(LockedTable table) {
                     .ifPresent(new Rollback(table)::undo);
         });
         deleteAbandonedWork(timeline, heartbeats.keySet());
+        PropertiesFile.settle(table);
         timeline.instants().stream()
                 .filter(instant -> !instant.completed()
                         && (instant.is(Action.COMMIT) || instant.is(Action.DELTACOMMIT))

@@ -11,7 +11,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.hudinative.connector.config.CatalogConfig;
 import io.hudinative.connector.table.TableOpener;
-import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.snapshot.StagedProperties;
 import io.hudinative.writer.table.TableOptions;
 import io.trino.filesystem.Location;
 import io.trino.spi.StandardErrorCode;
@@ -183,7 +183,7 @@ public final class DirectoryCatalog implements HudiCatalog {
 
     @Override
     public Optional<Optional<String>> comment(ConnectorSession session, CatalogTable entry) {
-        return tables.browse(session, entry.location(), (table, _) -> TableProperties.read(table.storage()))
+        return tables.browse(session, entry.location(), (table, _) -> StagedProperties.readInEffect(table))
                 .flatMap(properties -> Optional.of(TableOptions.comment(properties)));
     }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
@@ -106,7 +107,7 @@ public record TableStatements(
             return new Creation(
                     RowWrite.replace(managed, old.snapshot(), created, mode),
                     present,
-                    () -> catalog.record(session, entry.apply(present), true));
+                    () -> recordReplaced(entry.apply(present)));
         }
         // A table's keys and folders are not part of any commit, so a table with others is built beside the old one.
         if (catalog.namesFolders() || location.equals(present)) {
@@ -115,7 +116,7 @@ public record TableStatements(
             ManagedTable target = manageNew(beside, created);
             return new Creation(RowWrite.create(target, created, mode), beside, () -> {
                 swap(managed, target, old.snapshot().properties());
-                catalog.record(session, entry.apply(present), true);
+                recordReplaced(entry.apply(present));
             });
         }
         boolean owned = catalog.owns(session, table.getTable());
@@ -157,6 +158,19 @@ public record TableStatements(
                 }
             });
             throw e;
+        }
+    }
+
+    /** The rows are committed by now, so the user must not take a failure here for one that has changed nothing. */
+    private void recordReplaced(CatalogEditor.Entry entry) {
+        try {
+            catalog.record(session, entry, true);
+        } catch (RuntimeException e) {
+            throw new TrinoException(
+                    HUDI_WRITE_FAILED,
+                    "Table %s has its new rows and columns, but its entry in the metastore could not be updated. %s"
+                            .formatted(entry.name(), e.getMessage()),
+                    e);
         }
     }
 

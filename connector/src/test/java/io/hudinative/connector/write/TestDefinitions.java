@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -166,6 +167,19 @@ final class TestDefinitions {
                 "inside another table");
         METASTORE.run("CALL system.register_table('shop', 'external', 'local:///owned/external')");
         METASTORE.holds("external", "1");
+    }
+
+    @Test
+    void replaceSaysThatItTookEffectIfOnlyTheMetastoreFails() {
+        String declaration = Warehouse.properties("location = 'local:///owned/unlisted'");
+        METASTORE.run("CREATE TABLE unlisted %s AS SELECT 1 AS n".formatted(declaration));
+        Overtaking.next(METASTORE, () -> METASTORE.run("DROP TABLE unlisted"));
+        METASTORE.refuses(
+                "CREATE OR REPLACE TABLE unlisted %s AS SELECT overtaken(2) AS n".formatted(declaration),
+                HUDI_WRITE_FAILED,
+                "has its new rows and columns");
+        METASTORE.run("CALL system.register_table('shop', 'unlisted', 'local:///owned/unlisted')");
+        METASTORE.holds("unlisted", "2");
     }
 
     @Test

@@ -106,7 +106,7 @@ public final class SnapshotLoader {
     private Snapshot latest(Map<String, Timeline> listed) {
         Optional<SnapshotState> previous = table.cache(LATEST)
                 .getIfPresent(scope)
-                .filter(state -> state.properties().equals(properties));
+                .filter(state -> state.properties().equals(propertiesAt(state.timeline())));
         Timeline timeline = listTimeline(listed, previous.map(SnapshotState::timeline));
         boolean retryIndexes = IndexFaults.retryIsDue(table);
         if (retryIndexes) {
@@ -128,7 +128,15 @@ public final class SnapshotLoader {
     private TableDefinition describe() {
         Timeline timeline = listTimeline(Map.of(), Optional.empty());
         HashCode version = SnapshotState.hash(table, properties, timeline).hash();
-        return table.cache(DEFINITIONS).get(version, new SchemaResolver(table, properties, timeline)::define);
+        return table.cache(DEFINITIONS).get(version, () -> define(timeline));
+    }
+
+    private TableDefinition define(Timeline timeline) {
+        return new SchemaResolver(table, propertiesAt(timeline), timeline).define();
+    }
+
+    private TableProperties propertiesAt(Timeline timeline) {
+        return new StagedProperties(table, properties).inEffect(timeline);
     }
 
     /**
@@ -214,8 +222,7 @@ public final class SnapshotLoader {
 
     private Unconfirmed read(Timeline timeline) {
         Supplier<List<Commit>> commits = Suppliers.memoize(() -> Commit.loadAll(table, timeline.writes()));
-        Supplier<TableDefinition> definition =
-                Suppliers.memoize(new SchemaResolver(table, properties, timeline)::define);
+        Supplier<TableDefinition> definition = Suppliers.memoize(() -> define(timeline));
         Supplier<Metadata> metadata = Suppliers.memoize(() -> readMetadata(timeline));
         table.parallel().prefetch(List.of(commits, definition, metadata));
         LostCommits lost = new LostCommits(table, timeline);
@@ -247,7 +254,7 @@ public final class SnapshotLoader {
                 ? PartitionVersions.of(origin.hash())
                 : previous.get().versions().advance(previous.get().timeline(), timeline, read.commits());
         return new SnapshotState(
-                properties,
+                propertiesAt(timeline),
                 timeline,
                 read.commits(),
                 read.definition(),

@@ -44,11 +44,11 @@ public record SnapshotState(
 
     public static SnapshotState ofKnownFiles(
             TableAccess table,
-            TableProperties properties,
+            TableProperties stored,
             Timeline timeline,
             Map<String, List<StoredFile>> files,
             Optional<MetadataTimeline> metadata) {
-
+        TableProperties properties = new StagedProperties(table, stored).inEffect(timeline);
         ContentHasher origin = hash(table, properties, timeline).add("known files");
         files.values().forEach(partition -> partition.forEach(origin::add));
         return new SnapshotState(

@@ -18,9 +18,8 @@ import java.util.stream.Stream;
 
 /**
  * The order in which SQL has declared a table's columns, which the schema lacks because Spark wants the partition columns
- * last. hoodie.properties does not change together with a commit, so it keeps the last few orders, such as
- * {@code id,remark,day;id,note,day}, and the one counts that fits the schema best. A change of the columns adds its order
- * before it commits, and a rollback finds the old one still there.
+ * last. hoodie.properties has no history, so it keeps the last few orders, such as {@code id,remark,day;id,note,day}, and
+ * the newest one counts of those that fit the schema best. Time travel and a rollback thus find the old order still there.
  */
 public final class ColumnOrder {
     public static final String PROPERTY = "trino.column.order";
@@ -42,22 +41,15 @@ public final class ColumnOrder {
                         : Math.floorMod(order.indexOf(column.name()), order.size() + 1))));
     }
 
-    /** Adds the order that a pending commit is going to give the table, unless that would take effect at once. */
-    public static void announce(Map<String, String> properties, TableDefinition before, List<String> declared) {
+    /** Records a new order. The table's order so far is recorded too, as a table that another engine made has none. */
+    public static void change(Map<String, String> properties, TableDefinition before, List<String> declared) {
         List<String> present = before.schema().fields().stream()
                 .map(HudiField::name)
                 .filter(not(MetaColumns::contains))
                 .toList();
-        if (!Set.copyOf(present).equals(Set.copyOf(declared))) {
-            add(properties, present);
-            add(properties, declared);
-        }
-    }
-
-    public static void add(Map<String, String> properties, List<String> declared) {
         properties.put(
                 PROPERTY,
-                Stream.concat(Stream.of(declared), parse(properties.getOrDefault(PROPERTY, "")))
+                Stream.concat(Stream.of(declared, present), parse(properties.getOrDefault(PROPERTY, "")))
                         .distinct()
                         .limit(KEPT_ORDERS)
                         .map(order -> String.join(",", order))

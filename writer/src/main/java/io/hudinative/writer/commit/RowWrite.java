@@ -152,7 +152,7 @@ public final class RowWrite {
                     .startingEmpty();
             List<String> declared = created.properties().list(ColumnOrder.PROPERTY);
             Consumer<Map<String, String>> options = values -> {
-                ColumnOrder.add(values, declared);
+                ColumnOrder.change(values, read.definition(), declared);
                 values.remove(TableOptions.COMMENT);
                 values.putAll(Maps.filterKeys(
                         created.properties().values(),
@@ -166,8 +166,8 @@ public final class RowWrite {
                     read,
                     _ -> replacingAll(read, schema),
                     new Steps(
-                            now -> SchemaCommit.announceOrder(now, declared),
-                            committed -> SchemaCommit.describe(committed, plan, options)),
+                            now -> SchemaCommit.stage(now, plan, options),
+                            committed -> SchemaCommit.describe(committed, plan)),
                     Optional.empty());
         });
     }

@@ -89,16 +89,14 @@ public final class SchemaCommit {
                     .commit(
                             new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
                             now -> {
-                                if (recordsOrder) {
-                                    announceOrder(now, declared);
-                                }
+                                stage(now, plan, values -> {
+                                    if (recordsOrder) {
+                                        ColumnOrder.change(values, read.definition(), declared);
+                                    }
+                                });
                                 return Map.of();
                             },
-                            committed -> describe(committed, plan, values -> {
-                                if (recordsOrder) {
-                                    ColumnOrder.add(values, declared);
-                                }
-                            }));
+                            committed -> describe(committed, plan));
             return definition;
         });
     }
@@ -126,14 +124,14 @@ public final class SchemaCommit {
                 .toList();
     }
 
-    /** Records the order that the pending commit gives the columns, so that a failure after the commit cannot lose it. */
-    static void announceOrder(LockedTable table, List<String> declared) {
-        PropertiesFile.update(
-                table, values -> ColumnOrder.announce(values, table.snapshot().definition(), declared));
+    /** Records the new schema in hoodie.properties, with a further change, so that both take effect with the commit. */
+    static void stage(LockedTable table, WritePlan plan, Consumer<Map<String, String>> change) {
+        PropertiesFile.stage(
+                table, plan.time(), change.andThen(values -> values.put(SchemaResolver.CREATE_SCHEMA, plan.avro())));
     }
 
     /** Brings the files that repeat the schema up to date. The commit is complete, so a failure here fails nothing. */
-    static void describe(LockedTable table, WritePlan plan, Consumer<Map<String, String>> change) {
+    static void describe(LockedTable table, WritePlan plan) {
         Cleanup.attempt("record the new columns", table.files(), () -> {
             new IndexBuilder(table, table.properties())
                     .updateDefinitions(definitions -> definitions.computeIfPresent(
@@ -145,10 +143,7 @@ public final class SchemaCommit {
                                     Lists.transform(plan.statistics(), ColumnReference::dottedName),
                                     old.indexOptions(),
                                     old.version())));
-            PropertiesFile.update(table, values -> {
-                values.put(SchemaResolver.CREATE_SCHEMA, plan.avro());
-                change.accept(values);
-            });
+            PropertiesFile.settle(table);
         });
     }
 }
