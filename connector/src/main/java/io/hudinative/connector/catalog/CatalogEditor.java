@@ -6,6 +6,7 @@ import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.TrinoPrincipal;
+import java.util.Map;
 import java.util.Optional;
 
 /** Changes which schemas and tables a catalog has. The tables' own files are the caller's to write. */
@@ -24,8 +25,15 @@ public interface CatalogEditor {
     /** Whether a table is known by its folder alone. It is then renamed by moving that, and keeps its comment in hoodie.properties. */
     boolean namesFolders();
 
-    /** Records a table that has been created, or whose columns have changed. */
+    /** Records a new table. With {@code replace}, it takes the place of the table that has its name. */
     void record(ConnectorSession session, Entry entry, boolean replace);
+
+    /**
+     * Records that a commit has changed a table's columns or its comment.
+     *
+     * @param columnComments the comments that the catalog itself is to hold, by the columns' names in lower case
+     */
+    void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments);
 
     void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment);
 

@@ -21,6 +21,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.TrinoPrincipal;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -138,6 +139,9 @@ public class DirectoryEditor implements CatalogEditor {
 
     @Override
     public void record(ConnectorSession session, Entry entry, boolean replace) {}
+
+    @Override
+    public void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments) {}
 
     @Override
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {}

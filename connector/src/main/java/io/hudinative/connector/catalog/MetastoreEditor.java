@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.catalog;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Locale.ENGLISH;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Lists;
@@ -24,10 +25,12 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.TrinoPrincipal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Edits a Hive metastore or Glue. */
@@ -101,42 +104,78 @@ public class MetastoreEditor implements CatalogEditor {
             return;
         }
         Table old = table(session, entry.name());
-        boolean moved = !MetastoreEntries.read(entry.name(), old).location().equals(entry.location());
-        Map<String, String> parameters = new HashMap<>(
-                Maps.filterKeys(old.getParameters(), key -> !moved && !MetastoreEntries.describesColumns(key)));
-        parameters.remove(Table.TABLE_COMMENT);
-        parameters.putAll(Maps.filterKeys(
-                fresh.getParameters(),
-                key -> moved || MetastoreEntries.describesColumns(key) || key.equals(Table.TABLE_COMMENT)));
-        Set<String> inPath =
-                old.getPartitionColumns().stream().map(Column::getName).collect(toImmutableSet());
-        Table updated = moved
-                ? Table.builder(fresh).setOwner(old.getOwner()).build()
-                : Table.builder(old)
-                        .setDataColumns(
-                                Stream.concat(fresh.getDataColumns().stream(), fresh.getPartitionColumns().stream())
-                                        .filter(column -> !inPath.contains(column.getName()))
-                                        .toList())
-                        .setPartitionColumns(
-                                fresh.getPartitionColumns().size() == inPath.size()
-                                        ? fresh.getPartitionColumns()
-                                        : old.getPartitionColumns())
-                        .setParameters(parameters)
-                        .build();
-        if (Lists.transform(updated.getPartitionColumns(), Column::getName)
-                .equals(Lists.transform(old.getPartitionColumns(), Column::getName))) {
-            metastore(session)
-                    .replaceTable(
-                            old.getDatabaseName(),
-                            old.getTableName(),
-                            updated,
-                            PrincipalPrivileges.NO_PRIVILEGES,
-                            Map.of());
-        } else {
-            // A Hive metastore does not let an entry's partition columns change.
+        Table updated = Table.builder(fresh).setOwner(old.getOwner()).build();
+        if (names(updated.getPartitionColumns()).equals(names(old.getPartitionColumns()))) {
+            alter(session, updated);
+            return;
+        }
+        // A Hive metastore does not let an entry's partition columns change.
+        try {
             forget(session, entry.name());
             metastore(session).createTable(updated, PrincipalPrivileges.NO_PRIVILEGES);
+        } catch (RuntimeException e) {
+            try {
+                if (metastore(session)
+                        .getTable(old.getDatabaseName(), old.getTableName())
+                        .isEmpty()) {
+                    metastore(session).createTable(old, PrincipalPrivileges.NO_PRIVILEGES);
+                }
+            } catch (RuntimeException again) {
+                e.addSuppressed(again);
+                throw new TrinoException(
+                        HUDI_WRITE_FAILED,
+                        "The metastore failed, and may have no entry of table %s now. If so, run register_table with %s"
+                                .formatted(
+                                        entry.name(),
+                                        MetastoreEntries.read(entry.name(), old).location()),
+                        e);
+            }
+            throw e;
         }
+    }
+
+    /** The rest of the entry stays, as Hive sync may have given it other partition columns than the table's own. */
+    @Override
+    public void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments) {
+        Table fresh = MetastoreEntries.of(entry, session.getUser());
+        Table old = table(session, entry.name());
+        Predicate<String> renewed = key -> MetastoreEntries.describesColumns(key) || key.equals(Table.TABLE_COMMENT);
+        Map<String, String> parameters = new HashMap<>(Maps.filterKeys(old.getParameters(), renewed.negate()::test));
+        parameters.putAll(Maps.filterKeys(fresh.getParameters(), renewed::test));
+        List<String> inPath = names(old.getPartitionColumns());
+        Function<Column, Column> commented = column -> new Column(
+                column.getName(),
+                column.getType(),
+                Optional.ofNullable(columnComments.get(column.getName().toLowerCase(ENGLISH))),
+                column.getProperties());
+        alter(
+                session,
+                Table.builder(old)
+                        .setDataColumns(
+                                Stream.concat(fresh.getDataColumns().stream(), fresh.getPartitionColumns().stream())
+                                        .filter(column -> !inPath.contains(
+                                                column.getName().toLowerCase(ENGLISH)))
+                                        .map(commented)
+                                        .toList())
+                        .setPartitionColumns(old.getPartitionColumns().stream()
+                                .map(commented)
+                                .toList())
+                        .setParameters(parameters)
+                        .build());
+    }
+
+    private void alter(ConnectorSession session, Table table) {
+        metastore(session)
+                .replaceTable(
+                        table.getDatabaseName(),
+                        table.getTableName(),
+                        table,
+                        PrincipalPrivileges.NO_PRIVILEGES,
+                        Map.of());
+    }
+
+    private static List<String> names(List<Column> columns) {
+        return Lists.transform(columns, column -> column.getName().toLowerCase(ENGLISH));
     }
 
     @Override

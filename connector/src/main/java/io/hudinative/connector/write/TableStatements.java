@@ -39,8 +39,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Carries out one transaction's statements that create, drop and rename tables. */
 public record TableStatements(
@@ -77,13 +77,13 @@ public record TableStatements(
                 .orElse(declared);
         WriteMode mode =
                 HudiSessionProperties.insertMode(session) == WriteMode.STRICT ? WriteMode.STRICT : WriteMode.UPSERT;
-        Function<Location, CatalogEditor.Entry> entry = at -> new CatalogEditor.Entry(
+        BiFunction<Location, Boolean, CatalogEditor.Entry> entry = (at, owned) -> new CatalogEditor.Entry(
                 table.getTable(),
                 at,
                 created.properties().mergeOnRead(),
                 created.definition(),
                 table.getComment(),
-                requested.isEmpty());
+                owned);
         PinnedTables.PinnedTable old =
                 replace ? tables.find(session, table.getTable()).orElse(null) : null;
         if (old == null) {
@@ -91,7 +91,7 @@ public record TableStatements(
             return new Creation(
                     RowWrite.create(target, created, mode),
                     location,
-                    () -> record(target, entry.apply(location), false));
+                    () -> record(target, entry.apply(location, requested.isEmpty()), false));
         }
         if (StoredView.of(old.snapshot()).isPresent() != view.isPresent()) {
             throw new TrinoException(
@@ -101,13 +101,16 @@ public record TableStatements(
         }
         Location present = old.entry().location();
         ManagedTable managed = writers.manage(session, old);
+        boolean ownsOld = catalog.owns(session, table.getTable());
         boolean inPlace =
                 catalog.namesFolders() || requested.filter(not(present::equals)).isEmpty();
         if (inPlace && created.hasLayoutOf(old.snapshot(), old.bucketOptions())) {
             return new Creation(
                     RowWrite.replace(managed, old.snapshot(), created, mode),
                     present,
-                    () -> recordReplaced(entry.apply(present)));
+                    () -> afterReplacing(
+                            table.getTable(),
+                            () -> catalog.recordColumns(session, entry.apply(present, ownsOld), Map.of())));
         }
         // A table's keys and folders are not part of any commit, so a table with others is built beside the old one.
         if (catalog.namesFolders() || location.equals(present)) {
@@ -116,14 +119,13 @@ public record TableStatements(
             ManagedTable target = manageNew(beside, created);
             return new Creation(RowWrite.create(target, created, mode), beside, () -> {
                 swap(managed, target, old.snapshot().properties());
-                recordReplaced(entry.apply(present));
+                afterReplacing(table.getTable(), () -> catalog.record(session, entry.apply(present, ownsOld), true));
             });
         }
-        boolean owned = catalog.owns(session, table.getTable());
         ManagedTable target = manageNew(location, created);
         return new Creation(RowWrite.create(target, created, mode), location, () -> {
-            record(target, entry.apply(location), true);
-            if (owned) {
+            record(target, entry.apply(location, requested.isEmpty()), true);
+            if (ownsOld) {
                 Cleanup.attempt("delete a replaced table", managed.files(), new TableFolder(managed)::delete);
             }
         });
@@ -162,14 +164,14 @@ public record TableStatements(
     }
 
     /** The rows are committed by now, so the user must not take a failure here for one that has changed nothing. */
-    private void recordReplaced(CatalogEditor.Entry entry) {
+    private static void afterReplacing(SchemaTableName name, Runnable updateEntry) {
         try {
-            catalog.record(session, entry, true);
+            updateEntry.run();
         } catch (RuntimeException e) {
             throw new TrinoException(
                     HUDI_WRITE_FAILED,
                     "Table %s has its new rows and columns, but its entry in the metastore could not be updated. %s"
-                            .formatted(entry.name(), e.getMessage()),
+                            .formatted(name, e.getMessage()),
                     e);
         }
     }
@@ -270,7 +272,7 @@ public record TableStatements(
         Cleanup.attempt(
                 "bring the metastore's columns up to date",
                 managed.files(),
-                () -> catalog.record(
+                () -> catalog.recordColumns(
                         session,
                         new CatalogEditor.Entry(
                                 name,
@@ -279,6 +281,6 @@ public record TableStatements(
                                 definition,
                                 table.entry().comment(),
                                 false),
-                        true));
+                        edit.carryComments(table.entry().columnComments())));
     }
 }

@@ -2,6 +2,7 @@
 package io.hudinative.connector.write;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
+import static io.trino.spi.StandardErrorCode.COLUMN_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -180,6 +181,49 @@ final class TestDefinitions {
                 "has its new rows and columns");
         METASTORE.run("CALL system.register_table('shop', 'unlisted', 'local:///owned/unlisted')");
         METASTORE.holds("unlisted", "2");
+    }
+
+    @Test
+    void replaceWithAnotherMergeRuleTakesThatRule() {
+        SHOP.run(
+                "CREATE TABLE partly (id bigint, note varchar) "
+                        + Warehouse.properties(
+                                "primary_key = ARRAY['id']", "('hoodie.table.partial.update.mode', 'IGNORE_DEFAULTS')"),
+                "CREATE OR REPLACE TABLE partly (id bigint, note varchar) "
+                        + Warehouse.properties("primary_key = ARRAY['id']"),
+                "INSERT INTO partly VALUES (1, 'a')",
+                "INSERT INTO partly VALUES (1, NULL)");
+        SHOP.holds("partly", "1 null");
+    }
+
+    @Test
+    void replaceInTheSameFolderGivesTheEntryItsNewPartitions() {
+        String create =
+                "CREATE OR REPLACE TABLE regrouped WITH (location = 'local:///owned/regrouped', %s) AS SELECT 1 id, %s";
+        METASTORE.run(
+                create.formatted("partitioned_by = ARRAY['city']", "'oslo' city, 'mon' day"),
+                create.formatted(
+                        "partitioned_by = ARRAY['day', 'id'], table_type = 'COPY_ON_WRITE'", "'mon' day, 2 n"));
+        METASTORE.refuses("SELECT city FROM regrouped", COLUMN_NOT_FOUND, "city");
+        assertThat(entryOf("regrouped")).content().doesNotContain("city", "Realtime");
+    }
+
+    @Test
+    void commentsThatOnlyTheMetastoreHasOutliveChangesOfColumns() throws IOException {
+        METASTORE.run("CREATE TABLE described (a int, b int, c int) " + Warehouse.properties(""));
+        Path entry = entryOf("described");
+        Files.writeString(
+                entry, Files.readString(entry).replaceAll("\"name\" : \"([abc])\",", "$0 \"comment\" : \"about $1\","));
+        METASTORE.run(
+                "ALTER TABLE described RENAME COLUMN b TO d",
+                "COMMENT ON COLUMN described.c IS 'new'",
+                "ALTER TABLE described ADD COLUMN b int");
+        assertThat(METASTORE.rows("DESCRIBE described"))
+                .containsExactly("a integer  about a", "b integer  ", "c integer  new", "d integer  about b");
+    }
+
+    private static Path entryOf(String table) {
+        return TestLake.shared().root().resolve("entries/shop").resolve(table).resolve(".trinoSchema");
     }
 
     @Test

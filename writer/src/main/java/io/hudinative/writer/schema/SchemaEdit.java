@@ -22,9 +22,12 @@ import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.plan.KeyIndex;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -37,6 +40,7 @@ public final class SchemaEdit {
     private final Schema avro;
     private final FieldIds ids;
     private final HudiType before;
+    private final Set<String> commented = new HashSet<>();
     private HudiType after;
     private boolean needsIds;
     private boolean needsRewrite;
@@ -75,6 +79,16 @@ public final class SchemaEdit {
                         .filter(field -> field.id() == old.id())
                         .map(field -> Map.entry(old.name(), field.name())))
                 .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Returns what is left of comments that are kept outside the schema, by the columns' names in lower case. */
+    public Map<String, String> carryComments(Map<String, String> comments) {
+        Map<String, String> carried = new HashMap<>(comments);
+        before.fields().forEach(old -> carried.remove(old.name().toLowerCase(ENGLISH)));
+        names().forEach((old, name) -> Optional.ofNullable(comments.get(old.toLowerCase(ENGLISH)))
+                .filter(_ -> !commented.contains(old.toLowerCase(ENGLISH)))
+                .ifPresent(comment -> carried.put(name.toLowerCase(ENGLISH), comment)));
+        return carried;
     }
 
     public void replaceAll(List<HudiField> columns) {
@@ -128,6 +142,7 @@ public final class SchemaEdit {
     }
 
     public void comment(String column, Optional<String> comment) {
+        commented.add(column.toLowerCase(ENGLISH));
         change(List.of(column), field -> field.withComment(comment));
     }
 
