@@ -293,4 +293,14 @@ final class TestRowChanges {
                 .isEqualTo(shop.rows(digest + "(" + rows + ")"));
         shop.isValid("pages");
     }
+
+    @Test
+    void valuesThatWouldShareARecordKeyAreRefused() {
+        SHOP.run("CREATE TABLE paired (a varchar, b varchar) " + Warehouse.properties("primary_key = ARRAY['a', 'b']"));
+        SHOP.run("INSERT INTO paired VALUES ('1', '2,b:3'), ('x,y:z', NULL), ('x,y:z', '')");
+        for (String row : List.of("('1,b:2', '3')", "('x,y:z', '__null__')", "('x,y:z', '__empty__')")) {
+            SHOP.refuses("INSERT INTO paired VALUES " + row, CONSTRAINT_VIOLATION, "same record key");
+        }
+        SHOP.holds("paired", "1 2,b:3", "x,y:z null", "x,y:z ");
+    }
 }

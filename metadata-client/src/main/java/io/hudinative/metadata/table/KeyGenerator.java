@@ -2,6 +2,8 @@
 package io.hudinative.metadata.table;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.airlift.slice.Slices.EMPTY_SLICE;
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -9,6 +11,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
+import io.airlift.slice.Slice;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.partition.PartitionLayout;
@@ -44,6 +47,7 @@ public final class KeyGenerator {
 
     private static final String CLASS = "hoodie.table.keygenerator.class";
     private static final Pattern RESERVED_FOLDER = Pattern.compile("^/|(^|/)(\\.\\.?(/|$)|\\.hoodie)|\\x00");
+    private static final List<Slice> PLACEHOLDERS = List.of(utf8Slice(RecordKeys.NULL), utf8Slice(RecordKeys.EMPTY));
 
     private final RecordKeys keys;
     private final boolean named;
@@ -172,6 +176,33 @@ public final class KeyGenerator {
                             : recordKey(rows, position).orElseThrow());
         }
         return out.build();
+    }
+
+    /**
+     * Refuses values whose record key is also that of other values, as Hudi escapes nothing in a key of several fields. For
+     * example, {@code ('1,b:2', '3')} would overwrite {@code ('1', '2,b:3')}.
+     */
+    public void checkKeysAreDistinct(Page rows) {
+        List<ColumnReference> fields = keys.fields();
+        for (int channel = 0; fields.size() > 1 && channel < fields.size(); channel++) {
+            if (fields.get(channel).type().kind() != HudiType.Kind.STRING) {
+                continue;
+            }
+            Block values = rows.getBlock(channel);
+            Optional<Slice> separator = fields.stream()
+                    .skip(channel + 1L)
+                    .findFirst()
+                    .map(next -> utf8Slice("," + next.dottedName() + ":"));
+            for (int position = 0; position < rows.getPositionCount(); position++) {
+                Slice value = values.isNull(position) ? EMPTY_SLICE : VARCHAR.getSlice(values, position);
+                if (PLACEHOLDERS.contains(value) || (separator.isPresent() && value.indexOf(separator.get()) >= 0)) {
+                    throw new TrinoException(
+                            CONSTRAINT_VIOLATION,
+                            "The value '%s' of the key column %s would give its row the same record key as other values do"
+                                    .formatted(value.toStringUtf8(), fields.get(channel)));
+                }
+            }
+        }
     }
 
     /**

@@ -41,6 +41,9 @@ import java.util.stream.Stream;
  * @param stored whether {@code _hoodie_record_key} holds the key
  */
 public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> fields, boolean stored) {
+    static final String NULL = "__null__";
+    static final String EMPTY = "__empty__";
+
     private static final Set<HudiType.Kind> PLAIN =
             EnumSet.of(HudiType.Kind.STRING, HudiType.Kind.INT, HudiType.Kind.LONG);
 
@@ -156,7 +159,7 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
 
     /** The key of a row with these values as text, where null stands for SQL's NULL. */
     public String encode(List<String> values) {
-        return fields.size() == 1 ? requireNonNullElse(values.getFirst(), "__null__") : encodeNamed(values);
+        return fields.size() == 1 ? requireNonNullElse(values.getFirst(), NULL) : encodeNamed(values);
     }
 
     /**
@@ -183,8 +186,7 @@ public record RecordKeys(KeyGeneratorType generator, List<ColumnReference> field
         StringJoiner key = new StringJoiner(",");
         for (int index = 0; index < fields.size(); index++) {
             String value = values.get(index);
-            key.add(fields.get(index).dottedName() + ":"
-                    + (value == null ? "__null__" : value.isEmpty() ? "__empty__" : value));
+            key.add(fields.get(index).dottedName() + ":" + (value == null ? NULL : value.isEmpty() ? EMPTY : value));
         }
         return key.toString();
     }

@@ -37,11 +37,12 @@ final class RowIdentities {
 
     /** A table without key columns gets keys that look like sequence numbers, as it does from Hudi. */
     Block keys(Page rows) {
-        return task.plan().keyed()
-                ? generator
-                        .get()
-                        .recordKeys(task.layout().select(rows, table.keys().fields()))
-                : task.files().newSequenceNumbers(rows.getPositionCount());
+        if (!task.plan().keyed()) {
+            return task.files().newSequenceNumbers(rows.getPositionCount());
+        }
+        Page values = task.layout().select(rows, table.keys().fields());
+        generator.get().checkKeysAreDistinct(values);
+        return generator.get().recordKeys(values);
     }
 
     /** Returns the positions of the rows of each partition. */
