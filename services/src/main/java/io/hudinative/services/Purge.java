@@ -15,8 +15,10 @@ import io.hudinative.services.history.Cleaner;
 import io.hudinative.services.history.Savepoints;
 import io.hudinative.services.index.MetadataCompaction;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Deletes all that a table keeps of earlier states, once its logs have been compacted. */
 public record Purge(ManagedTable table) {
@@ -39,19 +41,24 @@ public record Purge(ManagedTable table) {
                 throw table.conflict("a file group still has the logs of earlier commits. Run purge_history again");
             }
             Map<String, Long> figures = new TreeMap<>(Map.of("deleted_files", new Cleaner(locked).purge()));
-            MetadataCompaction indexes = new MetadataCompaction(locked, true);
+            Set<String> present = snapshot.allSlices(snapshot.partitions())
+                    .flatMap(slice -> slice.files().stream())
+                    .map(StoredFile::path)
+                    .collect(toImmutableSet());
+            Map<InstantTime, Set<String>> saved = Savepoints.files(locked.snapshot());
+            MetadataCompaction indexes = new MetadataCompaction(
+                    locked,
+                    Optional.of(Stream.concat(
+                                    present.stream(), saved.values().stream().flatMap(Set::stream))
+                            .map(path -> new StoredFile(path, 0, 0).name())
+                            .collect(toImmutableSet())));
             if (!indexes.run()) {
                 throw table.conflict(
                         "a pending action keeps the metadata table from being compacted. Run purge_history again");
             }
             indexes.deleteSuperseded();
-            Set<String> present = snapshot.allSlices(snapshot.partitions())
-                    .flatMap(slice -> slice.files().stream())
-                    .map(StoredFile::path)
-                    .collect(toImmutableSet());
-            Savepoints.files(locked.snapshot())
-                    .forEach((time, files) -> figures.put("old_files_kept_by_savepoint_" + time, (long)
-                            Sets.difference(files, present).size()));
+            saved.forEach((time, files) -> figures.put("old_files_kept_by_savepoint_" + time, (long)
+                    Sets.difference(files, present).size()));
             return figures;
         }
     }

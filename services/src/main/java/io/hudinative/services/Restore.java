@@ -6,6 +6,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 
+import com.google.common.collect.Sets;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
@@ -13,6 +14,7 @@ import io.hudinative.commit.write.Restoration;
 import io.hudinative.commit.write.Rollback;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTable;
@@ -30,6 +32,7 @@ import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -48,14 +51,11 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 return 0;
             }
             check(locked, kept, undone);
-            if (locked.metadata()
-                    .filter(metadata -> hasMovedOn(metadata, undone))
-                    .isPresent()) {
+            Set<String> outdated = outdatedIndexes(locked, kept, undone);
+            if (!outdated.isEmpty()) {
                 Map<String, IndexDefinition> definitions = IndexDefinition.read(table.access(), locked.properties());
-                locked.properties()
-                        .metadataPartitions()
-                        .forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
-                new IndexRemoval(locked).remove(rebuilt.keySet());
+                outdated.forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
+                new IndexRemoval(locked).remove(outdated);
             }
             new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
         }
@@ -102,6 +102,18 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
         undone.forEach(new Rollback(locked)::writtenBy);
         // This fails if the cleaner has deleted one of the files.
         kept.slices(kept.partitions());
+    }
+
+    /** The list of columns that have statistics is part of no commit, so undoing a change of columns does not bring it back. */
+    private static Set<String> outdatedIndexes(LockedTable locked, Snapshot kept, List<TimelineInstant> undone) {
+        Set<String> indexes = locked.properties().metadataPartitions();
+        if (locked.metadata().filter(metadata -> hasMovedOn(metadata, undone)).isPresent()) {
+            return indexes;
+        }
+        return kept.definition().schema().equals(locked.snapshot().definition().schema())
+                        || !indexes.contains(ColumnStatsIndex.PARTITION)
+                ? Set.of()
+                : Sets.intersection(indexes, Set.of(ColumnStatsIndex.PARTITION, PartitionStatsIndex.PARTITION));
     }
 
     /** Whether the metadata table has base files that hold what is to be undone. */

@@ -76,7 +76,7 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
                 "compact_metadata",
                 failures,
                 MetadataCompaction::isDue,
-                locked -> new MetadataCompaction(locked, false).run());
+                locked -> new MetadataCompaction(locked, Optional.empty()).run());
         attemptLocked(
                 "archive",
                 failures,

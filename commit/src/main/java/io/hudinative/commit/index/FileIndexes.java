@@ -27,6 +27,7 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import jakarta.annotation.Nullable;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -95,11 +96,24 @@ public record FileIndexes(
         addStatistics(files, update);
         addBloomFilters(time, files, update);
         addPartitionRanges(time, Sets.union(byPartition.keySet(), replaced.keySet()), byPartition, replaced, update);
+        deleteRangesOfFormerColumns(update);
     }
 
-    /** Narrows the ranges of partitions to the values that their files have now. */
-    public void addNarrowedRanges(InstantTime time, Set<String> partitions, IndexUpdate update) {
-        addPartitionRanges(time, partitions, Map.of(), ImmutableSetMultimap.of(), update);
+    /** A column that is added later under the same name must not find the ranges of one that the commit takes away. */
+    private void deleteRangesOfFormerColumns(IndexUpdate update) {
+        if (indexes.contains(PartitionStatsIndex.PARTITION)) {
+            Set<String> kept = columns.stream().map(ColumnReference::dottedName).collect(toImmutableSet());
+            indexedColumns(snapshot, snapshot.definition()).stream()
+                    .filter(column -> !kept.contains(column.dottedName()))
+                    .forEach(column -> snapshot.partitions()
+                            .forEach(partition ->
+                                    update.delete(PartitionStatsIndex.PARTITION, partitionKey(column, partition))));
+        }
+    }
+
+    /** Adds the range of every partition, narrowed to the values that its files have now. No write may be pending. */
+    public void addNarrowedRanges(InstantTime time, IndexUpdate update) {
+        addPartitionRanges(time, snapshot.partitions(), Map.of(), ImmutableSetMultimap.of(), update);
     }
 
     /**
@@ -133,7 +147,7 @@ public record FileIndexes(
 
     private void addPartitionRanges(
             InstantTime time,
-            Set<String> partitions,
+            Collection<String> partitions,
             Map<String, List<WrittenFile>> written,
             SetMultimap<String, String> replaced,
             IndexUpdate update) {

@@ -18,10 +18,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Gives the records of a shard of the metadata table as a compaction leaves them: one for each key that is not deleted. */
-public record ShardRecords(Snapshot snapshot, MetadataTable metadata) {
+/**
+ * Gives the records of a shard of the metadata table as a compaction leaves them: one for each key that is not deleted.
+ *
+ * @param keptFiles says by a file's name whether its column statistics stay
+ */
+public record ShardRecords(Snapshot snapshot, MetadataTable metadata, Predicate<String> keptFiles) {
     private static final String STATISTICS = "ColumnStatsMetadata";
 
     public void forEach(String index, FileSlice shard, BiConsumer<Slice, Slice> action) {
@@ -47,6 +52,10 @@ public record ShardRecords(Snapshot snapshot, MetadataTable metadata) {
         // Nothing else deletes the values of a column that has been dropped or renamed.
         if (!newest.field(STATISTICS).isNull()
                 && column(newest.field(STATISTICS)).isEmpty()) {
+            return Optional.empty();
+        }
+        if (index.equals(ColumnStatsIndex.PARTITION)
+                && !keptFiles.test(newest.field(STATISTICS).field("fileName").asString(""))) {
             return Optional.empty();
         }
         boolean whole = records.size() == 1

@@ -48,6 +48,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -122,7 +123,7 @@ public record ProcedureRun(
                     KeyIndex.allOf(locked.snapshot(), locked.snapshot().definition());
                     long deleted = new Cleaner(locked).clean(call.commits(), true);
                     if (MetadataCompaction.isDue(locked.snapshot())) {
-                        new MetadataCompaction(locked, false).run();
+                        new MetadataCompaction(locked, Optional.empty()).run();
                     }
                     yield Map.of("deleted_files", deleted, "archived_actions", new Archiver(locked).archive());
                 }

@@ -9,6 +9,8 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.metadata.index.ColumnStatsIndex;
+import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
 import io.trino.Session;
@@ -166,6 +168,14 @@ public record Warehouse(QueryRunner runner, Session session, Path folder) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns the columns that a table lists as having statistics. */
+    public List<String> statisticsColumns(String table) {
+        Snapshot snapshot = snapshot(table);
+        return IndexDefinition.read(snapshot.table(), snapshot.properties())
+                .get(ColumnStatsIndex.PARTITION)
+                .sourceFields();
     }
 
     public Snapshot snapshot(String table) {

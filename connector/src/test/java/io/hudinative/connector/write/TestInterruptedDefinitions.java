@@ -67,6 +67,19 @@ final class TestInterruptedDefinitions {
                 "INSERT INTO noted VALUES 1");
     }
 
+    @Test
+    void addedColumnIsIndexed() {
+        shop.run("CREATE TABLE grown (id bigint) " + PLAIN);
+        killAtLastCalls(
+                "grown",
+                "ALTER TABLE grown ADD COLUMN amount bigint",
+                () -> TableState.of(shop, "grown").columns().stream()
+                        .map(column ->
+                                column + " " + shop.statisticsColumns("grown").contains(column))
+                        .toList(),
+                "ALTER TABLE grown EXECUTE clean");
+    }
+
     /** @param nextWrite recovers, and does not change what {@code state} shows */
     private static void killAtLastCalls(String table, String sql, Supplier<List<String>> state, String nextWrite) {
         String folder = "east/shop/" + table;

@@ -10,6 +10,7 @@ import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.reader.SliceReader;
@@ -22,6 +23,7 @@ import io.trino.spi.block.Block;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -266,6 +268,35 @@ final class TestProcedures {
                 "DELETE FROM former WHERE id = 2",
                 "ALTER TABLE former EXECUTE purge_history");
         assertThat(filesWith("former", "zz-secret")).isEmpty();
+    }
+
+    /** The delete cannot narrow its partition's range while an earlier write is pending, and the clean leaves nothing to delete. */
+    @Test
+    void purgeLeavesNoValueInTheRangeOfACleanedPartition() throws IOException {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'plain', 'oslo'), (2, 1, 'zz-secret', 'oslo')"
+                .formatted(SHOP.orders("widened", "COPY_ON_WRITE", NO_UPKEEP)));
+        Overtaking.next(SHOP, () -> SHOP.run("DELETE FROM widened WHERE id = 2"));
+        SHOP.run(
+                "INSERT INTO widened SELECT 3, overtaken(1), 'plain', 'lima'",
+                "INSERT INTO widened VALUES (4, 1, 'plain', 'lima')");
+        Overtaking.next(SHOP, () -> SHOP.run("ALTER TABLE widened EXECUTE clean(retained_commits => 1)"));
+        SHOP.run("INSERT INTO widened SELECT 5, overtaken(1), 'plain', 'pune'");
+        assertThat(filesWith("widened", "zz-secret")).anyMatch(path -> path.contains("partition_stats"));
+        SHOP.run("ALTER TABLE widened EXECUTE purge_history");
+        assertThat(filesWith("widened", "zz-secret")).isEmpty();
+        SHOP.holds("widened", "1 1 plain oslo", "3 1 plain lima", "4 1 plain lima", "5 1 plain pune");
+    }
+
+    /** A cleaner deletes the statistics only of the columns that are listed at that time. */
+    @Test
+    void purgeLeavesNoStatisticsOfAFileThatIsGone() throws IOException {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'plain', 'oslo'), (2, 1, 'zz-secret', 'oslo')"
+                .formatted(SHOP.orders("unlisted", "COPY_ON_WRITE", NO_UPKEEP)));
+        Path list = SHOP.folder().resolve("unlisted").resolve(IndexBuilder.DEFINITIONS);
+        Files.writeString(list, Files.readString(list).replace(",\"note\"", ""));
+        assertThat(SHOP.statisticsColumns("unlisted")).doesNotContain("note");
+        SHOP.run("DELETE FROM unlisted WHERE id = 2", "ALTER TABLE unlisted EXECUTE purge_history");
+        assertThat(filesWith("unlisted", "zz-secret")).isEmpty();
     }
 
     @Test

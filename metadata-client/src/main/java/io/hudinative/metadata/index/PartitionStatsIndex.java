@@ -35,7 +35,7 @@ public record PartitionStatsIndex(MetadataTable metadata, TableProperties proper
                 && column.type().kind() != HudiType.Kind.DECIMAL
                 && column.depth() == 0
                 && definition.keys().stored()
-                && !definition.history().altered(column);
+                && new ColumnStatsIndex(metadata, ColumnStatsIndex.PARTITION, properties, definition).counts(column);
     }
 
     /** Returns a function that gives a partition's range, if that range accounts for every row of the partition. */

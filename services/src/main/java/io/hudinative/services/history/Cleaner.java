@@ -184,13 +184,8 @@ public record Cleaner(LockedTable table) {
         if (table.metadata().isPresent()) {
             try (IndexUpdate update = new IndexUpdate()) {
                 Snapshot snapshot = table.snapshot();
-                FileIndexes indexes =
-                        FileIndexes.of(snapshot, FileIndexes.indexedColumns(snapshot, snapshot.definition()));
-                indexes.addDeletions(names, update);
-                // A range that overlapping writes have only widened may still end at a deleted value.
-                if (!FileIndexes.onlyWidens(snapshot, time)) {
-                    indexes.addNarrowedRanges(time, names.keySet(), update);
-                }
+                FileIndexes.of(snapshot, FileIndexes.indexedColumns(snapshot, snapshot.definition()))
+                        .addDeletions(names, update);
                 new MetadataCommit(table, time).commit(update);
             }
         }

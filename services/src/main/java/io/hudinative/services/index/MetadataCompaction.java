@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.index;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.index.IndexUpdate;
 import io.hudinative.commit.index.MetadataCommit;
 import io.hudinative.commit.index.ShardRecords;
 import io.hudinative.commit.table.LockedTable;
@@ -28,11 +31,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
-/** Merges the logs of the metadata table into base files. As in Hudi, all of it happens under the table's lock.
+/**
+ * Merges the logs of the metadata table into base files. As in Hudi, all of it happens under the table's lock.
  *
- * @param allStatistics whether the shards of statistics are rewritten even without logs, to drop those of former columns
+ * @param remainingFiles is present after a purge, with the names of the data files that are left. The statistics are then
+ *     rewritten, with or without logs, so that they hold no value of any other file
  */
-public record MetadataCompaction(LockedTable table, boolean allStatistics) {
+public record MetadataCompaction(LockedTable table, Optional<Set<String>> remainingFiles) {
     public static boolean isDue(Snapshot snapshot) {
         return snapshot.index(FilesIndex.PARTITION)
                 .filter(metadata -> {
@@ -103,7 +108,7 @@ public record MetadataCompaction(LockedTable table, boolean allStatistics) {
                         Compaction.asPlanned(shard, time, metadata.timeline().timeline()).stream())
                 .filter(shard -> !shard.logs().isEmpty()
                         || (fresh
-                                && allStatistics
+                                && remainingFiles.isPresent()
                                 && Set.of(ColumnStatsIndex.PARTITION, PartitionStatsIndex.PARTITION)
                                         .contains(indexOf(shard))))
                 .toList();
@@ -117,21 +122,39 @@ public record MetadataCompaction(LockedTable table, boolean allStatistics) {
             deleteFiles(metadata, (_, name) -> !name.log() && name.instant().equals(time));
             table.files().put(files.inflight(time, Action.COMPACTION), new byte[0]);
         }
-        ShardRecords records = new ShardRecords(table.snapshot(), metadata);
-        List<WrittenFile> written = table.access()
-                .parallel()
-                .onCores()
-                .map(
-                        shards,
-                        shard -> IndexBuilder.writeBase(
-                                table.files(),
-                                indexOf(shard),
-                                new FileName(shard.fileId(), time, false, 0, "0-0-0"),
-                                shard.fileNames(),
-                                action -> records.forEach(indexOf(shard), shard, action)));
+        List<WrittenFile> written = writeBases(metadata, shards, time, remainingFiles.filter(_ -> fresh));
         table.lock().check();
         files.complete(time, Action.COMPACTION, table.newTime(), MetadataCommit.body("COMPACT", written));
         table.changed();
+    }
+
+    private List<WrittenFile> writeBases(
+            MetadataTable metadata, List<FileSlice> shards, InstantTime time, Optional<Set<String>> remaining) {
+        Snapshot snapshot = table.snapshot();
+        ShardRecords merged = new ShardRecords(
+                snapshot,
+                metadata,
+                name -> remaining.map(names -> names.contains(name)).orElse(true));
+        try (IndexUpdate narrowed = new IndexUpdate()) {
+            // Only a compaction may narrow a range by itself, as no rollback can bring older files back behind one.
+            if (remaining.isPresent()) {
+                FileIndexes.of(snapshot, FileIndexes.indexedColumns(snapshot, snapshot.definition()))
+                        .addNarrowedRanges(time, narrowed);
+            }
+            return table.access().parallel().onCores().map(shards, shard -> {
+                String index = indexOf(shard);
+                List<String> ids = Lists.transform(metadata.shards(index), FileSlice::fileId);
+                return IndexBuilder.writeBase(
+                        table.files(),
+                        index,
+                        new FileName(shard.fileId(), time, false, 0, "0-0-0"),
+                        shard.fileNames(),
+                        remaining.isPresent() && index.equals(PartitionStatsIndex.PARTITION)
+                                ? action ->
+                                        narrowed.forEachRecord(index, ids.indexOf(shard.fileId()), ids.size(), action)
+                                : action -> merged.forEach(index, shard, action));
+            });
+        }
     }
 
     /** Deletes all that the present slices have superseded. */

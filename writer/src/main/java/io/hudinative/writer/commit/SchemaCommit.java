@@ -16,6 +16,7 @@ import io.hudinative.commit.write.CommitSchema;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
+import io.hudinative.format.type.HudiType;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.schema.MetaColumns;
@@ -39,6 +40,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Commits a change to a table's columns. */
@@ -124,8 +126,23 @@ public final class SchemaCommit {
                 .toList();
     }
 
-    /** Records the new schema in hoodie.properties, with a further change, so that both take effect with the commit. */
+    /**
+     * Records the new schema in hoodie.properties, with a further change, so that both take effect with the commit. The
+     * new columns are listed for statistics now too, as a listed name counts only while the schema has it.
+     */
     static void stage(LockedTable table, WritePlan plan, Consumer<Map<String, String>> change) {
+        HudiType present = table.snapshot().definition().schema();
+        listStatistics(
+                table,
+                listed -> Stream.concat(
+                                listed.stream(),
+                                plan.statistics().stream()
+                                        .map(ColumnReference::dottedName)
+                                        .filter(name -> !listed.isEmpty()
+                                                && ColumnReference.find(present, name)
+                                                        .isEmpty()))
+                        .distinct()
+                        .toList());
         PropertiesFile.stage(
                 table, plan.time(), change.andThen(values -> values.put(SchemaResolver.CREATE_SCHEMA, plan.avro())));
     }
@@ -133,17 +150,21 @@ public final class SchemaCommit {
     /** Brings the files that repeat the schema up to date. The commit is complete, so a failure here fails nothing. */
     static void describe(LockedTable table, WritePlan plan) {
         Cleanup.attempt("record the new columns", table.files(), () -> {
-            new IndexBuilder(table, table.properties())
-                    .updateDefinitions(definitions -> definitions.computeIfPresent(
-                            ColumnStatsIndex.PARTITION,
-                            (name, old) -> new IndexDefinition(
-                                    name,
-                                    old.indexType(),
-                                    old.indexFunction(),
-                                    Lists.transform(plan.statistics(), ColumnReference::dottedName),
-                                    old.indexOptions(),
-                                    old.version())));
+            listStatistics(table, _ -> Lists.transform(plan.statistics(), ColumnReference::dottedName));
             PropertiesFile.settle(table);
         });
+    }
+
+    private static void listStatistics(LockedTable table, UnaryOperator<List<String>> change) {
+        new IndexBuilder(table, table.properties())
+                .updateDefinitions(definitions -> definitions.computeIfPresent(
+                        ColumnStatsIndex.PARTITION,
+                        (name, old) -> new IndexDefinition(
+                                name,
+                                old.indexType(),
+                                old.indexFunction(),
+                                change.apply(old.sourceFields()),
+                                old.indexOptions(),
+                                old.version())));
     }
 }
