@@ -61,6 +61,18 @@ final class TestBesideSpark {
     }
 
     @Test
+    void sparkReadsACompactionOfItsOwnLogsThatCopiedColumns() {
+        Path table = SHOP.folder().resolve(SHOP.orders("patched", "MERGE_ON_READ"));
+        SHOP.run("INSERT INTO patched SELECT n, 1, format('n%s', n), 'oslo' FROM TABLE(sequence(1, 30000)) t (n)");
+        spark.upsert(table, "VALUES (7, 2, 'n7', 'oslo'), (29000, 3, 'n29000', 'oslo')");
+        SHOP.run("ALTER TABLE patched EXECUTE compact");
+        spark.upsert(table, "VALUES (8, 4, 'later', 'oslo')");
+        assertThat(spark.query(table, "SELECT concat_ws(' ', id, ts, note) FROM snapshot WHERE ts > 1 ORDER BY id"))
+                .containsExactly("7 2 n7", "8 4 later", "29000 3 n29000");
+        assertThat(spark.rows(table)).hasSize(30000).isEqualTo(SHOP.rows("TABLE patched"));
+    }
+
+    @Test
     void sparkReadsAndWritesAfterChangesOfColumns() {
         Path table = SHOP.folder().resolve("altered");
         SHOP.run(

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.file;
 
-import static io.airlift.slice.Slices.utf8Slice;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.function.Predicate.not;
 
-import com.google.common.collect.Iterators;
 import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.commit.timeline.WorkFiles;
-import io.hudinative.format.parquet.ConstantChunk;
 import io.hudinative.format.parquet.KnownColumns;
 import io.hudinative.format.parquet.ParquetOutput;
+import io.hudinative.format.parquet.PatchedRowGroup;
 import io.hudinative.format.parquet.StoredRowGroups;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiType;
@@ -17,7 +16,9 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.writer.plan.WritePlan;
 import io.trino.spi.Page;
+import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 
 /** Writes one Parquet base file. */
@@ -73,40 +73,44 @@ public final class BaseFileWriter extends DataFile {
     }
 
     /**
-     * Copies row groups as they are, but for the file's name in each row.
+     * Copies a row group's columns as they are stored, but for the changed ones and for the file's name.
      *
-     * @return takes the pages of their rows, of which it loads only the key and the columns that lack exact statistics
+     * @param changed the channels that are encoded anew
+     * @return takes all the group's rows in order. It loads only the key, the changed columns and those that lack exact
+     *     statistics
      */
-    public Consumer<SourcePage> copy(StoredRowGroups source, List<RowGroup> groups) {
+    public Consumer<SourcePage> copy(StoredRowGroups source, RowGroup stored, BitSet changed) {
+        Set<String> changedNames = changed.stream()
+                .mapToObj(channel -> layout.columns().get(channel).dottedName())
+                .collect(toImmutableSet());
         Set<ColumnReference> known = new HashSet<>();
-        ranges.forEach((column, range) -> {
-            List<ColumnMetaData> chunks = groups.stream()
-                    .flatMap(rows -> rows.getColumns().stream())
-                    .map(ColumnChunk::getMeta_data)
-                    .filter(chunk -> chunk.getPath_in_schema().equals(List.of(column.dottedName())))
-                    .toList();
-            if (!column.dottedName().equals(MetaColumns.FILE_NAME)
-                    && chunks.size() == groups.size()
-                    && chunks.stream().allMatch(range::trusts)) {
-                chunks.forEach(range::add);
-                known.add(column);
-            }
-        });
-        groups.forEach(rows -> guard(() -> {
-            ParquetOutput.Chunk names =
-                    ConstantChunk.of(MetaColumns.FILE_NAME, utf8Slice(name), Math.toIntExact(rows.getNum_rows()));
-            parquet.copyRowGroup(
-                    rows.getNum_rows(),
-                    Iterators.transform(
-                            rows.getColumns().iterator(),
-                            chunk -> chunk.getMeta_data().getPath_in_schema().equals(List.of(MetaColumns.FILE_NAME))
-                                    ? names
-                                    : source.read(chunk.getMeta_data())));
-        }));
-        return page -> {
+        ranges.forEach((column, range) -> stored.getColumns().stream()
+                .map(ColumnChunk::getMeta_data)
+                .filter(chunk -> chunk.getPath_in_schema().equals(List.of(column.dottedName()))
+                        && !changedNames.contains(column.dottedName())
+                        && !column.dottedName().equals(MetaColumns.FILE_NAME)
+                        && range.trusts(chunk))
+                .forEach(chunk -> {
+                    range.add(chunk);
+                    known.add(column);
+                }));
+        PatchedRowGroup patched = new PatchedRowGroup(
+                source,
+                stored,
+                layout.parquet(),
+                changedNames,
+                WritePlan.codec(files.plan().properties()));
+        long end = rows() + stored.getNum_rows();
+        return page -> guard(() -> {
             keys.add(page.getBlock(RowLayout.KEY));
             count(page.getPositionCount(), page::getBlock, name, not(known::contains));
-        };
+            patched.write(new Page(
+                    page.getPositionCount(),
+                    changed.stream().mapToObj(page::getBlock).toArray(Block[]::new)));
+            if (rows() == end) {
+                patched.finish(parquet, MetaColumns.FILE_NAME, name);
+            }
+        });
     }
 
     /** Returns about how long the file would be if it ended now. */
