@@ -108,6 +108,15 @@ abstract class ProcedureMetadata extends WritingMetadata {
         ProcedureRun.Begun begun = table.errors(session)
                 .guard(() -> new ProcedureRun(session, writers, workers, pinned).begin(procedure, partitions));
         pending.plan(List.copyOf(begun.splits()));
-        pending.begin(begun.abort(), _ -> begun.finish().get());
+        pending.begin(begun.abort(), _ -> {
+            try {
+                return begun.finish().get();
+            } finally {
+                // A rollback that fails may have taken effect.
+                if (procedure instanceof TableProcedure.RollBack) {
+                    statements(session, "rolling back").recordColumns(pinned);
+                }
+            }
+        });
     }
 }

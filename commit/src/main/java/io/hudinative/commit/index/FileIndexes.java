@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.index;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -17,12 +18,14 @@ import io.hudinative.format.parquet.ParquetFile;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataKeys;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.PartitionStatsIndex;
+import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
@@ -45,19 +48,41 @@ public record FileIndexes(
     /** Marks a commit that {@link #onlyWidens}, in its extra metadata. */
     public static final String WIDENED = "trino.ranges.widened";
 
+    private static final int PARTITIONS_PER_BATCH = 256;
+
     public static FileIndexes of(Snapshot snapshot, List<ColumnReference> columns) {
         return new FileIndexes(snapshot, snapshot.properties().metadataPartitions(), records(snapshot), columns);
     }
 
     /** Returns the columns of which the table keeps statistics. */
     public static List<ColumnReference> indexedColumns(Snapshot snapshot, TableDefinition definition) {
+        List<String> listed = snapshot.index(ColumnStatsIndex.PARTITION)
+                .flatMap(metadata -> metadata.definition(ColumnStatsIndex.PARTITION))
+                .map(IndexDefinition::sourceFields)
+                .orElse(List.of());
         return indexedColumns(
                 snapshot,
                 definition,
-                snapshot.index(ColumnStatsIndex.PARTITION)
-                        .flatMap(metadata -> metadata.definition(ColumnStatsIndex.PARTITION))
-                        .map(IndexDefinition::sourceFields)
-                        .orElse(List.of()));
+                Stream.concat(listed.stream(), unlistedWithRanges(snapshot, definition, listed).stream())
+                        .toList());
+    }
+
+    /** Spark trusts the partitions' ranges of a column even if it is not listed, as after Spark has rolled its drop back. */
+    private static List<String> unlistedWithRanges(Snapshot snapshot, TableDefinition definition, List<String> listed) {
+        Map<String, String> unlisted = definition.schema().fields().stream()
+                .filter(field -> !listed.isEmpty()
+                        && !listed.contains(field.name())
+                        && !field.type().nested()
+                        && !MetaColumns.contains(field.name()))
+                .collect(toImmutableMap(field -> MetadataKeys.column(field.name()), HudiField::name));
+        Set<String> keys = snapshot.index(PartitionStatsIndex.PARTITION)
+                .filter(_ -> !unlisted.isEmpty())
+                .map(metadata -> metadata.<Boolean>scan(
+                                metadata.shards(PartitionStatsIndex.PARTITION), unlisted.keySet(), (_, _) -> true)
+                        .keySet())
+                .orElse(Set.of());
+        return List.copyOf(Maps.filterKeys(unlisted, prefix -> keys.stream().anyMatch(key -> key.startsWith(prefix)))
+                .values());
     }
 
     /** @param names is empty before table version 8, which records no list. Hudi's default is then all columns */
@@ -96,19 +121,49 @@ public record FileIndexes(
         addStatistics(files, update);
         addBloomFilters(time, files, update);
         addPartitionRanges(time, Sets.union(byPartition.keySet(), replaced.keySet()), byPartition, replaced, update);
-        deleteRangesOfFormerColumns(update);
+        if (indexes.contains(PartitionStatsIndex.PARTITION)) {
+            followColumns(byPartition, replaced, update);
+        }
     }
 
-    /** A column that is added later under the same name must not find the ranges of one that the commit takes away. */
-    private void deleteRangesOfFormerColumns(IndexUpdate update) {
-        if (indexes.contains(PartitionStatsIndex.PARTITION)) {
-            Set<String> kept = columns.stream().map(ColumnReference::dottedName).collect(toImmutableSet());
-            indexedColumns(snapshot, snapshot.definition()).stream()
-                    .filter(column -> !kept.contains(column.dottedName()))
-                    .forEach(column -> snapshot.partitions()
-                            .forEach(partition ->
-                                    update.delete(PartitionStatsIndex.PARTITION, partitionKey(column, partition))));
+    /**
+     * Gives a column that the commit brings a range in every partition, and takes all ranges from one that goes. As soon as
+     * one partition has a range of a filtered column, Spark skips those that have none.
+     */
+    private void followColumns(
+            Map<String, List<WrittenFile>> written, SetMultimap<String, String> replaced, IndexUpdate update) {
+        List<ColumnReference> before = indexedColumns(snapshot, snapshot.definition());
+        for (ColumnReference former : lacking(before, columns)) {
+            if (columns.stream().noneMatch(column -> column.dottedName().equals(former.dottedName()))) {
+                snapshot.partitions()
+                        .forEach(partition ->
+                                update.delete(PartitionStatsIndex.PARTITION, partitionKey(former, partition)));
+            }
         }
+        FileIndexes fresh = new FileIndexes(snapshot, indexes, fileRecords, lacking(columns, before));
+        if (!fresh.columns().isEmpty()) {
+            Iterables.partition(Sets.union(Set.copyOf(snapshot.partitions()), written.keySet()), PARTITIONS_PER_BATCH)
+                    .forEach(batch -> fresh.addRanges(batch, true, written, replaced, update));
+        }
+    }
+
+    /** Returns the columns that the others do not have under the same name and type. */
+    public static List<ColumnReference> lacking(List<ColumnReference> columns, List<ColumnReference> others) {
+        return columns.stream()
+                .filter(column -> others.stream()
+                        .noneMatch(other -> other.dottedName().equals(column.dottedName())
+                                && other.type().equals(column.type())))
+                .toList();
+    }
+
+    /** Records that every file may hold any value of the columns. Spark would take a file without a record for all null. */
+    public void addUnknownFiles(IndexUpdate update) {
+        snapshot.allSlices(columns.isEmpty() ? List.of() : snapshot.partitions())
+                .forEach(slice -> slice.fileNames()
+                        .forEach(name -> columns.forEach(column -> update.put(
+                                ColumnStatsIndex.PARTITION,
+                                fileKey(column, slice.partition(), name),
+                                fileRecords.ofFile(name, column, StatisticsRecords.unknown(column.type()))))));
     }
 
     /** Adds the range of every partition, narrowed to the values that its files have now. No write may be pending. */
@@ -153,7 +208,8 @@ public record FileIndexes(
             IndexUpdate update) {
         if (indexes.contains(PartitionStatsIndex.PARTITION)) {
             boolean tight = !onlyWidens(snapshot, time);
-            Iterables.partition(partitions, 256).forEach(batch -> addRanges(batch, tight, written, replaced, update));
+            Iterables.partition(partitions, PARTITIONS_PER_BATCH)
+                    .forEach(batch -> addRanges(batch, tight, written, replaced, update));
         }
     }
 
@@ -258,15 +314,14 @@ public record FileIndexes(
         StatisticsRecords records =
                 StatisticsRecords.of(metadata, PartitionStatsIndex.PARTITION, snapshot.properties());
         for (ColumnReference column : columns) {
-            Map<String, ColumnRange> stored =
-                    kept.isEmpty() || snapshot.definition().history().altered(column)
-                            ? Map.of()
-                            : metadata.scan(
-                                    metadata.shards(ColumnStatsIndex.PARTITION),
-                                    kept.keySet().stream()
-                                            .map(partition -> partitionKey(column, partition))
-                                            .toList(),
-                                    (older, record) -> merge(column, older, record.field("ColumnStatsMetadata")));
+            Map<String, ColumnRange> stored = kept.isEmpty() || !describesStoredRows(column)
+                    ? Map.of()
+                    : metadata.scan(
+                            metadata.shards(ColumnStatsIndex.PARTITION),
+                            kept.keySet().stream()
+                                    .map(partition -> partitionKey(column, partition))
+                                    .toList(),
+                            (older, record) -> merge(column, older, record.field("ColumnStatsMetadata")));
             ColumnRange unknown = StatisticsRecords.unknown(column.type());
             for (String partition : partitions) {
                 Stream.concat(
@@ -288,6 +343,15 @@ public record FileIndexes(
                                 });
             }
         }
+    }
+
+    /** Whether the files' statistics under the column's name are those of the column, and not of an earlier one. */
+    private boolean describesStoredRows(ColumnReference column) {
+        TableDefinition stored = snapshot.definition();
+        return ColumnReference.find(stored.schema(), column.dottedName())
+                .filter(old ->
+                        old.type().equals(column.type()) && !stored.history().altered(old))
+                .isPresent();
     }
 
     @Nullable

@@ -23,6 +23,7 @@ import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.writer.commit.RowWrite;
 import io.hudinative.writer.commit.SchemaCommit;
@@ -41,6 +42,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Carries out one transaction's statements that create, drop and rename tables. */
 public record TableStatements(
@@ -269,18 +271,40 @@ public record TableStatements(
         change.accept(edit);
         TableDefinition definition =
                 SchemaCommit.run(managed, table.snapshot(), edit, order, writers.coordinator(session));
+        recordColumns(
+                table,
+                managed,
+                () -> definition,
+                edit.carryComments(table.entry().columnComments()));
+    }
+
+    /** Gives the catalog the columns that a table has after a rollback. */
+    public void recordColumns(PinnedTables.PinnedTable table) {
+        ManagedTable managed = writers.manage(session, table);
+        recordColumns(
+                table,
+                managed,
+                () -> SnapshotLoader.describe(managed.access()).orElseThrow(),
+                table.entry().columnComments());
+    }
+
+    private void recordColumns(
+            PinnedTables.PinnedTable table,
+            ManagedTable managed,
+            Supplier<TableDefinition> definition,
+            Map<String, String> comments) {
         Cleanup.attempt(
                 "bring the metastore's columns up to date",
                 managed.files(),
                 () -> catalog.recordColumns(
                         session,
                         new CatalogEditor.Entry(
-                                name,
+                                table.entry().name(),
                                 table.entry().location(),
                                 table.snapshot().properties().mergeOnRead(),
-                                definition,
+                                definition.get(),
                                 table.entry().comment(),
                                 false),
-                        edit.carryComments(table.entry().columnComments())));
+                        comments));
     }
 }

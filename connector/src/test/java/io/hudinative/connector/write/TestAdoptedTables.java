@@ -13,6 +13,7 @@ import com.google.common.collect.Lists;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.timeline.TimelineClock;
@@ -20,6 +21,7 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -159,6 +161,52 @@ final class TestAdoptedTables {
         SHOP.holds(table, "1 6 kept oslo", "2 5 late oslo", "3 2 new oslo");
         SHOP.run("UPDATE %s SET note = NULL WHERE id = 1".formatted(table));
         SHOP.holds(table, "1 6 null oslo", "2 5 late oslo", "3 2 new oslo");
+    }
+
+    @Test
+    void lateUpsertThatFillsAValueIsCaptured() {
+        SHOP.orders(
+                "filled",
+                "COPY_ON_WRITE",
+                "('hoodie.table.cdc.enabled', 'true')",
+                "('hoodie.table.partial.update.mode', 'IGNORE_DEFAULTS')");
+        SHOP.run("INSERT INTO filled VALUES (1, 10, NULL, 'oslo'), (2, 10, 'whole', 'oslo')");
+        String before = SHOP.lastCommit("filled");
+        SHOP.run("INSERT INTO filled VALUES (1, 5, 'late', 'oslo'), (2, 5, 'late', 'oslo')");
+        SHOP.holds("filled", "1 10 late oslo", "2 10 whole oslo");
+        assertThat(SHOP.rows("SELECT _change_type, id, note FROM TABLE(system.table_changes('shop', 'filled', '%s'))"
+                        .formatted(before)))
+                .containsExactly("update_postimage 1 late", "update_preimage 1 null");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v6_mor_bucket", "v8_mor_consistent_bucket"})
+    void bucketsOfUnknownOptionsTakeNoRowsEvenWhenEmpty(String name) {
+        adopt(name, name);
+        SHOP.run("CREATE TABLE rows_of_%1$s AS TABLE %1$s".formatted(name));
+        SHOP.refuses("ALTER TABLE %s EXECUTE optimize".formatted(name), NOT_SUPPORTED, "buckets");
+        SHOP.run("TRUNCATE TABLE " + name);
+        SHOP.refuses("INSERT INTO %1$s TABLE rows_of_%1$s".formatted(name), NOT_SUPPORTED, "buckets");
+    }
+
+    @Test
+    void mergeAddsNoRowToBucketsThatInsertRefuses() throws IOException {
+        SHOP.run(
+                "CREATE TABLE hashed (a bigint, b bigint, n bigint) "
+                        + Warehouse.properties("primary_key = ARRAY['a', 'b'], bucket_count = 1"),
+                "INSERT INTO hashed VALUES (1, 1, 1), (2, 2, 2), (3, 3, 3)");
+        for (String fields : List.of("b,a", "n")) {
+            Files.writeString(
+                    SHOP.folder().resolve("hashed").resolve(TableProperties.PATH),
+                    BucketOptions.HASH_FIELDS + "=" + fields + "\n",
+                    StandardOpenOption.APPEND);
+            SHOP.refuses(
+                    "MERGE INTO hashed USING (VALUES 9) s (k) ON a = k WHEN NOT MATCHED THEN INSERT VALUES (k, 0, 0)",
+                    NOT_SUPPORTED,
+                    fields.equals("n") ? "buckets on columns" : "hash fields");
+            SHOP.run("DELETE FROM hashed WHERE a = " + fields.length());
+        }
+        assertThat(SHOP.rows("TABLE hashed")).containsExactly("2 2 2");
     }
 
     @ParameterizedTest

@@ -89,4 +89,24 @@ final class TestBesideSpark {
         spark.upsert(table, "VALUES (2, 2, 5000000000, 'spark', 'lima')");
         SHOP.holds("altered", "1 1 10 logged oslo", "2 2 5000000000 spark lima");
     }
+
+    @Test
+    void sparkFindsRowsInPartitionsThatNoWriteTouchedAfterAChangeOfColumns() {
+        Path table = SHOP.folder().resolve("sparse");
+        SHOP.run(
+                "CREATE TABLE sparse %s AS SELECT * FROM (VALUES (1, 100, 'oslo'), (2, 0, 'lima')) t (id, amount, city)"
+                        .formatted(Warehouse.properties(
+                                "table_type = 'COPY_ON_WRITE', primary_key = ARRAY['id'], partitioned_by = ARRAY['city']",
+                                "('hoodie.schema.on.read.enable', 'true')")),
+                "ALTER TABLE sparse ADD COLUMN extra integer",
+                "INSERT INTO sparse (id, amount, extra, city) VALUES (3, 1, 5, 'lima')");
+        assertThat(spark.query(table, "SELECT id FROM snapshot WHERE coalesce(extra, 0) = 0"))
+                .containsExactlyInAnyOrder("1", "2");
+        SHOP.run("ALTER TABLE sparse ALTER COLUMN amount SET DATA TYPE bigint");
+        spark.upsert(table, "VALUES (4, 1, 6, 'lima')");
+        assertThat(spark.query(table, "SELECT id FROM snapshot WHERE amount = 100"))
+                .containsExactly("1");
+        assertThat(spark.query(table, "SELECT id FROM snapshot WHERE amount < 100 AND id > 1"))
+                .containsExactlyInAnyOrder("2", "3", "4");
+    }
 }

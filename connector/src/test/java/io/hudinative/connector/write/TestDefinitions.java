@@ -222,6 +222,16 @@ final class TestDefinitions {
                 .containsExactly("a integer  about a", "b integer  ", "c integer  new", "d integer  about b");
     }
 
+    @Test
+    void rollbackBringsTheEntrysColumnsBack() {
+        METASTORE.run("CREATE TABLE reverted %s AS SELECT 1 id, 2 amount".formatted(Warehouse.properties("")));
+        String before = METASTORE.lastCommit("reverted");
+        METASTORE.run(
+                "ALTER TABLE reverted RENAME COLUMN amount TO total",
+                "ALTER TABLE reverted EXECUTE rollback_to_instant('%s')".formatted(before));
+        assertThat(entryOf("reverted")).content().contains("amount").doesNotContain("total");
+    }
+
     private static Path entryOf(String table) {
         return TestLake.shared().root().resolve("entries/shop").resolve(table).resolve(".trinoSchema");
     }

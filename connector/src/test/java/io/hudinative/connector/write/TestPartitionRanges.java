@@ -3,7 +3,15 @@ package io.hudinative.connector.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.metadata.index.MetadataKeys;
+import io.hudinative.metadata.index.MetadataTable;
+import io.hudinative.metadata.index.PartitionStatsIndex;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,5 +65,48 @@ final class TestPartitionRanges {
                 "CREATE OR REPLACE TABLE replaced %s AS SELECT id, city FROM replaced".formatted(LAYOUT),
                 "ALTER TABLE replaced ADD COLUMN amount integer");
         assertThat(SHOP.rows("SELECT id FROM replaced WHERE amount IS NULL")).containsExactly("1", "2", "3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ADD COLUMN total bigint",
+                "RENAME COLUMN amount TO total",
+                "ALTER COLUMN amount SET DATA TYPE bigint"
+            })
+    void columnThatChangesWithoutARewriteHasARangeInEveryPartition(String change) {
+        String table = "changed_" + change.length();
+        create(table);
+        SHOP.run(
+                "ALTER TABLE %s SET PROPERTIES extra_properties = MAP(ARRAY['hoodie.schema.on.read.enable'], ARRAY['true'])"
+                        .formatted(table),
+                "ALTER TABLE %s %s".formatted(table, change));
+        String column = change.contains("total") ? "total" : "amount";
+        assertThat(partitionsWithRanges(table, column)).isEqualTo(2);
+        SHOP.run("INSERT INTO %s (id, %s, city) VALUES (4, 5, 'lima')".formatted(table, column));
+        assertThat(SHOP.rows("SELECT id FROM %s WHERE %s = 5".formatted(table, column)))
+                .containsExactly("4");
+        SHOP.isValid(table);
+    }
+
+    /** Spark's rollback of a DROP COLUMN brings the column's ranges back, but does not list the column again. */
+    @Test
+    void rangesOfAnUnlistedColumnAreKeptUp() throws IOException {
+        create("unlisted");
+        Path list = SHOP.folder().resolve("unlisted").resolve(IndexBuilder.DEFINITIONS);
+        Files.writeString(list, Files.readString(list).replace(",\"amount\"", ""));
+        SHOP.run("INSERT INTO unlisted VALUES (4, 7, 'rome')");
+        assertThat(partitionsWithRanges("unlisted", "amount")).isEqualTo(3);
+    }
+
+    /** Once any partition has a range of a filtered column, Spark skips those that have none. */
+    private static int partitionsWithRanges(String table, String column) {
+        MetadataTable metadata =
+                SHOP.snapshot(table).index(PartitionStatsIndex.PARTITION).orElseThrow();
+        return metadata.<Boolean>scan(
+                        metadata.shards(PartitionStatsIndex.PARTITION),
+                        List.of(MetadataKeys.column(column)),
+                        (_, record) -> true)
+                .size();
     }
 }

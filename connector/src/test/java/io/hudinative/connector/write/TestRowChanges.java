@@ -303,4 +303,17 @@ final class TestRowChanges {
         }
         SHOP.holds("paired", "1 2,b:3", "x,y:z null", "x,y:z ");
     }
+
+    @Test
+    void recordIndexBesideBucketsFindsAKeyInEveryPartition() {
+        SHOP.run(
+                "CREATE TABLE twice (id bigint, city varchar) "
+                        + Warehouse.properties(
+                                "primary_key = ARRAY['id'], partitioned_by = ARRAY['city'], bucket_count = 2, indexes = ARRAY['record_index']"),
+                "INSERT INTO twice VALUES (1, 'oslo')",
+                "INSERT INTO twice VALUES (1, 'lima')");
+        assertThat(SHOP.rows("SELECT city FROM twice WHERE id = 1")).containsExactly("lima", "oslo");
+        SHOP.run("DELETE FROM twice WHERE id = 1");
+        assertThat(SHOP.rows("TABLE twice")).isEmpty();
+    }
 }

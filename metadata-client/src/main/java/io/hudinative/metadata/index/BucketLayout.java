@@ -47,7 +47,7 @@ public final class BucketLayout {
     private static final CacheType<Key, Ring> RINGS_BY_SLICES =
             new CacheType<>("bucketRings", (_, ring) -> 120L * ring.nodes().size());
     private static final String PARTITION_COUNTS = ".hoodie/.bucket_index/partition_bucket_index_meta/configs";
-    private static final String RINGS = ".hoodie/.bucket_index/consistent_hashing_metadata";
+    public static final String RINGS = ".hoodie/.bucket_index/consistent_hashing_metadata";
     private static final int MAX_FILE_BYTES = 16 << 20;
     private static final int BUCKET_DIGITS = 8;
 
@@ -212,11 +212,5 @@ public final class BucketLayout {
                 })
                 .max(comparing(StoredFile::name))
                 .map(file -> table.parse(file, MAX_FILE_BYTES, parser));
-    }
-
-    /** Whether the file ids begin with bucket numbers. A random id has that form once in 400,000. */
-    public static boolean looksBucketed(List<FileSlice> slices) {
-        return !slices.isEmpty()
-                && slices.stream().map(FileSlice::fileId).allMatch(id -> id.startsWith("0000") && bucketOf(id) >= 0);
     }
 }

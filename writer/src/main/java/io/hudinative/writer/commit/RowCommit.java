@@ -91,6 +91,11 @@ public final class RowCommit {
         this.groups = new WrittenGroups(task, results.stream().flatMap(result -> result.files().stream()));
     }
 
+    /** Returns what the commit is going to change in the metadata table. */
+    IndexUpdate indexes() {
+        return indexes;
+    }
+
     /** Returns the partitions to which the tasks have written. */
     public List<String> partitions() {
         return groups.all().stream().map(WrittenFile::partition).distinct().toList();
@@ -218,7 +223,7 @@ public final class RowCommit {
         if ((plan.base().isEmpty() || ExactKeys.holdIn(now))
                 && keys.sortsAlike()
                 && plan.properties().hasCompletionTimes()
-                && (plan.recordIndex().isPresent() || !plan.keyed())) {
+                && (plan.indexesEveryRow() || !plan.keyed())) {
             extra.put(ExactKeys.MARK, plan.time().text());
         }
         return new Changes(

@@ -45,8 +45,6 @@ import java.util.stream.Stream;
 
 /** Commits a change to a table's columns. */
 public final class SchemaCommit {
-    private static final String SCHEMA_ON_READ = "hoodie.schema.on.read.enable";
-
     // The coordinator rewrites the files by itself, as Trino gives such a statement no workers.
     private static final long MAX_REWRITTEN_BYTES = 20L << 30;
 
@@ -61,14 +59,13 @@ public final class SchemaCommit {
             ManagedTable table, Snapshot read, SchemaEdit edit, Consumer<List<String>> order, Coordinator coordinator) {
         WriteRules.of(read).checkFiles();
         edit.check();
-        boolean rewrites =
-                edit.needsRewrite() && !read.properties().flag(SCHEMA_ON_READ).orElse(false);
+        boolean rewrites = edit.needsRewrite() && !SchemaEdit.hasSchemaOnRead(read);
         List<FileSlice> slices = rewrites ? read.allSlices(read.partitions()).toList() : List.of();
         if (slices.stream().mapToLong(FileSlice::totalBytes).sum() > MAX_REWRITTEN_BYTES) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "Spark reads this change only if the files are rewritten, which is limited to tables of %s GB, or if it has %s. Once all readers have that option, set it in the table's extra_properties"
-                            .formatted(MAX_REWRITTEN_BYTES >> 30, SCHEMA_ON_READ));
+                            .formatted(MAX_REWRITTEN_BYTES >> 30, SchemaEdit.SCHEMA_ON_READ));
         }
         Map<String, String> names = edit.names();
         List<String> declared = new ArrayList<>(read.definition().schema().fields().stream()
@@ -82,30 +79,37 @@ public final class SchemaCommit {
             CommitSchema schema = edit.schema(write.time());
             TableDefinition definition = edit.definition(schema);
             WritePlan before = WritePlan.of(write, WriteMode.MERGE, locked, read, schema.avro(), Optional.empty());
-            WritePlan plan = before.withSchema(
-                    definition, schema.avro(), statistics(locked, before, edit, definition, rewrites));
+            WritePlan plan = before.withSchema(definition, schema.avro(), statistics(locked, before, edit, definition));
             WriteTask task = coordinator.newTask(plan, write.table(), Optional.of(read));
             TaskResult result = new TaskResult(
                     task.threads().map(slices, slice -> GroupWriter.rewrite(task, slice)), List.of(), List.of());
-            new RowCommit(write, read, task, List.of(result), TupleDomain.none())
-                    .commit(
-                            new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
-                            now -> {
-                                stage(now, plan, values -> {
-                                    if (recordsOrder) {
-                                        ColumnOrder.change(values, read.definition(), declared);
-                                    }
-                                });
-                                return Map.of();
-                            },
-                            committed -> describe(committed, plan));
+            RowCommit commit = new RowCommit(write, read, task, List.of(result), TupleDomain.none());
+            commit.commit(
+                    new RowCommit.Outcome("ALTER_SCHEMA", schema, List.of(), _ -> rewrites),
+                    now -> {
+                        if (edit.needsRewrite() && !rewrites) {
+                            FileIndexes.of(
+                                            now.snapshot(),
+                                            FileIndexes.lacking(plan.statistics(), before.statistics()).stream()
+                                                    .filter(definition.history()::altered)
+                                                    .toList())
+                                    .addUnknownFiles(commit.indexes());
+                        }
+                        stage(now, plan, values -> {
+                            if (recordsOrder) {
+                                ColumnOrder.change(values, read.definition(), declared);
+                            }
+                        });
+                        return Map.of();
+                    },
+                    committed -> describe(committed, plan));
             return definition;
         });
     }
 
-    /** Spark takes a file without statistics of an indexed column for all null, so a column is indexed only where that is true. */
+    /** Returns the columns that had statistics, under their new names, and the new ones that Hudi would index. */
     private static List<ColumnReference> statistics(
-            Snapshot locked, WritePlan before, SchemaEdit edit, TableDefinition after, boolean rewrites) {
+            Snapshot locked, WritePlan before, SchemaEdit edit, TableDefinition after) {
         Map<String, String> names = edit.names();
         Set<String> indexed = before.statistics().stream()
                 .map(column -> column.dottedName())
@@ -117,13 +121,7 @@ public final class SchemaCommit {
                                 .columnStatistics(after.schema()).sourceFields().stream()
                                         .filter(name -> !names.containsValue(name)))
                 .toList();
-        return FileIndexes.indexedColumns(locked, after, wanted).stream()
-                .filter(column -> rewrites
-                        || !edit.needsRewrite()
-                        || before.statistics().stream()
-                                .anyMatch(old -> old.dottedName().equals(column.dottedName())
-                                        && old.type().equals(column.type())))
-                .toList();
+        return FileIndexes.indexedColumns(locked, after, wanted);
     }
 
     /**

@@ -10,9 +10,11 @@ import io.hudinative.format.log.LogFile;
 import io.hudinative.format.storage.BaseFile;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.reader.key.KeyTable;
 import io.hudinative.writer.file.BaseFileWriter;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.GroupWriter;
+import io.hudinative.writer.group.KeySearch;
 import io.hudinative.writer.group.NewGroups;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.spool.RowSpool;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,21 +66,45 @@ final class WrittenGroups {
                 && files.containsKey(group)
                 && files.get(group).stream()
                         .map(WrittenFile::counts)
-                        .allMatch(counts -> counts.inserts() > 0 && counts.updates() + counts.deletes() == 0);
+                        .allMatch(counts -> counts.inserts() > 0 && counts.updates() + counts.deletes() == 0)
+                && !tookReturningKey(group);
+    }
+
+    private boolean tookReturningKey(RecordIndex.FileGroup group) {
+        Optional<FileSlice> oldBase = task.slice(group)
+                .filter(slice -> task.plan().keysReturnHome() && !slice.logs().isEmpty())
+                .flatMap(FileSlice::baseOnly);
+        if (oldBase.isEmpty()) {
+            return false;
+        }
+        KeyTable added = new KeyTable(16);
+        forEachAdded(group, rows -> KeySearch.number(added, rows));
+        AtomicBoolean found = new AtomicBoolean();
+        KeySearch.find(
+                task,
+                oldBase.get(),
+                added,
+                List.of(task.layout().columns().get(RowLayout.KEY)),
+                (_, _) -> found.set(true));
+        return found.get();
+    }
+
+    private void forEachAdded(RecordIndex.FileGroup group, Consumer<Page> action) {
+        Slice time = utf8Slice(task.plan().time().text());
+        task.read(slice(group).orElseThrow(), task.layout().columns(), source -> {
+            Page rows = source.getPage();
+            action.accept(RowLayout.take(
+                    rows,
+                    IntArrayList.toList(IntStream.range(0, rows.getPositionCount())
+                            .filter(position -> RowLayout.meta(rows, RowLayout.TIME, position)
+                                    .equals(time)))));
+        });
     }
 
     /** Moves the rows that the write added to a group into a new one, and returns that. */
     RecordIndex.FileGroup moveOut(RecordIndex.FileGroup group) {
-        Slice time = utf8Slice(task.plan().time().text());
         try (BaseFileWriter file = new BaseFileWriter(task.files(), NewGroups.newGroup(group.partition()), true)) {
-            task.read(slice(group).orElseThrow(), task.layout().columns(), source -> {
-                Page rows = source.getPage();
-                file.write(RowLayout.take(
-                        rows,
-                        IntArrayList.toList(IntStream.range(0, rows.getPositionCount())
-                                .filter(position -> RowLayout.meta(rows, RowLayout.TIME, position)
-                                        .equals(time)))));
-            });
+            forEachAdded(group, file::write);
             files.remove(group);
             add(file.finish(List.of(), file.rows(), 0, 0));
             return file.group();

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.group;
 
+import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.airlift.slice.DynamicSliceOutput;
+import io.airlift.slice.Murmur3Hash128;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.format.log.LogWriter;
@@ -102,8 +104,14 @@ final class ChangeCapture {
         Slice time = utf8Slice(task.plan().time().text());
         Multiset<List<Slice>> carried = HashMultiset.create();
         Map<Slice, Deque<Slice>> written = new LinkedHashMap<>();
+        boolean partly = task.plan().upsertsPartly();
+        Multiset<List<Slice>> stored = HashMultiset.create();
+        if (partly) {
+            forEachRow(before, (rows, position) -> stored.add(identity(rows, position)));
+        }
         forEachRow(after, (rows, position) -> {
-            if (RowLayout.meta(rows, RowLayout.TIME, position).equals(time)) {
+            if (RowLayout.meta(rows, RowLayout.TIME, position).equals(time)
+                    || (partly && !stored.remove(identity(rows, position)))) {
                 written.computeIfAbsent(
                                 RowLayout.meta(rows, RowLayout.KEY, position).copy(), _ -> new ArrayDeque<>(1))
                         .add(image(rows, position, withAfter));
@@ -135,10 +143,12 @@ final class ChangeCapture {
         });
     }
 
-    private static List<Slice> identity(Page rows, int position) {
+    /** A stored row that wins against a partial update keeps its sequence number, but can gain values. */
+    private List<Slice> identity(Page rows, int position) {
         return List.of(
                 RowLayout.meta(rows, RowLayout.KEY, position).copy(),
-                RowLayout.meta(rows, RowLayout.SEQUENCE, position).copy());
+                RowLayout.meta(rows, RowLayout.SEQUENCE, position).copy(),
+                task.plan().upsertsPartly() ? Murmur3Hash128.hash(image(rows, position, true)) : EMPTY_SLICE);
     }
 
     private Slice image(Page rows, int position, boolean wanted) {

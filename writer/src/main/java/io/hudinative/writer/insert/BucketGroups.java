@@ -16,6 +16,7 @@ import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.plan.WriteMode;
+import io.hudinative.writer.plan.WriteRules;
 import io.trino.spi.Page;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.HashMap;
@@ -30,6 +31,11 @@ final class BucketGroups {
     private final List<ColumnReference> fields;
 
     BucketGroups(WriteTask task, BucketOptions options) {
+        new WriteRules(
+                        task.context().table().location(),
+                        task.plan().properties(),
+                        task.plan().definition())
+                .checkBuckets(options);
         this.task = task;
         this.options = options;
         this.fields = options.fields(task.plan().definition().keys()).orElseThrow();

@@ -15,6 +15,7 @@ import io.hudinative.writer.group.KeySearch;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.key.RowOrder;
 import io.hudinative.writer.plan.WriteMode;
+import io.hudinative.writer.plan.WritePlan;
 import io.trino.spi.block.Block;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,7 +59,7 @@ final class KeyLocator {
      */
     Map<Integer, List<Copy>> locate(IntFunction<String> partitions) {
         if (!task.plan().globalKeys()) {
-            search(task.slices(partitions.apply(0)).stream(), keys);
+            search(task.slices(partitions.apply(0)).stream(), keys, this::readAll);
             return found;
         }
         List<String> texts = KeySearch.texts(keys);
@@ -79,7 +81,16 @@ final class KeyLocator {
                             .filter(key -> !found.containsKey(key))
                             .mapToObj(keys::key)
                             .toList());
-            search(missing.size() == 0 ? Stream.empty() : snapshot.allSlices(snapshot.partitions()), missing);
+            search(
+                    missing.size() == 0 ? Stream.empty() : snapshot.allSlices(snapshot.partitions()),
+                    missing,
+                    this::readAll);
+        } else if (task.plan().keysReturnHome()) {
+            List<String> targets = IntStream.range(0, keys.size())
+                    .mapToObj(partitions)
+                    .distinct()
+                    .toList();
+            search(snapshot.allSlices(targets).filter(slice -> !slice.logs().isEmpty()), keys, this::readDeleted);
         }
         return found;
     }
@@ -95,14 +106,18 @@ final class KeyLocator {
                                 task.slice(group).ifPresent(slice -> readLive(slice, KeyTable.of(byGroup.get(group)))));
     }
 
-    private void search(Stream<FileSlice> slices, KeyTable wanted) {
+    private void search(Stream<FileSlice> slices, KeyTable wanted, BiConsumer<FileSlice, KeyTable> read) {
         Iterators.partition(slices.iterator(), 1000)
                 .forEachRemaining(batch -> task.threads().forEach(batch, slice -> {
                     if (KeySearch.mayHoldAny(task, slice, wanted)) {
-                        readLive(slice, wanted);
-                        readDeleted(slice, wanted);
+                        read.accept(slice, wanted);
                     }
                 }));
+    }
+
+    private void readAll(FileSlice slice, KeyTable wanted) {
+        readLive(slice, wanted);
+        readDeleted(slice, wanted);
     }
 
     private void readLive(FileSlice slice, KeyTable wanted) {
@@ -121,7 +136,7 @@ final class KeyLocator {
                 });
     }
 
-    /** Hudi's indexes other than the record index look only at base files, so a key that comes back must go to its old group. */
+    /** Finds the old groups to which {@link WritePlan#keysReturnHome keys return}. */
     private void readDeleted(FileSlice slice, KeyTable wanted) {
         RecordIndex.FileGroup group = RecordIndex.FileGroup.of(slice);
         if (!slice.logs().isEmpty() && slice.base().isPresent() && task.plan().mode() != WriteMode.OVERWRITE) {

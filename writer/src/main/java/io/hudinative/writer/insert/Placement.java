@@ -3,9 +3,10 @@ package io.hudinative.writer.insert;
 
 import static java.util.Comparator.comparingLong;
 
-import io.hudinative.metadata.index.BucketLayout;
+import com.google.common.base.Suppliers;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.NewGroups;
 import io.hudinative.writer.group.WriteTask;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** Places rows whose keys no file group has: in their bucket, in a small file, or else in new groups. Threads may share it, each for its own partitions. */
@@ -27,7 +29,9 @@ final class Placement {
 
     private final WriteTask task;
     private final RowSpool<RecordIndex.FileGroup> changes;
-    private final Optional<BucketGroups> buckets;
+
+    // A statement that adds no row works on a table whose buckets we cannot compute.
+    private final Supplier<Optional<BucketGroups>> buckets;
 
     private final Map<String, Optional<SmallFile>> smallFiles = new ConcurrentHashMap<>();
 
@@ -44,15 +48,16 @@ final class Placement {
     Placement(WriteTask task, RowSpool<RecordIndex.FileGroup> changes) {
         this.task = task;
         this.changes = changes;
-        this.buckets = task.plan().buckets().map(options -> new BucketGroups(task, options));
+        this.buckets = Suppliers.memoize(this::findBuckets);
     }
 
     void place(String partition, Page rows, NewGroups newGroups) {
         if (rows.getPositionCount() == 0) {
             return;
         }
-        if (buckets.isPresent()) {
+        if (buckets.get().isPresent()) {
             buckets.get()
+                    .orElseThrow()
                     .split(partition, rows)
                     .forEach((group, positions) -> changes.add(group, RowLayout.take(rows, positions)));
             return;
@@ -67,17 +72,23 @@ final class Placement {
         }
     }
 
+    private Optional<BucketGroups> findBuckets() {
+        WritePlan plan = task.plan();
+        if (plan.buckets().isEmpty()
+                && plan.properties().get("hoodie.index.type").isEmpty()
+                && task.base().get().filter(BucketTraces::foundIn).isPresent()) {
+            throw task.context()
+                    .unsupported(
+                            "buckets without recording their options, so Trino cannot add rows to it. Name them in hudi.config-file");
+        }
+        return plan.buckets().map(options -> new BucketGroups(task, options));
+    }
+
     private Optional<SmallFile> claimSmallFile(String partition) {
         WritePlan plan = task.plan();
         ToLongFunction<FileSlice> size = FileSlice::totalBytes;
         List<FileSlice> slices = task.slices(partition);
         slices.stream().findFirst().ifPresent(task::checkNotEncrypted);
-        if (BucketLayout.looksBucketed(slices)
-                && plan.properties().get("hoodie.index.type").isEmpty()) {
-            throw task.context()
-                    .unsupported(
-                            "buckets without recording their options, so Trino cannot add rows to it. Name them in hudi.config-file");
-        }
         return slices.stream()
                 .filter(slice -> plan.mode() != WriteMode.OVERWRITE
                         && size.applyAsLong(slice) < plan.smallFileBytes()

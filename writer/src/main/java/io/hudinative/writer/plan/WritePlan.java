@@ -71,6 +71,25 @@ public record WritePlan(
                                 properties.get("hoodie.index.type").orElse("").toUpperCase(ENGLISH)));
     }
 
+    /** Whether the record index can name each row. With buckets a key can lie in several partitions, and it names only one. */
+    public boolean indexesEveryRow() {
+        return recordIndex().isPresent()
+                && (globalKeys() || definition.partitioning().parts().isEmpty());
+    }
+
+    /**
+     * Whether a key that a log has deleted must come back to its old file group. Hudi's indexes other than the record index
+     * still find it in that group's base file, and Spark would then write an upsert to both groups.
+     */
+    public boolean keysReturnHome() {
+        return keyed()
+                && !properties
+                        .get("hoodie.index.type")
+                        .orElse("")
+                        .toUpperCase(ENGLISH)
+                        .contains("RECORD");
+    }
+
     /** Whether a new version of a row takes some of its values from the old one. */
     public boolean upsertsPartly() {
         return mode == WriteMode.UPSERT && definition.merge().fill() != MergeRules.Fill.NONE;

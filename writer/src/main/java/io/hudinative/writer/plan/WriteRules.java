@@ -75,19 +75,22 @@ public record WriteRules(Location location, TableProperties properties, TableDef
                     location,
                     "a payload class, or partial updates with a secondary index, so Trino cannot tell which row an upsert leaves. Use MERGE, or INSERT with insert_mode STRICT");
         }
-        buckets.ifPresent(options -> {
-            refuse(options.consistentHashing(), "buckets with consistent hashing");
-            List<String> fields =
-                    Lists.transform(options.fields(definition.keys()).orElse(List.of()), ColumnReference::toString);
-            refuse(fields.isEmpty(), "buckets on columns other than its text and integer key columns");
-            refuse(
-                    !options.hashFields().isEmpty()
-                            && !fields.equals(Lists.transform(options.hashFields(), name -> name.toLowerCase(ENGLISH))),
-                    "hash fields in another order than its key's, which Hudi's releases hash differently");
-            refuse(
-                    definition.keys().fields().size() == 1 && definition.keys().generator() == KeyGeneratorType.COMPLEX,
-                    "buckets on a complex key of one column, which Hudi's releases hash differently");
-        });
+        buckets.ifPresent(this::checkBuckets);
+    }
+
+    /** Checks what placing a new row in a bucket needs. */
+    public void checkBuckets(BucketOptions options) {
+        refuse(options.consistentHashing(), "buckets with consistent hashing");
+        List<String> fields =
+                Lists.transform(options.fields(definition.keys()).orElse(List.of()), ColumnReference::toString);
+        refuse(fields.isEmpty(), "buckets on columns other than its text and integer key columns");
+        refuse(
+                !options.hashFields().isEmpty()
+                        && !fields.equals(Lists.transform(options.hashFields(), name -> name.toLowerCase(ENGLISH))),
+                "hash fields in another order than its key's, which Hudi's releases hash differently");
+        refuse(
+                definition.keys().fields().size() == 1 && definition.keys().generator() == KeyGeneratorType.COMPLEX,
+                "buckets on a complex key of one column, which Hudi's releases hash differently");
     }
 
     private void refuse(boolean condition, String feature) {

@@ -35,6 +35,8 @@ import org.apache.avro.Schema;
 
 /** A table's columns, from the present ones to those that a commit is going to record. */
 public final class SchemaEdit {
+    public static final String SCHEMA_ON_READ = "hoodie.schema.on.read.enable";
+
     private final Snapshot table;
     private final CommitSchema recorded;
     private final Schema avro;
@@ -58,6 +60,11 @@ public final class SchemaEdit {
                 .toList()));
         this.after = before;
         this.needsIds = recorded.history().isPresent();
+    }
+
+    /** Whether the table's options promise that all its readers find columns by their ids. */
+    public static boolean hasSchemaOnRead(Snapshot table) {
+        return table.properties().flag(SCHEMA_ON_READ).orElse(false);
     }
 
     /** Returns the columns as they are now, in the order of the Avro schema. */
@@ -139,6 +146,8 @@ public final class SchemaEdit {
         checkUnused(path, "change the type of");
         change(path, field -> field.withType(widened(field.type(), type, path)));
         needsRewrite = !after.equals(before);
+        // Where the files stay, only the history tells our readers that the column's statistics are not to be used.
+        needsIds |= needsRewrite && hasSchemaOnRead(table);
     }
 
     public void comment(String column, Optional<String> comment) {

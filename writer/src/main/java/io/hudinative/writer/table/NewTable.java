@@ -97,7 +97,7 @@ public record NewTable(
                         .toString())
                 .toList();
         Predicate<String> decisive = key -> key.matches(
-                "hoodie\\.(table\\.(type|version|keygenerator.*|cdc.*|partial.*)|record\\.merge\\.(mode|property.*)|keygen\\..*|.*payload\\.class|datasource\\.write\\..*)");
+                "hoodie\\.(table\\.(type|version|keygenerator.*|cdc.*|partial.*)|record\\.merge\\.(mode|property.*)|keygen\\..*|metadata\\.index\\.column\\.stats\\.(column\\.list|max.*)|.*payload\\.class|datasource\\.write\\..*)");
         return layout.apply(definition).equals(layout.apply(table.definition()))
                 && buckets().equals(tableBuckets)
                 && properties.metadataPartitions().equals(table.properties().metadataPartitions())
