@@ -3,17 +3,20 @@ package io.hudinative.commit.write;
 
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Lists;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.Bodies;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -63,21 +66,22 @@ public record Restoration(LockedTable table) {
         Set<InstantTime> targets = Rollbacks.targets(table.access(), restore);
         // A single commit leaves the timeline in one step.
         if (targets.size() > 1) {
-            markLayout(CLOSED);
+            PropertiesFile.update(table, values -> markLayout(values, CLOSED));
         }
         table.timeline().instants().stream()
                 .filter(instant -> instant.write() && targets.contains(instant.time()))
                 .sorted(comparing(TimelineInstant::cursor).reversed())
                 .forEach(new Rollback(table)::undo);
-        markLayout("");
+        PropertiesFile.update(table, values -> {
+            markLayout(values, "");
+            ColumnOrder.retain(values, not(targets::contains));
+        });
         // The rollbacks stay as the record of what was done.
         table.timelineFiles().deletePending(restore);
         table.changed();
     }
 
-    private void markLayout(String mark) {
-        PropertiesFile.update(
-                table,
-                values -> values.computeIfPresent(LAYOUT_VERSION, (_, version) -> version.replace(CLOSED, "") + mark));
+    private static void markLayout(Map<String, String> properties, String mark) {
+        properties.computeIfPresent(LAYOUT_VERSION, (_, version) -> version.replace(CLOSED, "") + mark);
     }
 }

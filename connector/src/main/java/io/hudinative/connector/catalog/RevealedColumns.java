@@ -3,6 +3,7 @@ package io.hudinative.connector.catalog;
 
 import static java.util.Locale.ENGLISH;
 
+import com.google.common.collect.Sets;
 import io.hudinative.connector.handle.HudiColumnHandle;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.format.type.HudiField;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Finds the columns whose values show under another name, such as a partition column's in a file's path. Access rules
@@ -66,7 +68,7 @@ public final class RevealedColumns {
         return revealed;
     }
 
-    /** Returns the present columns that an earlier version of the table had under other names, by those names. */
+    /** Returns the columns that an earlier version of the table had under other names than their last, by those earlier names. */
     public static Map<String, ColumnReference> renamedSince(TableDefinition past, TableDefinition present) {
         Map<String, ColumnReference> renamed = new HashMap<>();
         for (ColumnReference column : present.columns()) {
@@ -75,7 +77,29 @@ public final class RevealedColumns {
                     .filter(name -> !name.equals(column.toString()))
                     .ifPresent(name -> renamed.put(name, column));
         }
+        Map<String, String> lastNames = lastNamesOfDropped(present.history());
+        for (HudiField field : past.schema().fields()) {
+            String name = field.name().toLowerCase(ENGLISH);
+            if (lastNames.containsKey(name)
+                    && present.schema().fields().stream().noneMatch(other -> other.id() == field.id())) {
+                renamed.putIfAbsent(name, ColumnReference.of(field.withName(lastNames.get(name))));
+            }
+        }
         return renamed;
+    }
+
+    /** Finds the columns that were renamed and later dropped: from one version to the next, one dropped name gives way to another. */
+    private static Map<String, String> lastNamesOfDropped(SchemaHistory history) {
+        Map<String, String> lastNames = new HashMap<>();
+        for (int version = history.versions().size() - 1; version > 0; version--) {
+            Set<String> before = history.versions().get(version - 1).droppedNames();
+            Set<String> after = history.versions().get(version).droppedNames();
+            Sets.difference(after, before).stream()
+                    .findFirst()
+                    .ifPresent(name -> Sets.difference(before, after)
+                            .forEach(former -> lastNames.put(former, lastNames.getOrDefault(name, name))));
+        }
+        return lastNames;
     }
 
     private static Optional<String> formerName(HudiField field, TableDefinition past, SchemaHistory history) {

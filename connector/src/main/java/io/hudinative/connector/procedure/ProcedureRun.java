@@ -22,6 +22,7 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.region.Region;
 import io.hudinative.region.Route;
@@ -87,11 +88,21 @@ public record ProcedureRun(
         return switch (procedure) {
             case TableProcedure.Compact _ ->
                 of(new Compaction(managed).begin(snapshot -> snapshot.allSlices(partitions.apply(snapshot))), upkeep);
-            case TableProcedure.Optimize call ->
-                of(
+            case TableProcedure.Optimize call -> {
+                if (table.bucketOptions().isPresent() || BucketTraces.foundIn(table.snapshot())) {
+                    throw TableProperties.unsupported(
+                            managed.files().location(), "buckets, which each keep one file group. Use compact");
+                }
+                yield of(
                         new Clustering(managed, coordinator, call.smallBytes(), sortColumns(call))
                                 .begin(partitions).stream().toList(),
                         upkeep);
+            }
+            case TableProcedure.DropIndex call
+            when IndexRemoval.needsCompaction(table.snapshot(), call.name()) ->
+                of(
+                        new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions())),
+                        () -> runOnCoordinator(procedure, managed));
             case TableProcedure.CreateIndex call ->
                 of(
                         new IndexCreation(managed, coordinator)

@@ -15,6 +15,7 @@ import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.table.KeyGenerator;
 import io.hudinative.metadata.testing.TestTables;
 import io.hudinative.metadata.timeline.TimelineClock;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -161,6 +162,20 @@ final class TestAdoptedTables {
         SHOP.holds(table, "1 6 kept oslo", "2 5 late oslo", "3 2 new oslo");
         SHOP.run("UPDATE %s SET note = NULL WHERE id = 1".formatted(table));
         SHOP.holds(table, "1 6 null oslo", "2 5 late oslo", "3 2 new oslo");
+    }
+
+    @Test
+    void truncatedTableKeepsTheSpellingOfItsKeys() throws IOException {
+        SHOP.run("CREATE TABLE spelled (id varchar, n integer) " + Warehouse.properties("primary_key = ARRAY['id']"));
+        Files.writeString(
+                SHOP.folder().resolve("spelled").resolve(TableProperties.PATH),
+                KeyGenerator.SPELLING + "=named\n",
+                StandardOpenOption.APPEND);
+        SHOP.run(
+                "TRUNCATE TABLE spelled",
+                "INSERT INTO spelled VALUES ('a', 1), ('b', 2)",
+                "DELETE FROM spelled WHERE n = 1");
+        assertThat(SHOP.rows("SELECT _hoodie_record_key FROM spelled")).containsExactly("id:b");
     }
 
     @Test

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static io.trino.spi.StandardErrorCode.COLUMN_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
@@ -194,6 +195,36 @@ final class TestDefinitions {
                 "INSERT INTO partly VALUES (1, 'a')",
                 "INSERT INTO partly VALUES (1, NULL)");
         SHOP.holds("partly", "1 null");
+    }
+
+    @Test
+    void replaceKeepsTheHistoryAndTheListOfStatistics() {
+        SHOP.run("CREATE TABLE listed %s AS SELECT 1 id, 2 n"
+                .formatted(Warehouse.properties("", "('hoodie.metadata.index.column.stats.column.list', 'id')")));
+        String before = SHOP.lastCommit("listed");
+        SHOP.run("CREATE OR REPLACE TABLE listed AS SELECT 1 id, 3 n");
+        assertThat(SHOP.rows("SELECT n FROM listed FOR VERSION AS OF '%s'".formatted(before)))
+                .containsExactly("2");
+        assertThat(SHOP.statisticsColumns("listed")).contains("id").doesNotContain("n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void feedAcrossAReplaceHasTheOldValuesOrIsRefused(boolean withIds) {
+        String table = "fed_" + withIds;
+        String create = "CREATE OR REPLACE TABLE %s %s AS SELECT "
+                .formatted(table, Warehouse.properties("primary_key = ARRAY['id']"));
+        String feed = "SELECT _change_type, id, day, pair FROM TABLE(system.table_changes('shop', '%s', '%s'))";
+        SHOP.run(create + "1 id, 20260301 day, CAST(ROW(7) AS row(x integer)) pair, 0 spare");
+        if (withIds) {
+            SHOP.run("ALTER TABLE %s DROP COLUMN spare".formatted(table));
+        }
+        String first = SHOP.lastCommit(table);
+        SHOP.run(create + "2 id, 20260302 day, CAST(ROW(8) AS row(x integer)) pair");
+        assertThat(SHOP.rows(feed.formatted(table, first)))
+                .containsExactly("delete 1 20260301 [7]", "insert 2 20260302 [8]");
+        SHOP.run(create + "3 id, DATE '2026-03-03' day, CAST(ROW(9) AS row(x integer)) pair");
+        SHOP.refuses(feed.formatted(table, first), HUDI_INSTANT_UNAVAILABLE, "must reload");
     }
 
     @Test

@@ -13,6 +13,7 @@ import com.google.common.collect.Iterables;
 import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;
@@ -310,5 +311,29 @@ final class TestProcedures {
 
         assertThat(SHOP.rows("SELECT id, note, city FROM reordered")).containsExactly("1 a oslo", "2 b lima");
         SHOP.isValid("reordered");
+    }
+
+    @Test
+    void optimizeLeavesBucketsOfHighNumbersAlone() {
+        SHOP.run("CREATE TABLE many %s AS SELECT BIGINT '12345' id"
+                .formatted(Warehouse.properties("primary_key = ARRAY['id'], bucket_count = 100000")));
+        SHOP.refuses("ALTER TABLE many EXECUTE optimize(sorted_by => ARRAY['id'])", NOT_SUPPORTED, "buckets");
+    }
+
+    @Test
+    void rollbackOfAReplaceBringsTheOrderOfTheColumnsBack() {
+        String plain = Warehouse.properties("");
+        SHOP.run("CREATE TABLE swapped %s AS SELECT 'from' origin, 'to' goal".formatted(plain));
+        String before = SHOP.lastCommit("swapped");
+        SHOP.run("CREATE OR REPLACE TABLE swapped %s AS SELECT goal, origin FROM swapped".formatted(plain));
+        SHOP.holds("swapped", "to from");
+        assertThat(SHOP.rows("SELECT * FROM swapped FOR VERSION AS OF '%s'".formatted(before)))
+                .containsExactly("from to");
+        SHOP.run(
+                "ALTER TABLE swapped EXECUTE rollback_to_instant('%s')".formatted(before),
+                "INSERT INTO swapped VALUES ('a', 'b')");
+        assertThat(SHOP.rows("SELECT origin FROM swapped")).containsExactly("a", "from");
+        assertThat(SHOP.snapshot("swapped").properties().get(ColumnOrder.PROPERTY))
+                .contains("origin,goal");
     }
 }

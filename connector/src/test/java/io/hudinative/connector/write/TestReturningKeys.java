@@ -74,4 +74,16 @@ final class TestReturningKeys {
         SHOP.run("ALTER TABLE planned EXECUTE compact", "INSERT INTO planned VALUES 1");
         SHOP.holds("planned", "1", "2");
     }
+
+    @Test
+    void droppingTheRecordIndexLeavesAKeyInOneBaseFile() {
+        SHOP.run(
+                "CREATE TABLE dropped %s AS SELECT * FROM (VALUES 1, 2) t (id)"
+                        .formatted(Warehouse.properties(
+                                "primary_key = ARRAY['id']", "('hoodie.parquet.small.file.limit', '0')")),
+                "DELETE FROM dropped WHERE id = 1",
+                "INSERT INTO dropped VALUES 1",
+                "ALTER TABLE dropped EXECUTE drop_index('record_index')");
+        assertThat(SHOP.with("read_optimized", "true").rows("TABLE dropped")).containsExactly("1", "2");
+    }
 }

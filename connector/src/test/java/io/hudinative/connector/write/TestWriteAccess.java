@@ -88,4 +88,21 @@ final class TestWriteAccess {
                         "hudi.allow-replacing-inserts");
         shop.holds("orders", "1 1 hidden lima");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE people DROP COLUMN tax_id",
+                "CREATE OR REPLACE TABLE people AS TABLE people",
+                "CREATE OR REPLACE TABLE people AS SELECT id, 5 tax_id FROM people"
+            })
+    void formerNameStaysWithheldOnceItsColumnIsGone(String change) {
+        Warehouse shop = Warehouse.of("guarded_past_" + change.length(), Map.of("hudi.assume-access-control", "true"));
+        shop.run("CREATE TABLE people %s AS SELECT 1 id, 'secret' ssn, 'plain' spare"
+                .formatted(Warehouse.properties("")));
+        String first = shop.lastCommit("people");
+        shop.run("ALTER TABLE people RENAME COLUMN ssn TO tax_id", "ALTER TABLE people DROP COLUMN spare", change);
+        assertThat(shop.rows("SELECT * FROM people FOR VERSION AS OF '%s'".formatted(first)))
+                .containsExactly("1 plain");
+    }
 }

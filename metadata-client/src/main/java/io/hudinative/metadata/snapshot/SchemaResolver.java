@@ -28,6 +28,7 @@ import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.schema.MicrosLabel;
 import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
+import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
@@ -61,7 +62,9 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
     }
 
     public TableDefinition define() {
-        return TableDefinition.of(properties, resolve());
+        Map<String, String> values = new HashMap<>(properties.values());
+        ColumnOrder.retain(values, timeline.committed()::contains);
+        return TableDefinition.of(new TableProperties(values), resolve());
     }
 
     /** A writer carries {@link TableSchema#avro} over, as only that text has the names of records and enums. */

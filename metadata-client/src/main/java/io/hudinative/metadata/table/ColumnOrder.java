@@ -8,18 +8,22 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * The order in which SQL has declared a table's columns, which the schema lacks because Spark wants the partition columns
- * last. hoodie.properties has no history, so it keeps the last few orders, such as {@code id,remark,day;id,note,day}, and
- * the newest one counts of those that fit the schema best. Time travel and a rollback thus find the old order still there.
+ * last. hoodie.properties has no history, so it keeps the last few orders, each after the commit that brought it, such as
+ * {@code 20260301120000000:id,remark,day;id,note,day}. Of those whose commits a snapshot has, the newest one counts that
+ * fits the schema best. Time travel and a rollback thus find the old order still there.
  */
 public final class ColumnOrder {
     public static final String PROPERTY = "trino.column.order";
@@ -33,7 +37,8 @@ public final class ColumnOrder {
                 .map(HudiField::name)
                 .filter(not(MetaColumns::contains))
                 .collect(toImmutableSet());
-        parse(properties.get(PROPERTY).orElse(""))
+        entries(properties.values())
+                .map(ColumnOrder::names)
                 .min(comparingInt(order ->
                         Sets.symmetricDifference(Set.copyOf(order), names).size()))
                 .ifPresent(order -> columns.sort(comparingInt(column -> MetaColumns.contains(column.name())
@@ -41,25 +46,38 @@ public final class ColumnOrder {
                         : Math.floorMod(order.indexOf(column.name()), order.size() + 1))));
     }
 
-    /** Records a new order. The table's order so far is recorded too, as a table that another engine made has none. */
-    public static void change(Map<String, String> properties, TableDefinition before, List<String> declared) {
+    /** Records a commit's order. The table's order so far is recorded too, as another engine may have given it that. */
+    public static void change(
+            Map<String, String> properties, InstantTime commit, TableDefinition before, List<String> declared) {
         List<String> present = before.schema().fields().stream()
                 .map(HudiField::name)
                 .filter(not(MetaColumns::contains))
                 .toList();
-        properties.put(
+        List<String> entries = new ArrayList<>(entries(properties).toList());
+        if (entries.stream().map(ColumnOrder::names).noneMatch(present::equals)) {
+            entries.addFirst(String.join(",", present));
+        }
+        if (!declared.equals(present)) {
+            entries.addFirst(commit + ":" + String.join(",", declared));
+        }
+        properties.put(PROPERTY, entries.stream().limit(KEPT_ORDERS).collect(joining(";")));
+    }
+
+    /** Removes the orders of the commits that fail the test. */
+    public static void retain(Map<String, String> properties, Predicate<InstantTime> commits) {
+        properties.computeIfPresent(
                 PROPERTY,
-                Stream.concat(Stream.of(declared, present), parse(properties.getOrDefault(PROPERTY, "")))
-                        .distinct()
-                        .limit(KEPT_ORDERS)
-                        .map(order -> String.join(",", order))
+                (_, _) -> entries(properties)
+                        .filter(entry -> !entry.contains(":")
+                                || commits.test(InstantTime.of(entry.substring(0, entry.indexOf(':')))))
                         .collect(joining(";")));
     }
 
-    private static Stream<List<String>> parse(String orders) {
-        return Splitter.on(';')
-                .omitEmptyStrings()
-                .splitToStream(orders)
-                .map(Splitter.on(',').trimResults()::splitToList);
+    private static Stream<String> entries(Map<String, String> properties) {
+        return Splitter.on(';').trimResults().omitEmptyStrings().splitToStream(properties.getOrDefault(PROPERTY, ""));
+    }
+
+    private static List<String> names(String entry) {
+        return Splitter.on(',').trimResults().splitToList(entry.substring(entry.indexOf(':') + 1));
     }
 }

@@ -87,6 +87,11 @@ public final class KeyGenerator {
                 .toList();
     }
 
+    /** Whether the stored keys were found to have the form {@code id:17}, whatever the recorded generator would give. */
+    public static boolean namesKeys(TableProperties properties) {
+        return properties.get(SPELLING).equals(Optional.of("named"));
+    }
+
     private void checkGenerator(TableProperties properties) {
         KeyGeneratorType type = keys.generator();
         int fields = properties.list("hoodie.table.recordkey.fields").size();

@@ -110,7 +110,7 @@ record IndexBuild(
                     && locked.properties().metadataPartitions().stream()
                             .noneMatch(other -> other.startsWith(SecondaryIndex.PREFIX))
                     && locked.properties().hasCompletionTimes()
-                    && !locked.properties().get(KeyGenerator.SPELLING).equals(Optional.of("named"))
+                    && !KeyGenerator.namesKeys(locked.properties())
                     && Stream.concat(results.stream(), later.stream())
                             .allMatch(result -> result.findings().isEmpty());
         }

@@ -16,6 +16,7 @@ import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
 import java.util.Set;
@@ -42,6 +43,19 @@ public record IndexRemoval(LockedTable table) {
                 .collect(toImmutableSet());
         remove(dropped);
         return dropped.size();
+    }
+
+    /**
+     * Whether the table's logs must be compacted before an index is dropped. Without the record index, Spark finds keys in
+     * base files, where a key that was deleted and has come back can stand twice. It checks such hits against the logs only
+     * in a table that has partitions or ordering fields.
+     */
+    public static boolean needsCompaction(Snapshot table, String index) {
+        return RecordIndex.PARTITION.equalsIgnoreCase(index)
+                && table.properties().mergeOnRead()
+                && table.properties().get("hoodie.index.type").equals(Optional.of("RECORD_INDEX"))
+                && table.definition().partitioning().parts().isEmpty()
+                && table.definition().merge().orderingFields().isEmpty();
     }
 
     /** Finds an index by its own name, or a secondary index by that of its column. */

@@ -11,9 +11,7 @@ import io.hudinative.commit.write.Recovery;
 import io.hudinative.commit.write.Write;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.type.ColumnReference;
-import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.services.job.ClusteringTask;
@@ -89,10 +87,6 @@ public record Clustering(
         WriteRules.of(snapshot).checkFiles();
         new RowLayout(snapshot.definition(), CommitSchema.of(snapshot).avro());
         KeyIndex.allOf(snapshot, snapshot.definition());
-        if (BucketTraces.foundIn(snapshot)) {
-            throw TableProperties.unsupported(
-                    table.files().location(), "buckets, which each keep one file group. Use compact");
-        }
         PlannedGroups planned = PlannedGroups.of(table.access(), snapshot.timeline());
         long limit = smallBytes.orElse(
                 sortedBy.isEmpty()

@@ -73,6 +73,7 @@ public final class ChangePlanner {
                                         utf8Slice(commit.instant().cursor().toString())))
                 .toList();
         commits.forEach(commit -> checkDescribed(end, commit));
+        commits.forEach(commit -> ReplacedColumns.check(end, commit));
         Set<TimelineInstant> wanted = commits.stream().map(Commit::instant).collect(toImmutableSet());
 
         PartitionFolders folders = new PartitionFolders(

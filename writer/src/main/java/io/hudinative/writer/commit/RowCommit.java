@@ -25,6 +25,7 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.ExactKeys;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.table.KeyGenerator;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.writer.file.RowLayout;
@@ -222,6 +223,7 @@ public final class RowCommit {
         // Only completion times show which commit was the last, and so whose mark counts.
         if ((plan.base().isEmpty() || ExactKeys.holdIn(now))
                 && keys.sortsAlike()
+                && !KeyGenerator.namesKeys(plan.properties())
                 && plan.properties().hasCompletionTimes()
                 && (plan.indexesEveryRow() || !plan.keyed())) {
             extra.put(ExactKeys.MARK, plan.time().text());

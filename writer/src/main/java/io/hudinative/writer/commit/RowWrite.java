@@ -144,7 +144,7 @@ public final class RowWrite {
         return begin(Recovery.lock(table), read, true, "INSERT_OVERWRITE_TABLE", (write, locked) -> {
             CommitSchema schema = edit.schema(write.time());
             TableDefinition definition = edit.definition(schema);
-            List<String> indexed = new NewIndexes(created.properties())
+            List<String> indexed = new NewIndexes(locked.properties())
                     .columnStatistics(definition.schema())
                     .sourceFields();
             WritePlan plan = WritePlan.of(write, mode, locked, read, schema.avro(), created.buckets())
@@ -152,7 +152,7 @@ public final class RowWrite {
                     .startingEmpty();
             List<String> declared = created.properties().list(ColumnOrder.PROPERTY);
             Consumer<Map<String, String>> options = values -> {
-                ColumnOrder.change(values, read.definition(), declared);
+                ColumnOrder.change(values, write.time(), read.definition(), declared);
                 values.remove(TableOptions.COMMENT);
                 values.putAll(Maps.filterKeys(
                         created.properties().values(),

@@ -97,7 +97,7 @@ public final class SchemaCommit {
                         }
                         stage(now, plan, values -> {
                             if (recordsOrder) {
-                                ColumnOrder.change(values, read.definition(), declared);
+                                ColumnOrder.change(values, write.time(), read.definition(), declared);
                             }
                         });
                         return Map.of();

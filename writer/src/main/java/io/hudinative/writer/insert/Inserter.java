@@ -6,7 +6,6 @@ import io.airlift.slice.Slice;
 import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.format.Batches;
 import io.hudinative.metadata.index.RecordIndex;
-import io.hudinative.metadata.timeline.Action;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.Change;
@@ -167,8 +166,12 @@ public final class Inserter {
         List<KeyLocator.Copy> live =
                 stored.stream().filter(KeyLocator.Copy::live).toList();
         List<Destination> oldHome = stored.stream()
-                .filter(copy ->
-                        samePartition.test(copy) && task.plan().mode() != WriteMode.OVERWRITE && isOpen(copy.group()))
+                .filter(copy -> samePartition.test(copy)
+                        && task.plan().mode() != WriteMode.OVERWRITE
+                        // A key that must return goes back despite a pending service, and the statement conflicts with
+                        // that.
+                        && (task.plan().keysReturnHome()
+                                || task.planned().get().of(copy.group()).isEmpty()))
                 .limit(1)
                 .map(copy -> new Destination(copy.group(), Change.ADD))
                 .toList();
@@ -206,15 +209,6 @@ public final class Inserter {
                 .forEach(group -> destinations.add(
                         new Destination(group, stays && destinations.isEmpty() ? Change.REPLACE : Change.REMOVE)));
         return Optional.of(destinations);
-    }
-
-    /** A key that must return to a group goes there despite a planned compaction, and the statement then conflicts with that. */
-    private boolean isOpen(RecordIndex.FileGroup group) {
-        return task.planned()
-                .get()
-                .of(group)
-                .map(plan -> plan.is(Action.COMPACTION) && task.plan().keysReturnHome())
-                .orElse(true);
     }
 
     /** Returns the files of the new groups. */

@@ -99,9 +99,23 @@ public final class SchemaEdit {
     }
 
     public void replaceAll(List<HudiField> columns) {
-        after = HudiType.struct(
-                Stream.concat(before.fields().stream().limit(MetaColumns.STANDARD.size()), columns.stream())
-                        .toList());
+        after = withIdsOf(
+                before,
+                HudiType.struct(
+                        Stream.concat(before.fields().stream().limit(MetaColumns.STANDARD.size()), columns.stream())
+                                .toList()));
+    }
+
+    /** A field of the same name and type stays the same field, so that a change feed finds its values in the replaced files. */
+    private static HudiType withIdsOf(HudiType old, HudiType type) {
+        return type.withFields(type.fields().stream()
+                .map(field -> old.field(field.name())
+                        .filter(former -> former.type().nested()
+                                ? former.type().kind() == field.type().kind()
+                                : former.type().equals(field.type()))
+                        .map(former -> field.withId(former.id()).withType(withIdsOf(former.type(), field.type())))
+                        .orElse(field))
+                .toList());
     }
 
     /** Adds a column, or a field of the struct at the path. A column goes before the partition columns, as it does in Spark. */

@@ -97,10 +97,18 @@ public record NewTable(
                         .toString())
                 .toList();
         Predicate<String> decisive = key -> key.matches(
-                "hoodie\\.(table\\.(type|version|keygenerator.*|cdc.*|partial.*)|record\\.merge\\.(mode|property.*)|keygen\\..*|metadata\\.index\\.column\\.stats\\.(column\\.list|max.*)|.*payload\\.class|datasource\\.write\\..*)");
+                "hoodie\\.(table\\.(type|version|keygenerator.*|cdc.*|partial.*)|record\\.merge\\.(mode|property.*)|keygen\\..*|.*payload\\.class|datasource\\.write\\..*)");
         return layout.apply(definition).equals(layout.apply(table.definition()))
                 && buckets().equals(tableBuckets)
                 && properties.metadataPartitions().equals(table.properties().metadataPartitions())
+                // A rollback could not bring another list of columns with statistics back.
+                && table.properties()
+                        .values()
+                        .entrySet()
+                        .containsAll(Maps.filterKeys(
+                                        properties.values(),
+                                        key -> key.matches(".*column\\.stats\\.(column\\.list|max.*)"))
+                                .entrySet())
                 && indexes.keySet().stream().noneMatch(index -> index.startsWith(SecondaryIndex.PREFIX))
                 && Maps.filterKeys(properties.values(), decisive::test)
                         .equals(Maps.filterKeys(table.properties().values(), decisive::test));
