@@ -367,8 +367,9 @@
                     <plugin>
                         <artifactId>maven-dependency-plugin</artifactId>
                         <configuration>
-                            <!-- Only tests name these, but declaring them for tests would take them out of the zip, where S3's client needs them. -->
+                            <!-- Only tests name these, but declaring them for tests would take them out of the zip, where libraries need them. -->
                             <ignoredDependencies>
+                                <dependency>org.apache.parquet:parquet-format-structures</dependency>
                                 <dependency>software.amazon.awssdk:auth</dependency>
                                 <dependency>software.amazon.awssdk:aws-core</dependency>
                                 <dependency>software.amazon.awssdk:regions</dependency>

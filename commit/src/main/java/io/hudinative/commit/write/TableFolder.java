@@ -24,7 +24,9 @@ import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
@@ -55,7 +57,20 @@ public final class TableFolder {
     public static boolean isFree(TableStorage storage) {
         return TableProperties.read(storage).isEmpty()
                 && (storage.stat(UNFINISHED).isPresent()
-                        || storage.list("").stream().allMatch(file -> isLockOrDraft(file.path())));
+                        ? !holdsOtherTable(storage)
+                        : storage.list("").stream().allMatch(file -> isLockOrDraft(file.path())));
+    }
+
+    /** Whether the folder is a table's, or one that a statement is making into a table, and would empty if it failed. */
+    public static boolean isTaken(TableStorage storage) {
+        return storage.stat(TableProperties.PATH).isPresent()
+                || storage.stat(UNFINISHED).isPresent();
+    }
+
+    private static boolean holdsOtherTable(TableStorage storage) {
+        return storage.list("").stream()
+                .anyMatch(file -> file.path().endsWith("/" + TableProperties.PATH)
+                        && !file.path().startsWith(".hoodie/"));
     }
 
     private static boolean isLockOrDraft(String path) {
@@ -153,7 +168,7 @@ public final class TableFolder {
     /** Deletes the remains of a creation that has failed, unless another has begun here since. */
     public void discard() {
         Cleanup.attempt("delete an unfinished table", table.files(), () -> {
-            if (isOwn()) {
+            if (isOwn() && !holdsOtherTable(table.storage())) {
                 delete(this::isOwn);
             }
         });
@@ -168,13 +183,54 @@ public final class TableFolder {
         }
     }
 
-    /** Moves the table, which needs a store that {@link WritableStorage#canMove}. */
-    public void moveTo(ManagedTable target) {
+    /**
+     * Lets a table in another folder take this one's place, unless a write to this one would be lost.
+     *
+     * @param read the table as the replacing statement saw it
+     * @param handOver points the catalog at the other table
+     * @param delete whether this table's files then go
+     */
+    public void retire(Snapshot read, Runnable handOver, boolean delete) {
+        boolean link = table.files().isSymbolicLink();
         try (LockedTable locked = Recovery.lock(table)) {
-            if (locked.timeline().instants().stream()
-                    .anyMatch(instant -> !instant.completed() && !instant.is(Action.COMPACTION))) {
-                throw table.conflict("the table's folder cannot move while another write is pending");
+            checkUnchanged(locked, Optional.of(read));
+            handOver.run();
+            if (delete && !link) {
+                Cleanup.attempt("delete a replaced table", table.files(), this::deleteLocked);
             }
+        }
+        if (delete && link) {
+            Cleanup.attempt("delete a replaced table", table.files(), this::delete);
+        }
+    }
+
+    private void checkUnchanged(LockedTable locked, Optional<Snapshot> read) {
+        Timeline now = locked.timeline();
+        if (now.instants().stream().anyMatch(instant -> !instant.completed() && !instant.is(Action.COMPACTION))) {
+            throw table.conflict("the table cannot leave its folder while another write is pending");
+        }
+        read.map(Snapshot::timeline).ifPresent(known -> {
+            if (known.newest()
+                            .filter(not(now.committed().completed()::contains))
+                            .isPresent()
+                    || now.writes().stream()
+                            .filter(write -> !known.committed().completed().contains(write.time()))
+                            .anyMatch(write -> !Commit.load(table.access(), write)
+                                    .metadata()
+                                    .tableService())) {
+                throw table.conflict("another statement has changed the table that this one replaces");
+            }
+        });
+    }
+
+    /**
+     * Moves the table, which needs a store that {@link WritableStorage#canMove}.
+     *
+     * @param read is present if the table is being replaced, and must still be as the statement saw it
+     */
+    public void moveTo(ManagedTable target, Optional<Snapshot> read) {
+        try (LockedTable locked = Recovery.lock(table)) {
+            checkUnchanged(locked, read);
             if (!isFree(target.storage())) {
                 throw new TrinoException(
                         TABLE_ALREADY_EXISTS,
@@ -191,20 +247,21 @@ public final class TableFolder {
 
     private void delete(BooleanSupplier wanted) {
         try (LockedTable _ = table.lock()) {
-            if (!wanted.getAsBoolean()) {
-                return;
+            if (wanted.getAsBoolean()) {
+                deleteLocked();
             }
-            table.files().put(UNFINISHED, owner.getBytes());
-            PropertiesFile.delete(table.files());
-            try {
-                deleteRemains(_ -> false);
-                table.files().deleteFolder("");
-            } catch (TrinoException e) {
-                throw new TrinoException(
-                        HUDI_WRITE_FAILED,
-                        "The table is dropped, but some of its files are left. " + e.getMessage(),
-                        e);
-            }
+        }
+    }
+
+    private void deleteLocked() {
+        table.files().put(UNFINISHED, owner.getBytes());
+        PropertiesFile.delete(table.files());
+        try {
+            deleteRemains(_ -> false);
+            table.files().deleteFolder("");
+        } catch (TrinoException e) {
+            throw new TrinoException(
+                    HUDI_WRITE_FAILED, "The table is dropped, but some of its files are left. " + e.getMessage(), e);
         }
     }
 

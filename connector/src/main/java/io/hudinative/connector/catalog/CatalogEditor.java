@@ -35,6 +35,9 @@ public interface CatalogEditor {
      */
     void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments);
 
+    /** Whether the name leads to the folder now. The transaction's own catalog would answer as it did at first. */
+    boolean isAt(ConnectorSession session, SchemaTableName name, Location location);
+
     void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment);
 
     void rename(ConnectorSession session, SchemaTableName name, SchemaTableName newName);

@@ -144,6 +144,11 @@ public class DirectoryEditor implements CatalogEditor {
     public void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments) {}
 
     @Override
+    public boolean isAt(ConnectorSession session, SchemaTableName name, Location location) {
+        return locate(session, name, Optional.empty()).equals(location);
+    }
+
+    @Override
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {}
 
     @Override

@@ -179,6 +179,15 @@ public class MetastoreEditor implements CatalogEditor {
     }
 
     @Override
+    public boolean isAt(ConnectorSession session, SchemaTableName name, Location location) {
+        return metastore(session)
+                .getTable(name.getSchemaName(), name.getTableName())
+                .filter(MetastoreEntries::isHudi)
+                .filter(table -> MetastoreEntries.read(name, table).location().equals(location))
+                .isPresent();
+    }
+
+    @Override
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment) {
         metastore(session).commentTable(name.getSchemaName(), name.getTableName(), comment);
     }

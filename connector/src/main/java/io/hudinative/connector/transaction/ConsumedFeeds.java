@@ -111,7 +111,14 @@ public final class ConsumedFeeds {
             next = feed.until().equals(Cursor.START) ? next : next.with(feed.entry(), feed.source(), feed.until());
         }
         if (!ConsumedChanges.isConsumer(table.snapshot())) {
-            PropertiesFile.update(table, values -> values.put(ConsumedChanges.CONSUMER, "true"));
+            PropertiesFile.update(
+                    table,
+                    values -> values.put(
+                            ConsumedChanges.CONSUMER,
+                            table.timeline()
+                                    .newest()
+                                    .orElse(Cursor.START.requested())
+                                    .text()));
         }
         return next.asExtraMetadata();
     }

@@ -23,6 +23,7 @@ import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
+import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.writer.commit.RowWrite;
@@ -93,13 +94,22 @@ public record TableStatements(
             return new Creation(
                     RowWrite.create(target, created, mode),
                     location,
-                    () -> record(target, entry.apply(location, requested.isEmpty()), false));
+                    () -> publish(
+                            target,
+                            table.getTable(),
+                            location,
+                            () -> catalog.record(session, entry.apply(location, requested.isEmpty()), false)));
         }
         if (StoredView.of(old.snapshot()).isPresent() != view.isPresent()) {
             throw new TrinoException(
                     TABLE_ALREADY_EXISTS,
                     "%s already exists: %s"
                             .formatted(view.isPresent() ? "Table" : "Materialized view", table.getTable()));
+        }
+        if (old.entry().readOptimized() && old.snapshot().properties().mergeOnRead()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Cannot replace %s, which is the read-optimized view of a table".formatted(table.getTable()));
         }
         Location present = old.entry().location();
         ManagedTable managed = writers.manage(session, old);
@@ -120,26 +130,32 @@ public record TableStatements(
             Location beside = present.sibling(".new-" + UUID.randomUUID());
             ManagedTable target = manageNew(beside, created);
             return new Creation(RowWrite.create(target, created, mode), beside, () -> {
-                swap(managed, target, old.snapshot().properties());
+                swap(managed, target, old.snapshot());
                 afterReplacing(table.getTable(), () -> catalog.record(session, entry.apply(present, ownsOld), true));
             });
         }
         ManagedTable target = manageNew(location, created);
-        return new Creation(RowWrite.create(target, created, mode), location, () -> {
-            record(target, entry.apply(location, requested.isEmpty()), true);
-            if (ownsOld) {
-                Cleanup.attempt("delete a replaced table", managed.files(), new TableFolder(managed)::delete);
+        Runnable handOver = () -> {
+            if (!catalog.isAt(session, table.getTable(), present)) {
+                throw managed.conflict("the table that the statement replaces was dropped or renamed");
             }
-        });
+            catalog.record(session, entry.apply(location, requested.isEmpty()), true);
+        };
+        return new Creation(
+                RowWrite.create(target, created, mode),
+                location,
+                () -> publish(
+                        target,
+                        table.getTable(),
+                        location,
+                        () -> new TableFolder(managed).retire(old.snapshot(), handOver, ownsOld)));
     }
 
     private ManagedTable manageNew(Location location, NewTable created) {
         for (Location above = writers.primary(location); above.path().contains("/"); ) {
             above = above.parentDirectory();
             TableStorage storage = writers.access(session, above).storage();
-            if (StorageErrors.whenReadable(() -> storage.stat(TableProperties.PATH))
-                    .flatMap(file -> file)
-                    .isPresent()) {
+            if (StorageErrors.whenReadable(() -> TableFolder.isTaken(storage)).orElse(false)) {
                 throw new TrinoException(
                         INVALID_TABLE_PROPERTY,
                         "Cannot create a table at %s, which lies inside another table".formatted(location));
@@ -148,16 +164,14 @@ public record TableStatements(
         return writers.manage(session, location, created.properties());
     }
 
-    private void record(ManagedTable table, CatalogEditor.Entry entry, boolean replace) {
+    /** Runs the step that names a new table in the catalog, and deletes the table if that fails. */
+    private void publish(ManagedTable table, SchemaTableName name, Location location, Runnable step) {
         try {
-            catalog.record(session, entry, replace);
+            step.run();
         } catch (RuntimeException e) {
             // The metastore may have taken the entry, although its answer was lost.
             Cleanup.attempt("delete a table that the catalog did not take", table.files(), () -> {
-                if (!tables.catalog()
-                        .forTransaction()
-                        .open(session, entry.name(), known -> Optional.of(known.location()))
-                        .equals(Optional.of(entry.location()))) {
+                if (!catalog.isAt(session, name, location)) {
                     new TableFolder(table).delete();
                 }
             });
@@ -178,11 +192,11 @@ public record TableStatements(
         }
     }
 
-    private void swap(ManagedTable old, ManagedTable replacement, TableProperties oldProperties) {
+    private void swap(ManagedTable old, ManagedTable replacement, Snapshot read) {
         ManagedTable aside =
-                writers.manage(session, old.files().location().sibling(".old-" + UUID.randomUUID()), oldProperties);
+                writers.manage(session, old.files().location().sibling(".old-" + UUID.randomUUID()), read.properties());
         try {
-            new TableFolder(old).moveTo(aside);
+            new TableFolder(old).moveTo(aside, Optional.of(read));
             try {
                 replacement.files().moveTo(old.files().location());
             } catch (RuntimeException e) {
@@ -218,10 +232,12 @@ public record TableStatements(
             ManagedTable managed = writers.manage(session, table);
             checkMovable(managed, "Cannot rename a table of a directory catalog");
             new TableFolder(managed)
-                    .moveTo(writers.manage(
-                            session,
-                            catalog.locate(session, newName, Optional.empty()),
-                            table.snapshot().properties()));
+                    .moveTo(
+                            writers.manage(
+                                    session,
+                                    catalog.locate(session, newName, Optional.empty()),
+                                    table.snapshot().properties()),
+                            Optional.empty());
         }
         catalog.rename(session, name, newName);
     }

@@ -9,6 +9,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -225,6 +226,73 @@ final class TestDefinitions {
                 .containsExactly("delete 1 20260301 [7]", "insert 2 20260302 [8]");
         SHOP.run(create + "3 id, DATE '2026-03-03' day, CAST(ROW(9) AS row(x integer)) pair");
         SHOP.refuses(feed.formatted(table, first), HUDI_INSTANT_UNAVAILABLE, "must reload");
+    }
+
+    @Test
+    void feedAcrossAReplaceConvertsWhatItCan() {
+        String create = "CREATE OR REPLACE TABLE cast_anew %s AS SELECT ".formatted(Warehouse.properties(""));
+        SHOP.run(create + "5 fare, DATE '2026-03-01' day", create + "CAST(6 AS decimal(12, 2)) fare, 'today' day");
+        assertThat(SHOP.rows(
+                        "SELECT _change_type, fare, day FROM TABLE(system.table_changes('shop', 'cast_anew', '0'))"))
+                .containsExactly("delete 5.00 2026-03-01", "insert 5.00 2026-03-01", "insert 6.00 today");
+    }
+
+    @ParameterizedTest
+    @MethodSource("catalogs")
+    void replaceWithAnotherLayoutLosesNoWriteThatOvertakesIt(Warehouse shop) {
+        String create = "CREATE TABLE live %s AS SELECT 1 id, 'oslo' city".formatted(Warehouse.properties(""));
+        String replace =
+                "CREATE OR REPLACE TABLE live WITH (partitioned_by = ARRAY['city']) AS SELECT overtaken(id) id, city FROM live";
+        shop.run(create);
+        Overtaking.next(shop, () -> shop.run("INSERT INTO live VALUES (2, 'lima')"));
+        shop.refuses(replace, TRANSACTION_CONFLICT, "replaces");
+        shop.holds("live", "1 oslo", "2 lima");
+
+        Overtaking.next(shop, () -> shop.run("ALTER TABLE live RENAME TO live_backup", create));
+        shop.refuses(
+                "CREATE OR REPLACE TABLE live WITH (partitioned_by = ARRAY['city']) AS SELECT overtaken(7) id, 'rome' city",
+                TRANSACTION_CONFLICT,
+                "replaces");
+        shop.holds("live", "1 oslo");
+        shop.holds("live_backup", "1 oslo", "2 lima");
+    }
+
+    @Test
+    void noTableIsCreatedInsideAnUnfinishedOne() {
+        Overtaking.next(
+                METASTORE,
+                () -> METASTORE.refuses(
+                        "CREATE TABLE inner_one (n int) WITH (location = 'local:///owned/outer/inner')",
+                        INVALID_TABLE_PROPERTY,
+                        "inside another table"));
+        METASTORE.run("CREATE TABLE outer_one WITH (location = 'local:///owned/outer') AS SELECT overtaken(1) n");
+        METASTORE.holds("outer_one", "1");
+    }
+
+    @Test
+    void fieldsAreRecordedInTheirOwnLetterCase() {
+        SHOP.run("CREATE TABLE cased (id bigint, meta row(\"updatedAt\" bigint)) "
+                + Warehouse.properties("primary_key = ARRAY['id'], ordering_fields = ARRAY['meta.updatedAt']"));
+        assertThat(SHOP.snapshot("cased").properties().get("hoodie.table.ordering.fields"))
+                .contains("meta.updatedAt");
+    }
+
+    @Test
+    void columnDoesNotBecomeTheMarkOfDeletedRows() {
+        SHOP.run("CREATE TABLE flagged (id bigint, gone boolean) " + Warehouse.properties("primary_key = ARRAY['id']"));
+        SHOP.refuses(
+                "ALTER TABLE flagged RENAME COLUMN gone TO _hoodie_is_deleted",
+                NOT_SUPPORTED,
+                "marks a row as deleted");
+    }
+
+    @Test
+    void readOptimizedNameIsNotReplaced() throws IOException {
+        METASTORE.run(
+                "CREATE TABLE stale %s AS SELECT 1 id".formatted(Warehouse.properties("")), "UPDATE stale SET id = 2");
+        Path entry = entryOf("stale");
+        Files.writeString(entry, Files.readString(entry).replace("ro.table\" : \"false", "ro.table\" : \"true"));
+        METASTORE.refuses("CREATE OR REPLACE TABLE stale AS TABLE stale", NOT_SUPPORTED, "read-optimized");
     }
 
     @Test

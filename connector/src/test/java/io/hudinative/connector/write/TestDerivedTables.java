@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pipelines with checkpoints, materialized views, and the statements of dbt. */
 final class TestDerivedTables {
@@ -83,6 +85,47 @@ final class TestDerivedTables {
                 .noneMatch(commit -> commit.metadata().extraMetadata().containsKey(CommitMetadata.CHECKPOINTS));
         SHOP.run("DELETE FROM aged WHERE id = 8", step);
         SHOP.holds("aged_sums", "oslo 28");
+    }
+
+    @Test
+    void consumerOfAReplacedSourceIsRefusedAndCanBeRebuilt() {
+        String create =
+                "CREATE OR REPLACE TABLE remade %s AS SELECT VARCHAR 'oslo' city, ".formatted(Warehouse.properties(""));
+        String step = step("remade", totals("remade_sums"));
+        SHOP.run(create + "BIGINT '5' ts, 0 spare", "ALTER TABLE remade DROP COLUMN spare", step);
+        SHOP.run(create + "BIGINT '5' typo", create + "BIGINT '6' ts");
+        SHOP.refuses(step, HUDI_INSTANT_UNAVAILABLE, "TRUNCATE");
+        SHOP.run("TRUNCATE TABLE remade_sums", step);
+        SHOP.holds("remade_sums", "oslo 6");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void renamedSourceIsNotConsumedTwice(boolean archived) {
+        String source = SHOP.orders("moved_" + archived, "COPY_ON_WRITE", SHORT_HISTORY);
+        String consumer = totals(source + "_sums");
+        String empty = SHOP.lastCommit(source);
+        SHOP.run("INSERT INTO %s VALUES (1, 5, 'a', 'oslo')".formatted(source), step(source, consumer));
+        if (archived) {
+            IntStream.range(0, 8).forEach(_ -> SHOP.run("UPDATE %s SET ts = ts + 1".formatted(source)));
+        } else {
+            SHOP.run("ALTER TABLE %s EXECUTE rollback_to_instant('%s')".formatted(source, empty));
+        }
+        SHOP.run("ALTER TABLE %1$s RENAME TO %1$s_new".formatted(source));
+        SHOP.refuses(step(source + "_new", consumer), HUDI_INSTANT_UNAVAILABLE, "TRUNCATE");
+    }
+
+    @Test
+    void firstRunThatWasUndoneCanBeRepeated() {
+        String step = step(SHOP.orders("again", "COPY_ON_WRITE"), totals("again_sums", SHORT_HISTORY));
+        IntStream.range(0, 8).forEach(total -> SHOP.run("INSERT INTO again_sums VALUES ('lima', %s)".formatted(total)));
+        String before = SHOP.lastCommit("again_sums");
+        SHOP.run(
+                "INSERT INTO again VALUES (1, 5, 'a', 'oslo')",
+                step,
+                "ALTER TABLE again_sums EXECUTE rollback_to_instant('%s')".formatted(before),
+                step);
+        SHOP.holds("again_sums", "lima 7", "oslo 5");
     }
 
     @Test

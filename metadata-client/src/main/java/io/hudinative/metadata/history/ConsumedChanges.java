@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.history;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
-import static java.util.function.Predicate.not;
 
-import com.google.common.collect.Maps;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
@@ -18,7 +15,6 @@ import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -31,11 +27,14 @@ import java.util.function.Predicate;
 public record ConsumedChanges(int version, Map<String, String> cursors) {
     public static final ConsumedChanges NONE = new ConsumedChanges(1, Map.of());
 
-    /** Marks a table that has ever been a consumer, so that no other pays for a search of its archive. */
+    /**
+     * Marks a table that has ever been a consumer, so that no other pays for a search of its archive. Its value is the
+     * table's last commit before the first checkpoint.
+     */
     public static final String CONSUMER = "trino.consumer";
 
     public static boolean isConsumer(Snapshot table) {
-        return table.properties().flag(CONSUMER).orElse(false);
+        return table.properties().get(CONSUMER).isPresent();
     }
 
     /** Returns empty if the record was in a part of the archive that has been deleted. */
@@ -51,8 +50,14 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
                         .thenComparingLong(commit -> commit.instant().file().modifiedMillis()))
                 .map(commit -> commit.metadata().extraMetadata().get(CommitMetadata.CHECKPOINTS))
                 .or(() -> new ArchivedTimeline(table.table(), table.properties().historyFolder()).lastCheckpoints());
-        return json.map(text -> parse(table, text))
-                .or(() -> Optional.of(NONE).filter(_ -> !new Cursors(table).anyArchived()));
+        return json.map(text -> parse(table, text)).or(() -> Optional.of(NONE).filter(_ -> !mayBeArchived(table)));
+    }
+
+    /** A table's first checkpoint may have been rolled back, or may have lost a conflict. */
+    private static boolean mayBeArchived(Snapshot table) {
+        return InstantTime.of(table.properties().get(CONSUMER).orElseThrow())
+                        .isBefore(table.timeline().committed().archivedBefore())
+                && new Cursors(table).anyArchived();
     }
 
     private static ConsumedChanges parse(Snapshot table, String json) {
@@ -72,14 +77,19 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
      * @param exists tells a copy of a table, which has the same commits, from the table under a new name
      */
     public Optional<String> entryOf(String source, Snapshot table, Predicate<String> exists) {
-        Set<String> own = table.timeline().writes().stream()
-                .map(write -> write.cursor().toString())
-                .collect(toImmutableSet());
         return Optional.of(source)
                 .filter(cursors::containsKey)
-                .or(() -> Maps.filterValues(cursors, own::contains).keySet().stream()
-                        .filter(not(exists))
+                .or(() -> cursors.keySet().stream()
+                        .filter(name -> !exists.test(name) && hasHad(table, cursors.get(name)))
                         .findFirst());
+    }
+
+    /** An archived or undone commit counts too, as a first run would otherwise add the source's rows a second time. */
+    private static boolean hasHad(Snapshot table, String cursor) {
+        InstantTime commit = InstantTime.of(cursor.substring(cursor.indexOf('_') + 1));
+        return table.timeline().find(commit).isPresent()
+                || table.archive().completionTime(commit).isPresent()
+                || table.archive().rolledBack(commit);
     }
 
     public ConsumedChanges with(Optional<String> oldEntry, String source, Cursor cursor) {

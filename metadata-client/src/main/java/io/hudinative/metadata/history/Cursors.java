@@ -99,9 +99,12 @@ public final class Cursors {
         return anyArchived.get();
     }
 
-    /** Returns the range with which a new consumer of changes begins: all of them, or a snapshot if some can no longer be read. */
+    /** Returns the range with which a new consumer of changes begins: all of them, or a snapshot if some may no longer be readable. */
     public HistoryRange firstChanges(Optional<String> untilText) {
-        if (!anyArchived.get() && timeline.instants().stream().noneMatch(instant -> instant.is(Action.CLEAN))) {
+        if (!anyArchived.get()
+                && timeline.instants().stream().noneMatch(instant -> instant.is(Action.CLEAN))
+                && latest.commits().stream()
+                        .noneMatch(commit -> commit.metadata().replacesTable())) {
             return range(HistoryRange.Kind.CHANGES, Cursor.START.toString(), untilText);
         }
         String until = untilText.orElseGet(

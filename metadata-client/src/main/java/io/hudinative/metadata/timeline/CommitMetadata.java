@@ -83,6 +83,11 @@ public record CommitMetadata(
         return writes.getOrDefault(partition, List.of());
     }
 
+    /** Whether the commit replaces all the table's rows, and so may give it any other columns. */
+    public boolean replacesTable() {
+        return operation.equals("INSERT_OVERWRITE_TABLE");
+    }
+
     /**
      * Returns the written file groups' ids as slices spell them. For another format's files, {@link WriteStat#fileId}
      * differs from that.

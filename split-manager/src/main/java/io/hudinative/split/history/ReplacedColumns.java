@@ -8,39 +8,44 @@ import io.hudinative.metadata.snapshot.InstantErrors;
 import io.hudinative.metadata.snapshot.SchemaResolver;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.Timeline;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 
 /** A commit that replaces a whole table can give a column any type, and a feed could not show the old rows in that. */
 final class ReplacedColumns {
-    private static final Set<HudiType.Kind> WHOLE = Set.of(HudiType.Kind.INT, HudiType.Kind.LONG);
+    private static final Map<HudiType.Kind, Integer> WHOLE_DIGITS =
+            Map.of(HudiType.Kind.INT, 10, HudiType.Kind.LONG, 19);
 
     private ReplacedColumns() {}
 
+    /** @param end the table at the end of the feed's range, in whose columns the feed shows all rows */
     static void check(Snapshot end, Commit commit) {
-        if (!commit.metadata().operation().equals("INSERT_OVERWRITE_TABLE")) {
+        Cursor cursor = commit.instant().cursor();
+        if (!commit.metadata().replacesTable()) {
             return;
         }
-        Cursor cursor = commit.instant().cursor();
-        firstRedefined(schema(end, cursor::isAfter), schema(end, other -> !other.isAfter(cursor)))
-                .ifPresent(column -> {
-                    throw InstantErrors.refusal(
-                            end,
-                            "across commit " + commit.time(),
-                            "it has replaced the table, and redefined the column " + column.name(),
-                            "The consumer must reload: discard its rows, load the table FOR VERSION AS OF '%s', and go on after that cursor"
-                                    .formatted(cursor));
-                });
-    }
-
-    private static HudiType schema(Snapshot table, Predicate<Cursor> visible) {
-        return new SchemaResolver(
-                        table.table(),
-                        table.properties(),
-                        table.timeline().restrictTo(write -> visible.test(write.cursor())))
+        Timeline earlier = end.timeline().restrictTo(write -> write.cursor().isBefore(cursor));
+        // A TRUNCATE repeats the schema of the commit before it.
+        if (earlier.writes().isEmpty()
+                || Commit.load(end.table(), earlier.writes().getLast())
+                        .metadata()
+                        .schema()
+                        .equals(commit.metadata().schema())) {
+            return;
+        }
+        HudiType before = new SchemaResolver(end.table(), end.properties(), earlier)
                 .resolve()
                 .type();
+        firstRedefined(before, end.definition().schema()).ifPresent(column -> {
+            throw InstantErrors.refusal(
+                    end,
+                    "across commit " + commit.time(),
+                    "it has replaced the table, and the column %s cannot show the values from before"
+                            .formatted(column.name()),
+                    "The consumer must reload: discard its rows, load the table FOR VERSION AS OF '%s', and go on after that cursor. For a table that is named as consumer, run TRUNCATE TABLE and then this statement"
+                            .formatted(cursor));
+        });
     }
 
     private static Optional<HudiField> firstRedefined(HudiType before, HudiType after) {
@@ -55,14 +60,15 @@ final class ReplacedColumns {
         HudiType from = old.type();
         HudiType to = field.type();
         boolean holdsValues = switch (to.kind()) {
-            case LONG -> WHOLE.contains(from.kind());
-            case FLOAT -> WHOLE.contains(from.kind()) || from.kind() == to.kind();
-            case DOUBLE -> WHOLE.contains(from.kind()) || from.kind().floating();
-            case STRING -> WHOLE.contains(from.kind()) || from.kind().floating() || from.kind() == to.kind();
+            case LONG -> WHOLE_DIGITS.containsKey(from.kind());
+            case FLOAT -> WHOLE_DIGITS.containsKey(from.kind()) || from.kind() == to.kind();
+            case DOUBLE -> WHOLE_DIGITS.containsKey(from.kind()) || from.kind().floating();
+            case STRING -> !from.nested() && !from.kind().timestamp();
+            case BYTES -> from.kind() == to.kind() || from.kind() == HudiType.Kind.STRING;
             case DECIMAL ->
                 from.kind() == to.kind()
-                        && from.scale() <= to.scale()
-                        && from.precision() - from.scale() <= to.precision() - to.scale();
+                        ? from.scale() <= to.scale() && from.precision() - from.scale() <= to.precision() - to.scale()
+                        : WHOLE_DIGITS.getOrDefault(from.kind(), Integer.MAX_VALUE) <= to.precision() - to.scale();
             default ->
                 from.kind() == to.kind()
                         || (from.kind().timestamp() && to.kind().timestamp());

@@ -154,6 +154,15 @@ public final class SchemaEdit {
         needsIds = true;
         needsRewrite = true;
         change(path, field -> field.withName(name));
+        if (path.size() == 1
+                && TableDefinition.of(table.properties(), SchemaResolver.ofAvro(AvroColumns.of(avro, columns())))
+                        .merge()
+                        .deleteMarkers()
+                        .stream()
+                        .anyMatch(marker -> marker.column().dottedName().equalsIgnoreCase(name))) {
+            throw new TrinoException(
+                    NOT_SUPPORTED, "Cannot rename a column to %s, which marks a row as deleted".formatted(name));
+        }
     }
 
     public void widen(List<String> path, HudiType type) {

@@ -122,9 +122,9 @@ public final class TableOptions {
                 .put("hoodie.timeline.history.path", "history")
                 .put("hoodie.archivelog.folder", "history")
                 .put("hoodie.populate.meta.fields", "true")
-                .put("hoodie.table.recordkey.fields", String.join(",", spec.primaryKey()))
-                .put("hoodie.table.ordering.fields", String.join(",", spec.orderingFields()))
-                .put("hoodie.table.partition.fields", String.join(",", spec.partitionedBy()))
+                .put("hoodie.table.recordkey.fields", spec.exactNames(spec.primaryKey()))
+                .put("hoodie.table.ordering.fields", spec.exactNames(spec.orderingFields()))
+                .put("hoodie.table.partition.fields", spec.exactNames(spec.partitionedBy()))
                 .put(
                         "hoodie.table.keygenerator.type",
                         spec.partitionedBy().isEmpty() ? "NON_PARTITION" : simple ? "SIMPLE" : "COMPLEX")

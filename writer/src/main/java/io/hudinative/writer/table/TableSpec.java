@@ -4,6 +4,7 @@ package io.hudinative.writer.table;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
 
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.format.type.ColumnReference;
@@ -87,6 +88,15 @@ public record TableSpec(
                 otherIndexes,
                 bucketCount,
                 otherOptions);
+    }
+
+    /** Returns columns' names in the letter case of the schema. SQL ignores that, but Hudi does not. */
+    String exactNames(List<String> names) {
+        return names.stream()
+                .map(name -> ColumnReference.find(HudiType.struct(columns), name)
+                        .map(ColumnReference::dottedName)
+                        .orElse(name))
+                .collect(joining(","));
     }
 
     List<String> wantedIndexes() {
