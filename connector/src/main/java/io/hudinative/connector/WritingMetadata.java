@@ -332,6 +332,7 @@ abstract class WritingMetadata extends DefinitionMetadata {
             RowWrite write,
             List<String> columns,
             Extras extras) {
+        boolean existing = write.plan().base().isPresent() || write.plan().action() == Action.REPLACECOMMIT;
         pending.begin(write::abort, fragments -> {
             write.finish(
                     writers.coordinator(session),
@@ -339,11 +340,15 @@ abstract class WritingMetadata extends DefinitionMetadata {
                     extras.notes(),
                     extras.removed());
             extras.publish().run();
-            if (write.plan().base().isPresent() || write.plan().action() == Action.REPLACECOMMIT) {
+            if (existing) {
                 writers.afterWrite(session, write.table(), write.plan().properties());
             }
             return Map.of();
         });
+        if (existing) {
+            // From now on a replace sees the pending write, and gives way.
+            statements(session, "writing").checkNamed(name, location, write.table());
+        }
         return new WriteHandle(
                 name,
                 writers.primary(location).toString(),

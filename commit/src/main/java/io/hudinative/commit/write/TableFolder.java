@@ -8,6 +8,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.function.Predicate.not;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.index.IndexBuilder;
@@ -20,6 +21,7 @@ import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.storage.WritableStorage;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTimeline;
@@ -27,6 +29,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
+import io.hudinative.metadata.timeline.PendingWrites;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
@@ -58,7 +61,9 @@ public final class TableFolder {
         return TableProperties.read(storage).isEmpty()
                 && (storage.stat(UNFINISHED).isPresent()
                         ? !holdsOtherTable(storage)
-                        : storage.list("").stream().allMatch(file -> isLockOrDraft(file.path())));
+                        : storage.list("").stream()
+                                .allMatch(file -> isLockOrDraft(file.path())
+                                        || file.folder().equals(WorkFiles.HEARTBEATS)));
     }
 
     /** Whether the folder is a table's, or one that a statement is making into a table, and would empty if it failed. */
@@ -193,7 +198,7 @@ public final class TableFolder {
     public void retire(Snapshot read, Runnable handOver, boolean delete) {
         boolean link = table.files().isSymbolicLink();
         try (LockedTable locked = Recovery.lock(table)) {
-            checkUnchanged(locked, Optional.of(read));
+            checkUnchanged(locked, read);
             handOver.run();
             if (delete && !link) {
                 Cleanup.attempt("delete a replaced table", table.files(), this::deleteLocked);
@@ -204,23 +209,22 @@ public final class TableFolder {
         }
     }
 
-    private void checkUnchanged(LockedTable locked, Optional<Snapshot> read) {
+    /** A write without a live heartbeat can no longer commit, and a service changes no row. */
+    private void checkUnchanged(LockedTable locked, Snapshot read) {
         Timeline now = locked.timeline();
-        if (now.instants().stream().anyMatch(instant -> !instant.completed() && !instant.is(Action.COMPACTION))) {
-            throw table.conflict("the table cannot leave its folder while another write is pending");
+        Timeline known = read.timeline();
+        Map<InstantTime, StoredFile> beating =
+                Maps.filterValues(Recovery.heartbeats(table.storage()), file -> !Recovery.isExpired(file));
+        if (new PendingWrites(table.access(), now).all().anyMatch(write -> beating.containsKey(write.time()))
+                || known.newest()
+                        .filter(not(now.committed().completed()::contains))
+                        .isPresent()
+                || now.writes().stream()
+                        .filter(write -> !known.committed().completed().contains(write.time()))
+                        .anyMatch(write ->
+                                !Commit.load(table.access(), write).metadata().tableService())) {
+            throw table.conflict("another statement has changed the table that this one replaces, or is changing it");
         }
-        read.map(Snapshot::timeline).ifPresent(known -> {
-            if (known.newest()
-                            .filter(not(now.committed().completed()::contains))
-                            .isPresent()
-                    || now.writes().stream()
-                            .filter(write -> !known.committed().completed().contains(write.time()))
-                            .anyMatch(write -> !Commit.load(table.access(), write)
-                                    .metadata()
-                                    .tableService())) {
-                throw table.conflict("another statement has changed the table that this one replaces");
-            }
-        });
     }
 
     /**
@@ -230,7 +234,11 @@ public final class TableFolder {
      */
     public void moveTo(ManagedTable target, Optional<Snapshot> read) {
         try (LockedTable locked = Recovery.lock(table)) {
-            checkUnchanged(locked, read);
+            if (locked.timeline().instants().stream()
+                    .anyMatch(instant -> !instant.completed() && !instant.is(Action.COMPACTION))) {
+                throw table.conflict("the table's folder cannot move while another write is pending");
+            }
+            read.ifPresent(snapshot -> checkUnchanged(locked, snapshot));
             if (!isFree(target.storage())) {
                 throw new TrinoException(
                         TABLE_ALREADY_EXISTS,

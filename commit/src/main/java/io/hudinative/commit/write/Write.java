@@ -20,6 +20,7 @@ import io.hudinative.commit.timeline.TimelineFiles;
 import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.format.Cancellation;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Rollbacks;
@@ -285,7 +286,9 @@ public final class Write {
     }
 
     private void undo(LockedTable locked) {
-        Optional<TimelineInstant> instant = locked.timeline().find(time);
+        // If the table was dropped meanwhile, the write's own files would keep its folder from being used again.
+        Optional<TimelineInstant> instant = TableProperties.read(table.storage())
+                .flatMap(_ -> locked.timeline().find(time));
         if (instant.isPresent() && !instant.get().completed()) {
             new Rollback(locked).undo(instant.get());
         } else if (instant.isEmpty()) {

@@ -29,7 +29,7 @@ public interface CatalogEditor {
     void record(ConnectorSession session, Entry entry, boolean replace);
 
     /**
-     * Records that a commit has changed a table's columns or its comment.
+     * Records that a commit has changed a table's columns, unless its name has come to mean another table.
      *
      * @param columnComments the comments that the catalog itself is to hold, by the columns' names in lower case
      */

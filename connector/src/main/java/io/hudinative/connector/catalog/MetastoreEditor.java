@@ -139,7 +139,10 @@ public class MetastoreEditor implements CatalogEditor {
     public void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments) {
         Table fresh = MetastoreEntries.of(entry, session.getUser());
         Table old = table(session, entry.name());
-        Predicate<String> renewed = key -> MetastoreEntries.describesColumns(key) || key.equals(Table.TABLE_COMMENT);
+        if (!MetastoreEntries.read(entry.name(), old).location().equals(entry.location())) {
+            return;
+        }
+        Predicate<String> renewed = MetastoreEntries::describesColumns;
         Map<String, String> parameters = new HashMap<>(Maps.filterKeys(old.getParameters(), renewed.negate()::test));
         parameters.putAll(Maps.filterKeys(fresh.getParameters(), renewed::test));
         List<String> inPath = names(old.getPartitionColumns());

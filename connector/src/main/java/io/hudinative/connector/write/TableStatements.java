@@ -120,9 +120,11 @@ public record TableStatements(
             return new Creation(
                     RowWrite.replace(managed, old.snapshot(), created, mode),
                     present,
-                    () -> afterReplacing(
-                            table.getTable(),
-                            () -> catalog.recordColumns(session, entry.apply(present, ownsOld), Map.of())));
+                    () -> afterReplacing(table.getTable(), () -> {
+                        checkNamed(table.getTable(), present, managed);
+                        catalog.recordColumns(session, entry.apply(present, ownsOld), Map.of());
+                        catalog.setComment(session, table.getTable(), table.getComment());
+                    }));
         }
         // A table's keys and folders are not part of any commit, so a table with others is built beside the old one.
         if (catalog.namesFolders() || location.equals(present)) {
@@ -130,15 +132,13 @@ public record TableStatements(
             Location beside = present.sibling(".new-" + UUID.randomUUID());
             ManagedTable target = manageNew(beside, created);
             return new Creation(RowWrite.create(target, created, mode), beside, () -> {
-                swap(managed, target, old.snapshot());
+                swap(old, managed, target);
                 afterReplacing(table.getTable(), () -> catalog.record(session, entry.apply(present, ownsOld), true));
             });
         }
         ManagedTable target = manageNew(location, created);
         Runnable handOver = () -> {
-            if (!catalog.isAt(session, table.getTable(), present)) {
-                throw managed.conflict("the table that the statement replaces was dropped or renamed");
-            }
+            checkNamed(table.getTable(), present, managed);
             catalog.record(session, entry.apply(location, requested.isEmpty()), true);
         };
         return new Creation(
@@ -192,10 +192,19 @@ public record TableStatements(
         }
     }
 
-    private void swap(ManagedTable old, ManagedTable replacement, Snapshot read) {
+    /** Fails if the name no longer leads to the folder. The folder of an external table outlives a replace or a drop. */
+    public void checkNamed(SchemaTableName name, Location location, ManagedTable table) {
+        if (!catalog.isAt(session, name, location)) {
+            throw table.conflict("the table was dropped, renamed or replaced");
+        }
+    }
+
+    private void swap(PinnedTables.PinnedTable pinned, ManagedTable old, ManagedTable replacement) {
+        Snapshot read = pinned.snapshot();
         ManagedTable aside =
                 writers.manage(session, old.files().location().sibling(".old-" + UUID.randomUUID()), read.properties());
         try {
+            checkNamed(pinned.entry().name(), pinned.entry().location(), old);
             new TableFolder(old).moveTo(aside, Optional.of(read));
             try {
                 replacement.files().moveTo(old.files().location());

@@ -245,16 +245,67 @@ final class TestDefinitions {
                 "CREATE OR REPLACE TABLE live WITH (partitioned_by = ARRAY['city']) AS SELECT overtaken(id) id, city FROM live";
         shop.run(create);
         Overtaking.next(shop, () -> shop.run("INSERT INTO live VALUES (2, 'lima')"));
-        shop.refuses(replace, TRANSACTION_CONFLICT, "replaces");
+        shop.refuses(replace, TRANSACTION_CONFLICT, "replace");
         shop.holds("live", "1 oslo", "2 lima");
 
         Overtaking.next(shop, () -> shop.run("ALTER TABLE live RENAME TO live_backup", create));
         shop.refuses(
                 "CREATE OR REPLACE TABLE live WITH (partitioned_by = ARRAY['city']) AS SELECT overtaken(7) id, 'rome' city",
                 TRANSACTION_CONFLICT,
-                "replaces");
+                "replace");
         shop.holds("live", "1 oslo");
         shop.holds("live_backup", "1 oslo", "2 lima");
+    }
+
+    /** The version of a time travel is worked out while the statement is analyzed, and so before its write begins. */
+    @Test
+    void writeDoesNotBeginInTheFolderOfAReplacedTable() {
+        METASTORE.run(
+                "CREATE TABLE left_behind WITH (location = 'local:///owned/left_behind') AS SELECT 1 id, 'oslo' city",
+                "CREATE TABLE one_row %s AS SELECT 1 n".formatted(Warehouse.properties("")));
+        String version = "'%s' || substr('', overtaken(1))".formatted(METASTORE.lastCommit("one_row"));
+        Overtaking.next(
+                METASTORE,
+                () -> METASTORE.run(
+                        "CREATE OR REPLACE TABLE left_behind WITH (partitioned_by = ARRAY['city']) AS TABLE left_behind"));
+        METASTORE.refuses(
+                "INSERT INTO left_behind SELECT id + 1, city FROM left_behind, one_row FOR VERSION AS OF " + version,
+                TRANSACTION_CONFLICT,
+                "replaced");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "partitioned_by = ARRAY['id'], "})
+    void replaceLeavesTheEntryOfANewerTableAlone(String layout) {
+        String table = "taken_" + layout.length();
+        String location = "location = 'local:///owned/%s'".formatted(table);
+        METASTORE.run("CREATE TABLE %s WITH (%s) AS SELECT 1 id".formatted(table, location));
+        Overtaking.next(
+                METASTORE,
+                () -> METASTORE.run(
+                        "ALTER TABLE %1$s RENAME TO %1$s_backup".formatted(table),
+                        "CREATE TABLE %s AS SELECT 'new' text".formatted(table)));
+        METASTORE.refuses(
+                "CREATE OR REPLACE TABLE %s WITH (%s%s) AS SELECT overtaken(2) id, 3 extra"
+                        .formatted(table, layout, location),
+                layout.isEmpty() ? HUDI_WRITE_FAILED : TRANSACTION_CONFLICT,
+                "renamed");
+        METASTORE.holds(table, "new");
+        assertThat(entryOf(table)).content().doesNotContain("extra");
+    }
+
+    @Test
+    void writeToADroppedTableLeavesItsNameFree() throws IOException {
+        String create = "CREATE TABLE vanished (id integer) " + Warehouse.properties("");
+        SHOP.run(create);
+        Overtaking.next(SHOP, () -> SHOP.run("DROP TABLE vanished"));
+        SHOP.refuses("INSERT INTO vanished SELECT overtaken(1)", TRANSACTION_CONFLICT, "");
+        // This is what a beat after the drop leaves if the coordinator then dies.
+        Path heartbeat = SHOP.folder().resolve("vanished/.hoodie/.heartbeat/20260301120000000");
+        Files.createDirectories(heartbeat.getParent());
+        Files.createFile(heartbeat);
+        SHOP.run(create);
+        SHOP.holds("vanished");
     }
 
     @Test

@@ -66,4 +66,15 @@ final class TestOverlappingWrites {
                 "overlapped");
         SHOP.holds("undone", "1 1 slow lima", "2 2 quick oslo");
     }
+
+    @Test
+    void upsertDoesNotLoseToARowThatIsTruncatedMeanwhile() {
+        SHOP.run("INSERT INTO %s VALUES (1, 5, 'old', 'oslo')".formatted(SHOP.orders("emptied", "COPY_ON_WRITE")));
+        Overtaking.next(SHOP, () -> SHOP.run("TRUNCATE TABLE emptied"));
+        SHOP.refuses(
+                "INSERT INTO emptied VALUES (overtaken(1), 1, 'new', 'oslo'), (2, 1, 'new', 'lima')",
+                TRANSACTION_CONFLICT,
+                "replaced all");
+        SHOP.holds("emptied");
+    }
 }

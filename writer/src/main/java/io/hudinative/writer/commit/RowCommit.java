@@ -34,6 +34,7 @@ import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.key.KeyEvent;
 import io.hudinative.writer.key.KeyRun;
 import io.hudinative.writer.plan.KeyIndex;
+import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
 import io.hudinative.writer.sink.TaskResult;
 import io.hudinative.writer.spool.RowSpool;
@@ -246,6 +247,13 @@ public final class RowCommit {
                 .collect(toImmutableSet());
         if (touched.stream().map(RecordIndex.FileGroup::partition).anyMatch(outcome.whole())) {
             throw write.table().conflict("another commit has changed a partition that the statement replaces");
+        }
+        // A row that has lost to a stored one is in no file, so no file group shows this conflict.
+        if (plan.mode() == WriteMode.UPSERT
+                && !plan.definition().merge().orderingFields().isEmpty()
+                && commits.stream().anyMatch(commit -> commit.metadata().replacesTable())) {
+            throw write.table()
+                    .conflict("another commit has replaced all the rows that the statement's own were compared with");
         }
         Function<RecordIndex.FileGroup, String> bucket =
                 group -> group.partition() + "/" + BucketLayout.bucketOf(group.fileId());
