@@ -20,6 +20,7 @@ import java.util.Random;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Util;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,6 +76,7 @@ final class TestCopiedColumns {
     }
 
     /** With the small buffer, the logs' rows do not fit in memory. */
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"64MB", "10kB"})
     void compactionKeepsEveryValue(String buffer) {

@@ -10,12 +10,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Kills statements that change both a table's timeline and its hoodie.properties, at each of their last storage calls.
  * The two changes must take effect together or not at all.
  */
+@Tag("slow")
 final class TestInterruptedDefinitions {
     private static final int LAST_CALLS = 16;
     private static final String PLAIN = Warehouse.properties("");

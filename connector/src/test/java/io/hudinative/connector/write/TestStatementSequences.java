@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Runs seeded sequences of writes, changes of columns and procedures, as faults in statistics show only some statements
  * after their cause. {@code -Dsequence.count=100} runs more of them, from {@code -Dsequence.seed} on.
  */
+@Tag("slow")
 final class TestStatementSequences {
     private static final Warehouse SHOP = Warehouse.of("sequences", Map.of());
     private static final List<String> NAMES = List.of("a", "b", "c");
@@ -35,8 +37,8 @@ final class TestStatementSequences {
     private static final int STEPS = 25;
 
     static IntStream seeds() {
-        int first = Integer.getInteger("sequence.seed", 1);
-        return IntStream.range(first, first + Integer.getInteger("sequence.count", 2));
+        int first = Integer.getInteger("sequence.seed", 0);
+        return IntStream.range(first, first + Integer.getInteger("sequence.count", 4));
     }
 
     @ParameterizedTest
