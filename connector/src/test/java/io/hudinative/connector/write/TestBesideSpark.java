@@ -67,8 +67,8 @@ final class TestBesideSpark {
         spark.upsert(table, "VALUES (7, 2, 'n7', 'oslo'), (29000, 3, 'n29000', 'oslo')");
         SHOP.run("ALTER TABLE patched EXECUTE compact");
         spark.upsert(table, "VALUES (8, 4, 'later', 'oslo')");
-        assertThat(spark.query(table, "SELECT concat_ws(' ', id, ts, note) FROM snapshot WHERE ts > 1 ORDER BY id"))
-                .containsExactly("7 2 n7", "8 4 later", "29000 3 n29000");
+        assertThat(spark.query(table, "SELECT concat_ws(' ', id, ts, note) FROM snapshot WHERE ts > 1"))
+                .containsExactly("29000 3 n29000", "7 2 n7", "8 4 later");
         assertThat(spark.rows(table)).hasSize(30000).isEqualTo(SHOP.rows("TABLE patched"));
     }
 
