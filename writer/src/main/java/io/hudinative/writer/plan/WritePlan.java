@@ -124,7 +124,7 @@ public record WritePlan(
                 locked.properties().values(),
                 key -> !key.startsWith("hoodie.write.lock.")
                         && !key.equals(SchemaResolver.CREATE_SCHEMA)
-                        && !key.matches("trino\\.(comment|materialized-view)")
+                        && !key.matches("trino\\.(comment|materialized-view|staged\\..*)")
                         && !TableProperties.isSecret(key))));
         return new WritePlan(
                 write.time(),
