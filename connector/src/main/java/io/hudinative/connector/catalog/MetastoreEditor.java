@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Edits a Hive metastore or Glue. */
@@ -142,9 +141,9 @@ public class MetastoreEditor implements CatalogEditor {
         if (!MetastoreEntries.read(entry.name(), old).location().equals(entry.location())) {
             return;
         }
-        Predicate<String> renewed = MetastoreEntries::describesColumns;
-        Map<String, String> parameters = new HashMap<>(Maps.filterKeys(old.getParameters(), renewed.negate()::test));
-        parameters.putAll(Maps.filterKeys(fresh.getParameters(), renewed::test));
+        Map<String, String> parameters = new HashMap<>(old.getParameters());
+        parameters.keySet().removeIf(MetastoreEntries::describesColumns);
+        parameters.putAll(Maps.filterKeys(fresh.getParameters(), MetastoreEntries::describesColumns));
         List<String> inPath = names(old.getPartitionColumns());
         Function<Column, Column> commented = column -> new Column(
                 column.getName(),

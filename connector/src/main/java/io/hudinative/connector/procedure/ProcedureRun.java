@@ -100,9 +100,7 @@ public record ProcedureRun(
             }
             case TableProcedure.DropIndex call
             when IndexRemoval.needsCompaction(table.snapshot(), call.name()) ->
-                of(
-                        new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions())),
-                        () -> runOnCoordinator(procedure, managed));
+                of(compactAll(managed), () -> runOnCoordinator(procedure, managed));
             case TableProcedure.CreateIndex call ->
                 of(
                         new IndexCreation(managed, coordinator)
@@ -210,21 +208,24 @@ public record ProcedureRun(
         });
     }
 
+    private static List<ServiceStep> compactAll(ManagedTable managed) {
+        return new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions()));
+    }
+
     private Begun purge(ManagedTable managed) {
         NodeFacts facts = writers.opener().facts();
         InstantTime since = table.snapshot().timeline().newest().orElse(InstantTime.BEGINNING);
-        Begun compaction =
-                of(new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions())), () -> {
-                    Map<String, Long> figures = new TreeMap<>(new Purge(managed).run(since));
-                    facts.flushCaches(false);
-                    table.route()
-                            .ifPresent(route -> route.warehouse()
-                                    .replicas()
-                                    .forEach(region -> figures.put("history_left_in_replica_" + region.name(), 1L)));
-                    Logger.get(ProcedureRun.class)
-                            .info("Purged the history of %s: %s", table.entry().name(), figures);
-                    return figures;
-                });
+        Begun compaction = of(compactAll(managed), () -> {
+            Map<String, Long> figures = new TreeMap<>(new Purge(managed).run(since));
+            facts.flushCaches(false);
+            table.route()
+                    .ifPresent(route -> route.warehouse()
+                            .replicas()
+                            .forEach(region -> figures.put("history_left_in_replica_" + region.name(), 1L)));
+            Logger.get(ProcedureRun.class)
+                    .info("Purged the history of %s: %s", table.entry().name(), figures);
+            return figures;
+        });
         facts.flushCaches(false);
         Stream<ServiceSplit> flushes = workers.allWorkers().stream()
                 .map(worker -> new ServiceSplit(new ServiceSplit.Flush(), List.of(worker)));

@@ -53,7 +53,7 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
         return json.map(text -> parse(table, text)).or(() -> Optional.of(NONE).filter(_ -> !mayBeArchived(table)));
     }
 
-    /** A table's first checkpoint may have been rolled back, or may have lost a conflict. */
+    /** Whether the archive could hold a checkpoint. The mark alone does not say so, as the marking commit may have been undone. */
     private static boolean mayBeArchived(Snapshot table) {
         return InstantTime.of(table.properties().get(CONSUMER).orElseThrow())
                         .isBefore(table.timeline().committed().archivedBefore())

@@ -15,7 +15,7 @@ public final class BucketTraces {
 
     private BucketTraces() {}
 
-    /** The commits are asked first, as they tell even when the table has lost all its rows. */
+    /** This looks at the file ids in commits first, as those remain when the table has lost all its rows. */
     public static boolean foundIn(Snapshot table) {
         Stream<String> committed = table.commits().reversed().stream()
                 .map(Commit::metadata)

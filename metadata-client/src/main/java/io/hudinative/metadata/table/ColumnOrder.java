@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 /**
  * The order in which SQL has declared a table's columns, which the schema lacks because Spark wants the partition columns
  * last. hoodie.properties has no history, so it keeps the last few orders, each after the commit that brought it, such as
- * {@code 20260301120000000:id,remark,day;id,note,day}. Of those whose commits a snapshot has, the newest one counts that
- * fits the schema best. Time travel and a rollback thus find the old order still there.
+ * {@code 20260301120000000:id,remark,day;id,note,day}. A snapshot takes, among the orders of its own commits, the newest one that
+ * fits its schema best. Time travel and a rollback thus find the old order still there.
  */
 public final class ColumnOrder {
     public static final String PROPERTY = "trino.column.order";

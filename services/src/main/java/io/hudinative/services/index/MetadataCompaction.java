@@ -136,7 +136,8 @@ public record MetadataCompaction(LockedTable table, Optional<Set<String>> remain
                 metadata,
                 name -> remaining.map(names -> names.contains(name)).orElse(true));
         try (IndexUpdate narrowed = new IndexUpdate()) {
-            // Only a compaction may narrow a range by itself, as no rollback can bring older files back behind one.
+            // A clean must not narrow a partition's range, as a rollback could bring rows outside it back.
+            // A rollback behind this compaction builds the statistics anew.
             if (remaining.isPresent()) {
                 FileIndexes.of(snapshot, FileIndexes.indexedColumns(snapshot, snapshot.definition()))
                         .addNarrowedRanges(time, narrowed);

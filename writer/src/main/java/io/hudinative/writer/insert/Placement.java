@@ -55,9 +55,9 @@ final class Placement {
         if (rows.getPositionCount() == 0) {
             return;
         }
-        if (buckets.get().isPresent()) {
-            buckets.get()
-                    .orElseThrow()
+        Optional<BucketGroups> groups = buckets.get();
+        if (groups.isPresent()) {
+            groups.get()
                     .split(partition, rows)
                     .forEach((group, positions) -> changes.add(group, RowLayout.take(rows, positions)));
             return;
