@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import io.hudinative.metadata.properties.TableProperties;
 import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -335,5 +336,31 @@ final class TestProcedures {
         assertThat(SHOP.rows("SELECT origin FROM swapped")).containsExactly("a", "from");
         assertThat(SHOP.snapshot("swapped").properties().get(ColumnOrder.PROPERTY))
                 .contains("origin,goal");
+    }
+
+    @Test
+    void orderOfAReplaceThatSparkUndidStaysAwayAfterArchival() throws IOException {
+        String brief = Warehouse.properties(
+                "table_type = 'COPY_ON_WRITE'",
+                "('hoodie.keep.max.commits', '3')",
+                "('hoodie.keep.min.commits', '2')",
+                "('hoodie.clean.commits.retained', '1')",
+                "('hoodie.metadata.compact.max.delta.commits', '1')");
+        SHOP.run(
+                "CREATE TABLE undone %s AS SELECT 'from' origin, 'to' goal".formatted(brief),
+                "CREATE OR REPLACE TABLE undone %s AS SELECT goal, origin FROM undone".formatted(brief));
+        String kept = SHOP.lastCommit("undone");
+        SHOP.run("CREATE OR REPLACE TABLE undone %s AS SELECT origin, goal FROM undone".formatted(brief));
+        // Spark's rollback leaves hoodie.properties as it is.
+        Path properties = SHOP.folder().resolve("undone").resolve(TableProperties.PATH);
+        String afterReplace = Files.readString(properties);
+        SHOP.run("ALTER TABLE undone EXECUTE rollback_to_instant('%s')".formatted(kept));
+        Files.writeString(properties, afterReplace);
+
+        for (int commit = 0; commit < 6; commit++) {
+            SHOP.run("INSERT INTO undone VALUES ('to', 'from')");
+        }
+        assertThat(SHOP.snapshot("undone").timeline().writes()).hasSizeLessThan(6);
+        assertThat(SHOP.rows("SELECT DISTINCT origin, goal FROM undone")).containsExactly("from to");
     }
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
@@ -64,7 +65,12 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
     public TableDefinition define() {
         Map<String, String> values = new HashMap<>(properties.values());
         ColumnOrder.retain(values, timeline.committed()::contains);
-        return TableDefinition.of(new TableProperties(values), resolve());
+        TableSchema schema = resolve();
+        // An archive can be large, so it is read only where an order that was rolled back would make a difference.
+        if (ColumnOrder.disagree(schema.type().fields(), values)) {
+            ColumnOrder.retain(values, new ArchiveEvidence(table, properties.archiveFolders(), timeline)::committed);
+        }
+        return TableDefinition.of(new TableProperties(values), schema);
     }
 
     /** A writer carries {@link TableSchema#avro} over, as only that text has the names of records and enums. */

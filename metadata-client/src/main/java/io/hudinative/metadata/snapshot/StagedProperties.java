@@ -58,8 +58,9 @@ public record StagedProperties(TableAccess table, TableProperties stored) {
             return stored;
         }
         Map<String, String> values = new HashMap<>(stored.values());
+        ArchiveEvidence archive = new ArchiveEvidence(table, stored.archiveFolders(), timeline);
         entries().stream()
-                .filter(entry -> isCommitted(entry.commit(), timeline))
+                .filter(entry -> timeline.committed().contains(entry.commit()) && archive.committed(entry.commit()))
                 .forEach(entry -> values.compute(
                         entry.key(), (_, _) -> stored.get(entry.stagedKey()).orElse(null)));
         return new TableProperties(values);
@@ -74,15 +75,6 @@ public record StagedProperties(TableAccess table, TableProperties stored) {
                         .isEmpty())
                 .forEach(entry -> values.remove(entry.stagedKey()));
         return values;
-    }
-
-    /** Spark may have rolled the write back and archived later ones, so its age alone does not show that it committed. */
-    private boolean isCommitted(InstantTime commit, Timeline timeline) {
-        return timeline.committed().completed().contains(commit)
-                || (timeline.committed().contains(commit)
-                        && new ArchiveEvidence(table, stored.archiveFolders(), timeline)
-                                .completionTime(commit)
-                                .isPresent());
     }
 
     private List<Entry> entries() {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.table;
 
+import java.util.Comparator;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Comparator.comparingInt;
 import static java.util.function.Predicate.not;
@@ -41,9 +42,21 @@ public final class ColumnOrder {
                 .map(ColumnOrder::names)
                 .min(comparingInt(order ->
                         Sets.symmetricDifference(Set.copyOf(order), names).size()))
-                .ifPresent(order -> columns.sort(comparingInt(column -> MetaColumns.contains(column.name())
-                        ? -1
-                        : Math.floorMod(order.indexOf(column.name()), order.size() + 1))));
+                .ifPresent(order -> columns.sort(following(order)));
+    }
+
+    /** Whether the recorded orders sort the columns in different ways. */
+    public static boolean disagree(List<HudiField> columns, Map<String, String> properties) {
+        return entries(properties)
+                        .map(entry -> columns.stream().sorted(following(names(entry))).toList())
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    private static Comparator<HudiField> following(List<String> order) {
+        return comparingInt(column ->
+                MetaColumns.contains(column.name()) ? -1 : Math.floorMod(order.indexOf(column.name()), order.size() + 1));
     }
 
     /** Records a commit's order. The table's order so far is recorded too, as another engine may have given it that. */

@@ -72,6 +72,17 @@ public final class ArchiveEvidence {
     }
 
     /**
+     * Whether a write committed. Its age alone does not show that, as Spark may have rolled it back and then archived later
+     * ones. The age decides only where the archive does not reach back to the write.
+     */
+    public boolean committed(InstantTime write) {
+        return timeline.committed().completed().contains(write)
+                || (timeline.committed().contains(write)
+                        && (completionTime(write).isPresent()
+                                || firstWrites().stream().noneMatch(write::isAfter)));
+    }
+
+    /**
      * Returns the requested times of the oldest archived writes, up to at least the first one that is not
      * {@link InstantTime#initial}.
      */
