@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
+import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.commit.index.IndexType;
 import io.airlift.log.Logger;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
@@ -97,6 +99,11 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
         int logs = snapshot.properties().positive("hoodie.compact.inline.max.delta.commits", 5);
         if (!snapshot.properties().mergeOnRead() || !isOn(snapshot, "hoodie.compact.inline")) {
             return Stream.empty();
+        }
+        // A pending action may be the build of the record index, which opens the table without a compaction.
+        if (new IndexType(snapshot.properties()).closed()
+                && snapshot.timeline().instants().stream().allMatch(TimelineInstant::completed)) {
+            return snapshot.allSlices(snapshot.partitions());
         }
         List<String> recent = snapshot.commits().reversed().stream()
                 .limit(logs)

@@ -185,12 +185,7 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
                     .flatMap(index -> NewIndexes.enablingOption(index).stream())
                     .forEach(option -> values.put(option, Boolean.toString(present)));
             if (indexes.contains(RecordIndex.PARTITION)) {
-                // Keys stay unique across partitions, whether or not an index finds them.
-                values.computeIfPresent(
-                        "hoodie.index.type",
-                        (_, type) -> type.matches("(?i)GLOBAL_SIMPLE|.*RECORD.*")
-                                ? (present ? "RECORD_INDEX" : "GLOBAL_SIMPLE")
-                                : type);
+                IndexType.followRecordIndex(values, present);
                 values.computeIfPresent(
                         "hoodie.metadata.global.record.level.index.enable", (_, _) -> Boolean.toString(present));
             }

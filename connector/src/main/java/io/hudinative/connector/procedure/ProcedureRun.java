@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.procedure;
 
+import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -98,13 +99,13 @@ public record ProcedureRun(
                                 .begin(partitions).stream().toList(),
                         upkeep);
             }
-            case TableProcedure.DropIndex call
-            when IndexRemoval.needsCompaction(table.snapshot(), call.name()) ->
-                of(compactAll(managed), () -> runOnCoordinator(procedure, managed));
+            case TableProcedure.DropIndex call -> dropIndex(managed, call.name());
             case TableProcedure.CreateIndex call ->
                 of(
                         new IndexCreation(managed, coordinator)
-                                .begin(call.name()).stream().toList(),
+                                .begin(call.name())
+                                .map(List::of)
+                                .orElseGet(() -> compactIfClosed(managed)),
                         Map::of);
             case TableProcedure.PurgeHistory _ -> purge(managed);
             default -> of(List.of(), () -> runOnCoordinator(procedure, managed));
@@ -119,8 +120,6 @@ public record ProcedureRun(
         }
         try (LockedTable locked = Recovery.lock(managed)) {
             return switch (procedure) {
-                case TableProcedure.DropIndex call ->
-                    Map.of("dropped_indexes", (long) new IndexRemoval(locked).drop(call.name()));
                 case TableProcedure.Savepoint call ->
                     Map.of("kept_files", new Savepoints(locked).create(call.instant(), session.getUser()));
                 case TableProcedure.DropSavepoint call -> {
@@ -210,6 +209,21 @@ public record ProcedureRun(
 
     private static List<ServiceStep> compactAll(ManagedTable managed) {
         return new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions()));
+    }
+
+    private static Begun dropIndex(ManagedTable managed, String name) {
+        long dropped;
+        try (LockedTable locked = Recovery.lock(managed)) {
+            dropped = new IndexRemoval(locked).drop(name);
+        }
+        return of(compactIfClosed(managed), () -> Map.of("dropped_indexes", dropped));
+    }
+
+    /** The compaction follows the removal of an index, because a damaged index could mislead it. */
+    private static List<ServiceStep> compactIfClosed(ManagedTable managed) {
+        return TableProperties.read(managed.storage()).map(IndexType::new).filter(IndexType::closed).isPresent()
+                ? compactAll(managed)
+                : List.of();
     }
 
     private Begun purge(ManagedTable managed) {

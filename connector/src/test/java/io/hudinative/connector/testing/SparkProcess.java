@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.testing;
 
+import java.nio.file.Files;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -67,8 +68,8 @@ public final class SparkProcess implements AutoCloseable {
                     .join();
             if (reply.isEmpty()) {
                 process.destroyForcibly().onExit().join();
+                throw new IllegalStateException("Spark failed or hangs in %s: %s".formatted(sql, Files.readString(log)));
             }
-            checkState(reply.isPresent(), "Spark failed or hangs in %s: see %s", sql, log);
             return Streams.stream(new ObjectMapper().readTree(reply.orElseThrow()))
                     .map(row -> row.path(0).asText())
                     .toList();

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -108,5 +110,20 @@ final class TestBesideSpark {
                 .containsExactly("1");
         assertThat(spark.query(table, "SELECT id FROM snapshot WHERE amount < 100 AND id > 1"))
                 .containsExactlyInAnyOrder("2", "3", "4");
+    }
+
+    @Test
+    void sparkRepeatsNoKeyWhileTheRecordIndexIsAbsent() throws IOException {
+        Path table = SHOP.folder().resolve("returned");
+        TestReturningKeys.storeKeyTwice(SHOP, "returned");
+        TestReturningKeys.failToRebuildRecordIndex(SHOP, "returned");
+        assertThat(spark.rows(table)).containsExactly("1", "2");
+        Throwable refusal = catchThrowable(() -> spark.upsert(table, "VALUES (1)"));
+        SHOP.holds("returned", "1", "2");
+        assertThat(refusal).hasMessageContaining("CLOSED_UNTIL_TRINO_RUNS_COMPACT");
+
+        SHOP.run("ALTER TABLE returned EXECUTE compact");
+        spark.upsert(table, "VALUES (1), (3)");
+        SHOP.holds("returned", "1", "2", "3");
     }
 }

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import io.hudinative.metadata.timeline.TimelineInstant;
+import static io.trino.testing.assertions.Assert.assertEventually;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -75,15 +80,65 @@ final class TestReturningKeys {
         SHOP.holds("planned", "1", "2");
     }
 
-    @Test
-    void droppingTheRecordIndexLeavesAKeyInOneBaseFile() {
-        SHOP.run(
-                "CREATE TABLE dropped %s AS SELECT * FROM (VALUES 1, 2) t (id)"
-                        .formatted(Warehouse.properties(
-                                "primary_key = ARRAY['id']", "('hoodie.parquet.small.file.limit', '0')")),
-                "DELETE FROM dropped WHERE id = 1",
-                "INSERT INTO dropped VALUES 1",
-                "ALTER TABLE dropped EXECUTE drop_index('record_index')");
-        assertThat(SHOP.with("read_optimized", "true").rows("TABLE dropped")).containsExactly("1", "2");
+    /** Makes a table with a record index, in which key 1 stands in two base files. */
+    static void storeKeyTwice(Warehouse shop, String table) {
+        shop.run(
+                "CREATE TABLE %s %s AS SELECT * FROM (VALUES 1, 2) t (id)"
+                        .formatted(
+                                table,
+                                Warehouse.properties(
+                                        "primary_key = ARRAY['id']", "('hoodie.parquet.small.file.limit', '0')")),
+                "DELETE FROM %s WHERE id = 1".formatted(table),
+                "INSERT INTO %s VALUES 1".formatted(table));
+    }
+
+    /** Leaves the table without its record index, by hiding a base file from the build. */
+    static void failToRebuildRecordIndex(Warehouse shop, String table) throws IOException {
+        Path base = shop.folder()
+                .resolve(table)
+                .resolve(shop.files(table).stream()
+                        .filter(path -> path.endsWith(".parquet"))
+                        .findFirst()
+                        .orElseThrow());
+        Path hidden = Files.move(base, base.resolveSibling("hidden"));
+        assertThatThrownBy(() -> shop.run("ALTER TABLE %s EXECUTE create_index('record_index')".formatted(table)))
+                .hasMessageContaining(base.getFileName().toString());
+        Files.move(hidden, base);
+        // The engine reports the failure before the connector has rolled the build back.
+        assertEventually(() ->
+                assertThat(shop.snapshot(table).timeline().instants()).allMatch(TimelineInstant::completed));
+    }
+
+    private static String indexType(String table) {
+        return SHOP.snapshot(table).properties().get("hoodie.index.type").orElseThrow();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"drop_index, record_index", "drop_index, files", "create_index, files"})
+    void losingTheRecordIndexLeavesAKeyInOneBaseFile(String procedure, String index) {
+        String table = procedure + "_" + index;
+        storeKeyTwice(SHOP, table);
+        SHOP.run("ALTER TABLE %s EXECUTE %s('%s')".formatted(table, procedure, index));
+        assertThat(SHOP.with("read_optimized", "true").rows("TABLE " + table)).containsExactly("1", "2");
+        assertThat(indexType(table)).isEqualTo("GLOBAL_SIMPLE");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    compacted | ALTER TABLE %s EXECUTE compact                      | GLOBAL_SIMPLE
+                    written   | INSERT INTO %s VALUES 2                             | GLOBAL_SIMPLE
+                    rebuilt   | ALTER TABLE %s EXECUTE create_index('record_index') | RECORD_INDEX
+                    """)
+    void interruptedRemovalKeepsSparkAwayUntilKeysCanBeFound(String table, String next, String indexType) throws IOException {
+        storeKeyTwice(SHOP, table);
+        failToRebuildRecordIndex(SHOP, table);
+        assertThat(indexType(table)).isEqualTo("CLOSED_UNTIL_TRINO_RUNS_COMPACT");
+        SHOP.run(next.formatted(table));
+        assertThat(indexType(table)).isEqualTo(indexType);
+        SHOP.holds(table, "1", "2");
     }
 }

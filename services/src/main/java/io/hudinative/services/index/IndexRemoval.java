@@ -45,19 +45,6 @@ public record IndexRemoval(LockedTable table) {
         return dropped.size();
     }
 
-    /**
-     * Whether the table's logs must be compacted before an index is dropped. Without the record index, Spark finds keys in
-     * base files, where a key that was deleted and has come back can stand twice. It checks such hits against the logs only
-     * in a table that has partitions or ordering fields.
-     */
-    public static boolean needsCompaction(Snapshot table, String index) {
-        return RecordIndex.PARTITION.equalsIgnoreCase(index)
-                && table.properties().mergeOnRead()
-                && table.properties().get("hoodie.index.type").equals(Optional.of("RECORD_INDEX"))
-                && table.definition().partitioning().parts().isEmpty()
-                && table.definition().merge().orderingFields().isEmpty();
-    }
-
     /** Finds an index by its own name, or a secondary index by that of its column. */
     Optional<String> resolve(String name, Set<String> present) {
         return present.stream()

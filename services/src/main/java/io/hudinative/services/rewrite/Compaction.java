@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.rewrite;
 
+import java.util.function.Consumer;
+import io.hudinative.commit.index.IndexType;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSetMultimap;
@@ -99,7 +101,7 @@ public record Compaction(ManagedTable table) {
                     .flatMap(slice -> asPlanned(slice, compaction.time(), snapshot.timeline()).stream())
                     .toList();
         });
-        return step(Write.resume(locked, compaction), snapshot, slices);
+        return step(Write.resume(locked, compaction), snapshot, slices, _ -> {});
     }
 
     /** Returns the slice without the logs that belong to the base file that is to come. */
@@ -125,14 +127,28 @@ public record Compaction(ManagedTable table) {
                     .filter(slice -> !slice.logs().isEmpty() && !planned.includes(slice))
                     .toList();
         });
+        Consumer<LockedTable> afterwards = locked.orRelease(() -> reopening(snapshot, slices));
         if (slices.isEmpty()) {
-            locked.close();
+            try (locked) {
+                afterwards.accept(locked);
+            }
             return Optional.empty();
         }
         return Optional.of(step(
                 Write.begin(locked, Action.COMPACTION, Optional.of(planOf(slices, FileSlice::partition))),
                 snapshot,
-                slices));
+                slices,
+                afterwards));
+    }
+
+    /** A compaction of all logs lets Spark write again to a table that {@link IndexType} has closed. */
+    private static Consumer<LockedTable> reopening(Snapshot snapshot, List<FileSlice> compacted) {
+        boolean reopens = new IndexType(snapshot.properties()).closed()
+                && snapshot.allSlices(snapshot.partitions())
+                                .filter(slice -> !slice.logs().isEmpty())
+                                .count()
+                        == compacted.size();
+        return reopens ? IndexType::reopen : _ -> {};
     }
 
     public static Bodies.HoodieCompactionPlan planOf(List<FileSlice> slices, Function<FileSlice, String> partition) {
@@ -167,7 +183,7 @@ public record Compaction(ManagedTable table) {
                 read + written);
     }
 
-    private ServiceStep step(Write write, Snapshot read, List<FileSlice> slices) {
+    private ServiceStep step(Write write, Snapshot read, List<FileSlice> slices, Consumer<LockedTable> afterwards) {
         return ServiceStep.of(write, () -> {
             CommitSchema schema = CommitSchema.of(read);
             WritePlan plan = WritePlan.of(write, WriteMode.MERGE, read, read, schema.avro(), Optional.empty());
@@ -190,7 +206,7 @@ public record Compaction(ManagedTable table) {
                                     plan.statistics(),
                                     new IndexUpdate());
                         },
-                        _ -> {});
+                        afterwards);
                 return Map.of(
                         "compacted_file_groups",
                         (long) files.size(),

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
+import io.hudinative.commit.index.IndexType;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.base.Suppliers;
@@ -75,7 +76,7 @@ final class Placement {
     private Optional<BucketGroups> findBuckets() {
         WritePlan plan = task.plan();
         if (plan.buckets().isEmpty()
-                && plan.properties().get("hoodie.index.type").isEmpty()
+                && plan.properties().get(IndexType.KEY).isEmpty()
                 && task.base().get().filter(BucketTraces::foundIn).isPresent()) {
             throw task.context()
                     .unsupported(

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.plan;
 
+import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 
@@ -48,9 +49,6 @@ public record WritePlan(
         List<KeyIndex> indexes) {
     public static final long SMALL_FILE_BYTES = 100 << 20;
 
-    private static final Set<String> GLOBAL_INDEX_TYPES =
-            Set.of("GLOBAL_SIMPLE", "GLOBAL_BLOOM", "RECORD_INDEX", "GLOBAL_RECORD_LEVEL_INDEX");
-
     public Optional<KeyIndex> recordIndex() {
         return indexes.stream().filter(index -> index.column().isEmpty()).findFirst();
     }
@@ -65,10 +63,7 @@ public record WritePlan(
 
     /** Whether a key names one row of the whole table. With Hudi's other indexes it names one row of a partition. */
     public boolean globalKeys() {
-        return buckets.isEmpty()
-                && (recordIndex().isPresent()
-                        || GLOBAL_INDEX_TYPES.contains(
-                                properties.get("hoodie.index.type").orElse("").toUpperCase(ENGLISH)));
+        return buckets.isEmpty() && (recordIndex().isPresent() || new IndexType(properties).global());
     }
 
     /** Whether the record index can name each row. With buckets a key can lie in several partitions, and it names only one. */
@@ -82,12 +77,7 @@ public record WritePlan(
      * still find it in that group's base file, and Spark would then write an upsert to both groups.
      */
     public boolean keysReturnHome() {
-        return keyed()
-                && !properties
-                        .get("hoodie.index.type")
-                        .orElse("")
-                        .toUpperCase(ENGLISH)
-                        .contains("RECORD");
+        return keyed() && !new IndexType(properties).usesRecordIndex();
     }
 
     /** Whether a new version of a row takes some of its values from the old one. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.table;
 
+import io.hudinative.commit.index.IndexType;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -41,8 +42,6 @@ public final class TableOptions {
 
     /** The operator's declaration that no other engine writes the table. */
     public static final String SOLE_WRITER = "trino.sole-writer";
-
-    public static final String INDEX_TYPE = "hoodie.index.type";
 
     private static final String MERGE_MODE = "hoodie.record.merge.mode";
     private static final String MERGE_STRATEGY = "hoodie.record.merge.strategy.id";
@@ -85,11 +84,11 @@ public final class TableOptions {
                 .forEach(index -> options.put(
                         NewIndexes.enablingOption(index).orElseThrow(), Boolean.toString(indexes.contains(index))));
         if (bucketed) {
-            options.put(INDEX_TYPE, "BUCKET");
+            options.put(IndexType.KEY, "BUCKET");
         } else if (keyed) {
             options.putAll(Map.of(
-                    INDEX_TYPE,
-                    indexes.contains(RecordIndex.PARTITION) ? "RECORD_INDEX" : "GLOBAL_SIMPLE",
+                    IndexType.KEY,
+                    indexes.contains(RecordIndex.PARTITION) ? IndexType.RECORD_INDEX : IndexType.GLOBAL_SIMPLE,
                     "hoodie.record.index.update.partition.path",
                     "true",
                     "hoodie.simple.index.update.partition.path",

@@ -1,0 +1,66 @@
+package io.hudinative.commit.index;
+
+import io.hudinative.metadata.properties.TableProperties;
+import static java.util.Locale.ENGLISH;
+
+import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.PropertiesFile;
+import java.util.Map;
+
+/**
+ * The table's {@code hoodie.index.type}, which tells Spark how to find the file group of a key.
+ *
+ * <p>With a record index, a key that a log has deleted can come back in another file group, and then stands in two base
+ * files. Without the index, Spark looks for keys in base files, and on some tables it would write an upsert to both
+ * groups. When such a table loses its record index, it gets a type that Spark rejects. The table stays <i>closed</i> to
+ * Spark's writes until the index is back, or until a compaction has taken the deleted keys out of the base files.
+ */
+public record IndexType(TableProperties properties) {
+    public static final String KEY = "hoodie.index.type";
+    public static final String RECORD_INDEX = "RECORD_INDEX";
+    public static final String GLOBAL_SIMPLE = "GLOBAL_SIMPLE";
+
+    // Spark quotes the value in its error, so the value says what to do.
+    private static final String CLOSED = "CLOSED_UNTIL_TRINO_RUNS_COMPACT";
+
+    public boolean usesRecordIndex() {
+        return name().contains("RECORD");
+    }
+
+    /** Whether Spark looks for a key in all partitions. */
+    public boolean global() {
+        return name().startsWith("GLOBAL_") || name().equals(RECORD_INDEX) || closed();
+    }
+
+    public boolean closed() {
+        return name().equals(CLOSED);
+    }
+
+    /** Changes the type as the record index comes or goes. Keys stay unique across partitions either way. */
+    static void followRecordIndex(Map<String, String> values, boolean present) {
+        IndexType type = new IndexType(new TableProperties(values));
+        if (present && (type.usesRecordIndex() || type.closed() || type.name().equals(GLOBAL_SIMPLE))) {
+            values.put(KEY, RECORD_INDEX);
+        } else if (!present && type.usesRecordIndex()) {
+            values.put(KEY, type.trustsBaseFiles() ? CLOSED : GLOBAL_SIMPLE);
+        }
+    }
+
+    /** Lets Spark write again. The caller has compacted every log that the table had when it was closed. */
+    public static void reopen(LockedTable table) {
+        PropertiesFile.update(table, values -> values.replace(KEY, CLOSED, GLOBAL_SIMPLE));
+    }
+
+    /** Spark checks a key that it finds in a base file against the logs only if rows can move or have an ordering. */
+    private boolean trustsBaseFiles() {
+        boolean movesRows = !properties.list("hoodie.table.partition.fields").isEmpty()
+                && properties.flag("hoodie.simple.index.update.partition.path").orElse(true);
+        boolean ordersRows = properties.get("hoodie.record.merge.mode").stream()
+                .anyMatch(mode -> !mode.equalsIgnoreCase("COMMIT_TIME_ORDERING"));
+        return properties.mergeOnRead() && !movesRows && !ordersRows;
+    }
+
+    private String name() {
+        return properties.get(KEY).orElse("").toUpperCase(ENGLISH);
+    }
+}
