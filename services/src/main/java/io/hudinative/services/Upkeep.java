@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
-import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.commit.index.IndexType;
 import io.airlift.log.Logger;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.timeline.WorkFiles;
@@ -16,6 +15,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.snapshot.SnapshotLoader;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.services.history.Archiver;
 import io.hudinative.services.history.Cleaner;
 import io.hudinative.services.index.MetadataCompaction;

@@ -1,10 +1,11 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.index;
 
-import io.hudinative.metadata.properties.TableProperties;
 import static java.util.Locale.ENGLISH;
 
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.PropertiesFile;
+import io.hudinative.metadata.properties.TableProperties;
 import java.util.Map;
 
 /**

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.procedure;
 
-import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.airlift.log.Logger;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
@@ -221,7 +221,10 @@ public record ProcedureRun(
 
     /** The compaction follows the removal of an index, because a damaged index could mislead it. */
     private static List<ServiceStep> compactIfClosed(ManagedTable managed) {
-        return TableProperties.read(managed.storage()).map(IndexType::new).filter(IndexType::closed).isPresent()
+        return TableProperties.read(managed.storage())
+                        .map(IndexType::new)
+                        .filter(IndexType::closed)
+                        .isPresent()
                 ? compactAll(managed)
                 : List.of();
     }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.testing;
 
-import java.nio.file.Files;
-import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -11,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +67,8 @@ public final class SparkProcess implements AutoCloseable {
                     .join();
             if (reply.isEmpty()) {
                 process.destroyForcibly().onExit().join();
-                throw new IllegalStateException("Spark failed or hangs in %s: %s".formatted(sql, Files.readString(log)));
+                throw new IllegalStateException(
+                        "Spark failed or hangs in %s: %s".formatted(sql, Files.readString(log)));
             }
             return Streams.stream(new ObjectMapper().readTree(reply.orElseThrow()))
                     .map(row -> row.path(0).asText())

@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
-import io.hudinative.metadata.timeline.TimelineInstant;
-import static io.trino.testing.assertions.Assert.assertEventually;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Spark's default index finds keys in base files alone, and writes an upsert to each file group that has the key there. So
@@ -105,8 +105,8 @@ final class TestReturningKeys {
                 .hasMessageContaining(base.getFileName().toString());
         Files.move(hidden, base);
         // The engine reports the failure before the connector has rolled the build back.
-        assertEventually(() ->
-                assertThat(shop.snapshot(table).timeline().instants()).allMatch(TimelineInstant::completed));
+        assertEventually(
+                () -> assertThat(shop.snapshot(table).timeline().instants()).allMatch(TimelineInstant::completed));
     }
 
     private static String indexType(String table) {
@@ -124,16 +124,13 @@ final class TestReturningKeys {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
                     compacted | ALTER TABLE %s EXECUTE compact                      | GLOBAL_SIMPLE
                     written   | INSERT INTO %s VALUES 2                             | GLOBAL_SIMPLE
                     rebuilt   | ALTER TABLE %s EXECUTE create_index('record_index') | RECORD_INDEX
                     """)
-    void interruptedRemovalKeepsSparkAwayUntilKeysCanBeFound(String table, String next, String indexType) throws IOException {
+    void interruptedRemovalKeepsSparkAwayUntilKeysCanBeFound(String table, String next, String indexType)
+            throws IOException {
         storeKeyTwice(SHOP, table);
         failToRebuildRecordIndex(SHOP, table);
         assertThat(indexType(table)).isEqualTo("CLOSED_UNTIL_TRINO_RUNS_COMPACT");

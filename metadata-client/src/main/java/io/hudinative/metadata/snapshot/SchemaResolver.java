@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.snapshot;
 
-import io.hudinative.metadata.timeline.ArchiveEvidence;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.hudinative.format.encoding.MalformedException.checkFormat;
 import static java.util.Comparator.comparing;
@@ -31,6 +30,7 @@ import io.hudinative.metadata.schema.SchemaHistory;
 import io.hudinative.metadata.schema.TableSchema;
 import io.hudinative.metadata.table.ColumnOrder;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.metadata.timeline.ArchiveEvidence;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;

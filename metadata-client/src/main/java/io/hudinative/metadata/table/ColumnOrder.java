@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.metadata.table;
 
-import java.util.Comparator;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Comparator.comparingInt;
 import static java.util.function.Predicate.not;
@@ -14,6 +13,7 @@ import io.hudinative.format.type.HudiField;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,15 +48,17 @@ public final class ColumnOrder {
     /** Whether the recorded orders sort the columns in different ways. */
     public static boolean disagree(List<HudiField> columns, Map<String, String> properties) {
         return entries(properties)
-                        .map(entry -> columns.stream().sorted(following(names(entry))).toList())
+                        .map(entry ->
+                                columns.stream().sorted(following(names(entry))).toList())
                         .distinct()
                         .count()
                 > 1;
     }
 
     private static Comparator<HudiField> following(List<String> order) {
-        return comparingInt(column ->
-                MetaColumns.contains(column.name()) ? -1 : Math.floorMod(order.indexOf(column.name()), order.size() + 1));
+        return comparingInt(column -> MetaColumns.contains(column.name())
+                ? -1
+                : Math.floorMod(order.indexOf(column.name()), order.size() + 1));
     }
 
     /** Records a commit's order. The table's order so far is recorded too, as another engine may have given it that. */

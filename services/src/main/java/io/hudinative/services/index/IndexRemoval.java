@@ -16,7 +16,6 @@ import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.properties.TableProperties;
-import io.hudinative.metadata.snapshot.Snapshot;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
 import java.util.Set;

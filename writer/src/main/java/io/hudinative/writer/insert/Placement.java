@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.insert;
 
-import io.hudinative.commit.index.IndexType;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.base.Suppliers;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.BucketTraces;

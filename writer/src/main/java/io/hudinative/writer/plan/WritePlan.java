@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.plan;
 
-import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Maps;
 import io.hudinative.commit.index.FileIndexes;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.write.Write;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
@@ -23,7 +23,6 @@ import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.parquet.format.CompressionCodec;
 
 /**

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.table;
 
-import io.hudinative.commit.index.IndexType;
 import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.index.NewIndexes;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.metadata.index.BucketOptions;
