@@ -80,9 +80,7 @@ final class HudiModule extends AbstractConfigurationAwareModule {
         OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class)
                 .setBinding()
                 .toInstance(new FileCacheKeys());
-        // The property is read directly, because Trino binds it only where the local file system is enabled.
-        String localRoot = catalogProperties.getOrDefault("local.location", System.getProperty("java.io.tmpdir"));
-        binder.bind(LocalDisk.class).toInstance(new LocalDisk(Optional.of(Path.of(localRoot.strip()))));
+        binder.bind(LocalDisk.class).toInstance(localDisk());
         install(Decryption.module());
         binder.bind(CredentialScopes.class).toInstance(new CredentialScopes(catalogProperties));
         Stream.of(
@@ -128,5 +126,17 @@ final class HudiModule extends AbstractConfigurationAwareModule {
                 binder.bind(CatalogEditor.class).to(MetastoreEditor.class).in(SINGLETON);
             }
         }
+    }
+
+    /** The properties are read directly, because Trino binds them only where the local file system is enabled. */
+    private LocalDisk localDisk() {
+        Path root = Path.of(catalogProperties
+                .getOrDefault("local.location", System.getProperty("java.io.tmpdir"))
+                .strip());
+        boolean enabled = Stream.of("fs.local.enabled", "fs.native-local.enabled")
+                .anyMatch(key -> Boolean.parseBoolean(
+                        catalogProperties.getOrDefault(key, "").strip()));
+        // Otherwise Hadoop serves file:///, from the root of the disk.
+        return new LocalDisk(Optional.of(root), Optional.of(enabled ? root : Path.of("/")));
     }
 }

@@ -17,9 +17,15 @@ import java.util.stream.Stream;
  * reports a file that it may not read as absent.
  *
  * @param root the folder that {@code local:///} stands for, if the catalog has one
+ * @param fileRoot the same for {@code file:///}, which is how Spark and a Hive metastore spell local folders
  */
-public record LocalDisk(Optional<Path> root) {
+public record LocalDisk(Optional<Path> root, Optional<Path> fileRoot) {
     public static final LocalDisk NONE = new LocalDisk(Optional.empty());
+
+    /** Trino's local file system serves both schemes from one root. */
+    public LocalDisk(Optional<Path> root) {
+        this(root, root);
+    }
 
     /** Returns the names of the folder's symbolic links to other folders. */
     List<String> linkedFolderNames(Location folder) throws IOException {
@@ -72,10 +78,13 @@ public record LocalDisk(Optional<Path> root) {
         }
     }
 
-    /** Returns the path that a {@code local:///} location stands for. */
+    /** Returns the path that a local location stands for. */
     public Optional<Path> path(Location location) {
-        return location.scheme().equals(Optional.of("local"))
-                ? root.map(folder -> folder.resolve(location.path()))
-                : Optional.empty();
+        Optional<Path> base = switch (location.scheme().orElse("")) {
+            case "local" -> root;
+            case "file" -> fileRoot;
+            default -> Optional.empty();
+        };
+        return base.map(folder -> folder.resolve(location.path()));
     }
 }
