@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Edits a Hive metastore or Glue. */
@@ -105,7 +106,7 @@ public class MetastoreEditor implements CatalogEditor {
         Table old = table(session, entry.name());
         Table updated = Table.builder(fresh).setOwner(old.getOwner()).build();
         if (names(updated.getPartitionColumns()).equals(names(old.getPartitionColumns()))) {
-            alter(session, updated);
+            alter(session, old, updated);
             return;
         }
         // A Hive metastore does not let an entry's partition columns change.
@@ -152,6 +153,7 @@ public class MetastoreEditor implements CatalogEditor {
                 column.getProperties());
         alter(
                 session,
+                old,
                 Table.builder(old)
                         .setDataColumns(
                                 Stream.concat(fresh.getDataColumns().stream(), fresh.getPartitionColumns().stream())
@@ -166,7 +168,29 @@ public class MetastoreEditor implements CatalogEditor {
                         .build());
     }
 
-    private void alter(ConnectorSession session, Table table) {
+    /**
+     * By default, a Hive metastore refuses to give a column's position another type, as dropping a column does to those
+     * after it. Hudi finds columns by name, so the entry can lose the columns from that position on, and then get the new
+     * ones. Spark's writes would fail on outdated columns, because they end with a Hive sync.
+     */
+    private void alter(ConnectorSession session, Table old, Table updated) {
+        List<Column> columns = updated.getDataColumns();
+        int shared = Math.min(old.getDataColumns().size(), columns.size());
+        IntStream.range(0, shared)
+                .filter(position -> !old.getDataColumns()
+                        .get(position)
+                        .getType()
+                        .equals(columns.get(position).getType()))
+                .findFirst()
+                .ifPresent(position -> store(
+                        session,
+                        Table.builder(updated)
+                                .setDataColumns(columns.subList(0, position))
+                                .build()));
+        store(session, updated);
+    }
+
+    private void store(ConnectorSession session, Table table) {
         metastore(session)
                 .replaceTable(
                         table.getDatabaseName(),

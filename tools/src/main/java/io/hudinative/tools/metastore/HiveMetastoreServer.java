@@ -4,6 +4,7 @@ package io.hudinative.tools.metastore;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.hudinative.tools.project.CommandFailure;
@@ -58,9 +59,9 @@ public final class HiveMetastoreServer implements Closeable {
         run(List.of("forget-partition", schema, table, partition));
     }
 
-    /** Each statement has a Spark session of its own. */
-    public void sparkSql(String statement) throws IOException {
-        run(List.of("sql", statement.replace('\n', ' ')));
+    /** Returns each row as its values with spaces between them. Each statement has a Spark session of its own. */
+    public List<String> sparkSql(String statement) throws IOException {
+        return Splitter.on('\t').omitEmptyStrings().splitToList(run(List.of("sql", statement.replace('\n', ' '))));
     }
 
     /**
@@ -76,11 +77,11 @@ public final class HiveMetastoreServer implements Closeable {
         return "file:" + folder.toAbsolutePath();
     }
 
-    private void run(List<String> command) throws IOException {
+    private String run(List<String> command) throws IOException {
         Writer commands = process.outputWriter(UTF_8);
         commands.write(String.join("\t", command) + "\n");
         commands.flush();
-        reply(String.join(" ", command));
+        return reply(String.join(" ", command));
     }
 
     private String reply(String request) throws IOException {

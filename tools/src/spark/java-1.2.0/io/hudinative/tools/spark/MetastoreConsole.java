@@ -2,6 +2,7 @@
 package io.hudinative.tools.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -21,8 +22,9 @@ import org.apache.hudi.hive.MultiPartKeysValueExtractor;
 import org.apache.thrift.TException;
 
 /**
- * Runs a metastore, and fills it over Thrift as standard input says. It prints the URI, and then "done" after each
- * command, which is a line of words with tabs between them. It ends with its input, or at the first failure.
+ * Runs a metastore, and fills it over Thrift as standard input says. It prints the URI, and then a line after each
+ * command, which holds the rows of a query. Tabs separate a command's words and a query's rows. It ends with its input, or at the
+ * first failure.
  */
 public final class MetastoreConsole {
     private final String uri;
@@ -47,8 +49,7 @@ public final class MetastoreConsole {
             MetastoreConsole console = new MetastoreConsole(ThriftMetastore.start(home.resolve("warehouse")));
             replies.println(console.uri);
             for (String line = commands.readLine(); line != null; line = commands.readLine()) {
-                console.run(List.of(line.split("\t")));
-                replies.println("done");
+                replies.println(console.run(List.of(line.split("\t"))));
             }
             status = 0;
         } catch (Exception | LinkageError e) {
@@ -59,15 +60,18 @@ public final class MetastoreConsole {
         }
     }
 
-    private void run(List<String> words) throws IOException, SQLException, TException {
+    private String run(List<String> words) throws IOException, SQLException, TException {
         switch (words.get(0)) {
             case "sync" -> sync(words.get(1), words.get(2), words.get(3), words.subList(4, words.size()));
             case "copy" -> copy(words.get(1), words.get(2), words.get(3), words.get(4));
             case "forget-partition" -> client.dropPartition(words.get(1), words.get(2), words.get(3), false);
-            case "sql" -> sql(words.get(1));
+            case "sql" -> {
+                return sql(words.get(1));
+            }
             case "use-local-scheme" -> ThriftMetastore.useLocalScheme();
             default -> throw new IllegalArgumentException("Unknown command: " + words);
         }
+        return "";
     }
 
     private void sync(String schema, String table, String location, List<String> settings) {
@@ -109,10 +113,12 @@ public final class MetastoreConsole {
         client.createTable(table);
     }
 
-    private void sql(String statement) throws IOException {
+    private String sql(String statement) throws IOException {
         if (spark == null) {
             spark = LocalSpark.withMetastore(uri);
         }
-        spark.newSession().sql(statement);
+        return spark.newSession().sql(statement).collectAsList().stream()
+                .map(row -> row.mkString(" "))
+                .collect(joining("\t"));
     }
 }
