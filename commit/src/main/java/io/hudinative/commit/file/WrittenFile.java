@@ -72,7 +72,7 @@ public record WrittenFile(
                 parsed.fileId(),
                 partition,
                 path(),
-                log.or(() -> base.flatMap(FileName::parse))
+                log.or(() -> slice.stream().findFirst().flatMap(FileName::parse))
                         .map(previous -> previous.instant().text())
                         .orElse("null"),
                 counts.rows(),

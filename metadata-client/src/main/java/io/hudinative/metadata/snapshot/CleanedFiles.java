@@ -52,14 +52,18 @@ final class CleanedFiles {
      *
      * @param later the commits that the snapshot leaves out, ordered by requested time
      */
-    Optional<Loss> newestLoss(List<Commit> later) {
+    Optional<Loss> newestLoss(List<Commit> later, CompactedLogs compacted) {
         Set<String> createdLater = new HashSet<>();
         Loss newest = null;
         for (Commit commit : later) {
             List<String> lost = new ArrayList<>();
             for (WriteStat write : commit.metadata().writes(slices.partition())) {
                 FileName.ofBaseFile(write.fileName()).ifPresent(base -> {
-                    Optional<InstantTime> previous = write.previousInstant().filter(committed::contains);
+                    Optional<InstantTime> previous = write.previousInstant()
+                            .or(() -> slices.find(base.fileId()).isEmpty()
+                                    ? compacted.oldest(commit, slices.partition(), base.fileId())
+                                    : Optional.empty())
+                            .filter(committed::contains);
                     if (previous.isEmpty()) {
                         createdLater.add(base.fileId());
                     }

@@ -240,7 +240,7 @@ final class SnapshotListing {
             return;
         }
         new CleanedFiles(slices, committed, listed.files(), state.knownFiles().isEmpty())
-                .newestLoss(later)
+                .newestLoss(later, new CompactedLogs(table))
                 .ifPresent(loss -> {
                     throw owner.get().past() ? InstantErrors.cleaned(owner.get(), loss) : table.missing(loss.path());
                 });

@@ -51,9 +51,17 @@ public record TimelineInstant(
      * empty.
      */
     public <T> Optional<T> readBody(TableAccess table, Function<AvroValue, T> reader) {
-        String plan = StoredFile.join(file.folder(), time + "." + action.label() + ".requested");
-        return (completed() ? Optional.of(file) : table.storage().stat(plan))
-                .filter(body -> body.length() > 0)
+        return completed() ? read(table, Optional.of(file), reader) : readPlan(table, action, reader);
+    }
+
+    /** @param requestedAs the action under which the instant began. A compaction, for example, completes as a commit */
+    public <T> Optional<T> readPlan(TableAccess table, Action requestedAs, Function<AvroValue, T> reader) {
+        String plan = StoredFile.join(file.folder(), time + "." + requestedAs.label() + ".requested");
+        return read(table, table.storage().stat(plan), reader);
+    }
+
+    private static <T> Optional<T> read(TableAccess table, Optional<StoredFile> file, Function<AvroValue, T> reader) {
+        return file.filter(body -> body.length() > 0)
                 .map(body -> table.parse(body, Commit.MAX_INSTANT_BYTES, reader.compose(AvroContainer::readRecord)));
     }
 

@@ -17,6 +17,7 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileListing;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
@@ -59,12 +60,17 @@ record CleanPlanner(Snapshot snapshot) {
                         .filter(partition ->
                                 !commit.metadata().replacedFileIds(partition).isEmpty()
                                         || (!commit.time().isBefore(cleaned)
-                                                && commit.metadata().writes(partition).stream()
-                                                        .anyMatch(write -> !FileName.isLog(write.fileName())
-                                                                && write.previousInstant()
-                                                                        .isPresent()))))
+                                                && rewritesFiles(commit.metadata(), partition))))
                 .distinct()
                 .toList();
+    }
+
+    /** Hudi's compaction names no earlier slice for a file group that had only logs. */
+    private static boolean rewritesFiles(CommitMetadata commit, String partition) {
+        return commit.operation().equals("COMPACT")
+                || commit.writes(partition).stream()
+                        .anyMatch(write -> !FileName.isLog(write.fileName())
+                                && write.previousInstant().isPresent());
     }
 
     /**
