@@ -126,4 +126,13 @@ final class TestBesideSpark {
         spark.upsert(table, "VALUES (1), (3)");
         SHOP.holds("returned", "1", "2", "3");
     }
+
+    @Test
+    void sparkReadsARowWhoseOrderingValueWasNull() {
+        SHOP.run(
+                "CREATE TABLE filled (id bigint, ts bigint) " + Warehouse.properties("ordering_fields = ARRAY['ts']"),
+                "INSERT INTO filled VALUES (1, NULL)",
+                "UPDATE filled SET ts = 5");
+        assertThat(spark.rows(SHOP.folder().resolve("filled"))).containsExactly("1 5");
+    }
 }

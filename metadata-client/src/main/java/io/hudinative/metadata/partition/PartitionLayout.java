@@ -138,6 +138,16 @@ public record PartitionLayout(
         return slashSeparatedDates ? path.toString().replace('-', '/') : path.toString();
     }
 
+    /** Whether a value puts a slash into the {@link #path}, and no column names show where that value ends. */
+    public boolean hasAmbiguousSlash(List<String> texts) {
+        return parts.size() > 1
+                && !hiveStyle.orElseThrow()
+                && !urlEncoded.orElseThrow()
+                && IntStream.range(0, parts.size())
+                        .filter(index -> parts.get(index).certainty() == PartitionValue.Certainty.EXACT)
+                        .anyMatch(index -> Strings.nullToEmpty(texts.get(index)).contains("/"));
+    }
+
     private Optional<List<String>> split(String path) {
         if (path.isEmpty() || parts.size() <= 1) {
             return path.isEmpty() ? Optional.empty() : Optional.of(List.of(path));

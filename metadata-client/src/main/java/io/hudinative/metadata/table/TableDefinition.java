@@ -72,6 +72,20 @@ public record TableDefinition(
                 schema, SchemaHistory.NONE, keys, merge, partitioning, payloadInput, bootstrapSource, appendableLogs);
     }
 
+    /** Returns the definition under which the version with the greatest value of a column wins. */
+    public TableDefinition orderedBy(ColumnReference column) {
+        MergeRules rules = new MergeRules(
+                List.of(column),
+                merge.ordering(),
+                merge.fill(),
+                merge.unavailableValue(),
+                merge.deleteMarkers(),
+                merge.payloadClass(),
+                merge.unsupported());
+        return new TableDefinition(
+                schema, history, keys, rules, partitioning, payloadInput, bootstrapSource, appendableLogs);
+    }
+
     /**
      * Returns the access for facts about merged rows. Those that a payload class has computed stay in memory, because
      * the class may be another after a restart.

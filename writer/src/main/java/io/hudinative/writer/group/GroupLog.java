@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.writer.group;
 
+import static io.airlift.slice.Slices.EMPTY_SLICE;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.util.Comparator.comparingInt;
 
@@ -13,6 +14,7 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.RowPlace;
@@ -66,7 +68,12 @@ final class GroupLog {
 
     /** Writes the log, or returns empty and writes nothing if a log would not give the rows that the statement asks for. */
     Optional<WrittenFile> tryWrite() {
-        if (!isPossible() || !mergesExactly() || !findRows() || !keepsOrder() || baseRepeatsKeys()) {
+        if (!isPossible()
+                || !mergesExactly()
+                || !findRows()
+                || !keepsOrder(order, orderings)
+                || !winsInOldReaders()
+                || baseRepeatsKeys()) {
             return Optional.empty();
         }
         oldValues.forEach(values -> task.journal().noteValues(values, KeyEvent.Kind.REMOVED, group));
@@ -155,6 +162,8 @@ final class GroupLog {
             for (int position = 0; position < keys.length; position++) {
                 int key = keys[position];
                 exact &= orderings[key] == null && targets.hits(key, meta, position) && !targets.isOwn(meta, position);
+                // Spark fails when it compares a log's ordering value with a stored null.
+                exact &= !(targets.replaces(key) && RowOrder.hasNull(values, position));
                 orderings[key] = order.of(values, position);
                 baseRows[key] = places.isNull(position) ? -1 : (int) BIGINT.getLong(places, position);
             }
@@ -166,17 +175,62 @@ final class GroupLog {
         return exact && Arrays.stream(orderings).allMatch(Objects::nonNull);
     }
 
-    private boolean keepsOrder() {
+    /** @param stored the ordering value that each key's new version must reach */
+    private boolean keepsOrder(RowOrder by, Slice[] stored) {
         for (Page page : changes) {
-            Block[] values = order.values(task.layout(), page);
+            Block[] values = by.values(task.layout(), page);
             for (int position : Change.REPLACE.in(page)) {
                 if (RowOrder.hasNull(values, position)
-                        || order.of(values, position).compareTo(orderings[targets.numberOf(page, position)]) < 0) {
+                        || by.of(values, position).compareTo(stored[targets.numberOf(page, position)]) < 0) {
                     return false;
                 }
             }
         }
         return true;
+    }
+
+    /**
+     * Hudi 0.x picks the log record with the greatest precombine value even where the table's payload lets the latest
+     * write win. Its compaction would drop a new version that has a lower value than an earlier log.
+     */
+    private boolean winsInOldReaders() {
+        TableDefinition table = task.plan().definition();
+        Optional<TableDefinition> precombined = task.plan()
+                .properties()
+                .get("hoodie.table.precombine.field")
+                .filter(_ -> !task.plan().properties().hasCompletionTimes()
+                        && order.fields().isEmpty()
+                        && targets.replacesAny())
+                .flatMap(name -> ColumnReference.find(table.schema(), name))
+                .filter(column -> !column.type().nested())
+                .map(table::orderedBy);
+        if (precombined.isEmpty()) {
+            return true;
+        }
+        RowOrder precombine = new RowOrder(precombined.get());
+        Slice[] greatest = new Slice[baseRows.length];
+        Arrays.fill(greatest, EMPTY_SLICE);
+        if (!slice.logs().isEmpty()) {
+            KeySearch.find(
+                    task.readingAs(precombined.get()),
+                    new FileSlice(
+                            slice.partition(),
+                            Optional.empty(),
+                            slice.logs(),
+                            slice.committed(),
+                            slice.logsNamedForCommits()),
+                    targets.keys(),
+                    List.of(
+                            task.layout().columns().get(RowLayout.KEY),
+                            precombine.fields().getFirst()),
+                    (rows, keys) -> {
+                        Block[] values = precombine.valuesAt(rows, 1);
+                        for (int position = 0; position < keys.length; position++) {
+                            greatest[keys[position]] = precombine.of(values, position);
+                        }
+                    });
+        }
+        return keepsOrder(precombine, greatest);
     }
 
     /** A key that the base file repeats can have one live row, and readers differ in which copies a log then replaces. */
