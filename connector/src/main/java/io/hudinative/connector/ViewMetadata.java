@@ -12,6 +12,7 @@ import io.hudinative.connector.view.ViewFreshness;
 import io.hudinative.connector.view.ViewRefresh;
 import io.hudinative.connector.write.DeclaredTypes;
 import io.hudinative.connector.write.HudiTableProperties;
+import io.hudinative.connector.write.TableCreation;
 import io.hudinative.connector.write.TableStatements;
 import io.hudinative.connector.write.WriteHandle;
 import io.hudinative.format.type.ColumnReference;
@@ -109,7 +110,10 @@ final class ViewMetadata extends ProcedureMetadata {
                 new ConnectorTableMetadata(name, columns, HudiTableProperties.ofStorage(properties), view.getComment());
         finish(
                 session,
-                begin(session, storage, statements.create(storage, true, Optional.of(StoredView.of(view)))),
+                begin(
+                        session,
+                        storage,
+                        new TableCreation(statements, storage, Optional.of(StoredView.of(view))).begin(true)),
                 List.of());
     }
 

@@ -19,7 +19,7 @@ import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.WritePartitioning;
 import io.hudinative.connector.transaction.PendingStatement;
 import io.hudinative.connector.transaction.PinnedTables;
-import io.hudinative.connector.write.TableStatements;
+import io.hudinative.connector.write.TableCreation;
 import io.hudinative.connector.write.WriteHandle;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.BucketOptions;
@@ -81,8 +81,8 @@ abstract class WritingMetadata extends DefinitionMetadata {
 
     @Override
     public Optional<ConnectorTableLayout> getNewTableLayout(ConnectorSession session, ConnectorTableMetadata table) {
-        TableStatements statements = statements(session, "creating tables with data");
-        NewTable created = statements.describe(table, statements.locate(table));
+        NewTable created =
+                new TableCreation(statements(session, "creating tables with data"), table, Optional.empty()).created();
         return layout(created.definition(), created.buckets(), false);
     }
 
@@ -105,10 +105,13 @@ abstract class WritingMetadata extends DefinitionMetadata {
 
     private WriteHandle create(ConnectorSession session, ConnectorTableMetadata table, boolean replace) {
         tables.feeds().checkTarget(table.getTable());
-        return begin(session, table, statements(session, "creating tables").create(table, replace, Optional.empty()));
+        return begin(
+                session,
+                table,
+                new TableCreation(statements(session, "creating tables"), table, Optional.empty()).begin(replace));
     }
 
-    final WriteHandle begin(ConnectorSession session, ConnectorTableMetadata table, TableStatements.Creation creation) {
+    final WriteHandle begin(ConnectorSession session, ConnectorTableMetadata table, TableCreation.Begun creation) {
         return begin(
                 session,
                 table.getTable(),

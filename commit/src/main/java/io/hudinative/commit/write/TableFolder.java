@@ -27,7 +27,6 @@ import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.PendingWrites;
 import io.hudinative.metadata.timeline.Timeline;
@@ -41,7 +40,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /**
- * Creates, moves and deletes a table's folder. A table exists while it has hoodie.properties, so that file is written
+ * Creates and deletes a table's folder. A table exists while it has hoodie.properties, so that file is written
  * last and deleted first. In between, a marker shows that the folder holds only the remains of a table of ours.
  */
 public final class TableFolder {
@@ -210,7 +209,7 @@ public final class TableFolder {
     }
 
     /** A write without a live heartbeat can no longer commit, and a service changes no row. */
-    private void checkUnchanged(LockedTable locked, Snapshot read) {
+    void checkUnchanged(LockedTable locked, Snapshot read) {
         Timeline now = locked.timeline();
         Timeline known = read.timeline();
         Map<InstantTime, StoredFile> beating =
@@ -224,32 +223,6 @@ public final class TableFolder {
                         .anyMatch(write ->
                                 !Commit.load(table.access(), write).metadata().tableService())) {
             throw table.conflict("another statement has changed the table that this one replaces, or is changing it");
-        }
-    }
-
-    /**
-     * Moves the table, which needs a store that {@link WritableStorage#canMove}.
-     *
-     * @param read is present if the table is being replaced, and must still be as the statement saw it
-     */
-    public void moveTo(ManagedTable target, Optional<Snapshot> read) {
-        try (LockedTable locked = Recovery.lock(table)) {
-            if (locked.timeline().instants().stream()
-                    .anyMatch(instant -> !instant.completed() && !instant.is(Action.COMPACTION))) {
-                throw table.conflict("the table's folder cannot move while another write is pending");
-            }
-            read.ifPresent(snapshot -> checkUnchanged(locked, snapshot));
-            if (!isFree(target.storage())) {
-                throw new TrinoException(
-                        TABLE_ALREADY_EXISTS,
-                        "Cannot move a table to %s, which is not empty"
-                                .formatted(target.files().location()));
-            }
-            target.files().deleteFolder("");
-            table.files().moveTo(target.files().location());
-            // A lock that is a file has moved along.
-            Cleanup.attempt(
-                    "free the lock", target.files(), () -> target.files().delete(".hoodie/lock"));
         }
     }
 

@@ -31,11 +31,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** Each statement runs as a user of its own, so that the threads of a killed one never get through again. */
@@ -49,6 +52,11 @@ final class FaultyDisk implements FaultyLake {
             .setWorkerCount(0)
             .build();
     private final Warehouse shop;
+    private final AtomicReference<Interruption> interruption = new AtomicReference<>(Interruption.NONE);
+
+    private record Interruption(String call, Runnable meanwhile) {
+        static final Interruption NONE = new Interruption("", () -> {});
+    }
 
     FaultyDisk(String name) throws Exception {
         root = TestLake.shared().root().resolve(name);
@@ -93,8 +101,18 @@ final class FaultyDisk implements FaultyLake {
                                 .buildOrThrow());
     }
 
-    private static <T> T watch(Class<T> type, Object target, Fault fault) {
+    /** Runs something once, just before the next call that matches a pattern such as {@code renameDirectory\[.*}. */
+    void before(String call, Runnable meanwhile) {
+        interruption.set(new Interruption(call, meanwhile));
+    }
+
+    private <T> T watch(Class<T> type, Object target, Fault fault) {
         return Reflection.newProxy(type, (_, method, arguments) -> {
+            Interruption next = interruption.get();
+            if ((method.getName() + Arrays.toString(arguments)).matches(next.call())
+                    && interruption.compareAndSet(next, Interruption.NONE)) {
+                CompletableFuture.runAsync(next.meanwhile()).join();
+            }
             boolean changing = method.getName().matches("(create|delete|rename).*");
             Fault.Outcome outcome = List.of(method.getExceptionTypes()).contains(IOException.class)
                     ? fault.next(changing)

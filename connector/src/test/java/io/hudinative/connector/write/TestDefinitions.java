@@ -199,6 +199,15 @@ final class TestDefinitions {
     }
 
     @Test
+    void replaceKeepsAnOptionThatDiffersFromTheDefault() {
+        SHOP.run(
+                "CREATE TABLE unkept %s AS SELECT 1 id"
+                        .formatted(Warehouse.properties("", "('trino.upkeep', 'false')")),
+                "CREATE OR REPLACE TABLE unkept AS SELECT 2 id");
+        assertThat(SHOP.value("SHOW CREATE TABLE unkept")).contains("trino.upkeep=false");
+    }
+
+    @Test
     void replaceKeepsTheHistoryAndTheListOfStatistics() {
         SHOP.run("CREATE TABLE listed %s AS SELECT 1 id, 2 n"
                 .formatted(Warehouse.properties("", "('hoodie.metadata.index.column.stats.column.list', 'id')")));
@@ -384,6 +393,17 @@ final class TestDefinitions {
 
     private static Path entryOf(String table) {
         return TestLake.shared().root().resolve("entries/shop").resolve(table).resolve(".trinoSchema");
+    }
+
+    @Test
+    void dropOfALinkKeepsItsTargetUnderTheSchemeOfHadoop() throws IOException {
+        Warehouse shop = Warehouse.of("by_file", Map.of("hudi.catalog.warehouse", "file:///by_file"));
+        shop.run("CREATE TABLE original %s AS SELECT 1 n".formatted(Warehouse.properties("")));
+        Path link = Files.createSymbolicLink(
+                shop.folder().resolve("link"), shop.folder().resolve("original"));
+        shop.run("DROP TABLE link");
+        assertThat(link).doesNotExist();
+        shop.holds("original", "1");
     }
 
     @Test

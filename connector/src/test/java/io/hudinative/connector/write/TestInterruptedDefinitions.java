@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hudinative.connector.testing.TestLake;
 import io.hudinative.connector.testing.Warehouse;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -14,8 +18,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Kills statements that change both a table's timeline and its hoodie.properties, at each of their last storage calls.
- * The two changes must take effect together or not at all.
+ * Interrupts statements that change a table in several steps, by a kill, a failure or another statement. The steps must take
+ * effect together or not at all.
  */
 @Tag("slow")
 final class TestInterruptedDefinitions {
@@ -80,6 +84,74 @@ final class TestInterruptedDefinitions {
                                 column + " " + shop.statisticsColumns("grown").contains(column))
                         .toList(),
                 "ALTER TABLE grown EXECUTE clean");
+    }
+
+    /** A writer that polls the lock of a folder that has moved away makes the lock's folders anew. */
+    @Test
+    void swapOutlastsAWriterThatWaitsForTheLock() {
+        shop.run("CREATE TABLE polled %s AS SELECT 1 id, 'oslo' city".formatted(PLAIN));
+        disk.before(
+                "renameDirectory.*\\.new-.*",
+                () -> assertThat(
+                                shop.folder().resolve("polled/.hoodie").toFile().mkdirs())
+                        .isTrue());
+        shop.run("CREATE OR REPLACE TABLE polled WITH (partitioned_by = ARRAY['city']) AS SELECT 2 id, 'lima' city");
+        shop.holds("polled", "2 lima");
+    }
+
+    @Test
+    void swapThatFailsAtAnyCallLeavesATable() {
+        shop.run("CREATE TABLE swapped %s AS SELECT 1 id, 'oslo' city".formatted(PLAIN));
+        String sql = "CREATE OR REPLACE TABLE swapped %s AS SELECT 2 id, 'lima' city"
+                .formatted(Warehouse.properties("partitioned_by = ARRAY['city']"));
+        Runnable reset = disk.save("east/shop/swapped");
+        Fault count = Fault.none();
+        shop.run("CALL system.flush_caches()");
+        disk.run(sql, count);
+        for (int call = count.calls(false) - 2 * LAST_CALLS; call < count.calls(false); call++) {
+            reset.run();
+            Optional<String> error = Fault.at(call, false).attempt(disk, sql);
+            assertThat(shop.rows("TABLE swapped"))
+                    .as("after a failure at call %s, which gave %s", call, error)
+                    .containsExactly(error.isEmpty() ? "2 lima" : "1 oslo");
+        }
+    }
+
+    @Test
+    void renameTakesNoNameThatAnotherHasJustTaken() {
+        shop.run(
+                "CREATE TABLE slow %s AS SELECT 1 n".formatted(PLAIN),
+                "CREATE TABLE quick %s AS SELECT 2 n".formatted(PLAIN));
+        disk.before("(delete|rename)Directory.*/wanted]", () -> shop.run("ALTER TABLE quick RENAME TO wanted"));
+        shop.refuses("ALTER TABLE slow RENAME TO wanted", TABLE_ALREADY_EXISTS, "not empty");
+        shop.holds("slow", "1");
+        shop.holds("wanted", "2");
+    }
+
+    @Test
+    void dropDeletesNoFilesOfATableThatHasLostTheName() {
+        shop.runner()
+                .createCatalog(
+                        "entries",
+                        "hudi_native",
+                        Map.of(
+                                "local.location", TestLake.shared().root().toString(),
+                                "hive.metastore", "file",
+                                "hive.metastore.catalog.dir", "local:///redefined/entries",
+                                "hudi.writes.enabled", "true",
+                                "hudi.facts.max-size", "0B"));
+        shop.run(
+                "CREATE SCHEMA entries.shop WITH (location = 'local:///redefined/owned')",
+                "CREATE TABLE entries.shop.live %s AS SELECT 1 n".formatted(PLAIN),
+                "CREATE TABLE entries.shop.fresh %s AS SELECT 2 n".formatted(PLAIN));
+        disk.before(
+                "newInputFile.*/live-.*/hoodie.properties.*",
+                () -> shop.run(
+                        "ALTER TABLE entries.shop.live RENAME TO backup",
+                        "ALTER TABLE entries.shop.fresh RENAME TO live"));
+        shop.refuses("DROP TABLE entries.shop.live", TRANSACTION_CONFLICT, "renamed");
+        assertThat(shop.rows("TABLE entries.shop.backup UNION ALL TABLE entries.shop.live"))
+                .containsExactly("1", "2");
     }
 
     /** @param nextWrite recovers, and does not change what {@code state} shows */

@@ -154,11 +154,7 @@ public final class RowWrite {
             Consumer<Map<String, String>> options = values -> {
                 ColumnOrder.change(values, write.time(), read.definition(), declared);
                 values.remove(TableOptions.COMMENT);
-                values.putAll(Maps.filterKeys(
-                        created.properties().values(),
-                        key -> key.startsWith("trino.")
-                                ? !key.equals(ColumnOrder.PROPERTY)
-                                : !(TableOptions.isReserved(key) || key.startsWith("hoodie.write.lock."))));
+                values.putAll(Maps.filterKeys(created.stated(), key -> !key.startsWith("hoodie.write.lock.")));
             };
             return new RowWrite(
                     write,

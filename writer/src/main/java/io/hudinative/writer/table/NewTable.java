@@ -29,16 +29,25 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A table that is about to be created, of table version 9. */
+/**
+ * A table that is about to be created, of table version 9.
+ *
+ * @param stated those of the properties that the statement itself gives
+ */
 public record NewTable(
         TableProperties properties,
+        Map<String, String> stated,
         List<HudiField> columns,
         String avro,
         TableDefinition definition,
         Map<String, IndexDefinition> indexes) {
-    /** This fails if Hudi cannot have the table, or if we cannot write it. */
+    /**
+     * This fails if Hudi cannot have the table, or if we cannot write it.
+     *
+     * @param notes Trino's own properties, such as the table's comment
+     */
     public static NewTable of(
-            String name, TableSpec spec, Optional<String> comment, Location location, String lockProvider) {
+            String name, TableSpec spec, Map<String, String> notes, Location location, String lockProvider) {
         spec.check();
         TableOptions.checkSettable(spec.options().keySet());
         List<HudiField> stored = spec.columns().stream()
@@ -51,14 +60,18 @@ public record NewTable(
         values.put(
                 ColumnOrder.PROPERTY,
                 spec.columns().stream().map(HudiField::name).collect(joining(",")));
-        TableOptions.setComment(values, comment);
-        values.putAll(spec.options());
+        Map<String, String> stated = ImmutableMap.<String, String>builder()
+                .putAll(notes)
+                .putAll(spec.options())
+                .buildOrThrow();
+        values.putAll(stated);
         TableProperties properties = new TableProperties(Map.copyOf(values));
         TableOptions.checkValues(properties);
         TableDefinition definition = TableDefinition.of(properties, SchemaResolver.ofAvro(avro));
         NewIndexes indexes = new NewIndexes(properties);
         NewTable table = new NewTable(
                 properties,
+                stated,
                 stored,
                 avro,
                 definition,
@@ -69,18 +82,6 @@ public record NewTable(
         rules.checkFiles();
         rules.checkInserts(WriteMode.STRICT, table.buckets());
         return table;
-    }
-
-    public NewTable with(String key, String value) {
-        return new NewTable(
-                new TableProperties(ImmutableMap.<String, String>builder()
-                        .putAll(properties.values())
-                        .put(key, value)
-                        .buildOrThrow()),
-                columns,
-                avro,
-                definition,
-                indexes);
     }
 
     public Optional<BucketOptions> buckets() {
