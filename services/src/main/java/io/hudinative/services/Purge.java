@@ -13,6 +13,7 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.services.history.Cleaner;
 import io.hudinative.services.history.Savepoints;
+import io.hudinative.services.index.IndexRemoval;
 import io.hudinative.services.index.MetadataCompaction;
 import java.util.Map;
 import java.util.Optional;
@@ -35,9 +36,8 @@ public record Purge(ManagedTable table) {
                     });
             Snapshot snapshot = locked.snapshot();
             if (snapshot.allSlices(snapshot.partitions())
-                    .anyMatch(slice -> !slice.logs().isEmpty()
-                            && !slice.firstInstant().isAfter(since)
-                            && !slice.logs().getFirst().parsedName().instant().isAfter(since))) {
+                    .flatMap(slice -> slice.logs().stream())
+                    .anyMatch(log -> !log.parsedName().instant().isAfter(since))) {
                 throw table.conflict("a file group still has the logs of earlier commits. Run purge_history again");
             }
             Map<String, Long> figures = new TreeMap<>(Map.of("deleted_files", new Cleaner(locked).purge()));
@@ -57,6 +57,7 @@ public record Purge(ManagedTable table) {
                         "a pending action keeps the metadata table from being compacted. Run purge_history again");
             }
             indexes.deleteSuperseded();
+            new IndexRemoval(locked).deleteUnlisted();
             saved.forEach((time, files) -> figures.put("old_files_kept_by_savepoint_" + time, (long)
                     Sets.difference(files, present).size()));
             return figures;

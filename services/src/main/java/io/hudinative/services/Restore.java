@@ -20,6 +20,7 @@ import io.hudinative.metadata.index.IndexDefinition;
 import io.hudinative.metadata.index.MetadataTable;
 import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.services.history.Savepoints;
@@ -116,12 +117,14 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 : Sets.intersection(indexes, Set.of(ColumnStatsIndex.PARTITION, PartitionStatsIndex.PARTITION));
     }
 
-    /** Whether the metadata table has base files that hold what is to be undone. */
+    /** Whether the metadata table has, or has planned, base files that hold what is to be undone. */
     private static boolean hasMovedOn(MetadataTable metadata, List<TimelineInstant> undone) {
         Timeline timeline = metadata.timeline().timeline();
         InstantTime first =
                 undone.stream().map(TimelineInstant::time).min(naturalOrder()).orElseThrow();
         return undone.stream().anyMatch(write -> timeline.find(write.time()).isEmpty())
+                || timeline.instants().stream()
+                        .anyMatch(instant -> instant.is(Action.COMPACTION) && !instant.completed())
                 || metadata.timeline().commits().stream()
                         .anyMatch(commit -> !commit.metadata().operation().startsWith("UPSERT")
                                 && !commit.instant().cursor().completed().isBefore(first));

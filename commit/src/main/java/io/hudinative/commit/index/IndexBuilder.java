@@ -98,13 +98,8 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
     public void write(String index, int shardCount, Records records, Optional<InstantTime> instant) {
         String folder = MetadataTimeline.FOLDER + "/" + index;
         TimelineFiles timeline = MetadataCommit.timelineOf(table, properties);
-        Timeline known = Timeline.list(table.table().storage(), timeline.folder());
-        InstantTime time = instant.filter(_ -> properties.hasCompletionTimes()).orElseGet(() -> firstUnusedTime(known));
-        // An index that a failure left unfinished would be rolled back by Hudi's next write, and with it a file of this
-        // one.
-        known.instants().stream()
-                .filter(pending -> pending.pendingWrite() && pending.time().initial())
-                .forEach(timeline::deletePending);
+        InstantTime time = instant.filter(_ -> properties.hasCompletionTimes())
+                .orElseGet(() -> firstUnusedTime(Timeline.list(table.table().storage(), timeline.folder())));
         table.files().deleteFolder(folder);
         timeline.start(time, Action.DELTACOMMIT, Optional.empty());
         PartitionMarker.create(table.files(), folder, 1, time);
@@ -166,6 +161,11 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
                 .filter(time -> metadata.find(time).isEmpty())
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** Whether {@link #firstUnusedTime} can give the time. Lower suffixes name Hudi's services of the metadata table. */
+    public static boolean isReserved(InstantTime time) {
+        return time.initial() || time.text().matches("\\d{17}(?!00)\\d{3}");
     }
 
     /** Lists indexes in hoodie.properties, with the options that stop Spark from deleting them, or takes them off that list. */

@@ -64,7 +64,7 @@ public record MetadataCommit(LockedTable table, InstantTime time) {
     }
 
     /** The metadata table has a version of its own. Spark's compaction procedure raises it under a table of version 6. */
-    static TimelineFiles timelineOf(LockedTable table, TableProperties dataProperties) {
+    public static TimelineFiles timelineOf(LockedTable table, TableProperties dataProperties) {
         String path = MetadataTimeline.FOLDER + "/" + TableProperties.PATH;
         return TimelineFiles.ofMetadata(
                 table.files(),

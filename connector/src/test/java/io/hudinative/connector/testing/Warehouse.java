@@ -11,8 +11,10 @@ import com.google.common.collect.Iterables;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.IndexDefinition;
+import io.hudinative.metadata.index.MetadataTimeline;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.testing.TestTables;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.Session;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.security.Identity;
@@ -180,5 +182,23 @@ public record Warehouse(QueryRunner runner, Session session, Path folder) {
 
     public Snapshot snapshot(String table) {
         return TestTables.latest(TestTables.access(folder.resolve(table)));
+    }
+
+    /** Leaves only the plan of a compaction, as Spark does when it schedules one. */
+    public void scheduleCompaction(String table) {
+        run("ALTER TABLE %s EXECUTE compact".formatted(table));
+        String compaction = lastCommit(table);
+        files(table).stream()
+                .filter(path -> path.contains(compaction) && !path.endsWith(".compaction.requested"))
+                .forEach(path -> assertThat(
+                                folder.resolve(table).resolve(path).toFile().delete())
+                        .isTrue());
+    }
+
+    public List<TimelineInstant> pendingInMetadataTable(String table) {
+        Snapshot snapshot = snapshot(table);
+        return MetadataTimeline.load(snapshot.table(), snapshot.properties()).timeline().instants().stream()
+                .filter(instant -> !instant.completed())
+                .toList();
     }
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
@@ -247,6 +249,8 @@ final class TestAdoptedTables {
                 "ALTER TABLE twice EXECUTE create_index('record_index')",
                 CONSTRAINT_VIOLATION,
                 "more than one row with the record key");
+        assertThat(SHOP.files("twice")).noneMatch(path -> path.contains("record_index"));
+        assertThat(SHOP.pendingInMetadataTable("twice")).isEmpty();
     }
 
     @ParameterizedTest
@@ -257,6 +261,70 @@ final class TestAdoptedTables {
                 .isNotEmpty();
         SHOP.run("ALTER TABLE %s EXECUTE create_index('%s')".formatted(name, index));
         SHOP.isValid(name);
+    }
+
+    /** Hudi's commit names no earlier slice for the first base file of a group that had only logs. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE %s EXECUTE compact WHERE region = 'east'",
+                "UPDATE %s SET ts = 0 WHERE region = 'east'"
+            })
+    void pastOfAGroupOfLogsIsRefusedOnceThoseAreCleaned(String rewrite) {
+        String table = "logs_" + rewrite.length();
+        adopt("v9_mor_bucket_log_only", table);
+        String options = "ALTER TABLE " + table + " SET PROPERTIES extra_properties = split_to_map('%s', ',', '=')";
+        SHOP.run(
+                options.formatted(
+                        "hoodie.keep.min.commits=2,hoodie.keep.max.commits=3,hoodie.clean.commits.retained=1,hoodie.metadata.compact.max.delta.commits=1"));
+        String elsewhere = "UPDATE %s SET qty = 1 WHERE region = 'west' AND id = 1".formatted(table);
+        String clean = "ALTER TABLE %s EXECUTE clean(retained_commits => 1)".formatted(table);
+        SHOP.run(elsewhere, elsewhere, elsewhere, clean);
+        String past = SHOP.lastCommit(table);
+        assertThat(SHOP.snapshot(table).timeline().writes()).hasSizeLessThan(4);
+
+        SHOP.run(options.formatted("hoodie.keep.max.commits=30"));
+        SHOP.run("UPDATE %s SET qty = 1 WHERE id = 2".formatted(table), rewrite.formatted(table), elsewhere, clean);
+        SHOP.refuses(
+                "SELECT * FROM %s FOR VERSION AS OF '%s'".formatted(table, past), HUDI_INSTANT_UNAVAILABLE, "clean");
+        SHOP.refuses(
+                "ALTER TABLE %s EXECUTE rollback_to_instant('%s')".formatted(table, past),
+                HUDI_INSTANT_UNAVAILABLE,
+                "clean");
+    }
+
+    /** Among the logs of such a table, Hudi 0.x takes the record with the greatest precombine value, and fails on a null. */
+    @ParameterizedTest
+    @CsvSource({"5, 0", "NULL, 0", "200, 3"})
+    void updateIsNotHiddenFromOldReadersByAnEarlierLog(String ts, int logs) {
+        String table = "precombined_" + ts.toLowerCase(ENGLISH);
+        adopt("v6_mor_types", table);
+        SHOP.run("ALTER TABLE %s ALTER COLUMN ts DROP NOT NULL".formatted(table));
+        String key = SHOP.value("SELECT min(k) FROM " + table);
+        String update = "UPDATE %s SET ts = %s WHERE k = '" + key + "'";
+        SHOP.run(
+                "ALTER TABLE %s EXECUTE compact".formatted(table),
+                update.formatted(table, 10),
+                update.formatted(table, 20),
+                update.formatted(table, ts));
+        assertThat(SHOP.number("SELECT sum(log_files) FROM \"%s$slices\"".formatted(table)))
+                .isEqualTo(logs);
+        assertThat(SHOP.value("SELECT ts FROM %s WHERE k = '%s'".formatted(table, key)))
+                .isEqualToIgnoringCase(ts);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10:00, oslo, colon", "us, n/a, slash"})
+    void partitionThatSparkCouldNotReadIsRefused(String first, String second, String reason) {
+        SHOP.run("CREATE TABLE %s (id bigint, a varchar, b varchar) %s"
+                .formatted(
+                        reason,
+                        Warehouse.properties(
+                                "partitioned_by = ARRAY['a', 'b']",
+                                "('hoodie.datasource.write.hive_style_partitioning', 'false')",
+                                "('hoodie.datasource.write.partitionpath.urlencode', 'false')")));
+        SHOP.refuses(
+                "INSERT INTO %s VALUES (1, '%s', '%s')".formatted(reason, first, second), INVALID_ARGUMENTS, reason);
     }
 
     /** Hudi has left faults in the indexes of several of these tables. A finding's file changes with every write. */

@@ -4,6 +4,7 @@ package io.hudinative.connector.write;
 import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Locale.ENGLISH;
@@ -362,5 +363,76 @@ final class TestProcedures {
         }
         assertThat(SHOP.snapshot("undone").timeline().writes()).hasSizeLessThan(6);
         assertThat(SHOP.rows("SELECT DISTINCT origin, goal FROM undone")).containsExactly("from to");
+    }
+
+    @Test
+    void purgeDoesNotPassOverADeleteThatFollowedTheCompactionsPlan() throws IOException {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'plain', 'oslo'), (2, 1, 'zz-secret', 'oslo')"
+                        .formatted(SHOP.orders("overlapped", "MERGE_ON_READ", NO_UPKEEP)),
+                "UPDATE overlapped SET ts = 2 WHERE id = 1");
+        Overtaking.next(SHOP, () -> SHOP.scheduleCompaction("overlapped"));
+        SHOP.run("DELETE FROM overlapped WHERE id = overtaken(2)");
+        SHOP.refuses("ALTER TABLE overlapped EXECUTE purge_history", TRANSACTION_CONFLICT, "again");
+        SHOP.run("ALTER TABLE overlapped EXECUTE purge_history");
+        assertThat(filesWith("overlapped", "zz-secret")).isEmpty();
+    }
+
+    @Test
+    void purgeLeavesNoValueInAnIndexThatIsNotListed() throws IOException {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'plain', 'oslo'), (2, 1, 'zz-secret', 'oslo')"
+                .formatted(SHOP.orders("abandoned", "COPY_ON_WRITE")));
+        // A build that dies before its last step leaves hoodie.properties as it was.
+        Path properties = SHOP.folder().resolve("abandoned").resolve(TableProperties.PATH);
+        String before = Files.readString(properties);
+        SHOP.run("ALTER TABLE abandoned EXECUTE create_index('secondary_index_note')");
+        Files.writeString(properties, before);
+
+        SHOP.run("DELETE FROM abandoned WHERE id = 2", "ALTER TABLE abandoned EXECUTE purge_history");
+        assertThat(filesWith("abandoned", "zz-secret")).isEmpty();
+        SHOP.holds("abandoned", "1 1 plain oslo");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"drop_index", "rollback_to_instant"})
+    void noPlanOfTheMetadataTableOutlivesItsFiles(String procedure) throws IOException {
+        String table = SHOP.orders(
+                "replanned_" + procedure,
+                "COPY_ON_WRITE",
+                NO_UPKEEP,
+                "('hoodie.metadata.compact.max.delta.commits', '1')");
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(table));
+        String argument = procedure.equals("drop_index") ? "column_stats" : SHOP.lastCommit(table);
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 2, 'b', 'oslo')".formatted(table),
+                "ALTER TABLE %s EXECUTE clean".formatted(table));
+        deleteFiles(table, ".hoodie/metadata/.hoodie/timeline/.*\\.commit");
+
+        SHOP.run("ALTER TABLE %s EXECUTE %s('%s')".formatted(table, procedure, argument));
+        assertThat(SHOP.pendingInMetadataTable(table)).isEmpty();
+        SHOP.holds(table, procedure.equals("drop_index") ? "1 2 b oslo" : "1 1 a oslo");
+    }
+
+    @Test
+    void savepointIsNotMadeOfFilesThatAPendingCleanDeletes() throws IOException {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("late", "COPY_ON_WRITE", NO_UPKEEP)));
+        String first = SHOP.lastCommit("late");
+        SHOP.run(
+                "UPDATE late SET ts = 2",
+                "UPDATE late SET ts = 3",
+                "ALTER TABLE late EXECUTE clean(retained_commits => 1)");
+        deleteFiles("late", ".hoodie/timeline/.*\\.clean");
+        SHOP.refuses("ALTER TABLE late EXECUTE savepoint('%s')".formatted(first), TRANSACTION_CONFLICT, "clean");
+        SHOP.run("ALTER TABLE late EXECUTE savepoint", "ALTER TABLE late EXECUTE clean");
+    }
+
+    private static void deleteFiles(String table, String pattern) throws IOException {
+        List<String> paths =
+                SHOP.files(table).stream().filter(path -> path.matches(pattern)).toList();
+        assertThat(paths).isNotEmpty();
+        for (String path : paths) {
+            Files.delete(SHOP.folder().resolve(table).resolve(path));
+        }
     }
 }

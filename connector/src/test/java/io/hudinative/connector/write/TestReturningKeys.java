@@ -67,14 +67,7 @@ final class TestReturningKeys {
     @Test
     void keyWaitsForThePlannedCompactionOfItsGroup() throws IOException {
         deleteFromNew("planned", "0");
-        SHOP.run("ALTER TABLE planned EXECUTE compact");
-        // A compaction of which only the plan is left is one that Spark has scheduled.
-        String compaction = SHOP.lastCommit("planned");
-        for (String path : SHOP.files("planned")) {
-            if (path.contains(compaction) && !path.endsWith(".compaction.requested")) {
-                Files.delete(SHOP.folder().resolve("planned").resolve(path));
-            }
-        }
+        SHOP.scheduleCompaction("planned");
         SHOP.refuses("INSERT INTO planned VALUES 1", TRANSACTION_CONFLICT, "pending compaction");
         SHOP.run("ALTER TABLE planned EXECUTE compact", "INSERT INTO planned VALUES 1");
         SHOP.holds("planned", "1", "2");

@@ -50,6 +50,16 @@ public record Savepoints(LockedTable table) {
     /** Keeps a commit, which is the latest by default, and returns the number of its files. */
     public long create(Optional<String> typed, String user) {
         Snapshot saved = snapshotAt(table, typed);
+        // The listing still shows the files that such a clean has deleted.
+        table.timeline().instants().stream()
+                .filter(instant -> instant.is(Action.CLEAN) && !instant.completed() && saved.past())
+                .findFirst()
+                .ifPresent(clean -> {
+                    throw table.table()
+                            .conflict(
+                                    "the clean %s is pending, and may delete the commit's files. Let it finish, or run clean"
+                                            .formatted(clean.time()));
+                });
         InstantTime time = saved.timeline().newest().orElseThrow();
         Map<String, List<String>> names = new TreeMap<>();
         saved.allSlices(saved.partitions())

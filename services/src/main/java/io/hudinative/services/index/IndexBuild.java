@@ -12,6 +12,7 @@ import io.hudinative.commit.index.MetadataRecords;
 import io.hudinative.commit.index.NewIndexes;
 import io.hudinative.commit.index.StatisticsRecords;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.write.Cleanup;
 import io.hudinative.commit.write.OtherWriters;
 import io.hudinative.commit.write.Rivals;
 import io.hudinative.format.hfile.HFileWriter;
@@ -70,6 +71,18 @@ record IndexBuild(
 
     /** Returns what the commit that follows the index records. */
     Map<String, String> write(LockedTable locked, List<ServiceTask.Result> results) {
+        try {
+            return writeIndex(locked, results);
+        } catch (RuntimeException e) {
+            Cleanup.attempt("delete an unfinished index", locked.files(), () -> {
+                locked.lock().check();
+                new IndexRemoval(locked).deleteUnlisted();
+            });
+            throw e;
+        }
+    }
+
+    private Map<String, String> writeIndex(LockedTable locked, List<ServiceTask.Result> results) {
         new OtherWriters(locked.table())
                 .pending(locked.timeline()).stream().findFirst().ifPresent(write -> {
                     throw locked.table()

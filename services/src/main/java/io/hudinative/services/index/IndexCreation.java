@@ -148,6 +148,8 @@ public record IndexCreation(ManagedTable table, Coordinator coordinator) {
                     name.equals(ColumnStatsIndex.PARTITION)
                             ? Set.of(name, PartitionStatsIndex.PARTITION)
                             : Set.of(existing.get()));
+        } else {
+            removal.deleteUnlisted();
         }
         if (!present.contains(FilesIndex.PARTITION)) {
             new FileListingBuild(locked).run();

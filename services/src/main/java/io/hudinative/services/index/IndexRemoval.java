@@ -6,8 +6,10 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
 import com.google.common.collect.Sets;
 import io.hudinative.commit.index.IndexBuilder;
+import io.hudinative.commit.index.MetadataCommit;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.write.OtherWriters;
+import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.index.ColumnStatsIndex;
 import io.hudinative.metadata.index.FilesIndex;
 import io.hudinative.metadata.index.IndexDefinition;
@@ -16,6 +18,9 @@ import io.hudinative.metadata.index.PartitionStatsIndex;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.index.SecondaryIndex;
 import io.hudinative.metadata.properties.TableProperties;
+import io.hudinative.metadata.timeline.Action;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
 import java.util.Optional;
 import java.util.Set;
@@ -68,10 +73,32 @@ public record IndexRemoval(LockedTable table) {
         IndexBuilder builder = new IndexBuilder(table, table.properties());
         builder.list(indexes, false);
         builder.updateDefinitions(definitions -> definitions.keySet().removeAll(indexes));
-        if (indexes.contains(FilesIndex.PARTITION)) {
-            table.files().deleteFolder(MetadataTimeline.FOLDER);
-        } else {
-            indexes.forEach(index -> table.files().deleteFolder(MetadataTimeline.FOLDER + "/" + index));
+        if (!indexes.contains(FilesIndex.PARTITION)) {
+            // The plan of a pending compaction names files of the indexes that go, and Spark would fail without those.
+            new MetadataCompaction(table, Optional.empty()).finishPending();
         }
+        deleteUnlisted();
+    }
+
+    /** Deletes the files of dropped indexes, and what a failed build has left. */
+    public void deleteUnlisted() {
+        TableProperties properties = table.properties();
+        Set<String> listed = Sets.union(properties.metadataPartitions(), properties.unfinishedMetadataPartitions());
+        if (!listed.contains(FilesIndex.PARTITION)) {
+            table.files().deleteFolder(MetadataTimeline.FOLDER);
+            return;
+        }
+        TableStorage storage = table.table().storage();
+        storage.listFolderNames(MetadataTimeline.FOLDER).stream()
+                .filter(folder -> !folder.startsWith(".") && !listed.contains(folder))
+                .forEach(folder -> table.files().deleteFolder(MetadataTimeline.FOLDER + "/" + folder));
+        // A pending build would hold archival up, and Hudi's rollback of it would delete a file of the next build.
+        Timeline data = table.timeline();
+        Timeline.list(storage, MetadataCommit.timelineOf(table, properties).folder()).instants().stream()
+                .filter(instant -> instant.is(Action.DELTACOMMIT) && !instant.completed())
+                .map(TimelineInstant::time)
+                .filter(time ->
+                        properties.hasCompletionTimes() ? data.find(time).isEmpty() : IndexBuilder.isReserved(time))
+                .forEach(time -> new MetadataCommit(table, time).undo());
     }
 }

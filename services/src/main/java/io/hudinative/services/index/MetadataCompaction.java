@@ -64,7 +64,7 @@ public record MetadataCompaction(LockedTable table, Optional<Set<String>> remain
         if (before.isEmpty()) {
             return true;
         }
-        pending(before.get().timeline().timeline()).ifPresent(left -> compact(before.get(), left.time(), false));
+        finishPending();
         MetadataTable resumed = table.metadata().orElseThrow();
         if (!compactAnew(resumed)) {
             return false;
@@ -79,6 +79,13 @@ public record MetadataCompaction(LockedTable table, Optional<Set<String>> remain
             deleteOlderThan(before.get());
         }
         return true;
+    }
+
+    /** Carries out a compaction that a dead writer has planned. */
+    void finishPending() {
+        table.metadata()
+                .ifPresent(metadata -> pending(metadata.timeline().timeline())
+                        .ifPresent(left -> compact(metadata, left.time(), false)));
     }
 
     private boolean compactAnew(MetadataTable metadata) {
