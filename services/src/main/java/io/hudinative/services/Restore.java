@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
+import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -57,6 +58,9 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 Map<String, IndexDefinition> definitions = IndexDefinition.read(table.access(), locked.properties());
                 outdated.forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
                 new IndexRemoval(locked).remove(outdated);
+            }
+            if (kept.allSlices(kept.partitions()).anyMatch(slice -> !slice.logs().isEmpty())) {
+                IndexType.closeIfBaseFilesCount(locked);
             }
             new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
         }

@@ -61,12 +61,7 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
         List<Failure> failures = new ArrayList<>();
         attempt("compact", failures, snapshot -> {
             if (dueSlices(snapshot).findAny().isPresent()) {
-                List<ServiceStep> steps = new Compaction(table).begin(Upkeep::dueSlices);
-                try {
-                    steps.forEach(step -> step.runHere(coordinator));
-                } finally {
-                    steps.forEach(step -> step.write().abort());
-                }
+                ServiceStep.runAllHere(new Compaction(table).begin(Upkeep::dueSlices), coordinator);
             }
         });
         attemptLocked(

@@ -163,7 +163,10 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
                 .orElseThrow();
     }
 
-    /** Whether {@link #firstUnusedTime} can give the time. Lower suffixes name Hudi's services of the metadata table. */
+    /**
+     * Whether {@link #firstUnusedTime} can give the time. The builds of indexes take the suffixes from 010 on, and Hudi's
+     * services of the metadata table take 001 to 009.
+     */
     public static boolean isReserved(InstantTime time) {
         return time.initial() || time.text().matches("\\d{17}(?!00)\\d{3}");
     }

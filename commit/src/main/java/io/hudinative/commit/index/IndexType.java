@@ -47,12 +47,23 @@ public record IndexType(TableProperties properties) {
         }
     }
 
+    /** Closes the table before a rollback, which may undo the compaction that once opened it. */
+    public static void closeIfBaseFilesCount(LockedTable table) {
+        IndexType type = new IndexType(table.properties());
+        if (type.name().equals(GLOBAL_SIMPLE) && type.trustsBaseFiles()) {
+            PropertiesFile.update(table, values -> values.put(KEY, CLOSED));
+        }
+    }
+
     /** Lets Spark write again. The caller has compacted every log that the table had when it was closed. */
     public static void reopen(LockedTable table) {
         PropertiesFile.update(table, values -> values.replace(KEY, CLOSED, GLOBAL_SIMPLE));
     }
 
-    /** Spark checks a key that it finds in a base file against the logs only if rows can move or have an ordering. */
+    /**
+     * Whether Spark takes a key that it finds in a base file to be live. It checks the key against the logs only if rows
+     * can move between partitions or have an ordering.
+     */
     private boolean trustsBaseFiles() {
         boolean movesRows = !properties.list("hoodie.table.partition.fields").isEmpty()
                 && properties.flag("hoodie.simple.index.update.partition.path").orElse(true);

@@ -119,12 +119,16 @@ public record MetadataCommit(LockedTable table, InstantTime time) {
                 .collect(toImmutableSet());
     }
 
-    /** Before table version 8 a log's name lacks its commit, so the token spells that, as three numbers. */
+    /**
+     * Before table version 8 a log's name lacks its commit, so the token spells that, as three numbers. The third is the
+     * suffix that tells the build of an index from the commit before it.
+     */
     private String token() {
-        String digits = time.text();
-        return "%s-%s-0"
+        String digits = time.withoutSuffix().text();
+        return "%s-%s-%s"
                 .formatted(
                         Integer.parseInt(digits.substring(0, 8)),
-                        Integer.parseInt(digits.substring(8, Math.min(17, digits.length()))));
+                        Integer.parseInt(digits.substring(8)),
+                        Integer.parseInt("0" + time.text().substring(digits.length())));
     }
 }

@@ -99,25 +99,23 @@ public record ProcedureRun(
                                 .begin(partitions).stream().toList(),
                         upkeep);
             }
-            case TableProcedure.DropIndex call -> dropIndex(managed, call.name());
+            case TableProcedure.DropIndex call -> {
+                long dropped = dropIndex(managed, call.name());
+                yield reopening(managed, Map.of("dropped_indexes", dropped));
+            }
+            case TableProcedure.RollBack call ->
+                reopening(managed, Map.of("rolled_back_commits", new Restore(managed, coordinator).rollBackTo(call.instant())));
             case TableProcedure.CreateIndex call ->
-                of(
-                        new IndexCreation(managed, coordinator)
-                                .begin(call.name())
-                                .map(List::of)
-                                .orElseGet(() -> compactIfClosed(managed)),
-                        Map::of);
+                new IndexCreation(managed, coordinator)
+                        .begin(call.name())
+                        .map(build -> of(List.of(build), Map::of))
+                        .orElseGet(() -> reopening(managed, Map.of()));
             case TableProcedure.PurgeHistory _ -> purge(managed);
             default -> of(List.of(), () -> runOnCoordinator(procedure, managed));
         };
     }
 
     private Map<String, Long> runOnCoordinator(TableProcedure procedure, ManagedTable managed) {
-        if (procedure instanceof TableProcedure.RollBack call) {
-            return Map.of(
-                    "rolled_back_commits",
-                    new Restore(managed, writers.coordinator(session)).rollBackTo(call.instant()));
-        }
         try (LockedTable locked = Recovery.lock(managed)) {
             return switch (procedure) {
                 case TableProcedure.Savepoint call ->
@@ -211,15 +209,24 @@ public record ProcedureRun(
         return new Compaction(managed).begin(snapshot -> snapshot.allSlices(snapshot.partitions()));
     }
 
-    private static Begun dropIndex(ManagedTable managed, String name) {
-        long dropped;
+    private static long dropIndex(ManagedTable managed, String name) {
         try (LockedTable locked = Recovery.lock(managed)) {
-            dropped = new IndexRemoval(locked).drop(name);
+            return new IndexRemoval(locked).drop(name);
         }
-        return of(compactIfClosed(managed), () -> Map.of("dropped_indexes", dropped));
     }
 
-    /** The compaction follows the removal of an index, because a damaged index could mislead it. */
+    /**
+     * Ends a procedure that may have closed the table to Spark, with the compaction that opens it again. The compaction
+     * comes last because an index that the procedure drops may be damaged, and would mislead it.
+     */
+    private Begun reopening(ManagedTable managed, Map<String, Long> figures) {
+        return of(compactIfClosed(managed), () -> {
+            // A plan that was left over takes only the logs from before it, so its groups can need a second compaction.
+            ServiceStep.runAllHere(compactIfClosed(managed), writers.coordinator(session));
+            return figures;
+        });
+    }
+
     private static List<ServiceStep> compactIfClosed(ManagedTable managed) {
         return TableProperties.read(managed.storage())
                         .map(IndexType::new)

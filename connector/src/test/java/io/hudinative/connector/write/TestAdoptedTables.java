@@ -253,6 +253,19 @@ final class TestAdoptedTables {
         assertThat(SHOP.pendingInMetadataTable("twice")).isEmpty();
     }
 
+    /** At table version 6, a build's time in the metadata table is that of the last commit, with a suffix. */
+    @Test
+    void failedBuildLeavesTheLastCommitInTheMetadataTable() {
+        adopt("v6_cow_repeated_in_one_commit", "unbuilt");
+        SHOP.run("ALTER TABLE unbuilt EXECUTE create_index('files')", "ALTER TABLE unbuilt ADD COLUMN added int");
+        List<String> logs = SHOP.files("unbuilt").stream()
+                .filter(path -> path.startsWith(".hoodie/metadata/files/"))
+                .toList();
+        SHOP.refuses("ALTER TABLE unbuilt EXECUTE create_index('record_index')", CONSTRAINT_VIOLATION, "more than one");
+        assertThat(SHOP.files("unbuilt")).containsAll(logs);
+        SHOP.isValid("unbuilt");
+    }
+
     @ParameterizedTest
     @CsvSource({"v9_cow_index_lost_by_overwrite, record_index", "v9_cow_wrong_stats, column_stats"})
     void indexThatHudiLeftWrongIsRepaired(String name, String index) {

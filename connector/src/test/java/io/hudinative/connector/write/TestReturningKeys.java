@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static java.util.Collections.nCopies;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.hudinative.metadata.snapshot.Snapshot;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -130,5 +133,27 @@ final class TestReturningKeys {
         SHOP.run(next.formatted(table));
         assertThat(indexType(table)).isEqualTo(indexType);
         SHOP.holds(table, "1", "2");
+    }
+
+    @Test
+    void rollbackDoesNotBringAKeyBackIntoTwoBaseFiles() {
+        storeKeyTwice(SHOP, "rolled_back");
+        String twice = SHOP.lastCommit("rolled_back");
+        SHOP.run(
+                "ALTER TABLE rolled_back EXECUTE drop_index('record_index')",
+                "ALTER TABLE rolled_back EXECUTE rollback_to_instant('%s')".formatted(twice));
+        assertThat(SHOP.with("read_optimized", "true").rows("TABLE rolled_back")).containsExactly("1", "2");
+        assertThat(indexType("rolled_back")).isEqualTo("GLOBAL_SIMPLE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void removalFinishesAPlannedCompactionAndOpensTheTable(int laterUpdates) {
+        String table = "left_over_" + laterUpdates;
+        storeKeyTwice(SHOP, table);
+        SHOP.scheduleCompaction(table);
+        SHOP.run(nCopies(laterUpdates, "UPDATE %s SET id = 2 WHERE id = 2".formatted(table)).toArray(String[]::new));
+        SHOP.run("ALTER TABLE %s EXECUTE drop_index('record_index')".formatted(table));
+        assertThat(indexType(table)).isEqualTo("GLOBAL_SIMPLE");
     }
 }

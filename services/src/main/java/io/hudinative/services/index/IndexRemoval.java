@@ -92,7 +92,8 @@ public record IndexRemoval(LockedTable table) {
         storage.listFolderNames(MetadataTimeline.FOLDER).stream()
                 .filter(folder -> !folder.startsWith(".") && !listed.contains(folder))
                 .forEach(folder -> table.files().deleteFolder(MetadataTimeline.FOLDER + "/" + folder));
-        // A pending build would hold archival up, and Hudi's rollback of it would delete a file of the next build.
+        // A failed build leaves a pending commit in the metadata table. That commit would hold archival up, and Hudi's
+        // rollback of it would delete a file of the next build.
         Timeline data = table.timeline();
         Timeline.list(storage, MetadataCommit.timelineOf(table, properties).folder()).instants().stream()
                 .filter(instant -> instant.is(Action.DELTACOMMIT) && !instant.completed())

@@ -76,4 +76,13 @@ public record ServiceStep(
             throw e;
         }
     }
+
+    /** Runs the steps in turn, and aborts those that a failure leaves. */
+    public static void runAllHere(List<ServiceStep> steps, Coordinator coordinator) {
+        try {
+            steps.forEach(step -> step.runHere(coordinator));
+        } finally {
+            steps.forEach(step -> step.write().abort());
+        }
+    }
 }

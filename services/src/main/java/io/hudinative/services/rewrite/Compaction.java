@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.rewrite;
 
+import static java.util.Collections.disjoint;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSetMultimap;
@@ -101,7 +102,7 @@ public record Compaction(ManagedTable table) {
                     .flatMap(slice -> asPlanned(slice, compaction.time(), snapshot.timeline()).stream())
                     .toList();
         });
-        return step(Write.resume(locked, compaction), snapshot, slices, _ -> {});
+        return step(Write.resume(locked, compaction), snapshot, slices);
     }
 
     /** Returns the slice without the logs that belong to the base file that is to come. */
@@ -127,28 +128,30 @@ public record Compaction(ManagedTable table) {
                     .filter(slice -> !slice.logs().isEmpty() && !planned.includes(slice))
                     .toList();
         });
-        Consumer<LockedTable> afterwards = locked.orRelease(() -> reopening(snapshot, slices));
         if (slices.isEmpty()) {
             try (locked) {
-                afterwards.accept(locked);
+                reopenIfDone(snapshot, locked);
             }
             return Optional.empty();
         }
         return Optional.of(step(
                 Write.begin(locked, Action.COMPACTION, Optional.of(planOf(slices, FileSlice::partition))),
                 snapshot,
-                slices,
-                afterwards));
+                slices));
     }
 
-    /** A compaction of all logs lets Spark write again to a table that {@link IndexType} has closed. */
-    private static Consumer<LockedTable> reopening(Snapshot snapshot, List<FileSlice> compacted) {
-        boolean reopens = new IndexType(snapshot.properties()).closed()
-                && snapshot.allSlices(snapshot.partitions())
-                                .filter(slice -> !slice.logs().isEmpty())
-                                .count()
-                        == compacted.size();
-        return reopens ? IndexType::reopen : _ -> {};
+    /** Lets Spark write again to a table that {@link IndexType} has closed, once the logs of that time are merged. */
+    private static void reopenIfDone(Snapshot read, LockedTable locked) {
+        if (new IndexType(read.properties()).closed() && disjoint(logNames(read), logNames(locked.snapshot()))) {
+            IndexType.reopen(locked);
+        }
+    }
+
+    private static Set<String> logNames(Snapshot snapshot) {
+        return snapshot.allSlices(snapshot.partitions())
+                .flatMap(slice -> slice.logs().stream())
+                .map(LogFile::name)
+                .collect(toImmutableSet());
     }
 
     public static Bodies.HoodieCompactionPlan planOf(List<FileSlice> slices, Function<FileSlice, String> partition) {
@@ -183,7 +186,7 @@ public record Compaction(ManagedTable table) {
                 read + written);
     }
 
-    private ServiceStep step(Write write, Snapshot read, List<FileSlice> slices, Consumer<LockedTable> afterwards) {
+    private ServiceStep step(Write write, Snapshot read, List<FileSlice> slices) {
         return ServiceStep.of(write, () -> {
             CommitSchema schema = CommitSchema.of(read);
             WritePlan plan = WritePlan.of(write, WriteMode.MERGE, read, read, schema.avro(), Optional.empty());
@@ -206,7 +209,7 @@ public record Compaction(ManagedTable table) {
                                     plan.statistics(),
                                     new IndexUpdate());
                         },
-                        afterwards);
+                        locked -> reopenIfDone(read, locked));
                 return Map.of(
                         "compacted_file_groups",
                         (long) files.size(),
