@@ -12,6 +12,7 @@ import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorFactory;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
@@ -61,10 +62,19 @@ public final class HudiConnectorFactory implements ConnectorFactory {
                     new JsonModule(),
                     new HudiModule(config),
                     extension);
-            return Engine.bootstrap(catalogName, BundledConfig.withoutIgnored(config), context, modules)
+            return Engine.bootstrap(catalogName, withDefaults(BundledConfig.withoutIgnored(config)), context, modules)
                     .doNotInitializeLogging()
                     .initialize()
                     .getInstance(HudiConnector.class);
         }
+    }
+
+    /** By its own default, Trino's HDFS client lets everyone write to the folders that it creates. */
+    private static Map<String, String> withDefaults(Map<String, String> config) {
+        Map<String, String> all = new HashMap<>(config);
+        if (Boolean.parseBoolean(config.getOrDefault("fs.hadoop.enabled", "").strip())) {
+            all.putIfAbsent("hive.fs.new-directory-permissions", "skip");
+        }
+        return all;
     }
 }

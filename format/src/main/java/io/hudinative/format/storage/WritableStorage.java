@@ -113,8 +113,7 @@ public final class WritableStorage {
         }
         if (!target.equals(path)) {
             delete(path);
-            createFolder(new StoredFile(path, 0, 0).folder());
-            change(path, () -> fileSystem.renameFile(resolve(target), resolve(path)));
+            change(path, () -> rename(target, path));
         }
     }
 
@@ -129,7 +128,7 @@ public final class WritableStorage {
             put(path, content);
         } else {
             String draft = draft(content);
-            change(path, () -> fileSystem.renameFile(resolve(draft), resolve(path)));
+            change(path, () -> rename(draft, path));
         }
     }
 
@@ -160,8 +159,7 @@ public final class WritableStorage {
                 Files.createDirectories(local.get().getParent());
                 Files.createLink(local.get(), disk.path(resolve(draft.get())).orElseThrow());
             } else {
-                fileSystem.createDirectory(resolve(path).parentDirectory());
-                fileSystem.renameFile(resolve(draft.get()), resolve(path));
+                rename(draft.get(), path);
             }
             return true;
         } catch (FileAlreadyExistsException _) {
@@ -233,6 +231,16 @@ public final class WritableStorage {
                                 requireNonNullElse(
                                         Throwables.getRootCause(cause).getMessage(), cause.toString())),
                 cause);
+    }
+
+    /** HDFS renames a file only into a folder that exists. */
+    private void rename(String source, String target) throws IOException {
+        Location folder = resolve(target).parentDirectory();
+        // Creating a folder may set its permissions, which only its owner may do.
+        if (!fileSystem.directoryExists(folder).orElse(false)) {
+            fileSystem.createDirectory(folder);
+        }
+        fileSystem.renameFile(resolve(source), resolve(target));
     }
 
     private boolean exists(String path) {

@@ -51,6 +51,13 @@ final class HdfsCluster implements AutoCloseable {
         awaitReady();
     }
 
+    /** Returns the permission bits of a path, in octal. */
+    String mode(String path) throws IOException, InterruptedException {
+        program.proceed(String.join("\t", "-stat", "mode=%a", path));
+        awaitReady();
+        return program.output().replaceFirst("(?s).*mode=(\\d+).*", "$1");
+    }
+
     private void awaitReady() throws IOException, InterruptedException {
         if (!program.awaitStep()) {
             throw new IOException("The minicluster stopped: " + program.output());
