@@ -2,6 +2,7 @@
 package io.hudinative.connector;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.ImmutableList;
@@ -77,8 +78,9 @@ abstract class DefinitionMetadata extends HudiMetadata {
             relations.keySet().stream()
                     .filter(name -> getView(session, name).isEmpty())
                     .forEach(name -> tables.get(session, name));
-            relations
-                    .keySet()
+            // A table takes its synced names with it, so those longer names go first.
+            relations.keySet().stream()
+                    .sorted(comparing(SchemaTableName::getTableName).reversed())
                     .forEach(name -> getView(session, name)
                             .ifPresentOrElse(_ -> dropView(session, name), () -> statements.drop(name)));
         }

@@ -6,6 +6,7 @@ import io.trino.filesystem.Location;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.TrinoPrincipal;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -25,7 +26,7 @@ public interface CatalogEditor {
     /** Whether a table is known by its folder alone. It is then renamed by moving that, and keeps its comment in hoodie.properties. */
     boolean namesFolders();
 
-    /** Records a new table. With {@code replace}, it takes the place of the table that has its name. */
+    /** Records a new table. With {@code replace}, it takes the place of the table that has its name, also under that table's synced names. */
     void record(ConnectorSession session, Entry entry, boolean replace);
 
     /**
@@ -46,6 +47,14 @@ public interface CatalogEditor {
 
     /** Whether {@code DROP TABLE} deletes the table's files. */
     boolean owns(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Returns the table's other names. Hudi's Hive sync registers a merge-on-read table {@code trips} as {@code trips_ro}
+     * and {@code trips_rt} too, and all of these entries point at one folder.
+     */
+    default List<SchemaTableName> syncedNames(ConnectorSession session, SchemaTableName name) {
+        return List.of();
+    }
 
     record Entry(
             SchemaTableName name,

@@ -23,6 +23,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.security.TrinoPrincipal;
 import java.util.HashMap;
 import java.util.List;
@@ -98,20 +99,32 @@ public class MetastoreEditor implements CatalogEditor {
 
     @Override
     public void record(ConnectorSession session, Entry entry, boolean replace) {
-        Table fresh = MetastoreEntries.of(entry, session.getUser());
         if (!replace) {
-            metastore(session).createTable(fresh, PrincipalPrivileges.NO_PRIVILEGES);
+            metastore(session)
+                    .createTable(MetastoreEntries.of(entry, session.getUser()), PrincipalPrivileges.NO_PRIVILEGES);
             return;
         }
+        // The table's own name goes last, so that the statement can run again after a failure in between.
+        for (SchemaTableName synced : syncedNames(session, entry.name())) {
+            Table old = table(session, synced);
+            replace(session, old, MetastoreEntries.synced(entry, old));
+        }
         Table old = table(session, entry.name());
+        replace(session, old, MetastoreEntries.of(entry, session.getUser()));
+    }
+
+    private void replace(ConnectorSession session, Table old, Table fresh) {
+        SchemaTableName name = old.getSchemaTableName();
         Table updated = Table.builder(fresh).setOwner(old.getOwner()).build();
-        if (names(updated.getPartitionColumns()).equals(names(old.getPartitionColumns()))) {
+        if (names(updated.getPartitionColumns()).equals(names(old.getPartitionColumns()))
+                && !hasPartitions(session, old)) {
             alter(session, old, updated);
             return;
         }
-        // A Hive metastore does not let an entry's partition columns change.
+        // A Hive metastore does not let an entry's partition columns change, and registered partitions would go on
+        // pointing at the old table's folders.
         try {
-            forget(session, entry.name());
+            forget(session, name);
             metastore(session).createTable(updated, PrincipalPrivileges.NO_PRIVILEGES);
         } catch (RuntimeException e) {
             try {
@@ -126,22 +139,36 @@ public class MetastoreEditor implements CatalogEditor {
                         HUDI_WRITE_FAILED,
                         "The metastore failed, and may have no entry of table %s now. If so, run register_table with %s"
                                 .formatted(
-                                        entry.name(),
-                                        MetastoreEntries.read(entry.name(), old).location()),
+                                        name, MetastoreEntries.read(name, old).location()),
                         e);
             }
             throw e;
         }
     }
 
-    /** The rest of the entry stays, as Hive sync may have given it other partition columns than the table's own. */
+    private boolean hasPartitions(ConnectorSession session, Table table) {
+        return !table.getPartitionColumns().isEmpty()
+                && metastore(session)
+                        .getPartitionNamesByFilter(
+                                table.getDatabaseName(),
+                                table.getTableName(),
+                                names(table.getPartitionColumns()),
+                                TupleDomain.all())
+                        .filter(not(List::isEmpty))
+                        .isPresent();
+    }
+
     @Override
     public void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments) {
-        Table fresh = MetastoreEntries.of(entry, session.getUser());
-        Table old = table(session, entry.name());
-        if (!MetastoreEntries.read(entry.name(), old).location().equals(entry.location())) {
-            return;
+        if (isAt(session, entry.name(), entry.location())) {
+            Table fresh = MetastoreEntries.of(entry, session.getUser());
+            Stream.concat(Stream.of(entry.name()), syncedNames(session, entry.name()).stream())
+                    .forEach(name -> recordColumns(session, table(session, name), fresh, columnComments));
         }
+    }
+
+    /** The rest of the entry stays, as Hive sync may have given it other partition columns than the table's own. */
+    private void recordColumns(ConnectorSession session, Table old, Table fresh, Map<String, String> columnComments) {
         Map<String, String> parameters = new HashMap<>(old.getParameters());
         parameters.keySet().removeIf(MetastoreEntries::describesColumns);
         parameters.putAll(Maps.filterKeys(fresh.getParameters(), MetastoreEntries::describesColumns));
@@ -242,6 +269,17 @@ public class MetastoreEditor implements CatalogEditor {
         Table table = table(session, name);
         return table.getTableType().equals("MANAGED_TABLE")
                 || Boolean.parseBoolean(table.getParameters().get(MetastoreEntries.PURGE));
+    }
+
+    @Override
+    public List<SchemaTableName> syncedNames(ConnectorSession session, SchemaTableName name) {
+        Location location = MetastoreEntries.read(name, table(session, name)).location();
+        String bare = name.getTableName().replaceFirst("(?<=.)_r[ot]$", "");
+        return Stream.of(bare, bare + "_ro", bare + "_rt", name.getTableName() + "_ro", name.getTableName() + "_rt")
+                .distinct()
+                .map(other -> new SchemaTableName(name.getSchemaName(), other))
+                .filter(other -> !other.equals(name) && isAt(session, other, location))
+                .toList();
     }
 
     private Table table(ConnectorSession session, SchemaTableName name) {

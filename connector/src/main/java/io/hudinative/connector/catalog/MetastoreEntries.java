@@ -121,7 +121,15 @@ final class MetastoreEntries {
 
     /** Returns an entry for the table's merged rows. It is external, so that no engine moves its folder. */
     static Table of(CatalogEditor.Entry entry, String owner) {
-        SchemaTableName name = entry.name();
+        return of(entry, entry.name(), owner, false);
+    }
+
+    /** Returns the entry that takes the place of a synced name's, and that shows the same view of the new table. */
+    static Table synced(CatalogEditor.Entry entry, Table old) {
+        return of(entry, old.getSchemaTableName(), old.getOwner().orElse(""), readOptimized(old));
+    }
+
+    private static Table of(CatalogEditor.Entry entry, SchemaTableName name, String owner, boolean readOptimized) {
         Location location = entry.location();
         Map<String, String> parameters = new HashMap<>(SparkSchema.parameters(entry.definition()));
         parameters.putAll(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"));
@@ -146,10 +154,11 @@ final class MetastoreEntries {
                         .map(MetastoreEntries::column)
                         .toList())
                 .withStorage(storage -> storage.setLocation(location.toString())
-                        .setSerdeParameters(Map.of(PATH, location.toString(), READ_OPTIMIZED, "false"))
+                        .setSerdeParameters(
+                                Map.of(PATH, location.toString(), READ_OPTIMIZED, Boolean.toString(readOptimized)))
                         .setStorageFormat(StorageFormat.create(
                                 "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
-                                entry.mergeOnRead()
+                                entry.mergeOnRead() && !readOptimized
                                         ? "org.apache.hudi.hadoop.realtime.HoodieParquetRealtimeInputFormat"
                                         : "org.apache.hudi.hadoop.HoodieParquetInputFormat",
                                 "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat")))

@@ -39,14 +39,18 @@ public record TableStatements(
         }
     }
 
+    /** The files go only with the table's own name, which is the shortest of its synced names, or with its last name. */
     public void drop(SchemaTableName name) {
-        if (!catalog.owns(session, name)) {
+        List<SchemaTableName> synced = catalog.syncedNames(session, name);
+        if (!catalog.owns(session, name)
+                || synced.stream().anyMatch(other -> !other.getTableName().startsWith(name.getTableName()))) {
             catalog.forget(session, name);
             return;
         }
         PinnedTables.PinnedTable table = tables.get(session, name);
         ManagedTable managed = writers.manage(session, table);
         checkNamed(name, table.entry().location(), managed);
+        synced.forEach(other -> catalog.forget(session, other));
         catalog.forget(session, name);
         new TableFolder(managed).delete();
     }

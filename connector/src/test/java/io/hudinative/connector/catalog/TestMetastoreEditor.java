@@ -55,7 +55,8 @@ final class TestMetastoreEditor {
                         }
                         default -> assertThat(method.getName()).isEqualTo("getTable");
                     }
-                    return Optional.ofNullable(stored.get());
+                    return Optional.ofNullable(stored.get())
+                            .filter(_ -> arguments.length < 2 || arguments[1].equals("t"));
                 }),
                 false));
     }

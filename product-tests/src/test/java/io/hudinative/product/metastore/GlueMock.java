@@ -101,6 +101,7 @@ final class GlueMock implements AutoCloseable {
             case "AWSGlue.GetTable" ->
                 table(name).map(table -> Reply.of("Table", table)).orElseGet(GlueMock::notFound);
             case "AWSGlue.CreateTable" -> create(request.required("TableInput"));
+            case "AWSGlue.UpdateTable" -> update(request.required("TableInput"));
             case "AWSGlue.DeleteTable" -> tables.remove(name) == null ? notFound() : Reply.empty();
             default -> Reply.error("InvalidInputException", "The mock lacks " + operation);
         };
@@ -121,6 +122,14 @@ final class GlueMock implements AutoCloseable {
     private Reply create(JsonNode input) {
         if (tables.containsKey(input.required("Name").asText())) {
             return Reply.error("AlreadyExistsException", "Table already exists");
+        }
+        put(input);
+        return Reply.empty();
+    }
+
+    private Reply update(JsonNode input) {
+        if (!tables.containsKey(input.required("Name").asText())) {
+            return notFound();
         }
         put(input);
         return Reply.empty();

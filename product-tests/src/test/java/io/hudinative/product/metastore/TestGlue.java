@@ -49,7 +49,11 @@ final class TestGlue {
         server = new ServerLauncher()
                 .withQuickStart()
                 .withPlugin(Plugin.packaged())
-                .withCatalog("glue", glue.catalog().with("hudi.register-table-procedure.enabled", "true"))
+                .withCatalog(
+                        "glue",
+                        glue.catalog()
+                                .with("hudi.register-table-procedure.enabled", "true")
+                                .withWrites())
                 .start();
         sql = new Sql(server.connect("glue"));
     }
@@ -113,5 +117,29 @@ final class TestGlue {
         sql.execute("CALL system.unregister_table('lake', 'registered')");
         assertThat(glue.table("registered")).isEmpty();
         trips.assertReadAs(sql.connection(), "lake.trips_rt", "snapshot");
+    }
+
+    @Test
+    void definesAndWritesATable() throws SQLException {
+        String create =
+                "CREATE OR REPLACE TABLE lake.written COMMENT 'All' WITH (location = '%s', partitioned_by = ARRAY['city']) AS "
+                        .formatted(lake.resolve("written").toUri());
+        sql.execute(create + "SELECT 1 id, 'oslo' city");
+        sql.execute(create + "SELECT 'a' note, 2 id, 'lima' city");
+        sql.execute("ALTER TABLE lake.written DROP COLUMN note");
+        sql.execute("ALTER TABLE lake.written ADD COLUMN amount bigint COMMENT 'In cents'");
+        sql.execute("COMMENT ON TABLE lake.written IS 'Some'");
+        sql.execute("ALTER TABLE lake.written RENAME TO renamed");
+        sql.execute("INSERT INTO lake.renamed VALUES (3, 'pune', 5)");
+
+        assertThat(sql.firstColumn("SELECT id FROM lake.renamed")).containsExactlyInAnyOrder("2", "3");
+        assertThat(sql.firstColumn("SHOW CREATE TABLE lake.renamed").getFirst()).contains("In cents", "Some");
+        assertThat(glue.table("renamed")
+                        .orElseThrow()
+                        .at("/StorageDescriptor/Columns")
+                        .findValuesAsText("Name"))
+                .endsWith("id", "amount");
+        sql.execute("DROP TABLE lake.renamed");
+        assertThat(sql.firstColumn("SHOW TABLES FROM lake")).doesNotContain("written", "renamed");
     }
 }

@@ -2,6 +2,7 @@
 package io.hudinative.product.metastore;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hudinative.tools.metastore.HiveMetastoreServer;
 import io.hudinative.tools.server.Plugin;
@@ -10,6 +11,7 @@ import io.hudinative.tools.server.TrinoServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -87,6 +89,41 @@ final class TestMetastoreWrites {
         bothRead("renamed", "id, item", "3 8");
         sql.execute("DROP TABLE shop.renamed");
         assertThat(lake).isDirectoryNotContaining("glob:**/replaced-*");
+    }
+
+    /** Spark's Hive sync gives a merge-on-read table two more names, which it marks as managed like the table itself. */
+    @Test
+    void syncedNamesFollowTheirTable() throws IOException, SQLException {
+        metastore.sparkSql("""
+                CREATE TABLE shop.synced USING hudi PARTITIONED BY (city) TBLPROPERTIES (type = 'mor', primaryKey = 'id')
+                AS SELECT 1 id, 'a' note, DATE '2026-03-01' day, 'oslo' city""");
+        sql.execute("ALTER TABLE shop.synced EXECUTE enable_writes");
+        sql.execute("DROP TABLE shop.synced_ro");
+        sql.execute("ALTER TABLE shop.synced DROP COLUMN note");
+        metastore.sparkSql("INSERT INTO shop.synced VALUES (2, DATE '2026-03-02', 'lima')");
+        bothRead("synced_rt", "id, city", "1 oslo", "2 lima");
+
+        sql.execute(
+                "CREATE OR REPLACE TABLE shop.synced WITH (partitioned_by = ARRAY['city']) AS SELECT 3 id, 'oslo' city");
+        for (String name : List.of("synced", "synced_rt", "synced_ro")) {
+            bothRead(name, "id, city", "3 oslo");
+        }
+        assertThatThrownBy(() -> sql.execute("DELETE FROM shop.synced_ro WHERE id = 3"))
+                .hasMessageContaining("optimized");
+        sql.execute("DROP TABLE shop.synced");
+        assertThat(sql.firstColumn("SHOW TABLES FROM shop LIKE 'synced%'")).isEmpty();
+        assertThat(lake).isDirectoryNotContaining("glob:**/synced*");
+    }
+
+    @Test
+    void schemaIsDroppedWithItsSyncedNames() throws IOException, SQLException {
+        Path folder = lake.resolve("doomed");
+        sql.execute("CREATE SCHEMA doomed WITH (location = '%s')".formatted(HiveMetastoreServer.location(folder)));
+        sql.execute("CREATE TABLE doomed.t WITH (primary_key = ARRAY['id']) AS SELECT 1 id");
+        metastore.sparkSql("INSERT INTO doomed.t VALUES (2)");
+        assertThat(sql.firstColumn("SHOW TABLES FROM doomed")).contains("t_ro", "t_rt");
+        sql.execute("DROP SCHEMA doomed CASCADE");
+        assertThat(folder).isEmptyDirectory();
     }
 
     private static void bothRead(String table, String columns, String... rows) throws IOException, SQLException {
