@@ -10,7 +10,6 @@ import com.google.common.collect.Maps;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
-import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.config.BundledSessionProperties;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.handle.HiddenColumn;
@@ -362,7 +361,7 @@ abstract class WritingMetadata extends DefinitionMetadata {
     }
 
     final void finish(ConnectorSession session, WriteHandle write, Collection<Slice> fragments) {
-        new ErrorRedaction(write.redactsErrors(), session.getQueryId(), write.name()).guard(() -> {
+        write.guard(session.getQueryId(), () -> {
             pending.finish(fragments);
             return write;
         });

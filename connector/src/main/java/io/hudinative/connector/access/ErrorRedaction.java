@@ -7,17 +7,22 @@ import static io.hudinative.format.HudiErrorCode.HUDI_MISSING_FILE;
 import static io.hudinative.format.HudiErrorCode.HUDI_PAYLOAD_ERROR;
 import static io.hudinative.format.HudiErrorCode.HUDI_REGION_UNAVAILABLE;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import io.airlift.log.Logger;
 import io.hudinative.format.HudiErrorCode;
+import io.trino.spi.ErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -32,6 +37,9 @@ public record ErrorRedaction(boolean enabled, String queryId, SchemaTableName ta
     private static final String DATA_FILE = "([^/\\s]+\\.parquet|\\.[^/\\s]+\\.log\\.\\d+[\\w-]*)(?![^\\s]*/)";
     private static final Pattern FILE_NAME = Pattern.compile("(?<![^/\\s])" + DATA_FILE);
     private static final Pattern FILE_IN_A_FOLDER = Pattern.compile("/" + DATA_FILE);
+    private static final Pattern QUOTED = Pattern.compile("'.*'", Pattern.DOTALL);
+    private static final Set<ErrorCode> QUOTING_ERRORS =
+            Set.of(CONSTRAINT_VIOLATION.toErrorCode(), INVALID_ARGUMENTS.toErrorCode());
     // These errors may name a folder alone, or pass on a message of a library or of a payload class.
     private static final Map<HudiErrorCode, String> SUMMARIES = ImmutableMap.of(
             HUDI_BAD_DATA, "A file is damaged",
@@ -46,6 +54,23 @@ public record ErrorRedaction(boolean enabled, String queryId, SchemaTableName ta
             return work.get();
         } catch (TrinoException e) {
             throw enabled ? redact(e) : e;
+        }
+    }
+
+    /** Guards an UPDATE or MERGE, whose errors can also quote a stored key or partition that the user may not read. */
+    public <T> T guardChange(Supplier<T> work) {
+        try {
+            return guard(work);
+        } catch (TrinoException e) {
+            Matcher value = QUOTED.matcher(e.getMessage());
+            if (!enabled || !QUOTING_ERRORS.contains(e.getErrorCode()) || !value.find()) {
+                throw e;
+            }
+            log.warn(e, "Query %s failed", queryId);
+            throw new TrinoException(
+                    e::getErrorCode,
+                    "%s. Access rules may hide the value, so it is in the server's log under query %s"
+                            .formatted(value.replaceFirst("'...'"), queryId));
         }
     }
 

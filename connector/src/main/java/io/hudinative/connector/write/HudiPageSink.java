@@ -12,7 +12,6 @@ import io.airlift.concurrent.MoreFutures;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.file.WrittenFile;
 import io.hudinative.commit.write.Cleanup;
-import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.handle.RowIds;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.sink.RowSink;
@@ -40,7 +39,7 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
     private final WriteTask task;
     private final RowSink rows;
     private final Executor executor;
-    private final ErrorRedaction errors;
+    private final String queryId;
     private final Lock working = new ReentrantLock();
     private volatile Future<?> background = NOT_BLOCKED;
     private volatile boolean aborted;
@@ -48,17 +47,13 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
     private volatile long writtenBytes;
 
     HudiPageSink(
-            WriteHandle handle,
-            Map<Integer, Set<String>> assigned,
-            WriteTask task,
-            Executor executor,
-            ErrorRedaction errors) {
+            WriteHandle handle, Map<Integer, Set<String>> assigned, WriteTask task, Executor executor, String queryId) {
         this.handle = handle;
         this.assigned = assigned;
         this.task = task;
         this.rows = new RowSink(task);
         this.executor = executor;
-        this.errors = errors;
+        this.queryId = queryId;
     }
 
     @Override
@@ -161,7 +156,7 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
         working.lock();
         try {
             checkState(!aborted, "the sink is aborted");
-            return errors.guard(step);
+            return handle.guard(queryId, step);
         } finally {
             working.unlock();
         }

@@ -4,7 +4,6 @@ package io.hudinative.connector.write;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.hudinative.adapter.PageSinkProvider;
-import io.hudinative.connector.access.ErrorRedaction;
 import io.trino.filesystem.Location;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -47,7 +46,7 @@ public class HudiPageSinkProvider extends PageSinkProvider {
                 assigned,
                 writers.workerTask(session, Location.of(write.location()), write.plan(), id.getId()),
                 writers.executor(session, write.location()),
-                new ErrorRedaction(write.redactsErrors(), session.getQueryId(), write.name()));
+                session.getQueryId());
     }
 
     @Override

@@ -180,14 +180,25 @@ public final class TableCreation {
     private ManagedTable manageNew(Location folder) {
         for (Location above = writers.primary(folder); above.path().contains("/"); ) {
             above = above.parentDirectory();
-            TableStorage storage = writers.access(session, above).storage();
-            if (StorageErrors.whenReadable(() -> TableFolder.isTaken(storage)).orElse(false)) {
+            if (isTable(writers.access(session, above).storage())) {
                 throw new TrinoException(
                         INVALID_TABLE_PROPERTY,
                         "Cannot create a table at %s, which lies inside another table".formatted(folder));
             }
         }
         return writers.manage(session, folder, created.properties());
+    }
+
+    /** Credentials are often limited to the schema's folder, and may then not look into the folders above it. */
+    private static boolean isTable(TableStorage above) {
+        try {
+            return TableFolder.isTaken(above);
+        } catch (TrinoException e) {
+            if (!StorageErrors.isDenial(e)) {
+                StorageErrors.fileFault(e);
+            }
+            return false;
+        }
     }
 
     /** The rows are committed by now, so the user must not take a failure here for one that has changed nothing. */

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import io.hudinative.connector.access.ErrorRedaction;
 import io.hudinative.connector.handle.HudiTableHandle;
 import io.hudinative.connector.handle.SqlTypes;
 import io.hudinative.writer.file.RowLayout;
+import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -15,6 +17,7 @@ import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * A statement that writes rows, as its sinks see it.
@@ -42,6 +45,12 @@ public record WriteHandle(
         public String toString() {
             return write.toString();
         }
+    }
+
+    /** Runs a step of the statement, and keeps what access rules may hide out of its error. */
+    public <T> T guard(String queryId, Supplier<T> step) {
+        ErrorRedaction errors = new ErrorRedaction(redactsErrors, queryId, name);
+        return plan.mode() == WriteMode.MERGE ? errors.guardChange(step) : errors.guard(step);
     }
 
     /** Returns the page's values in the order and the types of the writer. */

@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -111,7 +112,11 @@ final class FaultyDisk implements FaultyLake {
             Interruption next = interruption.get();
             if ((method.getName() + Arrays.toString(arguments)).matches(next.call())
                     && interruption.compareAndSet(next, Interruption.NONE)) {
-                CompletableFuture.runAsync(next.meanwhile()).join();
+                try {
+                    CompletableFuture.runAsync(next.meanwhile()).join();
+                } catch (CompletionException e) {
+                    throw e.getCause();
+                }
             }
             boolean changing = method.getName().matches("(create|delete|rename).*");
             Fault.Outcome outcome = List.of(method.getExceptionTypes()).contains(IOException.class)

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.TestLake;
 import io.hudinative.connector.testing.Warehouse;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -126,6 +128,15 @@ final class TestInterruptedDefinitions {
         shop.refuses("ALTER TABLE slow RENAME TO wanted", TABLE_ALREADY_EXISTS, "not empty");
         shop.holds("slow", "1");
         shop.holds("wanted", "2");
+    }
+
+    @Test
+    void credentialsNeedNoRightToTheFoldersAboveTheSchema() {
+        disk.before("newInputFile.*/redefined/\\.hoodie/.*", () -> {
+            throw new UncheckedIOException(new AccessDeniedException("redefined"));
+        });
+        shop.run("CREATE TABLE confined %s AS SELECT 1 n".formatted(PLAIN));
+        shop.holds("confined", "1");
     }
 
     @Test

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static com.google.common.base.Throwables.getStackTraceAsString;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.Warehouse;
@@ -87,6 +89,21 @@ final class TestWriteAccess {
                         PERMISSION_DENIED,
                         "hudi.allow-replacing-inserts");
         shop.holds("orders", "1 1 hidden lima");
+    }
+
+    /** Trino lets a user update a table who may not read all of its key. */
+    @Test
+    void updateDoesNotQuoteAStoredKey() {
+        Warehouse shop = Warehouse.of("guarded_keys", Map.of("hudi.assume-access-control", "true"));
+        shop.run(
+                "CREATE TABLE visits %s AS SELECT * FROM (VALUES ('it''s secret', 1), ('it''s secret', 2)) t (email, day)"
+                        .formatted(Warehouse.properties("primary_key = ARRAY['email', 'day']")));
+        for (String update : List.of("SET day = 3", "SET day = 2 WHERE day = 1")) {
+            assertTrinoExceptionThrownBy(() -> shop.run("UPDATE visits " + update))
+                    .hasErrorCode(CONSTRAINT_VIOLATION)
+                    .hasMessageContaining("record key")
+                    .satisfies(e -> assertThat(getStackTraceAsString(e)).doesNotContain("secret"));
+        }
     }
 
     @ParameterizedTest
