@@ -65,8 +65,12 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
         }
     }
 
-    /** Refuses a table before its lock is taken, which would leave files in it. */
-    public void check(Snapshot snapshot) {
+    /**
+     * Refuses a table before its lock is taken, which would leave files in it.
+     *
+     * @param lockOfJobs whether the caller has named the lock that the table's jobs are set to take
+     */
+    public void check(Snapshot snapshot, boolean lockOfJobs) {
         WriteRules.of(snapshot).checkTable();
         boolean flink = !FlinkOptions.of(snapshot).isEmpty()
                 || table.storage().list(".hoodie/.aux").stream()
@@ -74,6 +78,13 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
         if (flink && !soleWriter) {
             throw table.unsafe(
                     "Flink has written to it, and Flink ignores a recorded lock. Stop its Flink jobs for good, and run enable_writes(sole_writer => true)");
+        }
+        if (!soleWriter
+                && !lockOfJobs
+                && snapshot.commits().stream()
+                        .anyMatch(commit -> commit.metadata().byStreamer())) {
+            throw table.unsafe(
+                    "Hudi Streamer has written to it, and Streamer ignores a recorded lock. Give the job a lock and optimistic concurrency control in its own properties, and repeat that lock in enable_writes(lock_options => ...)");
         }
         if (!soleWriter) {
             checkNothingPending(snapshot.timeline());

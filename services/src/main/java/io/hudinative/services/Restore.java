@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services;
 
-import io.hudinative.commit.index.IndexType;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Sets;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
@@ -59,7 +59,8 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 outdated.forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
                 new IndexRemoval(locked).remove(outdated);
             }
-            if (kept.allSlices(kept.partitions()).anyMatch(slice -> !slice.logs().isEmpty())) {
+            if (kept.allSlices(kept.partitions())
+                    .anyMatch(slice -> !slice.logs().isEmpty())) {
                 IndexType.closeIfBaseFilesCount(locked);
             }
             new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());

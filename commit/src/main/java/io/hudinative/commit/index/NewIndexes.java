@@ -89,9 +89,13 @@ public record NewIndexes(TableProperties properties) {
                                 && !field.type().nested())
                         .limit(properties.positive(PREFIX + "index.column.stats.max.columns.to.index", 32))
                         .map(HudiField::name);
+        StatisticsRecords records = new StatisticsRecords(properties.version() >= 9);
         List<String> all = Stream.concat(
                         Stream.of(MetaColumns.COMMIT_TIME, MetaColumns.PARTITION_PATH, MetaColumns.RECORD_KEY), columns)
                 .distinct()
+                // Hudi 1.0 skips every file that has no statistics of a listed column.
+                .filter(name ->
+                        ColumnReference.find(schema, name).stream().allMatch(column -> records.supports(column.type())))
                 .toList();
         return new IndexDefinition(
                 ColumnStatsIndex.PARTITION,

@@ -10,6 +10,7 @@ import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -35,15 +36,28 @@ public record TimelineFiles(WritableStorage files, String folder, boolean comple
         if (action != Action.SAVEPOINT) {
             files.publish(requested(time, action), body);
         }
-        // Hudi reads a clean's plan from the file of whichever state the clean is in.
-        files.publish(inflight(time, action), action == Action.CLEAN ? body : new byte[0]);
+        files.publish(
+                inflight(time, action),
+                switch (plan.orElse(null)) {
+                    // Hudi takes a running replacecommit with an empty file for a clustering, and fails when it finds
+                    // no plan.
+                    case Bodies.HoodieRequestedReplaceMetadata replace
+                    when replace.clusteringPlan().isEmpty() ->
+                        encode(
+                                action,
+                                new Bodies.HoodieCommitMetadata(Map.of(), false, Map.of(), replace.operationType()));
+                    // Hudi reads a clean's plan from the file of whichever state the clean is in.
+                    case null, default -> action == Action.CLEAN ? body : new byte[0];
+                });
     }
 
     /** @param action as it was started */
     public void complete(InstantTime time, Action action, InstantTime completion, Record body) {
-        files.publish(
-                completed(time, action, completion),
-                action.writesData() && !completionTimes ? Json.write(body) : AvroRecords.container(body));
+        files.publish(completed(time, action, completion), encode(action, body));
+    }
+
+    private byte[] encode(Action action, Record body) {
+        return action.writesData() && !completionTimes ? Json.write(body) : AvroRecords.container(body);
     }
 
     public String completed(InstantTime time, Action action, InstantTime completion) {

@@ -23,10 +23,10 @@ import java.util.Optional;
 /** Opens the lock that a table's options name, which is the one that its Spark and Flink jobs take. */
 public final class SharedLocks {
     public static final String PROVIDER = "hoodie.write.lock.provider";
+    public static final String STORAGE_LOCK = "org.apache.hudi.client.transaction.lock.StorageBasedLockProvider";
 
     private static final String PACKAGE = "org.apache.hudi.client.transaction.lock.";
     private static final String FILE_LOCK = PACKAGE + "FileSystemBasedLockProvider";
-    private static final String STORAGE_LOCK = PACKAGE + "StorageBasedLockProvider";
     private static final String ZOOKEEPER_LOCK = PACKAGE + "ZookeeperBasedLockProvider";
     private static final String IMPLICIT_ZOOKEEPER_LOCK = PACKAGE + "ZookeeperBasedImplicitBasePathLockProvider";
     private static final String METASTORE_LOCK = "org.apache.hudi.hive.transaction.lock.HiveMetastoreBasedLockProvider";

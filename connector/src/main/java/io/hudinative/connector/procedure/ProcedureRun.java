@@ -104,7 +104,9 @@ public record ProcedureRun(
                 yield reopening(managed, Map.of("dropped_indexes", dropped));
             }
             case TableProcedure.RollBack call ->
-                reopening(managed, Map.of("rolled_back_commits", new Restore(managed, coordinator).rollBackTo(call.instant())));
+                reopening(
+                        managed,
+                        Map.of("rolled_back_commits", new Restore(managed, coordinator).rollBackTo(call.instant())));
             case TableProcedure.CreateIndex call ->
                 new IndexCreation(managed, coordinator)
                         .begin(call.name())
@@ -150,11 +152,16 @@ public record ProcedureRun(
                 .putAll(lock)
                 .buildKeepingLast());
         Adoption adoption = new Adoption(writers.manage(session, location, options), lock, call.soleWriter());
-        adoption.check(table.snapshot());
+        adoption.check(table.snapshot(), !call.lockOptions().isEmpty());
         // A figure's name is all that a procedure can tell its caller.
-        return of(
-                adoption.begin().stream().toList(),
-                () -> call.soleWriter() ? Map.of() : Map.of("restart_every_job_that_writes_this_table", 1L));
+        Map<String, Long> advice = new TreeMap<>();
+        if (!call.soleWriter()) {
+            advice.put("restart_every_job_that_writes_this_table", 1L);
+            if (SharedLocks.STORAGE_LOCK.equals(lock.get(SharedLocks.PROVIDER))) {
+                advice.put("the_lock_needs_jobs_of_hudi_1_0_2_or_later_with_its_cloud_bundle", 1L);
+            }
+        }
+        return of(adoption.begin().stream().toList(), () -> advice);
     }
 
     private Begun replicate(TableProcedure.Replicate call) {

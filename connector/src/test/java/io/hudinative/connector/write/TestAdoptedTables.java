@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
 import static java.util.function.Predicate.not;
@@ -13,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.connector.writers.EditedCommits;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.BucketOptions;
@@ -264,6 +267,64 @@ final class TestAdoptedTables {
         SHOP.refuses("ALTER TABLE unbuilt EXECUTE create_index('record_index')", CONSTRAINT_VIOLATION, "more than one");
         assertThat(SHOP.files("unbuilt")).containsAll(logs);
         SHOP.isValid("unbuilt");
+    }
+
+    /** Hudi 1.0 skips every file that lacks the statistics of a listed column. */
+    @Test
+    void columnWithoutStatisticsIsNotListed() {
+        adopt("v8_mor_commit_time", "wide");
+        SHOP.run(
+                "ALTER TABLE wide ADD COLUMN huge decimal(20, 2)",
+                "ALTER TABLE wide ADD COLUMN small decimal(9, 2)",
+                "ALTER TABLE wide EXECUTE create_index('column_stats')");
+        assertThat(SHOP.statisticsColumns("wide")).contains("small").doesNotContain("huge");
+    }
+
+    /** Hudi 1.0.0 fails on a block header that it does not know, such as the one that goes with positions. */
+    @Test
+    void logOfVersion8HasNoPositions() throws IOException {
+        adopt("v8_mor_commit_time", "unplaced");
+        SHOP.run("ALTER TABLE unplaced EXECUTE compact");
+        String base =
+                SHOP.value("SELECT regexp_extract(\"$path\", '(\\d+)\\.parquet', 1) FROM unplaced ORDER BY id LIMIT 1");
+        SHOP.run("DELETE FROM unplaced WHERE id = (SELECT min(id) FROM unplaced)");
+        String commit = SHOP.lastCommit("unplaced");
+        String log = SHOP.files("unplaced").stream()
+                .filter(path -> path.contains(commit + ".log.") && !path.startsWith(".hoodie"))
+                .collect(onlyElement());
+        assertThat(Files.readString(SHOP.folder().resolve("unplaced").resolve(log), ISO_8859_1))
+                .contains(commit)
+                .doesNotContain(base);
+    }
+
+    /** Hudi takes a running replacecommit with an empty file for a clustering, and fails when it finds no plan. */
+    @ParameterizedTest
+    @ValueSource(strings = {"v6_mor_trips", "v8_mor_commit_time"})
+    void runningOverwriteDoesNotLookLikeAClustering(String source) {
+        String table = "emptied_" + source;
+        adopt(source, table);
+        SHOP.run("TRUNCATE TABLE " + table);
+        String name = SHOP.lastCommit(table) + ".replacecommit.inflight";
+        assertThat(SHOP.folder()
+                        .resolve(table)
+                        .resolve(SHOP.snapshot(table).properties().timelineFolder())
+                        .resolve(name))
+                .content(ISO_8859_1)
+                .contains("partitionToWriteStats", "INSERT_OVERWRITE_TABLE");
+    }
+
+    @Test
+    void tableOfStreamersNeedsTheLockOfItsJob() throws IOException {
+        EditedCommits commits = new EditedCommits(
+                TestTables.unpack("v6_cow_evolve", SHOP.folder().resolve("streamed")));
+        commits.extraMetadata(0).put("deltastreamer.checkpoint.key", "topic,0:3");
+        commits.save();
+        SHOP.refuses(
+                "ALTER TABLE streamed EXECUTE enable_writes", HUDI_UNSAFE_WRITE, "Streamer ignores a recorded lock");
+        SHOP.run(
+                "ALTER TABLE streamed EXECUTE enable_writes(lock_options => MAP(ARRAY['hoodie.write.lock.provider'], ARRAY['org.apache.hudi.client.transaction.lock.FileSystemBasedLockProvider']))",
+                "DELETE FROM streamed");
+        assertThat(SHOP.rows("TABLE streamed")).isEmpty();
     }
 
     @ParameterizedTest

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
-import static java.util.Collections.nCopies;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.hudinative.metadata.snapshot.Snapshot;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.testing.assertions.Assert.assertEventually;
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +17,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Spark's default index finds keys in base files alone, and writes an upsert to each file group that has the key there. So
@@ -142,7 +141,8 @@ final class TestReturningKeys {
         SHOP.run(
                 "ALTER TABLE rolled_back EXECUTE drop_index('record_index')",
                 "ALTER TABLE rolled_back EXECUTE rollback_to_instant('%s')".formatted(twice));
-        assertThat(SHOP.with("read_optimized", "true").rows("TABLE rolled_back")).containsExactly("1", "2");
+        assertThat(SHOP.with("read_optimized", "true").rows("TABLE rolled_back"))
+                .containsExactly("1", "2");
         assertThat(indexType("rolled_back")).isEqualTo("GLOBAL_SIMPLE");
     }
 
@@ -152,7 +152,8 @@ final class TestReturningKeys {
         String table = "left_over_" + laterUpdates;
         storeKeyTwice(SHOP, table);
         SHOP.scheduleCompaction(table);
-        SHOP.run(nCopies(laterUpdates, "UPDATE %s SET id = 2 WHERE id = 2".formatted(table)).toArray(String[]::new));
+        SHOP.run(nCopies(laterUpdates, "UPDATE %s SET id = 2 WHERE id = 2".formatted(table))
+                .toArray(String[]::new));
         SHOP.run("ALTER TABLE %s EXECUTE drop_index('record_index')".formatted(table));
         assertThat(indexType(table)).isEqualTo("GLOBAL_SIMPLE");
     }

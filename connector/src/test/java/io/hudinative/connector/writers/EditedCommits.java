@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The JSON commits of a copied table, to edit into the shapes that other writers leave. */
-final class EditedCommits {
+public final class EditedCommits {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final List<Path> files;
     private final List<JsonNode> bodies = new ArrayList<>();
 
-    EditedCommits(Path table) throws IOException {
+    public EditedCommits(Path table) throws IOException {
         try (Stream<Path> timeline = Files.list(table.resolve(".hoodie"))) {
             files = timeline.filter(file -> file.toString().matches(".*\\d\\.(delta)?commit"))
                     .sorted()
@@ -38,7 +38,7 @@ final class EditedCommits {
         return (ObjectNode) bodies.get(commit).required("partitionToWriteStats");
     }
 
-    ObjectNode extraMetadata(int commit) {
+    public ObjectNode extraMetadata(int commit) {
         return (ObjectNode) bodies.get(commit).required("extraMetadata");
     }
 
@@ -50,7 +50,7 @@ final class EditedCommits {
                 .toList();
     }
 
-    void save() throws IOException {
+    public void save() throws IOException {
         for (int commit = 0; commit < files.size(); commit++) {
             JSON.writeValue(files.get(commit).toFile(), bodies.get(commit));
         }

@@ -36,7 +36,6 @@ import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.metadata.timeline.WriteStat;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -53,8 +52,6 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
     public static final String CREATE_SCHEMA = "hoodie.table.create.schema";
     private static final int MAX_HISTORY_BYTES = 256 << 20;
     private static final int FIRST_VERSION_WITH_RIGHT_LABELS = 9;
-    private static final Set<String> STREAMER_CHECKPOINTS =
-            Set.of("deltastreamer.checkpoint.key", "streamer.checkpoint.key.v2");
     private static final Pattern SPARK_SCHEMA_NAME = Pattern.compile("hoodie\\.([^.]+)\\.\\1_record");
 
     /** Returns the schema of a table that has no history yet. */
@@ -127,8 +124,7 @@ public record SchemaResolver(TableAccess table, TableProperties properties, Time
             return MicrosLabel.RIGHT;
         }
         if (Commit.loadReadable(table, timeline.unrestricted().writes()).stream()
-                .anyMatch(commit ->
-                        !Collections.disjoint(commit.metadata().extraMetadata().keySet(), STREAMER_CHECKPOINTS))) {
+                .anyMatch(commit -> commit.metadata().byStreamer())) {
             return MicrosLabel.WRONG;
         }
         // The schema keeps the name that the table's first writer gave it.

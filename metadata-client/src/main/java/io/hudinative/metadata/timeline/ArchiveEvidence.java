@@ -72,8 +72,8 @@ public final class ArchiveEvidence {
     }
 
     /**
-     * Whether a write committed. Its age alone does not show that, as Spark may have rolled it back and then archived later
-     * ones. The age decides only where the archive does not reach back to the write.
+     * Whether a write committed. A write that is older than the active timeline may still have been rolled back, so the
+     * archive must name it. Only a write from before the archive's first entry counts as committed by its age.
      */
     public boolean committed(InstantTime write) {
         return timeline.committed().completed().contains(write)

@@ -41,6 +41,12 @@ public record CommitMetadata(
     public static final CommitMetadata EMPTY =
             new CommitMetadata(Map.of(), Map.of(), Optional.empty(), Optional.empty(), "", Map.of());
 
+    /** Whether Hudi Streamer, the ingestion job that comes with Hudi, made the commit. It records its checkpoint there. */
+    public boolean byStreamer() {
+        return extraMetadata.containsKey("deltastreamer.checkpoint.key")
+                || extraMetadata.containsKey("streamer.checkpoint.key.v2");
+    }
+
     /** Whether the commit is maintenance, such as a compaction, which changes no row. */
     public boolean tableService() {
         return Set.of("COMPACT", "CLUSTER", "LOG_COMPACT", "INDEX").contains(operation);

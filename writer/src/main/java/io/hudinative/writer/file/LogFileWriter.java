@@ -77,8 +77,9 @@ public final class LogFileWriter extends DataFile {
         return finish(slice.fileNames(), new WrittenFile.Counts(rows(), 0, rows(), deletes));
     }
 
+    /** Hudi 1.0.0, which writes table version 8, fails on the header that names the base file of the positions. */
     private Optional<RecordPositions> positions(Optional<RoaringBitmap> baseRows) {
-        return baseRows.filter(_ -> files.plan().properties().hasCompletionTimes())
+        return baseRows.filter(_ -> files.plan().properties().version() >= 9)
                 .map(rows -> RecordPositions.of(slice.firstInstant(), rows));
     }
 }
