@@ -9,8 +9,10 @@
     <packaging>pom</packaging>
 
     <properties>
-        <dep.flink.version>1.16.2</dep.flink.version>
+        <dep.flink.line>1.16</dep.flink.line>
+        <dep.flink.version>${dep.flink.line}.2</dep.flink.version>
         <dep.hadoop.version>3.3.4</dep.hadoop.version>
+        <dep.hudi.version>0.13.1</dep.hudi.version>
     </properties>
 
     <dependencies>
@@ -51,8 +53,8 @@
         </dependency>
         <dependency>
             <groupId>org.apache.hudi</groupId>
-            <artifactId>hudi-flink1.16-bundle</artifactId>
-            <version>0.13.1</version>
+            <artifactId>hudi-flink${dep.flink.line}-bundle</artifactId>
+            <version>${dep.hudi.version}</version>
             <exclusions>
                 <exclusion>
                     <groupId>*</groupId>

@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.table.PropertiesFile;
@@ -16,6 +17,7 @@ import io.hudinative.commit.write.Write;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.metadata.snapshot.FlinkOptions;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.KeyGenerator;
@@ -72,10 +74,7 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
      */
     public void check(Snapshot snapshot, boolean lockOfJobs) {
         WriteRules.of(snapshot).checkTable();
-        boolean flink = !FlinkOptions.of(snapshot).isEmpty()
-                || table.storage().list(".hoodie/.aux").stream()
-                        .anyMatch(file -> file.path().matches(".*(ckp_meta|view_storage_conf|/\\.ids/|/lock).*"));
-        if (flink && !soleWriter) {
+        if (!soleWriter && showsFlink(snapshot)) {
             throw table.unsafe(
                     "Flink has written to it, and Flink ignores a recorded lock. Stop its Flink jobs for good, and run enable_writes(sole_writer => true)");
         }
@@ -89,6 +88,20 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
         if (!soleWriter) {
             checkNothingPending(snapshot.timeline());
         }
+    }
+
+    private boolean showsFlink(Snapshot snapshot) {
+        return !FlinkOptions.of(snapshot).isEmpty()
+                || table.storage().list(".hoodie/.aux").stream()
+                        .anyMatch(file -> file.path().matches(".*(ckp_meta|view_storage_conf|/\\.ids/|/lock).*"));
+    }
+
+    /** Unlike Spark, Flink by default keeps a key unique across partitions. A job that turns this off leaves no trace. */
+    private boolean hasKeysOfUnknownScope(Snapshot snapshot) {
+        return snapshot.properties().get(IndexType.KEY).isEmpty()
+                && !snapshot.definition().partitioning().parts().isEmpty()
+                && showsFlink(snapshot)
+                && !BucketTraces.foundIn(snapshot);
     }
 
     /** Records the lock. It returns a step if the rows have to show how keys are spelled. */
@@ -109,7 +122,11 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
                 locked.changed();
             }
             checkNothingPending(locked.timeline());
+            boolean unknownScope = hasKeysOfUnknownScope(locked.snapshot());
             PropertiesFile.update(locked, values -> {
+                if (unknownScope) {
+                    values.putIfAbsent(IndexType.GLOBAL_KEYS, IndexType.UNKNOWN);
+                }
                 values.putAll(TableOptions.forSharing(lockOptions.get(TableOptions.LOCK_PROVIDER)));
                 values.putAll(lockOptions);
                 // Upkeep came with the declaration, and goes with it, as the other writers run their own services.

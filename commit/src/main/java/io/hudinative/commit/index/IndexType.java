@@ -21,6 +21,12 @@ public record IndexType(TableProperties properties) {
     public static final String RECORD_INDEX = "RECORD_INDEX";
     public static final String GLOBAL_SIMPLE = "GLOBAL_SIMPLE";
 
+    /** Says whether a key is unique in the whole table, where only the options of the table's jobs would tell. */
+    public static final String GLOBAL_KEYS = "trino.global-keys";
+
+    /** The third value of {@link #GLOBAL_KEYS}, besides true and false. */
+    public static final String UNKNOWN = "unknown";
+
     // Spark quotes the value in its error, so the value says what to do.
     private static final String CLOSED = "CLOSED_UNTIL_TRINO_RUNS_COMPACT";
 
@@ -28,8 +34,17 @@ public record IndexType(TableProperties properties) {
         return name().contains("RECORD");
     }
 
-    /** Whether Spark looks for a key in all partitions. */
+    /** Whether the table's writers look for a key in all partitions, or may do so. */
     public boolean global() {
+        return scopeUnknown() || properties.flag(GLOBAL_KEYS).orElse(false) || namesGlobalIndex();
+    }
+
+    /** Whether it is unknown if the same key in two partitions names one row or two. */
+    public boolean scopeUnknown() {
+        return properties.get(GLOBAL_KEYS).filter(UNKNOWN::equalsIgnoreCase).isPresent();
+    }
+
+    private boolean namesGlobalIndex() {
         return name().startsWith("GLOBAL_") || name().equals(RECORD_INDEX) || closed();
     }
 

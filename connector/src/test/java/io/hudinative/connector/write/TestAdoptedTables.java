@@ -6,6 +6,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_INSTANT_UNAVAILABLE;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.ZoneOffset.UTC;
@@ -311,6 +312,31 @@ final class TestAdoptedTables {
                         .resolve(name))
                 .content(ISO_8859_1)
                 .contains("partitionToWriteStats", "INSERT_OVERWRITE_TABLE");
+    }
+
+    /** By default Flink moves a row to another partition, and its job may have said otherwise without leaving a trace. */
+    @ParameterizedTest
+    @CsvSource({"true, south", "false, south west"})
+    void keyOfFlinksIsNeitherRepeatedNorMovedUntilItsScopeIsDeclared(boolean global, String regions) {
+        String table = "scoped_" + global;
+        TestTables.unpack("v6_mor_flink_planned", SHOP.folder().resolve(table));
+        String insert = "INSERT INTO " + table + " (id, region, ts) SELECT *, TIMESTAMP '2025-01-01' FROM (VALUES %s)";
+        SHOP.run(
+                "ALTER TABLE %s EXECUTE enable_writes(sole_writer => true)".formatted(table),
+                insert.formatted("(5, 'west'), (6, 'south')"));
+        Stream.of(insert.formatted("(4, 'south')"), insert.formatted("(7, 'south'), (7, 'west')"))
+                .forEach(sql -> SHOP.refuses(sql, CONSTRAINT_VIOLATION, "trino.global-keys"));
+        String declare =
+                "ALTER TABLE %s SET PROPERTIES extra_properties = MAP(ARRAY['trino.global-keys'], ARRAY['%s'])";
+        SHOP.refuses(declare.formatted(table, "yes"), INVALID_TABLE_PROPERTY, "true or false");
+        SHOP.run(
+                declare.formatted(table, global),
+                insert.formatted("(4, 'south')"),
+                "ALTER TABLE %s EXECUTE compact".formatted(table));
+        assertThat(SHOP.rows("SELECT region FROM %s WHERE id = 4".formatted(table)))
+                .containsExactly(regions.split(" "));
+        assertThat(SHOP.number("SELECT count(DISTINCT id) FROM " + table)).isEqualTo(6);
+        SHOP.isValid(table);
     }
 
     @Test

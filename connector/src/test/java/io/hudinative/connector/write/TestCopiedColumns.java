@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.slice.FileSlice;
-import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.testing.TestTables;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -110,10 +110,25 @@ final class TestCopiedColumns {
         shop.isValid(table);
     }
 
-    /** Returns, for each row group of the table's one file, the columns that have the table's new codec. */
+    /** Flink, for one, comes without the library that reads zstd. */
+    @Test
+    void olderTableGetsHudisDefaultCodec() throws IOException {
+        TestTables.unpack("v6_mor_flink_planned", SHOP.folder().resolve("zipped"));
+        SHOP.run("ALTER TABLE zipped EXECUTE enable_writes(sole_writer => true)", "ALTER TABLE zipped EXECUTE compact");
+        assertThat(columnsWith(CompressionCodec.GZIP, "zipped", "north"))
+                .singleElement()
+                .asString()
+                .contains("price");
+    }
+
     private static List<String> encodedColumns(String table) throws IOException {
-        Snapshot snapshot = SHOP.snapshot(table);
-        FileSlice slice = Iterables.getOnlyElement(snapshot.slices("").slices());
+        return columnsWith(CompressionCodec.SNAPPY, table, "");
+    }
+
+    /** Returns, for each row group of the partition's one file, the columns that have the codec. */
+    private static List<String> columnsWith(CompressionCodec codec, String table, String partition) throws IOException {
+        FileSlice slice =
+                Iterables.getOnlyElement(SHOP.snapshot(table).slices(partition).slices());
         byte[] file = Files.readAllBytes(
                 SHOP.folder().resolve(table).resolve(slice.firstFile().path()));
         int end = file.length - 2 * Integer.BYTES;
@@ -121,7 +136,7 @@ final class TestCopiedColumns {
         return Util.readFileMetaData(new ByteArrayInputStream(file, end - length, length)).getRow_groups().stream()
                 .map(group -> group.getColumns().stream()
                         .map(ColumnChunk::getMeta_data)
-                        .filter(chunk -> chunk.getCodec() == CompressionCodec.SNAPPY)
+                        .filter(chunk -> chunk.getCodec() == codec)
                         .map(chunk -> chunk.getPath_in_schema().getFirst())
                         .distinct()
                         .collect(joining(" ")))

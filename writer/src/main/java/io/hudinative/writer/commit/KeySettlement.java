@@ -112,6 +112,10 @@ final class KeySettlement {
                     if (plan.action() == Action.CLUSTERING) {
                         return later;
                     }
+                    plan.checkScope(
+                            later.key(),
+                            earlier.group().partition(),
+                            later.group().partition());
                     if (!plan.combinesRows()) {
                         throw KeyViolations.repeated(later.key());
                     }

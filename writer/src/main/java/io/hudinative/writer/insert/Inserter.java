@@ -118,8 +118,13 @@ public final class Inserter {
             for (int position = 0; position < keyNumbers.length; position++) {
                 Row row = new Row(batch, position);
                 Row earlier = winners[keyNumbers[position]];
-                if (earlier != null && !task.plan().combinesRows()) {
-                    throw KeyViolations.repeated(keys.key(keyNumbers[position]));
+                if (earlier != null) {
+                    Slice key = keys.key(keyNumbers[position]);
+                    task.plan()
+                            .checkScope(key, batch.partition(), earlier.batch().partition());
+                    if (!task.plan().combinesRows()) {
+                        throw KeyViolations.repeated(key);
+                    }
                 }
                 if (earlier == null || ordering.apply(row).compareTo(ordering.apply(earlier)) >= 0) {
                     winners[keyNumbers[position]] = row;
@@ -185,6 +190,8 @@ public final class Inserter {
         boolean stays = live.stream().anyMatch(samePartition);
         List<KeyLocator.Copy> rivals =
                 stays ? live.stream().filter(samePartition).toList() : live;
+        rivals.forEach(copy -> task.plan()
+                .checkScope(key, row.batch().partition(), copy.group().partition()));
         if (rivals.stream()
                 .anyMatch(copy -> !copy.group()
                         .partition()

@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 
 import com.google.common.base.Ascii;
 import io.airlift.slice.Slice;
+import io.hudinative.commit.index.IndexType;
 import io.trino.spi.TrinoException;
 
 /** The errors of statements that would leave a key with two rows. */
@@ -32,6 +33,12 @@ public final class KeyViolations {
         return violation(
                 "Several other partitions have a row with the record key '%s', so it is not clear which one moves"
                         .formatted(shown(key)));
+    }
+
+    public static TrinoException ofUnknownScope(Slice key) {
+        return violation(
+                "The record key '%s' would be in two partitions, and the table does not record whether Flink kept its keys unique across them. In extra_properties, set %s to true, as is the default of Flink, or to false"
+                        .formatted(shown(key), IndexType.GLOBAL_KEYS));
     }
 
     private static String shown(Slice key) {

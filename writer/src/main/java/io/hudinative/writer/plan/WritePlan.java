@@ -5,6 +5,7 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Maps;
+import io.airlift.slice.Slice;
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.write.Write;
@@ -19,6 +20,7 @@ import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.CommittedInstants;
+import io.hudinative.writer.key.KeyViolations;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,13 @@ public record WritePlan(
     /** Whether a key names one row of the whole table. With Hudi's other indexes it names one row of a partition. */
     public boolean globalKeys() {
         return buckets.isEmpty() && (recordIndex().isPresent() || new IndexType(properties).global());
+    }
+
+    /** Fails if two rows have a key in different partitions, and it is unknown whether one is a version of the other. */
+    public void checkScope(Slice key, String partition, String otherPartition) {
+        if (!partition.equals(otherPartition) && recordIndex().isEmpty() && new IndexType(properties).scopeUnknown()) {
+            throw KeyViolations.ofUnknownScope(key);
+        }
     }
 
     /** Whether the record index can name each row. With buckets a key can lie in several partitions, and it names only one. */
@@ -157,8 +166,11 @@ public record WritePlan(
                 time, action, mode, properties, definition, avro, Optional.empty(), true, buckets, statistics, indexes);
     }
 
+    /** Tables from before version 9 keep Hudi's default, as their readers may lack the library for zstd. Flink does. */
     public static CompressionCodec codec(TableProperties properties) {
-        String name = properties.get("hoodie.parquet.compression.codec").orElse("zstd");
+        String name = properties
+                .get("hoodie.parquet.compression.codec")
+                .orElse(properties.initialVersion() >= 9 ? "zstd" : "gzip");
         return switch (name.toLowerCase(ENGLISH)) {
             case "zstd" -> CompressionCodec.ZSTD;
             case "snappy" -> CompressionCodec.SNAPPY;

@@ -180,7 +180,7 @@ public final class TableOptions {
     }
 
     static boolean isOption(String key) {
-        return key.startsWith("hoodie.") || key.equals(UPKEEP);
+        return key.startsWith("hoodie.") || key.equals(UPKEEP) || key.equals(IndexType.GLOBAL_KEYS);
     }
 
     /** Fails unless each key is one that a user may set. */
@@ -216,6 +216,11 @@ public final class TableOptions {
     /** Fails if an option that Trino obeys has a value that it cannot. */
     public static void checkValues(TableProperties properties) {
         WritePlan.codec(properties);
+        properties
+                .get(IndexType.GLOBAL_KEYS)
+                .ifPresent(value -> TableSpec.require(
+                        value.matches("(?i)true|false|" + IndexType.UNKNOWN),
+                        "The option %s must be true or false, but is '%s'".formatted(IndexType.GLOBAL_KEYS, value)));
         properties.values().keySet().stream()
                 .filter(
                         key -> key.matches(
