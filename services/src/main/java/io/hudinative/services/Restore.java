@@ -61,7 +61,7 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
             }
             if (kept.allSlices(kept.partitions())
                     .anyMatch(slice -> !slice.logs().isEmpty())) {
-                IndexType.closeIfBaseFilesCount(locked);
+                IndexType.closeBeforeRollback(locked);
             }
             new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
         }

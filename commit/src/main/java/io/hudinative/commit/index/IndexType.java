@@ -63,7 +63,7 @@ public record IndexType(TableProperties properties) {
     }
 
     /** Closes the table before a rollback, which may undo the compaction that once opened it. */
-    public static void closeIfBaseFilesCount(LockedTable table) {
+    public static void closeBeforeRollback(LockedTable table) {
         IndexType type = new IndexType(table.properties());
         if (type.name().equals(GLOBAL_SIMPLE) && type.trustsBaseFiles()) {
             PropertiesFile.update(table, values -> values.put(KEY, CLOSED));

@@ -52,7 +52,8 @@ public final class Bodies {
             List<HoodieClusteringGroup> inputGroups,
             HoodieClusteringStrategy strategy,
             Map<String, String> extraMetadata,
-            boolean preserveHoodieMetadata) {}
+            boolean preserveHoodieMetadata,
+            List<String> missingSchedulePartitions) {}
 
     public record HoodieClusteringGroup(
             List<HoodieSliceInfo> slices,
@@ -70,7 +71,10 @@ public final class Bodies {
     public record HoodieClusteringStrategy(String strategyClassName, Map<String, String> strategyParams) {}
 
     public record HoodieCompactionPlan(
-            List<HoodieCompactionOperation> operations, Map<String, String> extraMetadata, int version) {}
+            List<HoodieCompactionOperation> operations,
+            Map<String, String> extraMetadata,
+            int version,
+            List<String> missingSchedulePartitions) {}
 
     public record HoodieCompactionOperation(
             String partitionPath,
@@ -121,7 +125,8 @@ public final class Bodies {
             Map<String, List<String>> filesToBeDeletedPerPartition,
             int version,
             Map<String, List<HoodieCleanFileInfo>> filePathsToBeDeletedPerPartition,
-            List<String> partitionsToBeDeleted) {}
+            List<String> partitionsToBeDeleted,
+            Map<String, String> extraMetadata) {}
 
     public record HoodieActionInstant(String timestamp, String action, String state) {}
 

@@ -255,8 +255,7 @@ public final class KeyGenerator {
                             case DATE -> text.compareTo("1582-10-15") >= 0;
                             default -> true;
                         },
-                "writers spell the value %s of its column %s in several ways",
-                text,
+                "writers spell one of the values of its column %s in several ways: a date before 1582, or a decimal with an exponent",
                 column);
         return text;
     }

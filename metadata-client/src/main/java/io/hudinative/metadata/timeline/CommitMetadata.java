@@ -47,6 +47,15 @@ public record CommitMetadata(
                 || extraMetadata.containsKey("streamer.checkpoint.key.v2");
     }
 
+    /** Names the job of Hudi's that has recorded in this commit how far it has read its source. */
+    public Optional<String> checkpointedJob() {
+        // Spark's streaming sink records its id and its batch's number, as in {"orders":"7"}.
+        return byStreamer()
+                ? Optional.of("streamer")
+                : Optional.ofNullable(extraMetadata.get("_hudi_streaming_sink_checkpoint"))
+                        .map(checkpoint -> checkpoint.replaceFirst(":[^:]*$", ""));
+    }
+
     /** Whether the commit is maintenance, such as a compaction, which changes no row. */
     public boolean tableService() {
         return Set.of("COMPACT", "CLUSTER", "LOG_COMPACT", "INDEX").contains(operation);

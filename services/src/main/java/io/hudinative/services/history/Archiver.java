@@ -17,6 +17,8 @@ import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.writer.table.TableOptions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,6 +68,7 @@ public record Archiver(LockedTable table) {
                 snapshot.properties(),
                 Stream.of(
                                 timeline.savepoints().stream(),
+                                lastCheckpoints(snapshot),
                                 Stream.of(Cleaner.boundary(snapshot)
                                         .flatMap(boundary -> commitBefore(timeline, boundary))
                                         .orElse(InstantTime.BEGINNING)),
@@ -77,6 +80,17 @@ public record Archiver(LockedTable table) {
                                         .flatMap(metadata -> uncompacted(
                                                 timeline, metadata.timeline().timeline())))
                         .flatMap(limits -> limits));
+    }
+
+    /** Hudi's streaming jobs look for their checkpoints in the active timeline alone, and start over if they find none. */
+    private static Stream<InstantTime> lastCheckpoints(Snapshot snapshot) {
+        Map<String, InstantTime> byJob = new HashMap<>();
+        if (!snapshot.properties().flag(TableOptions.SOLE_WRITER).orElse(false)) {
+            snapshot.commits()
+                    .forEach(commit ->
+                            commit.metadata().checkpointedJob().ifPresent(job -> byJob.put(job, commit.time())));
+        }
+        return byJob.values().stream();
     }
 
     /** Hudi reads the metadata table's log blocks only of active instants. So an instant stays until a compaction has merged those. */

@@ -17,6 +17,7 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.slice.FileListing;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.TimelineInstant;
@@ -44,7 +45,34 @@ record CleanPlanner(Snapshot snapshot) {
                 .flatMap(wanted -> commits.reversed().stream()
                         .filter(time ->
                                 !time.isAfter(wanted) && pending.stream().allMatch(time::isBefore))
-                        .findFirst());
+                        .findFirst())
+                .map(this::beforeOverlappingReplacements);
+    }
+
+    /**
+     * A replacecommit that began before the boundary and completed after a retained commit keeps its old files. Hudi would
+     * archive it as cleaned, and those files would count again, so the boundary moves back to it.
+     */
+    private InstantTime beforeOverlappingReplacements(InstantTime wanted) {
+        InstantTime boundary = wanted;
+        Cursor first = firstCursorFrom(boundary);
+        for (TimelineInstant write : snapshot.timeline().writes().reversed()) {
+            if (write.is(Action.REPLACECOMMIT)
+                    && write.time().isBefore(boundary)
+                    && write.cursor().isAfter(first)) {
+                boundary = write.time();
+                first = firstCursorFrom(boundary);
+            }
+        }
+        return boundary;
+    }
+
+    private Cursor firstCursorFrom(InstantTime time) {
+        return snapshot.timeline().writes().stream()
+                .filter(write -> !write.time().isBefore(time))
+                .map(TimelineInstant::cursor)
+                .min(naturalOrder())
+                .orElseThrow();
     }
 
     interface Policy {
@@ -82,11 +110,7 @@ record CleanPlanner(Snapshot snapshot) {
             FileListing listing, List<String> partitions, Optional<InstantTime> boundary) {
         List<Snapshot> kept = new ArrayList<>(List.of(snapshot));
         boundary.ifPresent(time -> {
-            Cursor first = snapshot.timeline().writes().stream()
-                    .filter(write -> !write.time().isBefore(time))
-                    .map(TimelineInstant::cursor)
-                    .min(naturalOrder())
-                    .orElseThrow();
+            Cursor first = firstCursorFrom(time);
             // Time travel goes by requested times, and a change feed by completion.
             kept.add(snapshot.restrictTo(write -> write.time().isBefore(time)));
             kept.add(snapshot.restrictTo(write -> write.cursor().isBefore(first)));

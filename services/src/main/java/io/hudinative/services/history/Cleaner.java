@@ -3,6 +3,7 @@ package io.hudinative.services.history;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.time.ZoneOffset.UTC;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
@@ -29,6 +30,7 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -142,8 +144,15 @@ public record Cleaner(LockedTable table) {
                         time,
                         Action.CLEAN,
                         Optional.of(new Bodies.HoodieCleanerPlan(
-                                Optional.of(earliest), newest(), POLICY, Map.of(), VERSION, paths, List.of())));
-        finish(time, retained.text(), names);
+                                Optional.of(earliest),
+                                newest(),
+                                POLICY,
+                                Map.of(),
+                                VERSION,
+                                paths,
+                                List.of(),
+                                savepoints())));
+        finish(time, retained.text(), names, savepoints());
         return names.size();
     }
 
@@ -168,14 +177,18 @@ public record Cleaner(LockedTable table) {
                                     partition,
                                     new StoredFile(file.field("filePath").asString(), 0, 0).name())));
             new MetadataCommit(table, clean.time()).undo();
+            Map<String, String> notes = new HashMap<>();
+            plan.field("extraMetadata").forEachEntry((key, value) -> notes.put(key, value.asString("")));
             finish(
                     clean.time(),
                     plan.field("earliestInstantToRetain").field("timestamp").asString(""),
-                    names);
+                    names,
+                    notes);
         }
     }
 
-    private void finish(InstantTime time, String retained, SetMultimap<String, String> names) {
+    private void finish(
+            InstantTime time, String retained, SetMultimap<String, String> names, Map<String, String> notes) {
         table.files()
                 .delete(names.entries().stream()
                         .map(file -> StoredFile.join(file.getKey(), file.getValue()))
@@ -200,16 +213,21 @@ public record Cleaner(LockedTable table) {
                         Action.CLEAN,
                         table.newTime(),
                         new Bodies.HoodieCleanMetadata(
-                                time.text(),
-                                0,
-                                names.size(),
-                                retained,
-                                newest(),
-                                deleted,
-                                VERSION,
-                                Map.of(),
-                                Map.of()));
+                                time.text(), 0, names.size(), retained, newest(), deleted, VERSION, Map.of(), notes));
         table.changed();
+    }
+
+    /**
+     * Names the savepoints whose files this clean keeps. When one of them is dropped, Hudi then cleans all partitions before
+     * it archives the commits that replaced those files. Otherwise the files would count again.
+     */
+    private Map<String, String> savepoints() {
+        return Map.of(
+                "savepointed_timestamps",
+                table.timeline().savepoints().stream()
+                        .sorted()
+                        .map(InstantTime::text)
+                        .collect(joining(",")));
     }
 
     private String newest() {

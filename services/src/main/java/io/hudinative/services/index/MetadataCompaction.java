@@ -124,7 +124,10 @@ public record MetadataCompaction(LockedTable table, Optional<Set<String>> remain
         }
         table.lock().check();
         if (fresh) {
-            files.start(time, Action.COMPACTION, Optional.of(Compaction.planOf(shards, MetadataCompaction::indexOf)));
+            files.start(
+                    time,
+                    Action.COMPACTION,
+                    Optional.of(Compaction.planOf(shards, MetadataCompaction::indexOf, List.of())));
         } else {
             deleteFiles(metadata, (_, name) -> !name.log() && name.instant().equals(time));
             table.files().put(files.inflight(time, Action.COMPACTION), new byte[0]);

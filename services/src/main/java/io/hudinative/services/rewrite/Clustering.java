@@ -14,6 +14,7 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
+import io.hudinative.services.Upkeep;
 import io.hudinative.services.job.ClusteringTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.services.job.ServiceTask;
@@ -54,7 +55,7 @@ public record Clustering(
             locked.close();
             return Optional.empty();
         }
-        Write write = Write.begin(locked, Action.CLUSTERING, Optional.of(locked.orRelease(() -> plan(groups))));
+        Write write = Write.begin(locked, Action.CLUSTERING, Optional.of(locked.orRelease(() -> plan(read, groups))));
         return Optional.of(ServiceStep.of(write, () -> {
             CommitSchema schema = CommitSchema.of(read);
             WritePlan plan = WritePlan.of(write, WriteMode.MERGE, read, read, schema.avro(), Optional.empty());
@@ -112,7 +113,7 @@ public record Clustering(
     }
 
     /** Spark may carry out a plan that we leave, so it is complete. */
-    private Bodies.HoodieRequestedReplaceMetadata plan(List<List<FileSlice>> groups) {
+    private Bodies.HoodieRequestedReplaceMetadata plan(Snapshot read, List<List<FileSlice>> groups) {
         Function<StoredFile, String> path = file -> table.files().absolute(file.path());
         List<Bodies.HoodieClusteringGroup> inputs = groups.stream()
                 .map(slices -> new Bodies.HoodieClusteringGroup(
@@ -140,7 +141,11 @@ public record Clustering(
         return new Bodies.HoodieRequestedReplaceMetadata(
                 "CLUSTER",
                 Optional.of(new Bodies.HoodieClusteringPlan(
-                        inputs, new Bodies.HoodieClusteringStrategy(STRATEGY, options), Map.of(), true)),
+                        inputs,
+                        new Bodies.HoodieClusteringStrategy(STRATEGY, options),
+                        Map.of(),
+                        true,
+                        Upkeep.leftToHudi(read))),
                 Map.of());
     }
 }

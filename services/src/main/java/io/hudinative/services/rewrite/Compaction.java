@@ -33,6 +33,7 @@ import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.services.Upkeep;
 import io.hudinative.services.job.CompactionTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.writer.file.RowLayout;
@@ -134,7 +135,11 @@ public record Compaction(ManagedTable table) {
             return Optional.empty();
         }
         return Optional.of(step(
-                Write.begin(locked, Action.COMPACTION, Optional.of(planOf(slices, FileSlice::partition))),
+                Write.begin(
+                        locked,
+                        Action.COMPACTION,
+                        Optional.of(locked.orRelease(
+                                () -> planOf(slices, FileSlice::partition, Upkeep.leftToHudi(snapshot))))),
                 snapshot,
                 slices));
     }
@@ -153,7 +158,8 @@ public record Compaction(ManagedTable table) {
                 .collect(toImmutableSet());
     }
 
-    public static Bodies.HoodieCompactionPlan planOf(List<FileSlice> slices, Function<FileSlice, String> partition) {
+    public static Bodies.HoodieCompactionPlan planOf(
+            List<FileSlice> slices, Function<FileSlice, String> partition, List<String> leftOut) {
         return new Bodies.HoodieCompactionPlan(
                 slices.stream()
                         .map(slice -> new Bodies.HoodieCompactionOperation(
@@ -165,7 +171,8 @@ public record Compaction(ManagedTable table) {
                                 metrics(slice)))
                         .toList(),
                 Map.of(),
-                PLAN_VERSION);
+                PLAN_VERSION,
+                leftOut);
     }
 
     /** Spark runs a plan that we have left, and fails without these. */
