@@ -104,13 +104,20 @@ public class MetastoreEditor implements CatalogEditor {
                     .createTable(MetastoreEntries.of(entry, session.getUser()), PrincipalPrivileges.NO_PRIVILEGES);
             return;
         }
-        // The table's own name goes last, so that the statement can run again after a failure in between.
-        for (SchemaTableName synced : syncedNames(session, entry.name())) {
-            Table old = table(session, synced);
-            replace(session, old, MetastoreEntries.synced(entry, old));
+        List<SchemaTableName> others = syncedNames(session, entry.name());
+        replace(session, table(session, entry.name()), MetastoreEntries.of(entry, session.getUser()));
+        for (SchemaTableName synced : others) {
+            try {
+                Table old = table(session, synced);
+                replace(session, old, MetastoreEntries.synced(entry, old));
+            } catch (RuntimeException e) {
+                throw new TrinoException(
+                        HUDI_WRITE_FAILED,
+                        "Table %s is replaced, but its other names %s may still show the old table. Drop them, and Hive sync registers them anew. %s"
+                                .formatted(entry.name(), others, e.getMessage()),
+                        e);
+            }
         }
-        Table old = table(session, entry.name());
-        replace(session, old, MetastoreEntries.of(entry, session.getUser()));
     }
 
     private void replace(ConnectorSession session, Table old, Table fresh) {
@@ -248,7 +255,17 @@ public class MetastoreEditor implements CatalogEditor {
     @Override
     public void rename(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
         checkName(newName);
-        if (table(session, name).getTableType().equals("MANAGED_TABLE")) {
+        List<SchemaTableName> synced = syncedNames(session, name);
+        if (!synced.isEmpty()) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Cannot rename %s while the table also has the names %s. Drop its _ro and _rt names first, which deletes no file"
+                            .formatted(name, synced));
+        }
+        Table table = table(session, name);
+        // Hive 4 stores a managed table that is not transactional as an external one, and still moves its folder.
+        if (table.getTableType().equals("MANAGED_TABLE")
+                || Boolean.parseBoolean(table.getParameters().get("TRANSLATED_TO_EXTERNAL"))) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "Cannot rename %s, as the metastore would move the folder of a managed table without taking its lock"

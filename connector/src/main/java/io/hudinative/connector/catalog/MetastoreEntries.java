@@ -134,7 +134,7 @@ final class MetastoreEntries {
         Map<String, String> parameters = new HashMap<>(SparkSchema.parameters(entry.definition()));
         parameters.putAll(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"));
         entry.comment().ifPresent(comment -> parameters.put(Table.TABLE_COMMENT, comment));
-        if (entry.owned()) {
+        if (entry.owned() && name.equals(entry.name())) {
             parameters.put(PURGE, "TRUE");
         }
         Predicate<ColumnReference> inPath = entry.definition().partitioning().columns()::contains;

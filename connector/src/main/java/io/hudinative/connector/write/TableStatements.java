@@ -39,7 +39,7 @@ public record TableStatements(
         }
     }
 
-    /** The files go only with the table's own name, which is the shortest of its synced names, or with its last name. */
+    /** Dropping {@code trips_ro} or {@code trips_rt} keeps the files while another of the table's synced names remains. */
     public void drop(SchemaTableName name) {
         List<SchemaTableName> synced = catalog.syncedNames(session, name);
         if (!catalog.owns(session, name)

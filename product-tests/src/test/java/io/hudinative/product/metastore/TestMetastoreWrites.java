@@ -110,6 +110,8 @@ final class TestMetastoreWrites {
         }
         assertThatThrownBy(() -> sql.execute("DELETE FROM shop.synced_ro WHERE id = 3"))
                 .hasMessageContaining("optimized");
+        assertThatThrownBy(() -> sql.execute("ALTER TABLE shop.synced RENAME TO apart"))
+                .hasMessageContaining("synced_rt");
         sql.execute("DROP TABLE shop.synced");
         assertThat(sql.firstColumn("SHOW TABLES FROM shop LIKE 'synced%'")).isEmpty();
         assertThat(lake).isDirectoryNotContaining("glob:**/synced*");
