@@ -20,6 +20,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.RetryMode;
@@ -60,8 +61,8 @@ abstract class ProcedureMetadata extends WritingMetadata {
                 || procedure instanceof TableProcedure.DropIndex) {
             access.checkCanSetTableProperties(null, target.name(), Map.of());
         }
-        if (procedure instanceof TableProcedure.CreateIndex) {
-            // The error for a repeated key shows the key.
+        if (procedure instanceof TableProcedure.CreateIndex || procedure instanceof TableProcedure.RollBack) {
+            // Both can build the record index, whose error for a repeated key shows the key.
             Engine.checkCanSelect(
                     access,
                     target.name(),
@@ -84,10 +85,9 @@ abstract class ProcedureMetadata extends WritingMetadata {
             throw new TrinoException(
                     NOT_SUPPORTED, "The WHERE of a procedure can only compare partition columns with values");
         }
-        begin(session, table);
-        return new BeginTableExecuteResult<>(
-                handle,
-                table.with(new Scan.ServiceScan()).with(tables.opener().facts().flushes()));
+        // Trino calls this method for an EXPLAIN too, which must not drop an index or change a lock.
+        pending.plan(() -> begin(session, table));
+        return new BeginTableExecuteResult<>(handle, table.with(new Scan.ServiceScan()));
     }
 
     @Override
@@ -96,7 +96,7 @@ abstract class ProcedureMetadata extends WritingMetadata {
         return target.errors(session).guard(() -> pending.finish(fragments));
     }
 
-    private void begin(ConnectorSession session, HudiTableHandle table) {
+    private List<ConnectorSplit> begin(ConnectorSession session, HudiTableHandle table) {
         PinnedTables.PinnedTable pinned = tables.get(session, table.name());
         Function<Snapshot, List<String>> partitions = snapshot -> PartitionPruner.create(
                         new PartitionFolders(
@@ -107,7 +107,6 @@ abstract class ProcedureMetadata extends WritingMetadata {
                 .retain(snapshot.partitions());
         ProcedureRun.Begun begun = table.errors(session)
                 .guard(() -> new ProcedureRun(session, writers, workers, pinned).begin(procedure, partitions));
-        pending.plan(List.copyOf(begun.splits()));
         pending.begin(begun.abort(), _ -> {
             try {
                 return begun.finish().get();
@@ -118,5 +117,6 @@ abstract class ProcedureMetadata extends WritingMetadata {
                 }
             }
         });
+        return List.copyOf(begun.splits());
     }
 }

@@ -48,11 +48,6 @@ public record HudiTableHandle(
                 name, location, route, definition, types, readOptimized, scan, other, redactsErrors, flushes);
     }
 
-    public HudiTableHandle with(Flushes other) {
-        return new HudiTableHandle(
-                name, location, route, definition, types, readOptimized, scan, pushdown, redactsErrors, other);
-    }
-
     public ErrorRedaction errors(ConnectorSession session) {
         return new ErrorRedaction(redactsErrors, session.getQueryId(), name);
     }

@@ -23,7 +23,7 @@ public record ServiceSplit(Work work, List<HostAddress> workers) implements Hudi
     public record Copy(String primary, String replica, List<StoredFile> files) implements Work {}
 
     /** Has one particular worker drop its facts and caches now, and not with its next query. */
-    public record Flush() implements Work {}
+    public record Flush(Flushes upTo) implements Work {}
 
     @Override
     public boolean isRemotelyAccessible() {

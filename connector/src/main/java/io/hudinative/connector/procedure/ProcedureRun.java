@@ -104,9 +104,11 @@ public record ProcedureRun(
                 yield reopening(managed, Map.of("dropped_indexes", dropped));
             }
             case TableProcedure.RollBack call ->
-                reopening(
-                        managed,
-                        Map.of("rolled_back_commits", new Restore(managed, coordinator).rollBackTo(call.instant())));
+                of(List.of(), () -> {
+                    long undone = new Restore(managed, coordinator).rollBackTo(call.instant());
+                    ServiceStep.runAllHere(compactIfClosed(managed), coordinator);
+                    return Map.of("rolled_back_commits", undone);
+                });
             case TableProcedure.CreateIndex call ->
                 new IndexCreation(managed, coordinator)
                         .begin(call.name())
@@ -259,7 +261,7 @@ public record ProcedureRun(
         });
         facts.flushCaches(false);
         Stream<ServiceSplit> flushes = workers.allWorkers().stream()
-                .map(worker -> new ServiceSplit(new ServiceSplit.Flush(), List.of(worker)));
+                .map(worker -> new ServiceSplit(new ServiceSplit.Flush(facts.flushes()), List.of(worker)));
         return new Begun(
                 Stream.concat(flushes, compaction.splits().stream()).toList(), compaction.abort(), compaction.finish());
     }

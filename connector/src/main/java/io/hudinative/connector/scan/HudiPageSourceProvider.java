@@ -158,7 +158,10 @@ public final class HudiPageSourceProvider extends PageSourceProvider {
                                                 .storage(),
                                         tables.writableStorage(session, replica))::copy);
             }
-            case ServiceSplit.Flush _ -> tables.facts().awaitWrites();
+            case ServiceSplit.Flush flush -> {
+                tables.facts().flushUpTo(flush.upTo());
+                tables.facts().awaitWrites();
+            }
         }
     }
 

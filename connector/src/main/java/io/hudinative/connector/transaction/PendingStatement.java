@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.transaction;
 
+import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
 import io.hudinative.metadata.history.HistoryRange;
 import io.trino.spi.connector.ConnectorSplit;
@@ -10,12 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The write that a transaction has begun, if any. It is undone when the transaction ends, unless it has committed. */
 public final class PendingStatement {
     private final AtomicReference<Runnable> undo = new AtomicReference<>();
     private volatile Function<Collection<Slice>, Map<String, Long>> commit;
-    private volatile List<ConnectorSplit> splits = List.of();
+    private volatile Supplier<List<ConnectorSplit>> splits = List::of;
     private volatile Optional<HistoryRange> newRows = Optional.empty();
     private volatile boolean ended;
 
@@ -38,13 +40,13 @@ public final class PendingStatement {
         return newRows;
     }
 
-    /** Sets the splits of a table procedure's scan. */
-    public void plan(List<ConnectorSplit> tasks) {
-        splits = tasks;
+    /** Sets what begins a table procedure, and gives the splits of its scan. It runs when those are first needed. */
+    public void plan(Supplier<List<ConnectorSplit>> start) {
+        splits = Suppliers.memoize(start::get);
     }
 
     public List<ConnectorSplit> splits() {
-        return splits;
+        return splits.get();
     }
 
     public Map<String, Long> finish(Collection<Slice> fragments) {

@@ -16,6 +16,7 @@ import io.hudinative.connector.testing.Warehouse;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.ColumnOrder;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import io.hudinative.reader.SliceReader;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;
@@ -36,12 +37,50 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The table procedures, and the upkeep that follows a write. */
 final class TestProcedures {
     private static final Warehouse SHOP = Warehouse.onCluster("serviced", Map.of("hudi.writes.buffer-size", "50kB"));
     private static final String NO_UPKEEP = "('trino.upkeep', 'false')";
+
+    @Test
+    void explainRunsNoProcedure() {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("explained", "MERGE_ON_READ")));
+        String first = SHOP.lastCommit("explained");
+        SHOP.run("UPDATE explained SET ts = 2");
+        List<String> files = SHOP.files("explained");
+        Map<String, String> properties = SHOP.snapshot("explained").properties().values();
+        for (String procedure : List.of(
+                "enable_writes(sole_writer => true)",
+                "drop_index('files')",
+                "create_index('record_index')",
+                "rollback_to_instant('%s')".formatted(first),
+                "compact",
+                "optimize",
+                "purge_history")) {
+            SHOP.run("EXPLAIN ALTER TABLE explained EXECUTE " + procedure);
+            assertThat(SHOP.snapshot("explained").properties().values()).isEqualTo(properties);
+            assertThat(SHOP.files("explained")).as(procedure).isEqualTo(files);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            inserted | INSERT INTO %s VALUES (2, 1, 'b', 'oslo')
+            updated  | UPDATE %s SET ts = 2
+            deleted  | DELETE FROM %s
+            replaced | CREATE OR REPLACE TABLE %s AS SELECT 1 n
+            doubled  | CREATE TABLE %s_too AS SELECT 1 n
+            """)
+    void explainOfAWriteLeavesNoRowAndNothingPending(String name, String statement) {
+        String table = SHOP.orders("never_" + name, "MERGE_ON_READ");
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(table), "EXPLAIN " + statement.formatted(table));
+        SHOP.holds(table, "1 1 a oslo");
+        assertThat(SHOP.snapshot(table).timeline().instants()).allMatch(TimelineInstant::completed);
+        assertThat(SHOP.files(table + "_too")).isEmpty();
+    }
 
     @Test
     void compactTakesAFilterOnPartitions() {
