@@ -3,6 +3,7 @@ package io.hudinative.connector;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Lists;
@@ -75,7 +76,16 @@ abstract class WritingMetadata extends DefinitionMetadata {
 
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode mode) {
-        finish(session, create(session, table, mode == SaveMode.REPLACE), List.of());
+        try {
+            finish(session, create(session, table, mode == SaveMode.REPLACE), List.of());
+        } catch (TrinoException e) {
+            // Trino has looked for the table before, but another statement may have created it since.
+            if (mode != SaveMode.IGNORE
+                    || !e.getErrorCode().equals(TABLE_ALREADY_EXISTS.toErrorCode())
+                    || !new TableCreation(statements(session, "creating tables"), table, Optional.empty()).isDone()) {
+                throw e;
+            }
+        }
     }
 
     @Override
@@ -267,7 +277,7 @@ abstract class WritingMetadata extends DefinitionMetadata {
     /** Trino calls this before it reports a failure, whereas it rolls a transaction back in the background. */
     @Override
     public void cleanupQuery(ConnectorSession session) {
-        pending.abort();
+        pending.end();
     }
 
     final List<String> visibleColumns(ConnectorSession session, ConnectorTableHandle table) {

@@ -4,6 +4,7 @@ package io.hudinative.commit.table;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
+import com.google.common.collect.Comparators;
 import io.hudinative.commit.lock.HeldLock;
 import io.hudinative.commit.lock.LockProvider;
 import io.hudinative.format.storage.TableAccess;
@@ -30,7 +31,12 @@ public record ManagedTable(
         ScheduledExecutorService timer) {
     /** Waits for the table's lock. */
     public LockedTable lock() {
-        return new LockedTable(this, HeldLock.acquire(provider, lockTimeout, timer));
+        return lock(Duration.ZERO);
+    }
+
+    /** Waits for the table's lock, for at least the given time. */
+    public LockedTable lock(Duration patience) {
+        return new LockedTable(this, HeldLock.acquire(provider, Comparators.max(lockTimeout, patience), timer));
     }
 
     public TableStorage storage() {

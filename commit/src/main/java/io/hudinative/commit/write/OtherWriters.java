@@ -66,10 +66,11 @@ public record OtherWriters(ManagedTable table) {
     /** Hudi stores a write's plan in its inflight file once it has looked the keys up. Spark can run a MERGE as an insert. A bulk insert stores no plan, and looks no key up. */
     private boolean mayAddKeys(TimelineInstant write, Predicate<String> partitions) {
         return write.state() == TimelineInstant.State.REQUESTED
-                || table.storage()
-                        .readCurrent(write.file().path())
-                        .flatMap(plan -> StorageErrors.whenReadable(() ->
-                                table.access().parse(write.file().path(), () -> CommitMetadataParser.parsePlan(plan))))
+                || StorageErrors.whenReadable(() -> table.storage()
+                                .readCurrent(write.file().path())
+                                .map(plan -> table.access()
+                                        .parse(write.file().path(), () -> CommitMetadataParser.parsePlan(plan))))
+                        .flatMap(plan -> plan)
                         .map(plan -> plan.operation().matches("UPSERT.*|INSERT.*")
                                 && plan.growingPartitions().stream().anyMatch(partitions))
                         .orElse(true);

@@ -19,10 +19,13 @@ import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
+import io.hudinative.metadata.timeline.Timeline;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -31,20 +34,29 @@ import java.util.stream.Stream;
  * same file group, and the first to commit wins.
  *
  * @param base the snapshot that the write read
+ * @param begunOn the timeline as it was under the lock when the write began
  * @param own the write's own instant
  */
-public record Rivals(LockedTable table, Snapshot base, InstantTime own) {
+public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, InstantTime own) {
     /** Returns the commits that have completed since. It fails if the table is no longer the one that the write was planned for. */
     public List<Commit> commits() {
         Snapshot now = table.snapshot();
         Set<InstantTime> known = base.timeline().committed().completed();
-        // While the newest known commit is active, no later one can have been archived unseen.
+        Optional<InstantTime> newestRead = base.timeline().newest();
         if (!now.timeline().covers(base.timeline())
-                || base.timeline()
-                        .newest()
-                        .filter(not(now.timeline().committed().completed()::contains))
-                        .isPresent()) {
-            throw table.table().conflict("a commit that the statement read has been rolled back or archived");
+                || newestRead.filter(not(now.archive()::committed)).isPresent()) {
+            throw table.table().conflict("a commit that the statement read has been rolled back");
+        }
+        // Archival takes the oldest commits, and stops before a pending write. So if the newest commit that was read
+        // was
+        // still active when this write began, a commit that is archived unseen was on one of those two timelines.
+        if (newestRead.filter(not(begunOn.committed().completed()::contains)).isPresent()
+                || Stream.concat(base.timeline().instants().stream(), begunOn.instants().stream())
+                        .filter(instant -> instant.write() && !known.contains(instant.time()))
+                        .map(TimelineInstant::time)
+                        .anyMatch(time -> now.timeline().find(time).isEmpty()
+                                && now.archive().committed(time))) {
+            throw table.table().conflict("a commit that the statement has not seen may have been archived");
         }
         if (now.properties().version() != base.properties().version()
                 || !now.properties()

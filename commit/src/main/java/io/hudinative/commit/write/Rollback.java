@@ -38,6 +38,7 @@ public record Rollback(LockedTable table) {
             new MetadataCommit(table, write.time()).undo();
             table.files().delete(paths);
             table.files().delete(table.timelineFiles().inflight(write.time(), Action.COMPACTION));
+            deleteLateFiles(work);
             work.delete();
             table.changed();
             return;
@@ -90,7 +91,11 @@ public record Rollback(LockedTable table) {
         table.files().delete(paths);
         CommitSchema.deleteHistory(table, undone);
         write.ifPresent(table.timelineFiles()::deletePending);
-        new WorkFiles(table.files(), undone).delete();
+        WorkFiles work = new WorkFiles(table.files(), undone);
+        if (write.filter(TimelineInstant::completed).isEmpty()) {
+            deleteLateFiles(work);
+        }
+        work.delete();
 
         Map<String, Bodies.HoodieRollbackPartitionMetadata> deleted = new TreeMap<>();
         paths.stream()
@@ -111,6 +116,11 @@ public record Rollback(LockedTable table) {
                         new Bodies.HoodieRollbackMetadata(
                                 time.text(), 0, paths.size(), List.of(target.commitTime()), deleted, List.of(target)));
         new WorkFiles(table.files(), time).delete();
+    }
+
+    /** The write's tasks go on until they see that its instant is gone, and from then on they delete their own files. */
+    private void deleteLateFiles(WorkFiles work) {
+        table.files().delete(work.marked(table.table().storage()));
     }
 
     /** Returns the paths of a completed write's files. It fails if deleting those would not undo the write. */

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -27,6 +28,7 @@ import io.hudinative.metadata.timeline.Rollbacks;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.TrinoException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,15 +49,19 @@ public final class Write {
     private final Action action;
     private final InstantTime time;
     private final WorkFiles work;
+    private final Timeline begunOn;
+    private final Stopwatch age = Stopwatch.createStarted();
     private final Heartbeat heartbeat;
     private Optional<LockedTable> firstLock;
     private boolean ended;
+    private boolean undone;
 
     private Write(LockedTable locked, Action action, InstantTime time) {
         this.table = locked.table();
         this.action = action;
         this.time = time;
         this.work = new WorkFiles(table.files(), time);
+        this.begunOn = locked.timeline();
         this.heartbeat = new Heartbeat(work, table.timer());
         this.firstLock = Optional.of(locked);
     }
@@ -97,6 +103,11 @@ public final class Write {
         return time;
     }
 
+    /** Returns what other writers have done since this write's statement read the table. */
+    public Rivals rivals(LockedTable locked, Snapshot read) {
+        return new Rivals(locked, read, begunOn, time);
+    }
+
     public WorkFiles work() {
         return work;
     }
@@ -117,7 +128,7 @@ public final class Write {
     public synchronized boolean commitIf(
             Predicate<LockedTable> ready, Function<LockedTable, Changes> prepare, Consumer<LockedTable> publish) {
         checkState(!ended, "the write has ended");
-        try (LockedTable locked = lock()) {
+        try (LockedTable locked = lock(age.elapsed())) {
             checkPending(locked);
             if (!ready.test(locked)) {
                 return false;
@@ -262,7 +273,7 @@ public final class Write {
 
     /** Takes a write that has made no data file off the timeline, without a rollback, and runs a last step under the lock. */
     public synchronized void discard(Consumer<LockedTable> last) {
-        try (LockedTable locked = lock()) {
+        try (LockedTable locked = lock(age.elapsed())) {
             ended = true;
             heartbeat.stop();
             locked.timeline().find(time).ifPresent(locked.timelineFiles()::deletePending);
@@ -274,13 +285,19 @@ public final class Write {
     /** Undoes the write, unless it has ended. If that fails, a later write does it, once the heartbeat has expired. */
     public synchronized void abort() {
         if (ended) {
+            // After a cancel, the coordinator's own share of the work may have gone on writing files.
+            if (undone) {
+                Cleanup.attempt("delete the files of instant " + time, table.files(), this::deleteFiles);
+            }
             return;
         }
         ended = true;
         heartbeat.stop();
         Cleanup.attempt("roll back instant " + time, table.files(), () -> {
-            try (LockedTable locked = lock()) {
+            try (LockedTable locked = lock(Duration.ZERO)) {
                 undo(locked);
+                // Another writer can take up a service's plan, and the instant's files are then that writer's.
+                undone = !isService();
             }
         });
     }
@@ -292,17 +309,25 @@ public final class Write {
         if (instant.isPresent() && !instant.get().completed()) {
             new Rollback(locked).undo(instant.get());
         } else if (instant.isEmpty()) {
-            table.files().delete(work.marked(table.storage()));
-            work.delete();
+            deleteFiles();
         }
     }
 
-    /** A quick write still holds the lock that it began with. */
-    private LockedTable lock() {
+    private void deleteFiles() {
+        table.files().delete(work.marked(table.storage()));
+        work.delete();
+    }
+
+    /**
+     * A quick write still holds the lock that it began with.
+     *
+     * @param patience lengthens the lock's timeout, so that an hour's work is not lost to a rival's long step
+     */
+    private LockedTable lock(Duration patience) {
         Optional<LockedTable> kept = firstLock.filter(locked -> locked.lock().keep());
         firstLock = Optional.empty();
         kept.ifPresent(LockedTable::changed);
-        return kept.orElseGet(table::lock);
+        return kept.orElseGet(() -> table.lock(patience));
     }
 
     public Action action() {

@@ -2,9 +2,12 @@
 package io.hudinative.connector.transaction;
 
 import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.slice.Slice;
+import io.hudinative.format.Cancellation;
 import io.hudinative.metadata.history.HistoryRange;
 import io.trino.spi.connector.ConnectorSplit;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +18,8 @@ import java.util.function.Supplier;
 
 /** The write that a transaction has begun, if any. It is undone when the transaction ends, unless it has committed. */
 public final class PendingStatement {
+    private static final Duration UNDO_WAIT = Duration.ofSeconds(10);
+
     private final AtomicReference<Runnable> undo = new AtomicReference<>();
     private volatile Function<Collection<Slice>, Map<String, Long>> commit;
     private volatile Supplier<List<ConnectorSplit>> splits = List::of;
@@ -27,7 +32,7 @@ public final class PendingStatement {
         undo.set(abort);
         // The query may have been cancelled while the write waited for the lock.
         if (ended) {
-            abort();
+            end();
         }
     }
 
@@ -42,7 +47,7 @@ public final class PendingStatement {
 
     /** Sets what begins a table procedure, and gives the splits of its scan. It runs when those are first needed. */
     public void plan(Supplier<List<ConnectorSplit>> start) {
-        splits = Suppliers.memoize(start::get);
+        splits = Suppliers.memoize(() -> cancellable(start));
     }
 
     public List<ConnectorSplit> splits() {
@@ -50,17 +55,24 @@ public final class PendingStatement {
     }
 
     public Map<String, Long> finish(Collection<Slice> fragments) {
-        Map<String, Long> figures = commit.apply(fragments);
+        Map<String, Long> figures = cancellable(() -> commit.apply(fragments));
         undo.set(null);
         return figures;
     }
 
-    public void abort() {
-        Optional.ofNullable(undo.getAndSet(null)).ifPresent(Runnable::run);
+    /** Runs a step that stops, and commits nothing more, once the statement has {@link #end ended}. */
+    public <T> T cancellable(Supplier<T> step) {
+        return Cancellation.watching(() -> ended, step);
     }
 
-    void end() {
+    /**
+     * Undoes what has not committed. Trino calls this on the threads that enforce the limits of all queries, so an undo
+     * that has to wait for the table's lock goes on in the background.
+     */
+    public void end() {
         ended = true;
-        abort();
+        Optional.ofNullable(undo.getAndSet(null))
+                .map(Thread.ofPlatform().name("hudi-undo").daemon()::start)
+                .ifPresent(thread -> Uninterruptibles.joinUninterruptibly(thread, UNDO_WAIT));
     }
 }

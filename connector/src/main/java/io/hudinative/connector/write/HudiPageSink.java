@@ -133,11 +133,15 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
         background.cancel(true);
         working.lock();
         try {
-            Cleanup.attempt("close a file", task.files().storage(), rows::close);
-            Cleanup.attempt("delete the files of a failed task", task.files().storage(), task.files()::deleteAll);
+            deleteFiles();
         } finally {
             working.unlock();
         }
+    }
+
+    private void deleteFiles() {
+        Cleanup.attempt("close a file", task.files().storage(), rows::close);
+        Cleanup.attempt("delete the files of a failed task", task.files().storage(), task.files()::deleteAll);
     }
 
     private <T> CompletableFuture<T> inBackground(Supplier<T> step) {
@@ -157,6 +161,10 @@ final class HudiPageSink implements ConnectorPageSink, ConnectorMergeSink {
         try {
             checkState(!aborted, "the sink is aborted");
             return handle.guard(queryId, step);
+        } catch (RuntimeException e) {
+            // Trino never aborts the sink of an UPDATE, DELETE or MERGE.
+            deleteFiles();
+            throw e;
         } finally {
             working.unlock();
         }

@@ -19,6 +19,7 @@ import io.hudinative.connector.transaction.PinnedTables;
 import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.type.HudiField;
+import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.writer.commit.RowWrite;
@@ -87,6 +88,14 @@ public final class TableCreation {
 
     public NewTable created() {
         return created;
+    }
+
+    /** Whether the name leads to a table in this statement's folder now, whoever has created it. */
+    public boolean isDone() {
+        return catalog.isAt(session, name, location)
+                && TableProperties.read(writers.access(session, writers.primary(location))
+                                .storage())
+                        .isPresent();
     }
 
     public Begun begin(boolean replace) {

@@ -110,8 +110,9 @@ public record TableStatements(
         ManagedTable managed = writers.manage(session, table);
         SchemaEdit edit = new SchemaEdit(table.snapshot());
         change.accept(edit);
-        TableDefinition definition =
-                SchemaCommit.run(managed, table.snapshot(), edit, order, writers.coordinator(session));
+        TableDefinition definition = tables.pending()
+                .cancellable(
+                        () -> SchemaCommit.run(managed, table.snapshot(), edit, order, writers.coordinator(session)));
         recordColumns(
                 table,
                 managed,

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector.write;
 
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.Collections.nCopies;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.Warehouse;
@@ -11,9 +13,11 @@ import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Retention;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
@@ -86,14 +90,7 @@ final class TestHandOver {
     @ParameterizedTest
     @CsvSource({"streamed, streamer.checkpoint.key.v2", "sunk, _hudi_streaming_sink_checkpoint"})
     void checkpointOfAJobIsArchivedOnlyOnceTrinoIsTheSoleWriter(String table, String key) throws IOException {
-        String insert = "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')"
-                .formatted(SHOP.orders(
-                        table,
-                        "COPY_ON_WRITE",
-                        "('hoodie.keep.max.commits', '3')",
-                        "('hoodie.keep.min.commits', '2')",
-                        "('hoodie.clean.commits.retained', '1')",
-                        "('hoodie.metadata.compact.max.delta.commits', '1')"));
+        String insert = "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(brief(table));
         SHOP.run(insert);
         TimelineInstant checkpoint = last(SHOP.snapshot(table), Action.COMMIT);
         addCheckpoint(SHOP.folder().resolve(table).resolve(checkpoint.file().path()), key);
@@ -102,6 +99,100 @@ final class TestHandOver {
 
         SHOP.run("ALTER TABLE %s EXECUTE enable_writes(sole_writer => true)".formatted(table), insert);
         assertThat(SHOP.snapshot(table).timeline().writeTimes()).doesNotContain(checkpoint.time());
+    }
+
+    /** The second compaction of the metadata table deletes the files that the statement found when it began. */
+    @Test
+    void deleteOutlivesTheFilesOfTheRecordIndex() throws IOException {
+        String table = "outlived";
+        SHOP.run("INSERT INTO %s SELECT n, 1, 'a', IF(n = 1, 'oslo', 'pune') FROM TABLE(sequence(1, 3000)) t (n)"
+                .formatted(brief(table)));
+        // A commit of another engine's lacks the mark which says that the record index is exact.
+        addCheckpoint(
+                SHOP.folder()
+                        .resolve(table)
+                        .resolve(
+                                last(SHOP.snapshot(table), Action.COMMIT).file().path()),
+                "other");
+        String grow = "INSERT INTO " + table + " SELECT n, 1, 'a', 'pune' FROM TABLE(sequence(%1$s000, %1$s100)) t (n)";
+        Overtaking.next(
+                SHOP,
+                () -> SHOP.run(grow.formatted(4), grow.formatted(5), grow.formatted(6), "CALL system.flush_caches()"));
+        SHOP.run("DELETE FROM outlived WHERE id = overtaken(1)");
+        assertThat(SHOP.rows("SELECT * FROM outlived WHERE id = 1")).isEmpty();
+        SHOP.isValid(table);
+    }
+
+    /** The plan of a compaction has this size at some 30,000 file groups. */
+    @Test
+    void largePlanIsArchived() throws IOException {
+        String insert = "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(brief("planned"));
+        SHOP.run(insert, insert, insert);
+        TimelineInstant clean = last(SHOP.snapshot("planned"), Action.CLEAN);
+        Files.write(
+                SHOP.folder().resolve("planned/.hoodie/timeline/%s.clean.requested".formatted(clean.time())),
+                new byte[17 << 20],
+                APPEND);
+        SHOP.run(nCopies(6, insert).toArray(String[]::new));
+        assertThat(SHOP.snapshot("planned").timeline().find(clean.time())).isEmpty();
+    }
+
+    @Test
+    void rivalCountsEvenIfItIsArchivedBeforeTheCommit() {
+        assertThat(outlastArchival("archived_rival", 1, 2))
+                .failsWithin(1, MINUTES)
+                .withThrowableThat()
+                .withMessageContaining("archived");
+        assertThat(SHOP.value("SELECT ts, note FROM archived_rival WHERE id = 1"))
+                .isEqualTo("7 a");
+    }
+
+    @Test
+    void archivalOfTheCommitThatAStatementReadIsNoConflict() {
+        assertThat(outlastArchival("archived_base", 2, 0)).succeedsWithin(1, MINUTES);
+        assertThat(SHOP.rows("SELECT ts, note FROM archived_base WHERE id < 3")).containsExactly("1 slow1", "7 b");
+    }
+
+    /**
+     * Runs a slow update of key 1, which begins while a rival is pending and ends after an archival. That archival keeps
+     * the last commit before the slow update.
+     *
+     * @param commitsBetween how many commits lie between the rival's start and the slow update's
+     */
+    private static CompletableFuture<Void> outlastArchival(String table, int rivalsKey, int commitsBetween) {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo'), (2, 1, 'b', 'lima'), (3, 1, 'c', 'pune')"
+                .formatted(brief(table)));
+        String elsewhere = "UPDATE %s SET ts = ts + 1 WHERE id = 3".formatted(table);
+        CompletableFuture<Void> begun = new CompletableFuture<>();
+        CompletableFuture<Void> archived = new CompletableFuture<>();
+        CompletableFuture<Void> go = new CompletableFuture<>();
+        CompletableFuture<Void> slow = go.thenRunAsync(
+                () -> SHOP.run(
+                        "UPDATE %s SET note = 'slow' || CAST(overtaken(1) AS varchar) WHERE id = 1".formatted(table)),
+                Thread::startVirtualThread);
+        Overtaking.next(SHOP, () -> {
+            SHOP.run(nCopies(commitsBetween, elsewhere).toArray(String[]::new));
+            Overtaking.next(SHOP, () -> {
+                begun.complete(null);
+                archived.join();
+            });
+            go.complete(null);
+            begun.join();
+        });
+        SHOP.run("UPDATE %s SET ts = overtaken(7) WHERE id = %s".formatted(table, rivalsKey));
+        SHOP.run(nCopies(4, elsewhere).toArray(String[]::new));
+        archived.complete(null);
+        return slow;
+    }
+
+    private static String brief(String table) {
+        return SHOP.orders(
+                table,
+                "COPY_ON_WRITE",
+                "('hoodie.keep.max.commits', '3')",
+                "('hoodie.keep.min.commits', '2')",
+                "('hoodie.clean.commits.retained', '1')",
+                "('hoodie.metadata.compact.max.delta.commits', '1')");
     }
 
     private static void addCheckpoint(Path commit, String key) throws IOException {

@@ -3,10 +3,13 @@ package io.hudinative.connector.write;
 
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.trino.spi.StandardErrorCode.USER_CANCELED;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hudinative.connector.testing.TestLake;
 import io.hudinative.connector.testing.Warehouse;
+import io.trino.dispatcher.DispatchManager;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashSet;
@@ -128,6 +131,36 @@ final class TestInterruptedDefinitions {
         shop.refuses("ALTER TABLE slow RENAME TO wanted", TABLE_ALREADY_EXISTS, "not empty");
         shop.holds("slow", "1");
         shop.holds("wanted", "2");
+    }
+
+    /** Trino does not abort the sink of an UPDATE, and the rollback cannot see a file that is created after it. */
+    @Test
+    void cancelledUpdateLeavesNoFile() {
+        shop.run("CREATE TABLE late %s AS SELECT 1 n".formatted(PLAIN));
+        List<String> files = dataFiles("late");
+        DispatchManager queries = shop.runner().getCoordinator().getDispatchManager();
+        disk.before(
+                "newOutputFile.*/late/[^/]*(parquet|log\\.[^/]*)]",
+                () -> queries.getQueries().forEach(query -> queries.cancelQuery(query.getQueryId())));
+        shop.refuses("UPDATE late SET n = 2", USER_CANCELED, "canceled");
+        assertEventually(() ->
+                assertThat(TestCancelledWrites.anyThreadIsIn("HudiPageSink")).isFalse());
+        assertThat(dataFiles("late")).isEqualTo(files);
+    }
+
+    private static List<String> dataFiles(String table) {
+        return shop.files(table).stream()
+                .filter(path -> !path.startsWith(".hoodie/"))
+                .toList();
+    }
+
+    @Test
+    void createIfNotExistsAcceptsATableThatARivalHasJustCreated() {
+        disk.before(
+                "createDirectory.*/raced/.*|newOutputFile.*/raced/.*",
+                () -> shop.run("CREATE TABLE raced %s AS SELECT 1 n".formatted(PLAIN)));
+        shop.run("CREATE TABLE IF NOT EXISTS raced (n int) " + PLAIN);
+        shop.holds("raced", "1");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static io.hudinative.format.HudiErrorCode.HUDI_WRITE_FAILED;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import com.google.common.io.CountingOutputStream;
 import io.airlift.log.Logger;
 import io.hudinative.format.TimeLimit;
@@ -35,6 +36,7 @@ public final class WritableStorage {
     /** Files are prepared here, on stores that show a file while it is being written. */
     public static final String DRAFTS = ".hoodie/.trino/drafts";
 
+    private static final int DELETED_AT_ONCE = 250;
     private static final Set<String> OBJECT_STORES = Set.of("s3", "s3a", "s3n", "gs", "abfs", "abfss", "wasb", "wasbs");
 
     private final TrinoFileSystem fileSystem;
@@ -183,11 +185,12 @@ public final class WritableStorage {
 
     /** Deletes the files that exist among these. */
     public void delete(Collection<String> paths) {
-        if (!paths.isEmpty()) {
-            List<Location> files = Stream.concat(paths.stream(), checksums(paths).stream())
+        // Each batch has the time limit of one request to itself.
+        for (List<String> batch : Iterables.partition(paths, DELETED_AT_ONCE)) {
+            List<Location> files = Stream.concat(batch.stream(), checksums(batch).stream())
                     .map(this::resolve)
                     .toList();
-            change(paths.iterator().next(), () -> fileSystem.deleteFiles(files));
+            change(batch.getFirst(), () -> fileSystem.deleteFiles(files));
         }
     }
 

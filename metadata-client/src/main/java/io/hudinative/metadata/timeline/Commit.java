@@ -21,7 +21,7 @@ public record Commit(TimelineInstant instant, CommitMetadata metadata) {
     // No memory pool covers a snapshot, so a table whose commits would fill the heap is refused.
     private static final long MAX_PARSED_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
-    static final int MAX_INSTANT_BYTES = 1 << 30;
+    public static final int MAX_INSTANT_BYTES = 1 << 30;
 
     public static Commit load(TableAccess table, TimelineInstant instant) {
         return load(table, instant, new AtomicLong());

@@ -26,6 +26,7 @@ import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.schema.AvroTypes;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.ArchivedTimeline;
+import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -127,8 +128,9 @@ record ArchiveWriter(LockedTable table, TimelineFiles timeline, String folder) {
         TableStorage storage = table.table().storage();
         Slice plan = TimelineFiles.startedAs(instant).stream()
                 .filter(action -> action != Action.COMMIT && action != Action.DELTACOMMIT)
-                .flatMap(action -> storage.readCurrent(timeline.requested(instant.time(), action)).stream())
+                .flatMap(action -> storage.stat(timeline.requested(instant.time(), action)).stream())
                 .findFirst()
+                .map(file -> storage.readFully(file, Commit.MAX_INSTANT_BYTES))
                 .orElse(EMPTY_SLICE);
         return List.of(
                 utf8Slice(instant.time().text()),

@@ -88,7 +88,7 @@ record IndexBuild(
                     throw locked.table()
                             .conflict("the write %s is under way, and would leave the new index out".formatted(write));
                 });
-        Set<RecordIndex.FileGroup> changed = new Rivals(locked, read, plan.time())
+        Set<RecordIndex.FileGroup> changed = new Rivals(locked, read, read.timeline(), plan.time())
                 .commits().stream().flatMap(Rivals::groupsOf).collect(toImmutableSet());
         Snapshot now = locked.snapshot();
         List<ServiceTask.Result> later = tasks(changed.stream()

@@ -205,7 +205,7 @@ public record Compaction(ManagedTable table) {
                 new OtherWriters(table).await(earlier, read.properties());
                 write.commit(
                         locked -> {
-                            checkRivals(new Rivals(locked, read, write.time()), files);
+                            checkRivals(write.rivals(locked, read), files);
                             return new Changes(
                                     "COMPACT",
                                     schema,

@@ -8,9 +8,12 @@ import io.hudinative.commit.index.IndexUpdate;
 import io.hudinative.commit.index.MetadataRecords;
 import io.hudinative.commit.index.ShardLog;
 import io.hudinative.format.hfile.HFileWriter;
+import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
+import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.metadata.snapshot.SnapshotLoader;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.writer.file.RowLayout;
@@ -131,14 +134,15 @@ final class KeySettlement {
     /** Deletes the entries of removed keys. Where a key may have a second row, an entry that leads to that one stays. */
     private void delete(List<List<KeyEvent>> removals, Optional<ShardLog> log) {
         if (log.isPresent() && !removals.isEmpty()) {
-            Map<String, RecordIndex.FileGroup> indexed = task.base()
-                    .get()
-                    .filter(_ -> !plan.exactKeys())
-                    .flatMap(snapshot -> snapshot.index(RecordIndex.PARTITION))
-                    .map(metadata -> new RecordIndex(metadata)
-                            .lookup(Lists.transform(
-                                    removals, events -> events.getFirst().key().toStringUtf8())))
-                    .orElse(Map.of());
+            List<String> keys =
+                    Lists.transform(removals, events -> events.getFirst().key().toStringUtf8());
+            // The metadata table's own services may have deleted the files that a long statement found when it began.
+            Map<String, RecordIndex.FileGroup> indexed = plan.exactKeys()
+                            || plan.base().isEmpty()
+                    ? Map.of()
+                    : StorageErrors.whenReadable(() -> lookup(task.base().get(), keys))
+                            .orElseGet(() ->
+                                    lookup(SnapshotLoader.latest(task.context().table()), keys));
             for (List<KeyEvent> events : removals) {
                 RecordIndex.FileGroup group =
                         indexed.get(events.getFirst().key().toStringUtf8());
@@ -150,6 +154,12 @@ final class KeySettlement {
             }
         }
         removals.clear();
+    }
+
+    private static Map<String, RecordIndex.FileGroup> lookup(Optional<Snapshot> table, List<String> keys) {
+        return table.flatMap(snapshot -> snapshot.index(RecordIndex.PARTITION))
+                .map(metadata -> new RecordIndex(metadata).lookup(keys))
+                .orElse(Map.of());
     }
 
     /** Adds the secondary indexes' changes. An entry stays as it is if as many rows with it were written as removed. */

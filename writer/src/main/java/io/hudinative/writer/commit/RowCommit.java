@@ -199,7 +199,7 @@ public final class RowCommit {
     }
 
     private Changes prepare(LockedTable locked, Outcome outcome, Map<String, String> notes) {
-        Rivals rivals = new Rivals(locked, read, plan.time());
+        Rivals rivals = write.rivals(locked, read);
         Map<RecordIndex.FileGroup, String> conflicts = rivals.conflicts(groups.all(), replaced);
         rivals.checkNone(Maps.filterKeys(conflicts, not(groups::isOnlyFilled)::test));
         Snapshot now = locked.snapshot();

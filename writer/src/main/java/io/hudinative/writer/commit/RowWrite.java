@@ -184,7 +184,7 @@ public final class RowWrite {
             String operation,
             BiFunction<Write, Snapshot, T> planner) {
         Snapshot now = locked.orRelease(() -> {
-            new Rivals(locked, read, InstantTime.BEGINNING).commits();
+            new Rivals(locked, read, locked.timeline(), InstantTime.BEGINNING).commits();
             KeyIndex.allOf(locked.snapshot(), read.definition());
             return locked.snapshot();
         });

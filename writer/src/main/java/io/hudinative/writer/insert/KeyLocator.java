@@ -5,6 +5,7 @@ import static io.airlift.slice.Slices.utf8Slice;
 
 import com.google.common.collect.Iterators;
 import io.airlift.slice.Slice;
+import io.hudinative.format.storage.StorageErrors;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
@@ -63,11 +64,15 @@ final class KeyLocator {
             return found;
         }
         List<String> texts = KeySearch.texts(keys);
-        Optional<RecordIndex> index = snapshot.currentIndex(RecordIndex.PARTITION)
-                .map(RecordIndex::new)
-                .filter(usable -> !usable.lookupReadsMoreThanScan(texts));
-        index.ifPresent(usable -> readIndexed(usable.lookup(texts)));
-        if (index.isEmpty() || !task.plan().exactKeys()) {
+        // The metadata table's own services may have deleted the files that a long statement found when it began.
+        Optional<Map<String, RecordIndex.FileGroup>> places = StorageErrors.whenReadable(
+                        () -> snapshot.currentIndex(RecordIndex.PARTITION)
+                                .map(RecordIndex::new)
+                                .filter(index -> !index.lookupReadsMoreThanScan(texts))
+                                .map(index -> index.lookup(texts)))
+                .flatMap(answer -> answer);
+        places.ifPresent(this::readIndexed);
+        if (places.isEmpty() || !task.plan().exactKeys()) {
             // Hudi's writers can leave a key out of the index, and can store it in several partitions.
             found.entrySet()
                     .removeIf(copies -> !copies.getValue()

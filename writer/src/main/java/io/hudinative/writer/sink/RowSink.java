@@ -138,6 +138,7 @@ public final class RowSink implements AutoCloseable {
     public void flush() {
         inserter.insert(newRows);
         newRows.clear();
+        task.files().checkPending(task.context().table().storage());
     }
 
     public TaskResult finish() {
