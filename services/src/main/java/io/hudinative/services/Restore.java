@@ -6,6 +6,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
@@ -13,6 +14,7 @@ import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.commit.write.Restoration;
 import io.hudinative.commit.write.Rollback;
+import io.hudinative.format.Cancellation;
 import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.ColumnStatsIndex;
@@ -40,9 +42,9 @@ import java.util.stream.Stream;
 
 /** Takes a table back to an earlier commit, and builds the indexes anew that cannot go back. */
 public record Restore(ManagedTable table, Coordinator coordinator) {
-    /** Returns how many commits were undone. */
+    /** Returns how many commits were undone. Once it has begun to change the table, a cancel no longer stops it. */
     public long rollBackTo(String typed) {
-        Map<String, Optional<IndexDefinition>> rebuilt = new TreeMap<>();
+        Map<String, Optional<IndexDefinition>> dropped = new TreeMap<>();
         List<TimelineInstant> undone;
         try (LockedTable locked = Recovery.lock(table)) {
             Snapshot kept = Savepoints.snapshotAt(locked, Optional.of(typed));
@@ -53,26 +55,35 @@ public record Restore(ManagedTable table, Coordinator coordinator) {
                 return 0;
             }
             check(locked, kept, undone);
-            Set<String> outdated = outdatedIndexes(locked, kept, undone);
-            if (!outdated.isEmpty()) {
-                Map<String, IndexDefinition> definitions = IndexDefinition.read(table.access(), locked.properties());
-                outdated.forEach(index -> rebuilt.put(index, Optional.ofNullable(definitions.get(index))));
-                new IndexRemoval(locked).remove(outdated);
-            }
-            if (kept.allSlices(kept.partitions())
-                    .anyMatch(slice -> !slice.logs().isEmpty())) {
-                IndexType.closeBeforeRollback(locked);
-            }
-            new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
+            Cancellation.despite(() -> dropped.putAll(undo(locked, kept, undone)));
         }
-        // The names sort so that each index follows those that it needs, once the listing is there.
-        Stream.concat(Stream.of(FilesIndex.PARTITION), rebuilt.keySet().stream())
-                .distinct()
-                .filter(index -> rebuilt.containsKey(index) && !index.equals(PartitionStatsIndex.PARTITION))
-                .forEach(index -> new IndexCreation(table, coordinator)
-                        .begin(index, rebuilt.get(index))
-                        .ifPresent(step -> step.runHere(coordinator)));
+        Cancellation.despite(() -> rebuild(dropped));
         return undone.size();
+    }
+
+    /** Returns the indexes that had to be dropped. */
+    private Map<String, Optional<IndexDefinition>> undo(
+            LockedTable locked, Snapshot kept, List<TimelineInstant> undone) {
+        Map<String, IndexDefinition> definitions = IndexDefinition.read(table.access(), locked.properties());
+        Set<String> outdated = Set.copyOf(outdatedIndexes(locked, kept, undone));
+        if (!outdated.isEmpty()) {
+            new IndexRemoval(locked).remove(outdated);
+        }
+        if (kept.allSlices(kept.partitions()).anyMatch(slice -> !slice.logs().isEmpty())) {
+            IndexType.closeBeforeRollback(locked);
+        }
+        new Restoration(locked).undo(undone, kept.timeline().newest().orElseThrow());
+        return Maps.toMap(outdated, index -> Optional.ofNullable(definitions.get(index)));
+    }
+
+    /** @param dropped is sorted by name, so that each index follows those that it needs, once the listing is there */
+    private void rebuild(Map<String, Optional<IndexDefinition>> dropped) {
+        Stream.concat(Stream.of(FilesIndex.PARTITION), dropped.keySet().stream())
+                .distinct()
+                .filter(index -> dropped.containsKey(index) && !index.equals(PartitionStatsIndex.PARTITION))
+                .forEach(index -> new IndexCreation(table, coordinator)
+                        .begin(index, dropped.get(index))
+                        .ifPresent(step -> step.runHere(coordinator)));
     }
 
     private void check(LockedTable locked, Snapshot kept, List<TimelineInstant> undone) {

@@ -49,14 +49,6 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
         return properties.flag(TableOptions.UPKEEP).orElse(false);
     }
 
-    /**
-     * Returns the partitions that a plan of ours names as still to be looked at. From release 1.0.2 on, Hudi's next compaction
-     * or clustering considers only those, and the ones that have been written since.
-     */
-    public static List<String> leftToHudi(Snapshot snapshot) {
-        return isWanted(snapshot.properties()) ? List.of() : snapshot.partitions();
-    }
-
     public static Optional<Failure> lastFailure(TableAccess table) {
         return table.storage()
                 .readCurrent(FAILURE)

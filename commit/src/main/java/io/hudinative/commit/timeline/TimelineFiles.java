@@ -39,8 +39,7 @@ public record TimelineFiles(WritableStorage files, String folder, boolean comple
         files.publish(
                 inflight(time, action),
                 switch (plan.orElse(null)) {
-                    // Hudi takes a running replacecommit with an empty file for a clustering, and fails when it finds
-                    // no plan.
+                    // Hudi would take an empty file here for a clustering's, and fail when it finds no plan.
                     case Bodies.HoodieRequestedReplaceMetadata replace
                     when replace.clusteringPlan().isEmpty() ->
                         encode(

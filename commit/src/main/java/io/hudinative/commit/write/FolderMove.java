@@ -8,6 +8,7 @@ import io.hudinative.commit.lock.FileLock;
 import io.hudinative.commit.lock.HeldLock;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.format.Cancellation;
 import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
@@ -33,9 +34,10 @@ public record FolderMove(ManagedTable table) {
     public void swapFor(ManagedTable replacement, Snapshot read, ManagedTable aside) {
         try {
             moveAway(aside, Optional.of(read));
-            move(replacement, table);
+            // From here on the name leads to no table, so a cancel must not stop the work.
+            Cancellation.despite(() -> move(replacement, table));
         } catch (RuntimeException e) {
-            moveBack(aside, e);
+            Cancellation.despite(() -> moveBack(aside, e));
             throw e;
         }
         Cleanup.attempt(

@@ -47,15 +47,7 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
                 || newestRead.filter(not(now.archive()::committed)).isPresent()) {
             throw table.table().conflict("a commit that the statement read has been rolled back");
         }
-        // Archival takes the oldest commits, and stops before a pending write. So if the newest commit that was read
-        // was
-        // still active when this write began, a commit that is archived unseen was on one of those two timelines.
-        if (newestRead.filter(not(begunOn.committed().completed()::contains)).isPresent()
-                || Stream.concat(base.timeline().instants().stream(), begunOn.instants().stream())
-                        .filter(instant -> instant.write() && !known.contains(instant.time()))
-                        .map(TimelineInstant::time)
-                        .anyMatch(time -> now.timeline().find(time).isEmpty()
-                                && now.archive().committed(time))) {
+        if (mayMissArchivedCommit(now)) {
             throw table.table().conflict("a commit that the statement has not seen may have been archived");
         }
         if (now.properties().version() != base.properties().version()
@@ -71,6 +63,26 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
         return now.commits().stream()
                 .filter(commit -> !known.contains(commit.time()))
                 .toList();
+    }
+
+    /**
+     * Archival takes the oldest commits, and stops before a pending write such as this one. So only a commit that began
+     * earlier can be gone. If the newest commit that the statement read was still active when the write began, each such
+     * commit was on the timeline at one of those two moments.
+     */
+    private boolean mayMissArchivedCommit(Snapshot now) {
+        Set<InstantTime> known = base.timeline().committed().completed();
+        return base.timeline()
+                        .newest()
+                        .filter(not(begunOn.committed().completed()::contains))
+                        .isPresent()
+                || Stream.concat(base.timeline().instants().stream(), begunOn.instants().stream())
+                        .filter(TimelineInstant::write)
+                        .map(TimelineInstant::time)
+                        .filter(time -> !known.contains(time)
+                                && now.timeline().find(time).isEmpty())
+                        .anyMatch(time ->
+                                now.archive().committed(time) && !now.archive().rolledBack(time));
     }
 
     /** Spark drops comments and reorders the branches of unions, and neither matters to a file that is written already. */

@@ -18,6 +18,7 @@ import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.commit.timeline.WorkFiles;
+import io.hudinative.format.Cancellation;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.storage.WritableStorage;
@@ -229,7 +230,7 @@ public final class TableFolder {
     private void delete(BooleanSupplier wanted) {
         try (LockedTable _ = table.lock()) {
             if (wanted.getAsBoolean()) {
-                deleteLocked();
+                Cancellation.despite(this::deleteLocked);
             }
         }
     }

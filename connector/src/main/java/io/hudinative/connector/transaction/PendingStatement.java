@@ -65,9 +65,16 @@ public final class PendingStatement {
         return Cancellation.watching(() -> ended, step);
     }
 
+    public void cancellable(Runnable step) {
+        cancellable(() -> {
+            step.run();
+            return step;
+        });
+    }
+
     /**
-     * Undoes what has not committed. Trino calls this on the threads that enforce the limits of all queries, so an undo
-     * that has to wait for the table's lock goes on in the background.
+     * Undoes what has not committed. Trino calls this on the threads that enforce the limits of all queries. So it waits
+     * only briefly, and an undo that takes longer, as when the table is locked, ends in the background.
      */
     public void end() {
         ended = true;

@@ -52,7 +52,12 @@ public record TableStatements(
         checkNamed(name, table.entry().location(), managed);
         synced.forEach(other -> catalog.forget(session, other));
         catalog.forget(session, name);
-        new TableFolder(managed).delete();
+        // A metastore has lost the table by now, so a cancel would only leave its files behind.
+        if (catalog.namesFolders()) {
+            tables.pending().cancellable(() -> new TableFolder(managed).delete());
+        } else {
+            new TableFolder(managed).delete();
+        }
     }
 
     public void rename(SchemaTableName name, SchemaTableName newName) {
@@ -61,8 +66,9 @@ public record TableStatements(
             ManagedTable managed = writers.manage(session, table);
             checkMovable(managed, "Cannot rename a table of a directory catalog");
             Location target = catalog.locate(session, newName, Optional.empty());
-            new FolderMove(managed)
-                    .renameTo(writers.manage(session, target, table.snapshot().properties()));
+            ManagedTable moved =
+                    writers.manage(session, target, table.snapshot().properties());
+            tables.pending().cancellable(() -> new FolderMove(managed).renameTo(moved));
         }
         catalog.rename(session, name, newName);
     }
@@ -99,7 +105,8 @@ public record TableStatements(
     }
 
     public void changeProperties(SchemaTableName name, Consumer<Map<String, String>> change) {
-        try (LockedTable locked = Recovery.lock(writers.manage(session, tables.get(session, name)))) {
+        ManagedTable managed = writers.manage(session, tables.get(session, name));
+        try (LockedTable locked = tables.pending().cancellable(() -> Recovery.lock(managed))) {
             PropertiesFile.update(locked, change);
         }
     }

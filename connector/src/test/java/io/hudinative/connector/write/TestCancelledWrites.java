@@ -30,6 +30,9 @@ final class TestCancelledWrites {
             updated  | UPDATE updated SET ts = overtaken(CAST(ts AS integer)) + 1
             inserted | INSERT INTO inserted SELECT overtaken(2), 1, note, city FROM inserted
             renamed  | ALTER TABLE renamed RENAME COLUMN note TO remark
+            dropped  | DROP TABLE dropped
+            moved    | ALTER TABLE moved RENAME TO away
+            noted    | COMMENT ON TABLE noted IS 'new'
             emptied  | TRUNCATE TABLE emptied
             stripped | ALTER TABLE stripped EXECUTE drop_index('files')
             """)

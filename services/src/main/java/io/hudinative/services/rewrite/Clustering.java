@@ -14,7 +14,6 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
-import io.hudinative.services.Upkeep;
 import io.hudinative.services.job.ClusteringTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.services.job.ServiceTask;
@@ -145,7 +144,7 @@ public record Clustering(
                         new Bodies.HoodieClusteringStrategy(STRATEGY, options),
                         Map.of(),
                         true,
-                        Upkeep.leftToHudi(read))),
+                        Compaction.leftToHudi(read))),
                 Map.of());
     }
 }

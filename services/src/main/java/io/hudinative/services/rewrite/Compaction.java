@@ -33,7 +33,6 @@ import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.services.Upkeep;
 import io.hudinative.services.job.CompactionTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.writer.file.RowLayout;
@@ -138,8 +137,8 @@ public record Compaction(ManagedTable table) {
                 Write.begin(
                         locked,
                         Action.COMPACTION,
-                        Optional.of(locked.orRelease(
-                                () -> planOf(slices, FileSlice::partition, Upkeep.leftToHudi(snapshot))))),
+                        Optional.of(
+                                locked.orRelease(() -> planOf(slices, FileSlice::partition, leftToHudi(snapshot))))),
                 snapshot,
                 slices));
     }
@@ -173,6 +172,14 @@ public record Compaction(ManagedTable table) {
                 Map.of(),
                 PLAN_VERSION,
                 leftOut);
+    }
+
+    /**
+     * Returns the partitions that a plan of ours names as still to be looked at. From release 1.0.2 on, Hudi's next compaction
+     * or clustering considers only those, and the ones that have been written since. A table with our upkeep needs none.
+     */
+    static List<String> leftToHudi(Snapshot snapshot) {
+        return snapshot.properties().flag(TableOptions.UPKEEP).orElse(false) ? List.of() : snapshot.partitions();
     }
 
     /** Spark runs a plan that we have left, and fails without these. */

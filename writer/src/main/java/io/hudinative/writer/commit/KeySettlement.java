@@ -115,7 +115,8 @@ final class KeySettlement {
                     if (plan.action() == Action.CLUSTERING) {
                         return later;
                     }
-                    plan.checkScope(
+                    KeyViolations.checkScope(
+                            plan,
                             later.key(),
                             earlier.group().partition(),
                             later.group().partition());

@@ -120,8 +120,8 @@ public final class Inserter {
                 Row earlier = winners[keyNumbers[position]];
                 if (earlier != null) {
                     Slice key = keys.key(keyNumbers[position]);
-                    task.plan()
-                            .checkScope(key, batch.partition(), earlier.batch().partition());
+                    KeyViolations.checkScope(
+                            task.plan(), key, batch.partition(), earlier.batch().partition());
                     if (!task.plan().combinesRows()) {
                         throw KeyViolations.repeated(key);
                     }
@@ -190,8 +190,8 @@ public final class Inserter {
         boolean stays = live.stream().anyMatch(samePartition);
         List<KeyLocator.Copy> rivals =
                 stays ? live.stream().filter(samePartition).toList() : live;
-        rivals.forEach(copy -> task.plan()
-                .checkScope(key, row.batch().partition(), copy.group().partition()));
+        rivals.forEach(copy -> KeyViolations.checkScope(
+                task.plan(), key, row.batch().partition(), copy.group().partition()));
         if (rivals.stream()
                 .anyMatch(copy -> !copy.group()
                         .partition()

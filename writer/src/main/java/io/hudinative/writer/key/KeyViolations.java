@@ -6,6 +6,7 @@ import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import com.google.common.base.Ascii;
 import io.airlift.slice.Slice;
 import io.hudinative.commit.index.IndexType;
+import io.hudinative.writer.plan.WritePlan;
 import io.trino.spi.TrinoException;
 
 /** The errors of statements that would leave a key with two rows. */
@@ -35,10 +36,15 @@ public final class KeyViolations {
                         .formatted(shown(key)));
     }
 
-    public static TrinoException ofUnknownScope(Slice key) {
-        return violation(
-                "The record key '%s' would be in two partitions, and the table does not record whether Flink kept its keys unique across them. In extra_properties, set %s to true, as is the default of Flink, or to false"
-                        .formatted(shown(key), IndexType.GLOBAL_KEYS));
+    /** Fails if two rows have a key in different partitions, and it is unknown whether one is a version of the other. */
+    public static void checkScope(WritePlan plan, Slice key, String partition, String otherPartition) {
+        if (!partition.equals(otherPartition)
+                && plan.recordIndex().isEmpty()
+                && new IndexType(plan.properties()).scopeUnknown()) {
+            throw violation(
+                    "The record key '%s' would be in two partitions, and the table does not record whether Flink kept its keys unique across them. In extra_properties, set %s to true, as is the default of Flink, or to false"
+                            .formatted(shown(key), IndexType.GLOBAL_KEYS));
+        }
     }
 
     private static String shown(Slice key) {

@@ -5,7 +5,6 @@ import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static java.util.Locale.ENGLISH;
 
 import com.google.common.collect.Maps;
-import io.airlift.slice.Slice;
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.write.Write;
@@ -20,7 +19,6 @@ import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.CommittedInstants;
-import io.hudinative.writer.key.KeyViolations;
 import io.trino.spi.TrinoException;
 import java.util.List;
 import java.util.Map;
@@ -65,13 +63,6 @@ public record WritePlan(
     /** Whether a key names one row of the whole table. With Hudi's other indexes it names one row of a partition. */
     public boolean globalKeys() {
         return buckets.isEmpty() && (recordIndex().isPresent() || new IndexType(properties).global());
-    }
-
-    /** Fails if two rows have a key in different partitions, and it is unknown whether one is a version of the other. */
-    public void checkScope(Slice key, String partition, String otherPartition) {
-        if (!partition.equals(otherPartition) && recordIndex().isEmpty() && new IndexType(properties).scopeUnknown()) {
-            throw KeyViolations.ofUnknownScope(key);
-        }
     }
 
     /** Whether the record index can name each row. With buckets a key can lie in several partitions, and it names only one. */
