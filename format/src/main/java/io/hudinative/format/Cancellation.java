@@ -9,8 +9,7 @@ import java.util.function.Supplier;
 
 /** Lets a long loop notice that its query was cancelled, which Trino signals by interrupting the thread. */
 public final class Cancellation {
-    private static final BooleanSupplier NEVER = () -> false;
-    private static final ThreadLocal<BooleanSupplier> WATCHED = ThreadLocal.withInitial(() -> NEVER);
+    private static final ThreadLocal<BooleanSupplier> WATCHED = ThreadLocal.withInitial(() -> () -> false);
 
     private Cancellation() {}
 
@@ -35,7 +34,7 @@ public final class Cancellation {
     public static void despite(Runnable cleanup) {
         boolean interrupted = Thread.interrupted();
         try {
-            watching(NEVER, () -> {
+            watching(() -> false, () -> {
                 cleanup.run();
                 return cleanup;
             });

@@ -3,15 +3,18 @@ package io.hudinative.commit.timeline;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
+import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
+import io.airlift.slice.Slice;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.RecordIndex;
+import io.hudinative.metadata.timeline.TimelineInstant;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -24,6 +27,7 @@ public record WorkFiles(WritableStorage files, InstantTime time) {
     public static final String WORK_FOLDERS = ".hoodie/.trino";
     public static final String HEARTBEATS = ".hoodie/.heartbeat";
 
+    private static final String START = "start";
     private static final String MARKERS = ".hoodie/.temp";
     private static final String MARKER_INFIX = ".marker.";
 
@@ -90,9 +94,35 @@ public record WorkFiles(WritableStorage files, InstantTime time) {
         return path("claim-" + Hashing.murmur3_128().hashString(group.partition() + "/" + group.fileId(), UTF_8));
     }
 
+    /** Notes the inflight file with which Trino has begun a service. A writer that takes the plan over writes that file anew. */
+    public void noteStart(StoredFile inflight) {
+        files.put(path(START), stamp(inflight).getBytes());
+    }
+
+    /** @param service the pending instant as it is now */
+    public boolean isTakenOver(TableStorage storage, TimelineInstant service) {
+        return storage.readCurrent(path(START))
+                .filter(noted -> noted.length() > 0)
+                .filter(noted -> service.state() != TimelineInstant.State.INFLIGHT
+                        || storage.stat(service.file().path())
+                                .map(WorkFiles::stamp)
+                                .filter(noted::equals)
+                                .isEmpty())
+                .isPresent();
+    }
+
+    private static Slice stamp(StoredFile file) {
+        return utf8Slice(Long.toString(file.modifiedMillis()));
+    }
+
     /** Deletes all of these files. The heartbeat goes last, as it is what leads a later write to the others. */
     public void delete() {
         files.deleteFolder(markerFolder());
+        leaveMarkers();
+    }
+
+    /** Deletes all but the markers, which are another writer's. */
+    public void leaveMarkers() {
         files.deleteFolder(folder());
         files.delete(heartbeat());
     }

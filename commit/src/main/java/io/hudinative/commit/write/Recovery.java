@@ -75,7 +75,7 @@ public record Recovery(LockedTable table) {
                             && isExpired(heartbeat)
                             && !beingUndone.contains(time)
                             && canUndo(instant, heartbeat))
-                    .ifPresent(new Rollback(table)::undo);
+                    .ifPresent(new Rollback(table)::undoUnlessTakenOver);
         });
         deleteAbandonedWork(timeline, heartbeats.keySet());
         PropertiesFile.settle(table);

@@ -47,7 +47,7 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
                 || newestRead.filter(not(now.archive()::committed)).isPresent()) {
             throw table.table().conflict("a commit that the statement read has been rolled back");
         }
-        if (mayMissArchivedCommit(now)) {
+        if (mayMissArchivedCommit()) {
             throw table.table().conflict("a commit that the statement has not seen may have been archived");
         }
         if (now.properties().version() != base.properties().version()
@@ -70,7 +70,8 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
      * earlier can be gone. If the newest commit that the statement read was still active when the write began, each such
      * commit was on the timeline at one of those two moments.
      */
-    private boolean mayMissArchivedCommit(Snapshot now) {
+    boolean mayMissArchivedCommit() {
+        Snapshot now = table.snapshot();
         Set<InstantTime> known = base.timeline().committed().completed();
         return base.timeline()
                         .newest()

@@ -28,6 +28,16 @@ import java.util.TreeMap;
  * owner cannot commit half of it, and so that any of Hudi's writers can finish what we leave.
  */
 public record Rollback(LockedTable table) {
+    /** Undoes a pending write. Spark runs the plans of services that it finds, and the files of such a run must stay. */
+    void undoUnlessTakenOver(TimelineInstant write) {
+        WorkFiles work = new WorkFiles(table.files(), write.time());
+        if (work.isTakenOver(table.table().storage(), write)) {
+            work.leaveMarkers();
+        } else {
+            undo(write);
+        }
+    }
+
     /** Undoes a pending write, or the newest completed one. */
     public void undo(TimelineInstant write) {
         WorkFiles work = new WorkFiles(table.files(), write.time());

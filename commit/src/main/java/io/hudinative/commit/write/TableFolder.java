@@ -216,9 +216,8 @@ public final class TableFolder {
         Map<InstantTime, StoredFile> beating =
                 Maps.filterValues(Recovery.heartbeats(table.storage()), file -> !Recovery.isExpired(file));
         if (new PendingWrites(table.access(), now).all().anyMatch(write -> beating.containsKey(write.time()))
-                || known.newest()
-                        .filter(not(now.committed().completed()::contains))
-                        .isPresent()
+                // The replacement is written elsewhere, so nothing has held this table's archival up.
+                || new Rivals(locked, read, now, InstantTime.BEGINNING).mayMissArchivedCommit()
                 || now.writes().stream()
                         .filter(write -> !known.committed().completed().contains(write.time()))
                         .anyMatch(write ->

@@ -88,6 +88,12 @@ public final class Write {
         try {
             write = new Write(locked, action, time.get());
             announce.accept(locked.timelineFiles(), write.time);
+            if (write.isService()) {
+                write.table
+                        .storage()
+                        .stat(locked.timelineFiles().inflight(write.time, action))
+                        .ifPresent(write.work::noteStart);
+            }
             locked.lock().closeInBackground();
             return write;
         } catch (RuntimeException e) {
@@ -169,10 +175,7 @@ public final class Write {
         Set<String> named = changes.files().stream().flatMap(WrittenFile::paths).collect(toImmutableSet());
         Set<String> marked = work.marked(table.storage());
         if (!marked.containsAll(named)) {
-            // The instant's files are now those of whoever has taken its plan over, and must stay.
-            ended = isService();
-            heartbeat.stop();
-            throw table.conflict("another writer has deleted this write's files, or has taken over its plan");
+            throw table.conflict("another writer has deleted this write's files");
         }
         table.files().delete(Sets.difference(marked, named));
     }
@@ -224,6 +227,9 @@ public final class Write {
                                         || Rollbacks.targets(table.access(), rollback)
                                                 .contains(time)))) {
             throw table.conflict("another writer has rolled this write back, or has dropped or restored the table");
+        }
+        if (isService() && work.isTakenOver(table.storage(), timeline.find(time).orElseThrow())) {
+            throw table.conflict("another writer has taken over this service's plan");
         }
     }
 
@@ -307,7 +313,7 @@ public final class Write {
         Optional<TimelineInstant> instant = TableProperties.read(table.storage())
                 .flatMap(_ -> locked.timeline().find(time));
         if (instant.isPresent() && !instant.get().completed()) {
-            new Rollback(locked).undo(instant.get());
+            new Rollback(locked).undoUnlessTakenOver(instant.get());
         } else if (instant.isEmpty()) {
             deleteFiles();
         }

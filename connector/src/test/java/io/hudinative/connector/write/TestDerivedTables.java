@@ -87,6 +87,22 @@ final class TestDerivedTables {
         SHOP.holds("aged_sums", "oslo 28");
     }
 
+    /** Archival goes by when a commit began, so it can take a long run before the writes that it has outlasted. */
+    @Test
+    void checkpointOfALongRunOutranksThoseThatShorterWritesRepeat() {
+        String step = step(SHOP.orders("slow", "COPY_ON_WRITE"), totals("slow_sums", SHORT_HISTORY));
+        SHOP.run("INSERT INTO slow VALUES (1, 5, 'a', 'oslo')", step, "INSERT INTO slow VALUES (2, 7, 'b', 'oslo')");
+        String idle = "DELETE FROM slow_sums WHERE city = 'nowhere'";
+        Overtaking.next(SHOP, () -> SHOP.run(idle, idle, idle, "ALTER TABLE slow_sums EXECUTE savepoint"));
+        SHOP.run(step.replace("t.total + s.change", "t.total + overtaken(CAST(s.change AS integer))"));
+        IntStream.range(0, 5)
+                .forEach(round -> SHOP.run(
+                        "COMMENT ON COLUMN slow_sums.total IS 'round %s'".formatted(round),
+                        "ALTER TABLE slow_sums EXECUTE clean"));
+        SHOP.run(step);
+        SHOP.holds("slow_sums", "oslo 12");
+    }
+
     @Test
     void consumerOfAReplacedSourceIsRefusedAndCanBeRebuilt() {
         String create =

@@ -15,9 +15,11 @@ import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
@@ -135,6 +137,51 @@ final class TestHandOver {
                 APPEND);
         SHOP.run(nCopies(6, insert).toArray(String[]::new));
         assertThat(SHOP.snapshot("planned").timeline().find(clean.time())).isEmpty();
+    }
+
+    @Test
+    void longWriteIsNotArchivedAheadOfThoseThatItOutlasted() {
+        SHOP.run("INSERT INTO %s VALUES (1, 1, 'a', 'oslo'), (3, 1, 'c', 'pune')".formatted(brief("outlasted")));
+        AtomicReference<String> seen = new AtomicReference<>();
+        Overtaking.next(SHOP, () -> {
+            SHOP.run(nCopies(4, "UPDATE outlasted SET ts = ts + 1 WHERE id = 3").toArray(String[]::new));
+            seen.set(SHOP.lastCommit("outlasted"));
+        });
+        SHOP.run("UPDATE outlasted SET ts = overtaken(7) WHERE id = 1", "ALTER TABLE outlasted EXECUTE clean");
+        assertThat(SHOP.rows("SELECT id, ts FROM TABLE(system.incremental('shop', 'outlasted', '%s'))"
+                        .formatted(seen.get())))
+                .containsExactly("1 7");
+    }
+
+    /** Spark runs any compaction that it finds pending, after it has rolled the first attempt back. It writes no heartbeat. */
+    @Test
+    void compactionThatSparkHasTakenOverIsLeftToIt() throws IOException {
+        SHOP.run(
+                "INSERT INTO %s VALUES (1, 1, 'a', 'oslo')".formatted(SHOP.orders("taken", "MERGE_ON_READ", NO_UPKEEP)),
+                "UPDATE taken SET ts = 2");
+        SHOP.scheduleCompaction("taken");
+        String time = last(SHOP.snapshot("taken"), Action.COMPACTION).time().text();
+        String base = "city=oslo/group_0-1-2_%s.parquet".formatted(time);
+        List<String> sparks = List.of(
+                ".hoodie/timeline/%s.compaction.inflight".formatted(time),
+                ".hoodie/.temp/%s/%s.marker.MERGE".formatted(time, base),
+                base);
+        Path folder = SHOP.folder().resolve("taken");
+        for (String path : sparks) {
+            Files.createDirectories(folder.resolve(path).getParent());
+            Files.createFile(folder.resolve(path));
+        }
+        // Trino's own attempt has left its heartbeat, and the time of the inflight file that Spark has replaced.
+        Files.writeString(
+                Files.createDirectories(folder.resolve(".hoodie/.trino/" + time))
+                        .resolve("start"),
+                "1");
+        Path heartbeat = Files.writeString(folder.resolve(".hoodie/.heartbeat/" + time), "trino");
+        Files.setLastModifiedTime(heartbeat, FileTime.fromMillis(0));
+
+        SHOP.run("INSERT INTO taken VALUES (2, 1, 'b', 'lima')");
+        assertThat(SHOP.files("taken")).containsAll(sparks);
+        assertThat(heartbeat).doesNotExist();
     }
 
     @Test

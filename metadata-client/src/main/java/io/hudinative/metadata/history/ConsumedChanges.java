@@ -42,14 +42,17 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
         if (!isConsumer(table)) {
             return Optional.of(NONE);
         }
-        Optional<String> json = table.commits().stream()
+        Optional<Commit> active = table.commits().stream()
                 .filter(commit -> commit.metadata().extraMetadata().containsKey(CommitMetadata.CHECKPOINTS))
                 // Each commit repeats the one that completed before it.
                 .max(comparing((Commit commit) ->
                                 commit.instant().completionTime().orElse(InstantTime.BEGINNING))
-                        .thenComparingLong(commit -> commit.instant().file().modifiedMillis()))
-                .map(commit -> commit.metadata().extraMetadata().get(CommitMetadata.CHECKPOINTS))
-                .or(() -> new ArchivedTimeline(table.table(), table.properties().historyFolder()).lastCheckpoints());
+                        .thenComparingLong(commit -> commit.instant().file().modifiedMillis()));
+        // Archival goes by when a commit began, so it can take a long one before those that completed meanwhile.
+        Optional<String> json = active.map(commit -> commit.instant().completionTime())
+                .orElse(Optional.of(InstantTime.BEGINNING))
+                .flatMap(new ArchivedTimeline(table.table(), table.properties().historyFolder())::checkpointsAfter)
+                .or(() -> active.map(commit -> commit.metadata().extraMetadata().get(CommitMetadata.CHECKPOINTS)));
         return json.map(text -> parse(table, text)).or(() -> Optional.of(NONE).filter(_ -> !mayBeArchived(table)));
     }
 

@@ -198,8 +198,10 @@ public final class Cursors {
                     "commit %s in that range is still pending"
                             .formatted(firstAbsentAfter(after).orElseThrow().requested()));
         }
-        HistoryRange.ArchivedCommits archived =
-                until.equals(after) ? HistoryRange.ArchivedCommits.NONE : archivedAfter(after);
+        // Even without a later active commit, a long one that completed later may be in the archive already.
+        HistoryRange.ArchivedCommits archived = until.equals(after) && (untilText.isPresent() || !byCompletion)
+                ? HistoryRange.ArchivedCommits.NONE
+                : archivedAfter(after);
         // A change feed needs the state before each commit, and an incremental read that at its end. Archival discards
         // both.
         Cursor reachable = kind == HistoryRange.Kind.CHANGES ? after : until;

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.services.history;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Streams;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.timeline.TimelineFiles;
 import io.hudinative.format.storage.FileName;
@@ -133,7 +135,12 @@ public record Archiver(LockedTable table) {
                 .filter(not(TimelineInstant::completed))
                 .limit(1)
                 .map(pending -> commitBefore(timeline, pending.time()).orElse(InstantTime.BEGINNING));
-        InstantTime limit = Stream.concat(limits, beforePending)
+        // A long write began early and completed late, and the consumers of changes have yet to read it.
+        Stream<InstantTime> completedLast = writes.stream()
+                .sorted(comparing(TimelineInstant::cursor).reversed())
+                .limit(kept)
+                .map(TimelineInstant::time);
+        InstantTime limit = Streams.concat(limits, beforePending, completedLast)
                 .reduce(writes.get(writes.size() - kept).time(), Comparators::min);
         // The last archived action is a commit, so that no commit is left before an archived clean or rollback.
         InstantTime last = commitBefore(timeline, limit).orElse(InstantTime.BEGINNING);
