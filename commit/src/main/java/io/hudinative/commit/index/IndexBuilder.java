@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.commit.index;
 
+import static java.util.Comparator.naturalOrder;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.airlift.slice.Slice;
@@ -155,7 +157,12 @@ public record IndexBuilder(LockedTable table, TableProperties properties) {
     private InstantTime firstUnusedTime(Timeline metadata) {
         String prefix = properties.hasCompletionTimes()
                 ? "00000000000000"
-                : table.timeline().newest().map(InstantTime::text).orElse("00000000000000");
+                // A later compaction, which a rollback can leave, would name the files of the index that was dropped.
+                : Stream.concat(table.timeline().newest().stream(), metadata.writeTimes())
+                        .map(InstantTime::withoutSuffix)
+                        .max(naturalOrder())
+                        .map(InstantTime::text)
+                        .orElse("00000000000000");
         return IntStream.iterate(properties.hasCompletionTimes() ? 0 : 10, number -> number + 1)
                 .mapToObj(number -> InstantTime.of("%s%03d".formatted(prefix, number)))
                 .filter(time -> metadata.find(time).isEmpty())
