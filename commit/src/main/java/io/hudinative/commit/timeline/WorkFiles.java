@@ -3,7 +3,6 @@ package io.hudinative.commit.timeline;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.EMPTY_SLICE;
-import static io.airlift.slice.Slices.utf8Slice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
@@ -14,7 +13,7 @@ import io.hudinative.format.storage.TableStorage;
 import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.index.RecordIndex;
-import io.hudinative.metadata.timeline.TimelineInstant;
+import io.hudinative.metadata.timeline.Action;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -94,25 +93,31 @@ public record WorkFiles(WritableStorage files, InstantTime time) {
         return path("claim-" + Hashing.murmur3_128().hashString(group.partition() + "/" + group.fileId(), UTF_8));
     }
 
-    /** Notes the inflight file with which Trino has begun a service. A writer that takes the plan over writes that file anew. */
-    public void noteStart(StoredFile inflight) {
-        files.put(path(START), stamp(inflight).getBytes());
+    /** Notes the times of the requested and the inflight file with which Trino has begun a service. */
+    public void noteStart(TableStorage storage, TimelineFiles timeline, Action action) {
+        files.put(
+                path(START),
+                "%s %s"
+                        .formatted(
+                                stamp(storage, timeline.requested(time, action)),
+                                stamp(storage, timeline.inflight(time, action)))
+                        .getBytes(UTF_8));
     }
 
-    /** @param service the pending instant as it is now */
-    public boolean isTakenOver(TableStorage storage, TimelineInstant service) {
+    /**
+     * Whether another writer runs the service that Trino began. It keeps the requested file and writes the inflight file
+     * anew, whereas a copy of the table changes the times of both.
+     */
+    public boolean isTakenOver(TableStorage storage, TimelineFiles timeline, Action action) {
         return storage.readCurrent(path(START))
-                .filter(noted -> noted.length() > 0)
-                .filter(noted -> service.state() != TimelineInstant.State.INFLIGHT
-                        || storage.stat(service.file().path())
-                                .map(WorkFiles::stamp)
-                                .filter(noted::equals)
-                                .isEmpty())
+                .map(Slice::toStringUtf8)
+                .filter(noted -> noted.startsWith(stamp(storage, timeline.requested(time, action)) + " ")
+                        && !noted.endsWith(" " + stamp(storage, timeline.inflight(time, action))))
                 .isPresent();
     }
 
-    private static Slice stamp(StoredFile file) {
-        return utf8Slice(Long.toString(file.modifiedMillis()));
+    private static long stamp(TableStorage storage, String path) {
+        return storage.stat(path).map(StoredFile::modifiedMillis).orElse(-1L);
     }
 
     /** Deletes all of these files. The heartbeat goes last, as it is what leads a later write to the others. */

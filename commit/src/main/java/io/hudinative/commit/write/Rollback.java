@@ -31,7 +31,7 @@ public record Rollback(LockedTable table) {
     /** Undoes a pending write. Spark runs the plans of services that it finds, and the files of such a run must stay. */
     void undoUnlessTakenOver(TimelineInstant write) {
         WorkFiles work = new WorkFiles(table.files(), write.time());
-        if (work.isTakenOver(table.table().storage(), write)) {
+        if (work.isTakenOver(table.table().storage(), table.timelineFiles(), write.action())) {
             work.leaveMarkers();
         } else {
             undo(write);

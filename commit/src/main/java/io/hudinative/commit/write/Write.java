@@ -89,10 +89,7 @@ public final class Write {
             write = new Write(locked, action, time.get());
             announce.accept(locked.timelineFiles(), write.time);
             if (write.isService()) {
-                write.table
-                        .storage()
-                        .stat(locked.timelineFiles().inflight(write.time, action))
-                        .ifPresent(write.work::noteStart);
+                write.work.noteStart(write.table.storage(), locked.timelineFiles(), action);
             }
             locked.lock().closeInBackground();
             return write;
@@ -228,7 +225,7 @@ public final class Write {
                                                 .contains(time)))) {
             throw table.conflict("another writer has rolled this write back, or has dropped or restored the table");
         }
-        if (isService() && work.isTakenOver(table.storage(), timeline.find(time).orElseThrow())) {
+        if (isService() && work.isTakenOver(table.storage(), locked.timelineFiles(), action)) {
             throw table.conflict("another writer has taken over this service's plan");
         }
     }

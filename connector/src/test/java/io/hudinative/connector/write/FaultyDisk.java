@@ -7,6 +7,8 @@ import static io.airlift.slice.Slices.wrappedBuffer;
 import static java.util.Comparator.reverseOrder;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.reflect.Reflection;
 import com.google.inject.Module;
 import com.google.inject.multibindings.MapBinder;
@@ -172,12 +174,16 @@ final class FaultyDisk implements FaultyLake {
         unchecked(() -> Files.deleteIfExists(root.resolve(path)));
     }
 
-    /** Also removes the folders that are then empty. */
+    /** Also gives the files of pending states their times back, and removes the folders that are then empty. */
     @Override
     public Runnable save(String folder) {
         Runnable restore = FaultyLake.super.save(folder);
+        Map<Path, FileTime> times = Maps.toMap(
+                Iterables.filter(files(folder), file -> file.toString().matches(".*\\.(requested|inflight)")),
+                file -> unchecked(() -> Files.getLastModifiedTime(file)));
         return () -> {
             restore.run();
+            times.forEach((file, time) -> unchecked(() -> Files.setLastModifiedTime(file, time)));
             unchecked(() -> {
                 try (Stream<Path> paths =
                         Files.exists(root.resolve(folder)) ? Files.walk(root.resolve(folder)) : Stream.empty()) {

@@ -171,11 +171,13 @@ final class TestHandOver {
             Files.createDirectories(folder.resolve(path).getParent());
             Files.createFile(folder.resolve(path));
         }
-        // Trino's own attempt has left its heartbeat, and the time of the inflight file that Spark has replaced.
+        // Trino's own attempt has left its heartbeat, and the times of its plan and its inflight file.
+        FileTime planned =
+                Files.getLastModifiedTime(folder.resolve(".hoodie/timeline/%s.compaction.requested".formatted(time)));
         Files.writeString(
                 Files.createDirectories(folder.resolve(".hoodie/.trino/" + time))
                         .resolve("start"),
-                "1");
+                planned.toMillis() + " 1");
         Path heartbeat = Files.writeString(folder.resolve(".hoodie/.heartbeat/" + time), "trino");
         Files.setLastModifiedTime(heartbeat, FileTime.fromMillis(0));
 
