@@ -106,7 +106,13 @@ abstract class ProcedureMetadata extends WritingMetadata {
                         pinned.request(session, table))
                 .retain(snapshot.partitions());
         ProcedureRun.Begun begun = table.errors(session)
-                .guard(() -> new ProcedureRun(session, writers, workers, pinned).begin(procedure, partitions));
+                .guard(() -> new ProcedureRun(
+                                session,
+                                writers,
+                                statements(session, "table procedures").catalog(),
+                                workers,
+                                pinned)
+                        .begin(procedure, partitions));
         pending.begin(begun.abort(), _ -> {
             try {
                 return begun.finish().get();

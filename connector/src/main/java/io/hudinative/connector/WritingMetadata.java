@@ -76,13 +76,14 @@ abstract class WritingMetadata extends DefinitionMetadata {
 
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode mode) {
+        TableCreation creation = creation(session, table);
         try {
-            finish(session, create(session, table, mode == SaveMode.REPLACE), List.of());
+            finish(session, begin(session, table, creation.begin(mode == SaveMode.REPLACE)), List.of());
         } catch (TrinoException e) {
             // Trino has looked for the table before, but another statement may have created it since.
             if (mode != SaveMode.IGNORE
                     || !e.getErrorCode().equals(TABLE_ALREADY_EXISTS.toErrorCode())
-                    || !new TableCreation(statements(session, "creating tables"), table, Optional.empty()).isDone()) {
+                    || !creation.isDone()) {
                 throw e;
             }
         }
@@ -109,15 +110,12 @@ abstract class WritingMetadata extends DefinitionMetadata {
             RetryMode retries,
             boolean replace) {
         checkNoRetries(retries);
-        return create(session, table, replace);
+        return begin(session, table, creation(session, table).begin(replace));
     }
 
-    private WriteHandle create(ConnectorSession session, ConnectorTableMetadata table, boolean replace) {
+    private TableCreation creation(ConnectorSession session, ConnectorTableMetadata table) {
         tables.feeds().checkTarget(table.getTable());
-        return begin(
-                session,
-                table,
-                new TableCreation(statements(session, "creating tables"), table, Optional.empty()).begin(replace));
+        return new TableCreation(statements(session, "creating tables"), table, Optional.empty());
     }
 
     final WriteHandle begin(ConnectorSession session, ConnectorTableMetadata table, TableCreation.Begun creation) {

@@ -30,14 +30,18 @@ public final class Cancellation {
         }
     }
 
+    public static void watching(BooleanSupplier cancelled, Runnable step) {
+        watching(cancelled, () -> {
+            step.run();
+            return step;
+        });
+    }
+
     /** Runs a cleanup that must happen even in a cancelled query. */
     public static void despite(Runnable cleanup) {
         boolean interrupted = Thread.interrupted();
         try {
-            watching(() -> false, () -> {
-                cleanup.run();
-                return cleanup;
-            });
+            watching(() -> false, cleanup);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

@@ -29,6 +29,7 @@ import io.hudinative.services.job.SpellingTask;
 import io.hudinative.writer.commit.RowWrite;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.plan.KeyIndex;
+import io.hudinative.writer.plan.TrinoOptions;
 import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
 import io.hudinative.writer.plan.WriteRules;
@@ -85,6 +86,11 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
             throw table.unsafe(
                     "Hudi Streamer has written to it, and Streamer ignores a recorded lock. Give the job a lock and optimistic concurrency control in its own properties, and repeat that lock in enable_writes(lock_options => ...)");
         }
+        if (!soleWriter && new TrinoOptions(snapshot.properties()).logsOnly()) {
+            throw table.unsafe(
+                    "its logs can hold keys that Spark would not find. Set the option %s to false, and run compact first"
+                            .formatted(TrinoOptions.LOGS_ONLY));
+        }
         if (!soleWriter) {
             checkNothingPending(snapshot.timeline());
         }
@@ -123,19 +129,23 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
             }
             checkNothingPending(locked.timeline());
             boolean unknownScope = hasKeysOfUnknownScope(locked.snapshot());
+            boolean flinksLogs = locked.properties().mergeOnRead() && showsFlink(locked.snapshot());
             PropertiesFile.update(locked, values -> {
+                if (flinksLogs) {
+                    values.putIfAbsent(TrinoOptions.LOGS_ONLY, "true");
+                }
                 if (unknownScope) {
                     values.putIfAbsent(IndexType.GLOBAL_KEYS, IndexType.UNKNOWN);
                 }
                 values.putAll(TableOptions.forSharing(lockOptions.get(TableOptions.LOCK_PROVIDER)));
                 values.putAll(lockOptions);
                 // Upkeep came with the declaration, and goes with it, as the other writers run their own services.
-                if (!soleWriter && values.containsKey(TableOptions.SOLE_WRITER)) {
-                    values.remove(TableOptions.UPKEEP);
+                if (!soleWriter && values.containsKey(TrinoOptions.SOLE_WRITER)) {
+                    values.remove(TrinoOptions.UPKEEP);
                 }
-                values.compute(TableOptions.SOLE_WRITER, (_, _) -> soleWriter ? "true" : null);
+                values.compute(TrinoOptions.SOLE_WRITER, (_, _) -> soleWriter ? "true" : null);
                 if (soleWriter) {
-                    values.put(TableOptions.UPKEEP, "true");
+                    values.put(TrinoOptions.UPKEEP, "true");
                 }
             });
             return locked.snapshot();

@@ -22,7 +22,6 @@ import io.hudinative.services.index.MetadataCompaction;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.services.rewrite.Compaction;
 import io.hudinative.writer.commit.Coordinator;
-import io.hudinative.writer.table.TableOptions;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,10 +43,6 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
 
     /** @param error the error's code. Its message is in the coordinator's log, as it can show the table's values */
     public record Failure(int version, long millis, String service, String error) {}
-
-    public static boolean isWanted(TableProperties properties) {
-        return properties.flag(TableOptions.UPKEEP).orElse(false);
-    }
 
     public static Optional<Failure> lastFailure(TableAccess table) {
         return table.storage()

@@ -13,6 +13,11 @@ public record NewFileNames(InstantTime time, String token, boolean completionTim
         return new FileName(fileId, time, false, 0, token);
     }
 
+    /** Returns the name of a log that begins its file group. */
+    public FileName firstLog(String fileId) {
+        return new FileName(fileId, time, true, 1, token);
+    }
+
     /** Returns the name of a log that sorts after all logs of the slice. We never append to a log, as Hudi does on HDFS. */
     public FileName log(FileSlice slice, PlannedGroups planned) {
         InstantTime instant = completionTimes ? time : planned.sliceInstant(slice);

@@ -105,8 +105,8 @@ public record WorkFiles(WritableStorage files, InstantTime time) {
     }
 
     /**
-     * Whether another writer runs the service that Trino began. It keeps the requested file and writes the inflight file
-     * anew, whereas a copy of the table changes the times of both.
+     * Whether another writer runs the service that Trino began. Such a writer keeps the requested file and writes the
+     * inflight file anew, whereas a copy of the table changes the times of both.
      */
     public boolean isTakenOver(TableStorage storage, TimelineFiles timeline, Action action) {
         return storage.readCurrent(path(START))

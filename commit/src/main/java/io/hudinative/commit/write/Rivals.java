@@ -47,7 +47,7 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
                 || newestRead.filter(not(now.archive()::committed)).isPresent()) {
             throw table.table().conflict("a commit that the statement read has been rolled back");
         }
-        if (mayMissArchivedCommit()) {
+        if (mayMissArchivedCommit(base, begunOn, now)) {
             throw table.table().conflict("a commit that the statement has not seen may have been archived");
         }
         if (now.properties().version() != base.properties().version()
@@ -66,12 +66,11 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
     }
 
     /**
-     * Archival takes the oldest commits, and stops before a pending write such as this one. So only a commit that began
+     * Archival takes the oldest commits, and stops before a pending write. So only a commit that began
      * earlier can be gone. If the newest commit that the statement read was still active when the write began, each such
      * commit was on the timeline at one of those two moments.
      */
-    boolean mayMissArchivedCommit() {
-        Snapshot now = table.snapshot();
+    static boolean mayMissArchivedCommit(Snapshot base, Timeline begunOn, Snapshot now) {
         Set<InstantTime> known = base.timeline().committed().completed();
         return base.timeline()
                         .newest()

@@ -128,7 +128,10 @@ public record Rollback(LockedTable table) {
         new WorkFiles(table.files(), time).delete();
     }
 
-    /** The write's tasks go on until they see that its instant is gone, and from then on they delete their own files. */
+    /**
+     * The write's tasks go on until they see that its instant is gone, and from then on they delete their own files. Until
+     * then a task can make any marked file, also one that the rollback's plan names and that did not exist yet.
+     */
     private void deleteLateFiles(WorkFiles work) {
         table.files().delete(work.marked(table.table().storage()));
     }

@@ -217,7 +217,7 @@ public final class TableFolder {
                 Maps.filterValues(Recovery.heartbeats(table.storage()), file -> !Recovery.isExpired(file));
         if (new PendingWrites(table.access(), now).all().anyMatch(write -> beating.containsKey(write.time()))
                 // The replacement is written elsewhere, so nothing has held this table's archival up.
-                || new Rivals(locked, read, now, InstantTime.BEGINNING).mayMissArchivedCommit()
+                || Rivals.mayMissArchivedCommit(read, now, locked.snapshot())
                 || now.writes().stream()
                         .filter(write -> !known.committed().completed().contains(write.time()))
                         .anyMatch(write ->

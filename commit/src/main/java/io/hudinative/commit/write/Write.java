@@ -34,7 +34,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -218,16 +220,26 @@ public final class Write {
         if (timeline.find(time)
                         .filter(instant -> instant.state() == TimelineInstant.State.INFLIGHT)
                         .isEmpty()
-                || Rollbacks.of(timeline).stream()
-                        .anyMatch(rollback -> !rollback.completed()
-                                && (rollback.is(Action.RESTORE)
-                                        || Rollbacks.targets(table.access(), rollback)
-                                                .contains(time)))) {
-            throw table.conflict("another writer has rolled this write back, or has dropped or restored the table");
+                || isUndoneIn(timeline)) {
+            throw undoneByAnother();
         }
         if (isService() && work.isTakenOver(table.storage(), locked.timelineFiles(), action)) {
             throw table.conflict("another writer has taken over this service's plan");
         }
+    }
+
+    /** A rollback that had completed when this write began undid an earlier attempt at the same plan. */
+    private boolean isUndoneIn(Timeline timeline) {
+        return Rollbacks.of(timeline).stream()
+                .filter(rollback -> begunOn.find(rollback.time())
+                        .filter(TimelineInstant::completed)
+                        .isEmpty())
+                .anyMatch(rollback -> (rollback.is(Action.RESTORE) && !rollback.completed())
+                        || Rollbacks.targets(table.access(), rollback).contains(time));
+    }
+
+    private TrinoException undoneByAnother() {
+        return table.conflict("another writer has rolled this write back, or has dropped or restored the table");
     }
 
     private void complete(LockedTable locked, Changes changes) {
@@ -247,20 +259,38 @@ public final class Write {
                 : new Bodies.HoodieCommitMetadata(stats, action == Action.COMPACTION, extra, changes.operation());
         TimelineFiles timeline = locked.timelineFiles();
         InstantTime completion = locked.newTime();
+        // A writer that takes no lock, such as ALTER TABLE in Hudi 0.x, rolls back whatever it finds pending, and goes
+        // on even if that completes meanwhile. So we look for its plan right before the commit, and again after it.
+        BooleanSupplier rolledBack = () -> isUndoneIn(Timeline.list(table.storage(), timeline.folder()));
+        if (rolledBack.getAsBoolean()) {
+            throw undoneByAnother();
+        }
         locked.lock().check();
         Cancellation.check();
         // A request that fails may have taken effect all the same. So from here on the write must not be undone.
         ended = true;
         heartbeat.stop();
+        String completed = timeline.completed(time, action, completion);
+        settle(() -> {
+            if (table.storage().stat(completed).isEmpty()) {
+                timeline.complete(time, action, completion, body);
+            }
+        });
+        AtomicBoolean lost = new AtomicBoolean();
+        Cleanup.attempt(
+                "look for a rollback of instant " + time, table.files(), () -> lost.set(rolledBack.getAsBoolean()));
+        if (lost.get()) {
+            settle(() -> table.files().delete(completed));
+            ended = false;
+            throw undoneByAnother();
+        }
+    }
+
+    /** Runs a request that decides whether the write counts, and repeats it if it fails. */
+    private void settle(Runnable request) {
         for (int attempt = 1; ; attempt++) {
             try {
-                Cancellation.despite(() -> {
-                    if (table.storage()
-                            .stat(timeline.completed(time, action, completion))
-                            .isEmpty()) {
-                        timeline.complete(time, action, completion, body);
-                    }
-                });
+                Cancellation.despite(request);
                 return;
             } catch (TrinoException e) {
                 if (attempt == COMPLETION_ATTEMPTS) {
@@ -307,12 +337,16 @@ public final class Write {
 
     private void undo(LockedTable locked) {
         // If the table was dropped meanwhile, the write's own files would keep its folder from being used again.
-        Optional<TimelineInstant> instant = TableProperties.read(table.storage())
-                .flatMap(_ -> locked.timeline().find(time));
+        boolean exists = TableProperties.read(table.storage()).isPresent();
+        Optional<TimelineInstant> instant = exists ? locked.timeline().find(time) : Optional.empty();
         if (instant.isPresent() && !instant.get().completed()) {
             new Rollback(locked).undoUnlessTakenOver(instant.get());
         } else if (instant.isEmpty()) {
             deleteFiles();
+            if (exists && !isService()) {
+                // Another writer's rollback can have ended before this write's commit to the metadata table began.
+                new MetadataCommit(locked, time).undo();
+            }
         }
     }
 

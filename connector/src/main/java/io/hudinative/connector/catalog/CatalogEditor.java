@@ -36,6 +36,12 @@ public interface CatalogEditor {
      */
     void recordColumns(ConnectorSession session, Entry entry, Map<String, String> columnComments);
 
+    /**
+     * Repeats the options under which the table is shared in its entries. Spark's ALTER TABLE looks for them there, and not
+     * in hoodie.properties.
+     */
+    default void recordSharing(ConnectorSession session, SchemaTableName name, Map<String, String> options) {}
+
     /** Whether the name leads to the folder now. The transaction's own catalog would answer as it did at first. */
     boolean isAt(ConnectorSession session, SchemaTableName name, Location location);
 
@@ -56,11 +62,13 @@ public interface CatalogEditor {
         return List.of();
     }
 
+    /** @param sharing the options of {@link #recordSharing} */
     record Entry(
             SchemaTableName name,
             Location location,
             boolean mergeOnRead,
             TableDefinition definition,
             Optional<String> comment,
+            Map<String, String> sharing,
             boolean owned) {}
 }

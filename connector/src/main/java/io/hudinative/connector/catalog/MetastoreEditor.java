@@ -202,6 +202,18 @@ public class MetastoreEditor implements CatalogEditor {
                         .build());
     }
 
+    @Override
+    public void recordSharing(ConnectorSession session, SchemaTableName name, Map<String, String> options) {
+        Stream.concat(Stream.of(name), syncedNames(session, name).stream())
+                .map(each -> table(session, each))
+                .filter(old -> !old.getParameters().entrySet().containsAll(options.entrySet()))
+                .forEach(old -> {
+                    Table.Builder updated = Table.builder(old);
+                    options.forEach(updated::setParameter);
+                    store(session, updated.build());
+                });
+    }
+
     /**
      * By default, a Hive metastore refuses to give a column's position another type, as dropping a column does to those
      * after it. Hudi finds columns by name, so the entry can lose the columns from that position on, and then get the new

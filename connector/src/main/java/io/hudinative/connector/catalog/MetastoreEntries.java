@@ -133,6 +133,7 @@ final class MetastoreEntries {
         Location location = entry.location();
         Map<String, String> parameters = new HashMap<>(SparkSchema.parameters(entry.definition()));
         parameters.putAll(Map.of("EXTERNAL", "TRUE", "spark.sql.sources.provider", "hudi"));
+        parameters.putAll(entry.sharing());
         entry.comment().ifPresent(comment -> parameters.put(Table.TABLE_COMMENT, comment));
         if (entry.owned() && name.equals(entry.name())) {
             parameters.put(PURGE, "TRUE");

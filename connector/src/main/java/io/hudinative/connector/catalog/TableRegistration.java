@@ -14,6 +14,7 @@ import io.hudinative.connector.table.TableOpener;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
+import io.hudinative.writer.table.TableOptions;
 import io.trino.filesystem.Location;
 import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
@@ -83,6 +84,8 @@ public final class TableRegistration {
                                             snapshot.properties().mergeOnRead(),
                                             snapshot.definition(),
                                             Optional.empty(),
+                                            TableOptions.sharing(
+                                                    snapshot.properties().values()),
                                             false),
                                     session.getUser()),
                             PrincipalPrivileges.NO_PRIVILEGES);

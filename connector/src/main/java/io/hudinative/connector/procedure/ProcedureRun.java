@@ -11,6 +11,7 @@ import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.write.Recovery;
+import io.hudinative.connector.catalog.CatalogEditor;
 import io.hudinative.connector.handle.ServiceSplit;
 import io.hudinative.connector.lock.SharedLocks;
 import io.hudinative.connector.scan.WorkerAffinity;
@@ -43,6 +44,7 @@ import io.hudinative.services.rewrite.Compaction;
 import io.hudinative.writer.commit.Coordinator;
 import io.hudinative.writer.plan.KeyIndex;
 import io.hudinative.writer.plan.WriteRules;
+import io.hudinative.writer.table.TableOptions;
 import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -59,7 +61,11 @@ import java.util.stream.Stream;
 
 /** Carries out one call of a table procedure. */
 public record ProcedureRun(
-        ConnectorSession session, TableWriters writers, WorkerAffinity workers, PinnedTables.PinnedTable table) {
+        ConnectorSession session,
+        TableWriters writers,
+        CatalogEditor catalog,
+        WorkerAffinity workers,
+        PinnedTables.PinnedTable table) {
     // A worker takes files up to about this size in one split. Each also costs a few requests, which take as long as a
     // megabyte.
     private static final long COPY_BYTES = 64 << 20;
@@ -163,7 +169,12 @@ public record ProcedureRun(
                 advice.put("the_lock_needs_jobs_of_hudi_1_0_2_or_later_with_its_cloud_bundle", 1L);
             }
         }
-        return of(adoption.begin().stream().toList(), () -> advice);
+        return of(adoption.begin().stream().toList(), () -> {
+            TableProperties.read(adoption.table().storage())
+                    .ifPresent(adopted -> catalog.recordSharing(
+                            session, table.entry().name(), TableOptions.sharing(adopted.values())));
+            return advice;
+        });
     }
 
     private Begun replicate(TableProcedure.Replicate call) {

@@ -66,10 +66,7 @@ public final class PendingStatement {
     }
 
     public void cancellable(Runnable step) {
-        cancellable(() -> {
-            step.run();
-            return step;
-        });
+        Cancellation.watching(() -> ended, step);
     }
 
     /**

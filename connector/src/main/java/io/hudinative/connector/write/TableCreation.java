@@ -225,7 +225,13 @@ public final class TableCreation {
 
     private CatalogEditor.Entry entry(Location folder, boolean owned) {
         return new CatalogEditor.Entry(
-                name, folder, created.properties().mergeOnRead(), created.definition(), table.getComment(), owned);
+                name,
+                folder,
+                created.properties().mergeOnRead(),
+                created.definition(),
+                table.getComment(),
+                TableOptions.sharing(created.properties().values()),
+                owned);
     }
 
     private WriteMode mode() {

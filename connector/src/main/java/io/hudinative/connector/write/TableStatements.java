@@ -153,6 +153,7 @@ public record TableStatements(
                                 table.snapshot().properties().mergeOnRead(),
                                 definition.get(),
                                 table.entry().comment(),
+                                Map.of(),
                                 false),
                         comments));
     }

@@ -31,6 +31,7 @@ import io.hudinative.services.Upkeep;
 import io.hudinative.writer.commit.Coordinator;
 import io.hudinative.writer.file.TaskFiles;
 import io.hudinative.writer.group.WriteTask;
+import io.hudinative.writer.plan.TrinoOptions;
 import io.hudinative.writer.plan.WritePlan;
 import io.hudinative.writer.plan.WriteRules;
 import io.trino.filesystem.Location;
@@ -184,7 +185,7 @@ public class TableWriters {
      */
     public void afterWrite(ConnectorSession session, ManagedTable table, TableProperties properties) {
         Location location = table.files().location();
-        if (!Upkeep.isWanted(properties) || !inUpkeep.add(location)) {
+        if (!new TrinoOptions(properties).upkeep() || !inUpkeep.add(location)) {
             return;
         }
         Counters counters = opener.services().counters();

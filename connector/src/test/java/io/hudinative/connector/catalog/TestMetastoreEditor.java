@@ -70,6 +70,7 @@ final class TestMetastoreEditor {
                         new TableProperties(Map.of("hoodie.table.partition.fields", partitionColumn)),
                         SchemaResolver.ofAvro(SCHEMA)),
                 Optional.empty(),
+                Map.of(),
                 true);
     }
 }

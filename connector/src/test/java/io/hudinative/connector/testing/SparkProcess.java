@@ -17,19 +17,27 @@ import java.util.concurrent.CompletableFuture;
 
 /** A session of Spark with Hudi, in the console of bin/spark-oracle. A statement that fails ends it. */
 public final class SparkProcess implements AutoCloseable {
+    public static final String NEWEST_HUDI = "1.2.0";
+
     // The limit is generous because the first run also downloads Spark.
     private static final int MINUTES_PER_STATEMENT = 10;
 
     private final Process process;
     private final Path log;
 
-    /** @param folder takes Spark's log and its temporary files */
     public SparkProcess(Path folder) throws IOException {
+        this(folder, NEWEST_HUDI);
+    }
+
+    /** @param folder takes Spark's log and its temporary files */
+    public SparkProcess(Path folder, String hudi) throws IOException {
         this.log = folder.resolve("spark.log");
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("project.root"), "bin/spark-oracle")
                                 .toString(),
-                        "peers")
+                        "--hudi",
+                        hudi,
+                        "sql")
                 .directory(folder.toFile())
                 .redirectError(log.toFile());
         // The tables are so small that the optimizing compiler costs more than it gains.

@@ -17,11 +17,21 @@ import java.util.stream.Stream;
 
 /** Spark's side of the tables of {@link Warehouse#orders}. It has no setting that a user's job would lack. */
 final class SparkShop implements AutoCloseable {
-    private SparkProcess process = start();
+    private final String hudi;
+    private SparkProcess process;
 
-    private static SparkProcess start() {
+    SparkShop() {
+        this(SparkProcess.NEWEST_HUDI);
+    }
+
+    SparkShop(String hudi) {
+        this.hudi = hudi;
+        this.process = start();
+    }
+
+    private SparkProcess start() {
         try {
-            return new SparkProcess(Files.createTempDirectory(TestLake.shared().root(), "spark-"));
+            return new SparkProcess(Files.createTempDirectory(TestLake.shared().root(), "spark-"), hudi);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -68,6 +78,11 @@ final class SparkShop implements AutoCloseable {
                                 "CREATE TABLE orders USING hudi LOCATION '%s'".formatted(table)),
                         Stream.concat(Stream.of(statements), Stream.of("DROP TABLE orders")))
                 .forEach(process()::execute);
+    }
+
+    /** Runs statements that declare their own tables. */
+    void execute(String... statements) {
+        Stream.of(statements).forEach(process()::execute);
     }
 
     @Override

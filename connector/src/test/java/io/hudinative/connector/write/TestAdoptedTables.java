@@ -413,6 +413,25 @@ final class TestAdoptedTables {
                 .isEqualToIgnoringCase(ts);
     }
 
+    /** The table has a delete whose ordering value is below its row's. Hudi 0.x shows no such row, and Hudi 1.2 does. */
+    @Test
+    void rowThatOldReadersTakeForDeletedIsStoredOnlyByASoleWriter() {
+        adopt("v6_mor_order_by_date", "late");
+        List<String> rows = SHOP.rows("TABLE late");
+        Stream.of("optimize", "compact", "purge_history")
+                .forEach(name -> SHOP.refuses("ALTER TABLE late EXECUTE " + name, NOT_SUPPORTED, "Hudi 0.x merges"));
+        SHOP.run("ALTER TABLE late EXECUTE enable_writes(sole_writer => true)", "ALTER TABLE late EXECUTE compact");
+        assertThat(SHOP.rows("TABLE late")).isEqualTo(rows);
+        assertThat(SHOP.number("SELECT sum(log_files) FROM \"late$slices\"")).isZero();
+    }
+
+    @Test
+    void columnOfATableWithChangeCaptureIsNotRenamed() {
+        adopt("v9_cow_cdc_before_after", "captured");
+        SHOP.run("ALTER TABLE captured ADD COLUMN remark varchar");
+        SHOP.refuses("ALTER TABLE captured RENAME COLUMN remark TO other", NOT_SUPPORTED, "change data capture");
+    }
+
     @ParameterizedTest
     @CsvSource({"10:00, oslo, colon", "us, n/a, slash"})
     void partitionThatSparkCouldNotReadIsRefused(String first, String second, String reason) {

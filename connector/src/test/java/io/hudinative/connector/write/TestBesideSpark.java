@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.hudinative.connector.testing.Warehouse;
+import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.timeline.TimelineInstant;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -125,6 +126,45 @@ final class TestBesideSpark {
         SHOP.run("ALTER TABLE returned EXECUTE compact");
         spark.upsert(table, "VALUES (1), (3)");
         SHOP.holds("returned", "1", "2", "3");
+    }
+
+    /** The slice has blocks with positions, and then blocks without. */
+    @Test
+    void sparkMergesNewKeysInTheLogsOfABucket() {
+        Path table = SHOP.folder().resolve("bucketed");
+        SHOP.run(
+                "CREATE TABLE bucketed %s AS SELECT * FROM (VALUES (1, 1), (2, 1), (3, 1)) t (id, ts)"
+                        .formatted(Warehouse.properties(
+                                "primary_key = ARRAY['id'], ordering_fields = ARRAY['ts'], bucket_count = 1")),
+                "DELETE FROM bucketed WHERE id < 3",
+                "INSERT INTO bucketed VALUES (1, 2), (3, 2), (4, 2), (5, 2)",
+                "DELETE FROM bucketed WHERE id = 5");
+        assertThat(spark.rows(table)).containsExactly("1 2", "3 2", "4 2");
+        spark.upsert(table, "VALUES (4, 3)");
+        spark.run(
+                table,
+                "CALL run_compaction(op => 'scheduleAndExecute', table => 'orders', options => 'hoodie.compact.inline.max.delta.commits=1')");
+        SHOP.holds("bucketed", "1 2", "3 2", "4 3");
+    }
+
+    @Test
+    void sparksIncrementalQueriesFollowARename() {
+        Path table = SHOP.folder().resolve(SHOP.orders("followed", "MERGE_ON_READ"));
+        SHOP.run("INSERT INTO followed VALUES (1, 1, 'a', 'oslo')");
+        InstantTime end = SHOP.snapshot("followed")
+                .timeline()
+                .writes()
+                .getLast()
+                .completionTime()
+                .orElseThrow();
+        SHOP.run("ALTER TABLE followed RENAME COLUMN note TO remark");
+        String query = "SELECT remark FROM hudi_table_changes('" + table + "', 'latest_state', 'earliest'%s)";
+        assertThat(spark.query(table, query.formatted(""))).containsExactly("a");
+        // Spark needs this option for any rename of its own too.
+        spark.execute("SET hoodie.schema.on.read.enable = true");
+        List<String> past = spark.query(table, query.formatted(", '%s'".formatted(end)));
+        spark.execute("RESET hoodie.schema.on.read.enable");
+        assertThat(past).containsExactly("a");
     }
 
     @Test

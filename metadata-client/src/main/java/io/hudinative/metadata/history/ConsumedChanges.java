@@ -10,7 +10,6 @@ import io.hudinative.format.time.Cursor;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
-import io.hudinative.metadata.timeline.ArchivedTimeline;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.CommitMetadata;
 import java.util.Map;
@@ -51,7 +50,7 @@ public record ConsumedChanges(int version, Map<String, String> cursors) {
         // Archival goes by when a commit began, so it can take a long one before those that completed meanwhile.
         Optional<String> json = active.map(commit -> commit.instant().completionTime())
                 .orElse(Optional.of(InstantTime.BEGINNING))
-                .flatMap(new ArchivedTimeline(table.table(), table.properties().historyFolder())::checkpointsAfter)
+                .flatMap(table.archive()::checkpointsAfter)
                 .or(() -> active.map(commit -> commit.metadata().extraMetadata().get(CommitMetadata.CHECKPOINTS)));
         return json.map(text -> parse(table, text)).or(() -> Optional.of(NONE).filter(_ -> !mayBeArchived(table)));
     }

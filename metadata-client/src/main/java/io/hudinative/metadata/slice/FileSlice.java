@@ -34,6 +34,11 @@ public record FileSlice(
     private static final CommittedInstants EVERY_INSTANT =
             new CommittedInstants(InstantTime.of("99991231235959999"), Set.of(), Set.of());
 
+    /** Returns what a file group has before its first file. It only serves to be given a log. */
+    public static FileSlice empty(String partition) {
+        return new FileSlice(partition, Optional.empty(), List.of(), NO_LOGS, true);
+    }
+
     public static FileSlice ofBase(String partition, BaseFile base) {
         return new FileSlice(partition, Optional.of(base), List.of(), NO_LOGS, true);
     }

@@ -47,7 +47,6 @@ public final class KeyGenerator {
 
     private static final String CLASS = "hoodie.table.keygenerator.class";
     private static final Pattern RESERVED_FOLDER = Pattern.compile("^/|(^|/)(\\.\\.?(/|$)|\\.hoodie)|\\x00");
-    private static final Pattern COLON_IN_FIRST_FOLDER = Pattern.compile("^[^/]*:");
     private static final List<Slice> PLACEHOLDERS = List.of(utf8Slice(RecordKeys.NULL), utf8Slice(RecordKeys.EMPTY));
 
     private final RecordKeys keys;
@@ -222,14 +221,6 @@ public final class KeyGenerator {
             String path = layout.path(Streams.zip(folderTexts.stream(), texts.stream(), UnaryOperator::apply)
                     .toList());
             checkArgument(!RESERVED_FOLDER.matcher(path).find(), "'%s' is no folder for a table's data", path);
-            checkArgument(
-                    !COLON_IN_FIRST_FOLDER.matcher(path).find(),
-                    "Spark cannot read a table whose first folder level has a colon, as '%s' does",
-                    path);
-            checkArgument(
-                    !layout.hasAmbiguousSlash(texts),
-                    "Spark cannot read a table with the folder '%s', as it cannot tell to which column a slash belongs",
-                    path);
             return path;
         } catch (IllegalArgumentException e) {
             throw new TrinoException(

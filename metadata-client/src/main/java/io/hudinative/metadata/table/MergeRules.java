@@ -31,7 +31,18 @@ public record MergeRules(
         /** As {@link #VALUES}, but a delete block's entry always wins, and a record always follows it. */
         VALUES_EXCEPT_DELETE_BLOCKS,
         /** As {@link #VALUES_EXCEPT_DELETE_BLOCKS}, on text that is MySQL's "file.position", two numbers. */
-        BINLOG_POSITION
+        BINLOG_POSITION,
+        /**
+         * Hudi 0.x's event time ordering. As {@link #VALUES}, but a record always follows a delete block's entry, and such
+         * an entry always beats the base row.
+         */
+        OLD_VALUES,
+        /** Hudi 0.x's "the latest write wins". As {@link #OLD_VALUES} among the logs, whose winner always beats the base row. */
+        OLD_VALUES_AMONG_LOGS;
+
+        public boolean old() {
+            return this == OLD_VALUES || this == OLD_VALUES_AMONG_LOGS;
+        }
     }
 
     /** Which of the winner's top-level fields take the loser's value. */

@@ -20,6 +20,7 @@ final class MergeRulesParser {
     private static final String COMMIT_TIME_STRATEGY = "ce9acb64-bde0-424c-9b91-f6ebba25356d";
     private static final String PAYLOAD_STRATEGY = "00000000-0000-0000-0000-000000000000";
     private static final String MODEL = "org.apache.hudi.common.model.";
+    private static final String PAYLOAD_CLASS = "hoodie.compaction.payload.class";
     private static final String MERGE_PROPERTY = "hoodie.record.merge.property.";
     private static final String DEBEZIUM_OPERATION = "_change_operation_type";
 
@@ -43,6 +44,30 @@ final class MergeRulesParser {
         return new MergeRulesParser(properties, schema).parse();
     }
 
+    /**
+     * Hudi 0.x compares the precombine values of log records even where the payload class lets the latest write win, which
+     * is also its rule for a table that names no such class.
+     */
+    static Optional<MergeRules> ofOldReaders(TableProperties properties, HudiType schema, MergeRules present) {
+        boolean byEventTime = !present.orderingFields().isEmpty()
+                && properties.get(PAYLOAD_CLASS).isPresent();
+        return properties
+                .get("hoodie.table.precombine.field")
+                .filter(_ -> !properties.hasCompletionTimes()
+                        && present.ordering() == MergeRules.Ordering.VALUES
+                        && !present.computesValues())
+                .flatMap(name -> ColumnReference.find(schema, name))
+                .filter(column -> !column.type().nested())
+                .map(column -> new MergeRules(
+                        List.of(column),
+                        byEventTime ? MergeRules.Ordering.OLD_VALUES : MergeRules.Ordering.OLD_VALUES_AMONG_LOGS,
+                        present.fill(),
+                        present.unavailableValue(),
+                        present.deleteMarkers(),
+                        present.payloadClass(),
+                        present.unsupported()));
+    }
+
     private MergeRules parse() {
         addMarker("_hoodie_is_deleted", "true");
         // Flink's changelog mode adds this column to its files, but not to the schema in its commits.
@@ -55,7 +80,7 @@ final class MergeRulesParser {
                         .ifPresent(marker -> addMarker(field, marker)));
 
         Optional<String> payload = properties
-                .get("hoodie.compaction.payload.class", "hoodie.table.legacy.payload.class")
+                .get(PAYLOAD_CLASS, "hoodie.table.legacy.payload.class")
                 .map(name -> name.replaceFirst("^com\\.uber\\.hoodie\\.", "org.apache.hudi."));
         Optional<String> strategy =
                 properties.get("hoodie.record.merge.strategy.id", "hoodie.compaction.record.merger.strategy");

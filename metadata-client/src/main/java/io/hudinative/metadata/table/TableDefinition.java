@@ -72,18 +72,14 @@ public record TableDefinition(
                 schema, SchemaHistory.NONE, keys, merge, partitioning, payloadInput, bootstrapSource, appendableLogs);
     }
 
-    /** Returns the definition under which the version with the greatest value of a column wins. */
-    public TableDefinition orderedBy(ColumnReference column) {
-        MergeRules rules = new MergeRules(
-                List.of(column),
-                merge.ordering(),
-                merge.fill(),
-                merge.unavailableValue(),
-                merge.deleteMarkers(),
-                merge.payloadClass(),
-                merge.unsupported());
-        return new TableDefinition(
-                schema, history, keys, rules, partitioning, payloadInput, bootstrapSource, appendableLogs);
+    /**
+     * Returns the definition under which a slice merges as it does in Hudi 0.x. It is empty if Hudi 0.x cannot read the
+     * table, or merges it as we do.
+     */
+    public Optional<TableDefinition> inOldReaders(TableProperties properties) {
+        return MergeRulesParser.ofOldReaders(properties, schema, merge)
+                .map(rules -> new TableDefinition(
+                        schema, history, keys, rules, partitioning, payloadInput, bootstrapSource, appendableLogs));
     }
 
     /**

@@ -98,6 +98,18 @@ public final class ArchiveEvidence {
         });
     }
 
+    /** Returns the checkpoints of the last archived write that has any, if that write completed after the time. */
+    public Optional<String> checkpointsAfter(InstantTime time) {
+        return withListing(files -> files.stream()
+                .filter(file -> file.read(table, Detail.TIMES).writes().values().stream()
+                        .anyMatch(write -> write.completed().isAfter(time)))
+                .flatMap(file -> file.read(table, Detail.FILES).writes().values().stream())
+                .filter(write ->
+                        write.checkpoints().isPresent() && write.completed().isAfter(time))
+                .max(comparing(ArchivedActions.Write::completed))
+                .flatMap(ArchivedActions.Write::checkpoints));
+    }
+
     /** The archived commits that replaced the file group. Those before {@code since} may be left out. */
     public synchronized List<Replacement> replacements(String partition, String fileId, InstantTime since) {
         read(Detail.REPLACEMENTS, since);

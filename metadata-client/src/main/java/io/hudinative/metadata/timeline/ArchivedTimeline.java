@@ -43,19 +43,6 @@ public final class ArchivedTimeline {
         return cursors;
     }
 
-    /** Returns the entry {@link CommitMetadata#CHECKPOINTS} of the last archived commit that has one, and that completed after the time. */
-    public Optional<String> checkpointsAfter(InstantTime time) {
-        return files().stream()
-                .map(ArchiveFile::new)
-                .filter(file -> file.read(table, ArchivedActions.Detail.TIMES).writes().values().stream()
-                        .anyMatch(write -> write.completed().isAfter(time)))
-                .flatMap(file -> file.read(table, ArchivedActions.Detail.FILES).writes().values().stream())
-                .filter(write ->
-                        write.checkpoints().isPresent() && write.completed().isAfter(time))
-                .max(comparing(ArchivedActions.Write::completed))
-                .flatMap(ArchivedActions.Write::checkpoints);
-    }
-
     public List<StoredFile> files() {
         return files.get();
     }

@@ -59,6 +59,8 @@ final class TestMetastoreWrites {
         sql.execute("DELETE FROM shop.orders WHERE id = 2");
         metastore.sync("shop", "orders", folder);
         sql.execute("INSERT INTO shop.orders VALUES (3, 1, 'pune')");
+        assertThat(metastore.sparkSql("SHOW TBLPROPERTIES shop.orders")).anyMatch(row -> row.contains("LockProvider"));
+        metastore.sparkSql("ALTER TABLE shop.orders ADD COLUMNS (note string)");
         bothRead("orders", "id, ts, city", "1 2 oslo", "3 1 pune");
     }
 
@@ -98,6 +100,10 @@ final class TestMetastoreWrites {
                 CREATE TABLE shop.synced USING hudi PARTITIONED BY (city) TBLPROPERTIES (type = 'mor', primaryKey = 'id')
                 AS SELECT 1 id, 'a' note, DATE '2026-03-01' day, 'oslo' city""");
         sql.execute("ALTER TABLE shop.synced EXECUTE enable_writes");
+        for (String name : List.of("synced", "synced_rt")) {
+            assertThat(metastore.sparkSql("SHOW TBLPROPERTIES shop." + name))
+                    .anyMatch(row -> row.contains("LockProvider"));
+        }
         sql.execute("DROP TABLE shop.synced_ro");
         sql.execute("ALTER TABLE shop.synced DROP COLUMN note");
         metastore.sparkSql("INSERT INTO shop.synced VALUES (2, DATE '2026-03-02', 'lima')");

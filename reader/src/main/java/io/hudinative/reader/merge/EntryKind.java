@@ -18,4 +18,8 @@ enum EntryKind {
     boolean delete() {
         return this != RECORD && this != PARTIAL_RECORD;
     }
+
+    boolean inDeleteBlock() {
+        return delete() && this != MARKED_DELETE;
+    }
 }

@@ -86,7 +86,9 @@ final class LogEntryMerger {
     }
 
     private boolean newerWins(int older, int newer) {
-        if (!ordered || alwaysWins(kind(newer))) {
+        if (!ordered
+                || alwaysWins(kind(newer))
+                || (rules.ordering().old() && kind(older).inDeleteBlock())) {
             return true;
         }
         if (kind(older) == EntryKind.PLAIN_DELETE) {
@@ -111,7 +113,9 @@ final class LogEntryMerger {
     private boolean alwaysWins(EntryKind kind) {
         return switch (kind) {
             case PLAIN_DELETE -> true;
-            case VALUED_DELETE, ROUNDED_DELETE -> rules.ordering() != MergeRules.Ordering.VALUES;
+            case VALUED_DELETE, ROUNDED_DELETE ->
+                rules.ordering() != MergeRules.Ordering.VALUES
+                        && !rules.ordering().old();
             case MARKED_DELETE -> rules.ordering() == MergeRules.Ordering.VALUES_EXCEPT_DELETES;
             case RECORD, PARTIAL_RECORD -> false;
         };
@@ -119,7 +123,13 @@ final class LogEntryMerger {
 
     /** Returns whether this key's winner would lose to a base row with a greater ordering value. */
     boolean canLose(int key) {
-        return ordered && !alwaysWins(kind(heads.getInt(key)));
+        EntryKind winner = kind(heads.getInt(key));
+        return ordered
+                && switch (rules.ordering()) {
+                    case OLD_VALUES -> !winner.inDeleteBlock();
+                    case OLD_VALUES_AMONG_LOGS -> false;
+                    default -> !alwaysWins(winner);
+                };
     }
 
     /**

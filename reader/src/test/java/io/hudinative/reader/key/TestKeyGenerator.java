@@ -62,7 +62,6 @@ final class TestKeyGenerator {
     private static final Set<String> UNREADABLE = Set.of("v9_cow_hfile", "v9_cow_mixed_formats", "v9_cow_orc");
     private static final Map<String, String> REFUSALS = ImmutableMap.<String, String>builder()
             .put("v6_cow_slash_partitions", "single key field")
-            .put("v9_mor_slash_partitions", "to which column a slash belongs")
             .put("v6_cow_retried_task", "column at")
             .put("v6_cow_synced_day_columns", "column created")
             .put("v6_cow_time_timestamp_zone", "column created")

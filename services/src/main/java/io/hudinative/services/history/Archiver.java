@@ -19,7 +19,7 @@ import io.hudinative.metadata.timeline.Action;
 import io.hudinative.metadata.timeline.Commit;
 import io.hudinative.metadata.timeline.Timeline;
 import io.hudinative.metadata.timeline.TimelineInstant;
-import io.hudinative.writer.table.TableOptions;
+import io.hudinative.writer.plan.TrinoOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +87,7 @@ public record Archiver(LockedTable table) {
     /** Hudi's streaming jobs look for their checkpoints in the active timeline alone, and start over if they find none. */
     private static Stream<InstantTime> lastCheckpoints(Snapshot snapshot) {
         Map<String, InstantTime> byJob = new HashMap<>();
-        if (!snapshot.properties().flag(TableOptions.SOLE_WRITER).orElse(false)) {
+        if (!new TrinoOptions(snapshot.properties()).soleWriter()) {
             snapshot.commits()
                     .forEach(commit ->
                             commit.metadata().checkpointedJob().ifPresent(job -> byJob.put(job, commit.time())));

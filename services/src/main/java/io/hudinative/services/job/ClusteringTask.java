@@ -4,6 +4,7 @@ package io.hudinative.services.job;
 import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.writer.group.NewGroups;
+import io.hudinative.writer.group.OldReaders;
 import io.hudinative.writer.group.WriteTask;
 import io.trino.spi.Page;
 import java.util.List;
@@ -15,6 +16,7 @@ public record ClusteringTask(List<FileSlice> slices, List<ColumnReference> sorte
     public Result run(WriteTask task) {
         String partition = slices.getFirst().partition();
         slices.forEach(task::checkNotEncrypted);
+        slices.forEach(new OldReaders(task)::checkRewrite);
         Consumer<Consumer<Page>> rows = action -> slices.forEach(
                 slice -> task.read(slice, task.layout().columns(), page -> action.accept(page.getPage())));
         try (NewGroups groups = new NewGroups(task)) {

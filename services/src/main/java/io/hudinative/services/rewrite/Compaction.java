@@ -37,10 +37,10 @@ import io.hudinative.services.job.CompactionTask;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.plan.KeyIndex;
+import io.hudinative.writer.plan.TrinoOptions;
 import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
 import io.hudinative.writer.plan.WriteRules;
-import io.hudinative.writer.table.TableOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +78,7 @@ public record Compaction(ManagedTable table) {
     private Optional<TimelineInstant> leftOver(LockedTable locked) {
         WriteRules.of(locked.snapshot()).checkFiles();
         Map<InstantTime, StoredFile> heartbeats = Recovery.heartbeats(table.storage());
-        boolean soleWriter = locked.properties().flag(TableOptions.SOLE_WRITER).orElse(false);
+        boolean soleWriter = new TrinoOptions(locked.properties()).soleWriter();
         return locked.timeline().instants().stream()
                 .filter(instant -> instant.is(Action.COMPACTION) && !instant.completed())
                 .filter(instant -> Optional.ofNullable(heartbeats.get(instant.time()))
@@ -179,7 +179,7 @@ public record Compaction(ManagedTable table) {
      * or clustering considers only those, and the ones that have been written since. A table with our upkeep needs none.
      */
     static List<String> leftToHudi(Snapshot snapshot) {
-        return snapshot.properties().flag(TableOptions.UPKEEP).orElse(false) ? List.of() : snapshot.partitions();
+        return new TrinoOptions(snapshot.properties()).upkeep() ? List.of() : snapshot.partitions();
     }
 
     /** Spark runs a plan that we have left, and fails without these. */

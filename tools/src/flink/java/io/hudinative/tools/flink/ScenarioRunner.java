@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
 
 /** Runs one scenario's statements and directives. Each job ends before the next statement begins. */
 final class ScenarioRunner {
@@ -31,6 +33,7 @@ final class ScenarioRunner {
     private final StreamExecutionEnvironment streams =
             StreamExecutionEnvironment.getExecutionEnvironment(Configuration.fromMap(SETTINGS));
     private final StreamTableEnvironment flink = StreamTableEnvironment.create(streams);
+    private long rowsOfNextQuery = Long.MAX_VALUE;
 
     ScenarioRunner(Path file, Path out) {
         this.file = file;
@@ -80,6 +83,7 @@ final class ScenarioRunner {
                 flink.createTemporaryView(
                         directive.get(1), flink.fromChangelogStream(streams.addSource(source, source.rowType())));
             }
+            case "rows" -> rowsOfNextQuery = Long.parseLong(directive.get(1));
             case "pause" -> {
                 System.out.println("paused");
                 if (System.in.read() < 0) {
@@ -100,7 +104,11 @@ final class ScenarioRunner {
         TableResult result = flink.executeSql(
                 statement.replaceFirst("'connector'\\s*=\\s*'hudi'", "$0, 'hoodie.embed.timeline.server' = 'false'"));
         if (statement.startsWith("SELECT")) {
-            result.collect().forEachRemaining(row -> System.out.println("  " + row));
+            Iterator<Row> rows = result.collect();
+            for (long count = 0; count < rowsOfNextQuery && rows.hasNext(); count++) {
+                System.out.println("  " + rows.next());
+            }
+            rowsOfNextQuery = Long.MAX_VALUE;
         }
     }
 }

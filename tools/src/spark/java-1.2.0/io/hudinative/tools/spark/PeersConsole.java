@@ -1,61 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.tools.spark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
-import java.util.List;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.Utils;
-
-/** Answers the benchmark's questions: a line of command, table and argument in, and a line of JSON rows out. */
+/** Answers the benchmark's questions. It adds Hudi's file group reader, which older releases lack, to {@link SqlConsole}. */
 public final class PeersConsole {
     private PeersConsole() {}
 
-    public static void main(String[] arguments) throws IOException {
-        PrintStream replies = System.out;
-        // Hudi and its libraries print there too.
-        System.setOut(System.err);
-        int status = 1;
-        try (LocalSpark spark = LocalSpark.forLakes()) {
-            SparkSession session = spark.newSession();
-            BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-            for (String line = commands.readLine(); line != null; line = commands.readLine()) {
-                String[] words = line.split("\t", -1);
-                if (words[0].equals("sql")) {
-                    session.read().format("hudi").load(words[1]).createOrReplaceTempView("snapshot");
-                    replies.println(JsonRows.rows(session.sql(words[2])));
-                } else if (words[0].equals("execute")) {
-                    // Spark runs a command as soon as it has planned it.
-                    session.sql(words[2]);
-                    replies.println("[]");
-                } else if (words[0].equals("open")) {
-                    replies.println(
-                            JsonRows.rows(session.createDataset(faultsOfOpening(session, words[1]), Encoders.STRING())
-                                    .toDF()));
-                } else {
-                    replies.println(new FileGroupAggregate(words[1]).compute());
-                }
-            }
-            status = 0;
-        } catch (Exception | LinkageError e) {
-            e.printStackTrace();
-        }
-        // Hudi leaves threads behind that would keep the process alive.
-        System.exit(status);
-    }
-
-    /** Returns the stack trace with which Spark refuses a table, or nothing if Spark can open it. */
-    private static List<String> faultsOfOpening(SparkSession session, String table) {
-        try {
-            session.read().format("hudi").load(table);
-            return List.of();
-        } catch (RuntimeException e) {
-            return List.of(Utils.exceptionString(e));
-        }
+    public static void main(String[] arguments) {
+        SqlConsole.serve(table -> new FileGroupAggregate(table).compute());
     }
 }

@@ -143,7 +143,7 @@ final class WrittenGroups {
         for (WrittenFile file : files.getOrDefault(group, List.of())) {
             slice = Optional.of(
                     file.parsedName().log()
-                            ? slice.orElseThrow()
+                            ? slice.orElse(FileSlice.empty(group.partition()))
                                     .withLog(
                                             new LogFile(file.name(), file.length(), 0, List.of()),
                                             task.plan().time())

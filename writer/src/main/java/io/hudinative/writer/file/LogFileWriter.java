@@ -9,6 +9,8 @@ import io.hudinative.commit.timeline.PlannedGroups;
 import io.hudinative.commit.timeline.WorkFiles;
 import io.hudinative.format.log.LogWriter;
 import io.hudinative.format.log.RecordPositions;
+import io.hudinative.format.storage.FileName;
+import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.reader.avro.RecordEncoder;
 import io.trino.spi.Page;
@@ -20,20 +22,38 @@ import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Writes one log of updates and deletes. */
+/** Writes one log. */
 public final class LogFileWriter extends DataFile {
     private final LogWriter blocks;
     private final FileSlice slice;
+    private final String fileId;
+    private long inserts;
     private long deletes;
 
     public LogFileWriter(TaskFiles files, FileSlice slice, PlannedGroups planned) {
+        this(files, slice, files.newNames().log(slice, planned));
+    }
+
+    /** Writes a log that begins a file group. */
+    public LogFileWriter(TaskFiles files, RecordIndex.FileGroup group) {
+        this(files, FileSlice.empty(group.partition()), files.newNames().firstLog(group.fileId()));
+    }
+
+    private LogFileWriter(TaskFiles files, FileSlice slice, FileName name) {
         super(
                 files,
                 slice.partition(),
-                files.newNames().log(slice, planned).format(""),
+                name.format(""),
                 files.plan().properties().hasCompletionTimes() ? WorkFiles.Marker.CREATE : WorkFiles.Marker.APPEND);
         this.slice = slice;
+        this.fileId = name.fileId();
         this.blocks = new LogWriter(out, files.plan().time(), layout.avro());
+    }
+
+    /** Writes a block of records whose keys the group does not have. */
+    public void writeInserts(Page rows) {
+        inserts += rows.getPositionCount();
+        writeRecords(rows, Optional.empty());
     }
 
     /**
@@ -43,7 +63,7 @@ public final class LogFileWriter extends DataFile {
      */
     public void writeRecords(Page rows, Optional<RoaringBitmap> baseRows) {
         // Hudi gives a log's record its file group's id in place of a file name.
-        Page page = record(rows, slice.fileId());
+        Page page = record(rows, fileId);
         DynamicSliceOutput bytes = new DynamicSliceOutput(Ints.saturatedCast(page.getSizeInBytes()));
         Encoder avro = EncoderFactory.get().directBinaryEncoder(bytes, null);
         int[] ends = new int[page.getPositionCount() + 1];
@@ -74,7 +94,7 @@ public final class LogFileWriter extends DataFile {
     }
 
     public WrittenFile finish() {
-        return finish(slice.fileNames(), new WrittenFile.Counts(rows(), 0, rows(), deletes));
+        return finish(slice.fileNames(), new WrittenFile.Counts(rows(), inserts, rows() - inserts, deletes));
     }
 
     /** Hudi 1.0.0, which writes table version 8, fails on the header that names the base file of the positions. */

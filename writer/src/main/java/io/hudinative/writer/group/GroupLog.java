@@ -14,7 +14,6 @@ import io.hudinative.format.type.ColumnReference;
 import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
-import io.hudinative.metadata.table.TableDefinition;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.RowPlace;
@@ -33,6 +32,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -49,6 +49,7 @@ final class GroupLog {
     private final Iterable<Page> changes;
     private final Targets targets;
     private final RecordIndex.FileGroup group;
+    private final LoggedInserts inserts;
     private final RowOrder order;
     private final int[] baseRows;
     private final Slice[] orderings;
@@ -61,6 +62,7 @@ final class GroupLog {
         this.changes = changes;
         this.targets = targets;
         this.group = RecordIndex.FileGroup.of(slice);
+        this.inserts = new LoggedInserts(task, group, changes);
         this.order = new RowOrder(task.plan().definition());
         this.baseRows = new int[targets.keys().size()];
         this.orderings = new Slice[baseRows.length];
@@ -68,12 +70,7 @@ final class GroupLog {
 
     /** Writes the log, or returns empty and writes nothing if a log would not give the rows that the statement asks for. */
     Optional<WrittenFile> tryWrite() {
-        if (!isPossible()
-                || !mergesExactly()
-                || !findRows()
-                || !keepsOrder(order, orderings)
-                || !winsInOldReaders()
-                || baseRepeatsKeys()) {
+        if (!isPossible() || (targets.keys().size() > 0 && !changesRowsExactly())) {
             return Optional.empty();
         }
         oldValues.forEach(values -> task.journal().noteValues(values, KeyEvent.Kind.REMOVED, group));
@@ -91,29 +88,53 @@ final class GroupLog {
                         Lists.transform(deleted, targets.keys()::key),
                         bitmap(deleted.stream().mapToInt(key -> baseRows[key]), positions));
             }
+            inserts.writeTo(log);
             targets.noteRemoved(task, group);
             return Optional.of(log.finish());
         }
     }
 
-    /** Writes the new versions as they are, for readers to combine with the stored ones by the table's own rule. */
-    WrittenFile writePartial() {
+    private boolean changesRowsExactly() {
+        return mergesExactly()
+                && findRows()
+                && keepsOrder(order, orderings)
+                && winsInOldReaders()
+                && !baseRepeatsKeys();
+    }
+
+    /**
+     * Writes the new versions as they are, for readers to combine with the stored ones by the table's own rule.
+     *
+     * @param withNewRows whether the log also takes the rows of new keys
+     */
+    WrittenFile writePartial(boolean withNewRows) {
         try (LogFileWriter log =
                 new LogFileWriter(task.files(), slice, task.planned().get())) {
             writeReplacements(log, false);
+            if (withNewRows) {
+                inserts.writeTo(log);
+            }
             return log.finish();
         }
     }
 
     private void writeReplacements(LogFileWriter log, boolean positions) {
+        forEachBlock(task, changes, Change.REPLACE, block -> writeRecords(log, block, positions));
+    }
+
+    /** Gathers the changes of one kind into pages of the size of a log's block. */
+    static void forEachBlock(WriteTask task, Iterable<Page> changes, Change kind, Consumer<Page> action) {
         PageBuilder records = PageBuilder.withMaxPageSize(BLOCK_BYTES, Change.types(task.layout()));
         for (Page page : changes) {
-            Blocks.appendAll(RowLayout.take(page, Change.REPLACE.in(page)), records);
+            Blocks.appendAll(RowLayout.take(page, kind.in(page)), records);
             if (records.isFull()) {
-                writeRecords(log, records, positions);
+                action.accept(records.build());
+                records.reset();
             }
         }
-        writeRecords(log, records, positions);
+        if (!records.isEmpty()) {
+            action.accept(records.build());
+        }
     }
 
     private boolean mergesExactly() {
@@ -128,12 +149,14 @@ final class GroupLog {
         // Before table version 8, Hudi appends to the newest log where the store can, and so could append to one that
         // we then roll back.
         boolean sharedLogs = !plan.properties().hasCompletionTimes()
+                && !plan.options().soleWriter()
                 && !WritableStorage.isObjectStore(location)
                 && !Locations.isLocal(location);
         return plan.action() == Action.DELTACOMMIT
                 && targets.fitLog()
                 && !sharedLogs
-                && !slice.firstInstant().equals(plan.time());
+                && (slice.base().isEmpty() || !slice.firstInstant().equals(plan.time()))
+                && (!targets.comeWithNewRows() || inserts.fitAfter(slice));
     }
 
     /** Reads the rows that are changed, and returns whether each key has exactly one. */
@@ -194,25 +217,17 @@ final class GroupLog {
      * write win. Its compaction would drop a new version that has a lower value than an earlier log.
      */
     private boolean winsInOldReaders() {
-        TableDefinition table = task.plan().definition();
-        Optional<TableDefinition> precombined = task.plan()
-                .properties()
-                .get("hoodie.table.precombine.field")
-                .filter(_ -> !task.plan().properties().hasCompletionTimes()
-                        && order.fields().isEmpty()
-                        && targets.replacesAny())
-                .flatMap(name -> ColumnReference.find(table.schema(), name))
-                .filter(column -> !column.type().nested())
-                .map(table::orderedBy);
-        if (precombined.isEmpty()) {
+        Optional<WriteTask> old =
+                new OldReaders(task).reading().filter(_ -> order.fields().isEmpty() && targets.replacesAny());
+        if (old.isEmpty()) {
             return true;
         }
-        RowOrder precombine = new RowOrder(precombined.get());
+        RowOrder precombine = new RowOrder(old.get().context().definition());
         Slice[] greatest = new Slice[baseRows.length];
         Arrays.fill(greatest, EMPTY_SLICE);
         if (!slice.logs().isEmpty()) {
             KeySearch.find(
-                    task.readingAs(precombined.get()),
+                    old.get(),
                     new FileSlice(
                             slice.partition(),
                             Optional.empty(),
@@ -248,12 +263,7 @@ final class GroupLog {
         return Arrays.stream(copies).anyMatch(count -> count > 1);
     }
 
-    private void writeRecords(LogFileWriter log, PageBuilder records, boolean positions) {
-        if (records.isEmpty()) {
-            return;
-        }
-        Page unsorted = records.build();
-        records.reset();
+    private void writeRecords(LogFileWriter log, Page unsorted, boolean positions) {
         int[] places = IntStream.range(0, unsorted.getPositionCount())
                 .map(position -> baseRows[targets.numberOf(unsorted, position)])
                 .toArray();

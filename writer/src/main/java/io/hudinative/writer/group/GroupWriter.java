@@ -11,6 +11,7 @@ import io.hudinative.reader.page.Blocks;
 import io.hudinative.writer.file.BaseFileWriter;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.key.KeyEvent;
+import io.hudinative.writer.plan.TrinoOptions;
 import io.hudinative.writer.plan.WriteMode;
 import io.trino.spi.Page;
 import io.trino.spi.block.VariableWidthBlock;
@@ -34,7 +35,7 @@ public final class GroupWriter {
         this.targets = targets;
     }
 
-    /** @param slice the group's present files, or empty for a bucket that gets its first rows */
+    /** @param slice the group's present files, or empty for a group that gets its first rows */
     public static WrittenFile apply(
             WriteTask task, RecordIndex.FileGroup group, Optional<FileSlice> slice, Iterable<Page> changes) {
         slice.ifPresent(task::checkNotEncrypted);
@@ -42,23 +43,41 @@ public final class GroupWriter {
         if (task.plan().upsertsPartly() && targets.replacesAny()) {
             return ChangeCapture.addTo(task, upsertPartly(task, slice.orElseThrow(), changes, targets));
         }
+        if (slice.isEmpty() && task.plan().logsOnly()) {
+            LoggedInserts inserts = new LoggedInserts(task, group, changes);
+            if (inserts.fitLog()) {
+                return inserts.writeFirstLog();
+            }
+        }
         return slice.flatMap(files -> new GroupLog(task, files, changes, targets).tryWrite())
-                .orElseGet(() -> ChangeCapture.addTo(
-                        task,
-                        new GroupWriter(
-                                        task,
-                                        group,
-                                        new Targets(changes, task.plan().time()))
-                                .rewrite(slice, changes)));
+                .orElseGet(() -> {
+                    checkMayRewrite(task, group, targets);
+                    Targets unseen = new Targets(changes, task.plan().time());
+                    return ChangeCapture.addTo(task, new GroupWriter(task, group, unseen).rewrite(slice, changes));
+                });
+    }
+
+    /** Fails if a new base file for a stored group would mislead the table's other readers. */
+    private static void checkMayRewrite(WriteTask task, RecordIndex.FileGroup group, Targets targets) {
+        task.slice(group).ifPresent(stored -> {
+            if (task.plan().logsOnly()) {
+                throw task.context()
+                        .unsupported(
+                                "the option %1$s for Flink's streaming reads, and no log can hold this change. That is so if it lowers a row's ordering value, or meets one key twice. If no such read follows the table, set %1$s to false"
+                                        .formatted(TrinoOptions.LOGS_ONLY));
+            }
+            new OldReaders(task).checkRewrite(stored, targets.keys());
+        });
     }
 
     /** Only the reader knows how two versions combine. So even where the commit needs a base file, that is made from a log. */
     private static WrittenFile upsertPartly(WriteTask task, FileSlice slice, Iterable<Page> changes, Targets targets) {
         GroupLog writer = new GroupLog(task, slice, changes, targets);
-        WrittenFile log = writer.writePartial();
         if (writer.isPossible()) {
-            return log;
+            return writer.writePartial(true);
         }
+        checkMayRewrite(task, RecordIndex.FileGroup.of(slice), targets);
+        WrittenFile log = writer.writePartial(false);
         GroupWriter rest = new GroupWriter(
                 task, log.group(), new Targets(List.of(), task.plan().time()));
         rest.updates = log.counts().updates();
@@ -80,6 +99,7 @@ public final class GroupWriter {
     /** Writes a slice's rows, as they are, to a new base file. */
     public static WrittenFile rewrite(WriteTask task, FileSlice slice) {
         task.checkNotEncrypted(slice);
+        new OldReaders(task).checkRewrite(slice);
         return new GroupWriter(
                         task,
                         RecordIndex.FileGroup.of(slice),

@@ -10,10 +10,12 @@ import io.hudinative.reader.SliceFiles;
 import io.hudinative.reader.SliceRequest;
 import io.hudinative.reader.context.ReadContext;
 import io.hudinative.reader.key.KeyTable;
+import io.hudinative.reader.log.SliceLogs;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.writer.file.RowLayout;
 import io.trino.spi.Page;
 import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
@@ -38,22 +40,36 @@ public final class KeySearch {
         Optional<List<String>> texts =
                 Optional.of(keys).filter(_ -> keys.size() <= LOOKED_UP_KEYS).map(KeySearch::texts);
         task.read(
-                new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), texts, Optional.empty()), page -> {
-                    VariableWidthBlock stored = Blocks.flatText(page.getBlock(0));
-                    IntArrayList positions = new IntArrayList();
-                    IntArrayList numbers = new IntArrayList();
-                    for (int position = 0; position < page.getPositionCount(); position++) {
-                        int number = keys.find(stored, position);
-                        if (number != KeyTable.ABSENT) {
-                            positions.add(position);
-                            numbers.add(number);
-                        }
-                    }
-                    if (!positions.isEmpty()) {
-                        page.selectPositions(positions.elements(), 0, positions.size());
-                        visitor.visit(page.getPage(), numbers.toIntArray());
-                    }
-                });
+                new SliceRequest(slice, SlicePart.WHOLE, columns, TupleDomain.all(), texts, Optional.empty()),
+                page -> visitMatches(page, keys, visitor));
+    }
+
+    /** Finds every entry of the slice's logs that has one of the keys, also deletes and records that have lost to others. */
+    static void findLogEntries(
+            WriteTask task, FileSlice slice, KeyTable keys, List<ColumnReference> columns, Visitor visitor) {
+        ReadContext own = task.context().fork();
+        try (SliceLogs logs = SliceLogs.open(own, slice, SliceLogs.Access.ALL_RECORDS)) {
+            logs.blocks().forEach(block -> block.readAll(columns).forEach(page -> visitMatches(page, keys, visitor)));
+        } finally {
+            own.memory().close();
+        }
+    }
+
+    private static void visitMatches(SourcePage page, KeyTable keys, Visitor visitor) {
+        VariableWidthBlock stored = Blocks.flatText(page.getBlock(0));
+        IntArrayList positions = new IntArrayList();
+        IntArrayList numbers = new IntArrayList();
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            int number = keys.find(stored, position);
+            if (number != KeyTable.ABSENT) {
+                positions.add(position);
+                numbers.add(number);
+            }
+        }
+        if (!positions.isEmpty()) {
+            page.selectPositions(positions.elements(), 0, positions.size());
+            visitor.visit(page.getPage(), numbers.toIntArray());
+        }
     }
 
     /** Returns false only if the files' key filters show that the slice has none of the keys. */

@@ -63,9 +63,13 @@ final class Targets {
         return keys;
     }
 
-    /** Whether the changes add no row, and name each key once, as a log must. */
+    /** Whether the changes name each stored key once, as a log must. */
     boolean fitLog() {
-        return !adds && count == keys.size();
+        return count == keys.size();
+    }
+
+    boolean comeWithNewRows() {
+        return adds;
     }
 
     boolean replacesAny() {

@@ -10,6 +10,7 @@ import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.NewGroups;
+import io.hudinative.writer.group.OldReaders;
 import io.hudinative.writer.group.WriteTask;
 import io.hudinative.writer.plan.WriteMode;
 import io.hudinative.writer.plan.WritePlan;
@@ -65,6 +66,11 @@ final class Placement {
         }
         Optional<SmallFile> small =
                 smallFiles.computeIfAbsent(partition, this::claimSmallFile).filter(file -> file.room > 0);
+        if (small.isEmpty() && task.plan().logsOnly()) {
+            small = Optional.of(
+                    new SmallFile(NewGroups.newGroup(partition), task.plan().largestFileBytes()));
+            smallFiles.put(partition, small);
+        }
         if (small.isPresent()) {
             small.get().room -= rows.getSizeInBytes() / LEAST_COMPRESSION;
             changes.add(small.get().group, rows);
@@ -95,6 +101,7 @@ final class Placement {
                         && size.applyAsLong(slice) < plan.smallFileBytes()
                         && !task.planned().get().includes(slice))
                 .sorted(comparingLong(size))
+                .filter(new OldReaders(task)::allowRewrite)
                 .filter(slice -> task.files().claim(RecordIndex.FileGroup.of(slice)))
                 .findFirst()
                 .map(slice -> new SmallFile(

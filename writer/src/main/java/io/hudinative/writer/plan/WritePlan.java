@@ -79,6 +79,20 @@ public record WritePlan(
         return keyed() && !new IndexType(properties).usesRecordIndex();
     }
 
+    public TrinoOptions options() {
+        return new TrinoOptions(properties);
+    }
+
+    /** Whether the write keeps to {@link TrinoOptions#logsOnly}. An overwrite makes base files, as Flink's does. */
+    public boolean logsOnly() {
+        return action == Action.DELTACOMMIT && keyed() && options().logsOnly();
+    }
+
+    /** Whether a new row may go into a log. With buckets every engine finds it there, but Hudi's indexes of keys would not take it. */
+    public boolean logsInserts() {
+        return logsOnly() || (buckets.isPresent() && indexes.isEmpty());
+    }
+
     /** Whether a new version of a row takes some of its values from the old one. */
     public boolean upsertsPartly() {
         return mode == WriteMode.UPSERT && definition.merge().fill() != MergeRules.Fill.NONE;

@@ -151,6 +151,12 @@ public final class SchemaEdit {
     public void rename(List<String> path, String name) {
         checkUnused(path, "rename");
         checkNewName(name);
+        if (table.properties().flag("hoodie.table.cdc.enabled").orElse(false)) {
+            throw new TrinoException(
+                    NOT_SUPPORTED,
+                    "Cannot rename %s in a table with change data capture, as Spark would read null for it in all earlier changes. Add a column, fill it with UPDATE, and drop the old one"
+                            .formatted(String.join(".", path)));
+        }
         needsIds = true;
         needsRewrite = true;
         change(path, field -> field.withName(name));

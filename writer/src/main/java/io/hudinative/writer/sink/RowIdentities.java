@@ -20,9 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Gives rows their record keys and partitions. */
 final class RowIdentities {
+    private static final Pattern COLON_IN_FIRST_FOLDER = Pattern.compile("^[^/]*:");
+
     private final WriteTask task;
     private final TableDefinition table;
 
@@ -76,12 +79,23 @@ final class RowIdentities {
 
     private String path(Page values, int position) {
         String path = values.getChannelCount() == 0 ? "" : generator.get().partitionPath(values, position);
-        if (!PartitionPaths.folder(path).equals(path) || !Locations.staysInside(path)) {
+        require(PartitionPaths.folder(path).equals(path) && Locations.staysInside(path), path, "names no folder");
+        require(!COLON_IN_FIRST_FOLDER.matcher(path).find(), path, "Spark cannot read, as its first level has a colon");
+        require(
+                !table.partitioning()
+                        .hasAmbiguousSlash(
+                                RecordKeys.plainTexts(table.partitioning().columns(), values, position)),
+                path,
+                "Spark cannot read, as it cannot tell to which column a slash belongs");
+        return path;
+    }
+
+    private void require(boolean condition, String path, String fault) {
+        if (!condition) {
             throw new TrinoException(
                     INVALID_ARGUMENTS,
-                    "The partition columns %s give '%s', which names no folder"
-                            .formatted(table.partitioning().columns(), path));
+                    "The partition columns %s give '%s', which %s"
+                            .formatted(table.partitioning().columns(), path, fault));
         }
-        return path;
     }
 }

@@ -19,6 +19,7 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.table.MergeRules;
+import io.hudinative.writer.plan.TrinoOptions;
 import io.hudinative.writer.plan.WritePlan;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,14 +35,8 @@ import java.util.stream.Stream;
 public final class TableOptions {
     public static final String LOCK_PROVIDER = "hoodie.write.lock.provider";
 
-    /** Whether Trino compacts, cleans and archives the table after its writes. */
-    public static final String UPKEEP = "trino.upkeep";
-
     /** The table's comment as a JSON string, in a catalog that has no other place for it. */
     public static final String COMMENT = "trino.comment";
-
-    /** The operator's declaration that no other engine writes the table. */
-    public static final String SOLE_WRITER = "trino.sole-writer";
 
     private static final String MERGE_MODE = "hoodie.record.merge.mode";
     private static final String MERGE_STRATEGY = "hoodie.record.merge.strategy.id";
@@ -74,6 +69,15 @@ public final class TableOptions {
                 "LAZY",
                 LOCK_PROVIDER,
                 lockProvider);
+    }
+
+    /** Returns those of a table's options that a writer needs in order to share it, without the secrets among them. */
+    public static Map<String, String> sharing(Map<String, String> options) {
+        return Maps.filterKeys(options, key -> isForSharing(key) && !TableProperties.isSecret(key));
+    }
+
+    private static boolean isForSharing(String key) {
+        return key.startsWith("hoodie.write.lock.") || forSharing("").containsKey(key);
     }
 
     /** Returns the options that make Spark keep the indexes, and find keys as we do. */
@@ -138,7 +142,7 @@ public final class TableOptions {
                 .put("hoodie.write.lock.wait_time_ms_between_retry", "50")
                 .put("hoodie.write.lock.client.wait_time_ms_between_retry", "200")
                 .put("hoodie.write.lock.client.num_retries", "600")
-                .put(UPKEEP, "true")
+                .put(TrinoOptions.UPKEEP, "true")
                 .putAll(forSharing(lockProvider))
                 .putAll(forIndexes(
                         indexes,
@@ -180,7 +184,9 @@ public final class TableOptions {
     }
 
     static boolean isOption(String key) {
-        return key.startsWith("hoodie.") || key.equals(UPKEEP) || key.equals(IndexType.GLOBAL_KEYS);
+        return key.startsWith("hoodie.")
+                || Set.of(TrinoOptions.UPKEEP, TrinoOptions.LOGS_ONLY, IndexType.GLOBAL_KEYS)
+                        .contains(key);
     }
 
     /** Fails unless each key is one that a user may set. */
@@ -216,15 +222,20 @@ public final class TableOptions {
     /** Fails if an option that Trino obeys has a value that it cannot. */
     public static void checkValues(TableProperties properties) {
         WritePlan.codec(properties);
-        properties
-                .get(IndexType.GLOBAL_KEYS)
-                .ifPresent(value -> TableSpec.require(
-                        value.matches("(?i)true|false|" + IndexType.UNKNOWN),
-                        "The option %s must be true or false, but is '%s'".formatted(IndexType.GLOBAL_KEYS, value)));
+        Stream.of(TrinoOptions.UPKEEP, TrinoOptions.LOGS_ONLY).forEach(key -> checkFlag(properties, key, "true|false"));
+        checkFlag(properties, IndexType.GLOBAL_KEYS, "true|false|" + IndexType.UNKNOWN);
         properties.values().keySet().stream()
                 .filter(
                         key -> key.matches(
                                 "hoodie\\.(parquet\\.(small\\.file\\.limit|max\\.file\\.size)|.*\\.(commits|retained|group\\.count|filegroup\\.count))"))
                 .forEach(key -> properties.number(key, 0));
+    }
+
+    private static void checkFlag(TableProperties properties, String key, String allowed) {
+        properties
+                .get(key)
+                .ifPresent(value -> TableSpec.require(
+                        value.matches("(?i)" + allowed),
+                        "The option %s must be true or false, but is '%s'".formatted(key, value)));
     }
 }
