@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 package io.hudinative.connector;
 
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
@@ -36,9 +37,12 @@ final class TestObservability {
                 "BytesRead",
                 "SnapshotTime.AllTime.Count",
                 "PlanningTime.AllTime.Count")) {
-            assertThat(((Number) ManagementFactory.getPlatformMBeanServer().getAttribute(stats, attribute)).longValue())
+            // Airlift's distributions show a new value only after up to 100 ms.
+            assertEventually(() -> assertThat(
+                            ((Number) ManagementFactory.getPlatformMBeanServer().getAttribute(stats, attribute))
+                                    .longValue())
                     .as(attribute)
-                    .isPositive();
+                    .isPositive());
         }
     }
 

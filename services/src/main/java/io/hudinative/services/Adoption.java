@@ -86,14 +86,21 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
             throw table.unsafe(
                     "Hudi Streamer has written to it, and Streamer ignores a recorded lock. Give the job a lock and optimistic concurrency control in its own properties, and repeat that lock in enable_writes(lock_options => ...)");
         }
-        if (!soleWriter && new TrinoOptions(snapshot.properties()).logsOnly()) {
+        if (!soleWriter && mayHaveKeysOnlyInLogs(snapshot)) {
             throw table.unsafe(
-                    "its logs can hold keys that Spark would not find. Set the option %s to false, and run compact first"
+                    "it has had the option %s, so its logs can hold keys that Spark would not find. Run compact first"
                             .formatted(TrinoOptions.LOGS_ONLY));
         }
         if (!soleWriter) {
             checkNothingPending(snapshot.timeline());
         }
+    }
+
+    private static boolean mayHaveKeysOnlyInLogs(Snapshot snapshot) {
+        return new TrinoOptions(snapshot.properties()).soleWriter()
+                && snapshot.properties().get(TrinoOptions.LOGS_ONLY).isPresent()
+                && snapshot.allSlices(snapshot.partitions())
+                        .anyMatch(slice -> !slice.logs().isEmpty());
     }
 
     private boolean showsFlink(Snapshot snapshot) {

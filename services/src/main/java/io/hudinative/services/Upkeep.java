@@ -22,6 +22,7 @@ import io.hudinative.services.index.MetadataCompaction;
 import io.hudinative.services.job.ServiceStep;
 import io.hudinative.services.rewrite.Compaction;
 import io.hudinative.writer.commit.Coordinator;
+import io.hudinative.writer.plan.WritePlan;
 import io.trino.spi.TrinoException;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,7 +101,10 @@ public record Upkeep(ManagedTable table, Coordinator coordinator) {
                 .flatMap(commit -> commit.metadata().partitions().stream())
                 .distinct()
                 .toList();
-        return snapshot.allSlices(recent).filter(slice -> slice.logs().size() >= logs);
+        // A group that one insert has filled through a log gets no more logs.
+        long full = WritePlan.largestFileBytes(snapshot.properties());
+        return snapshot.allSlices(recent)
+                .filter(slice -> slice.logs().size() >= logs || (slice.base().isEmpty() && slice.logBytes() >= full));
     }
 
     private static boolean isOn(Snapshot snapshot, String option) {

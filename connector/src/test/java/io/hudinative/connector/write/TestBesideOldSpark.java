@@ -81,6 +81,36 @@ final class TestBesideOldSpark {
         assertThat(spark.rows(folder)).isEqualTo(rows);
     }
 
+    /** Hudi 0.x compares a delete with a log's record only if both hold the ordering value in the same Java class. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            bigint       | %s
+            double       | %s
+            string       | '%s'
+            date         | DATE '2024-01-0%s'
+            decimal(9,2) | %s
+            timestamp    | TIMESTAMP '2024-01-0%s'
+            """)
+    void lateDeleteAfterAnUpdateIsCompactedOnlyIfItsRowStays(String type, String value) {
+        String table = "by_" + type.replaceAll("\\W", "");
+        Path folder = shop.folder().resolve(table);
+        String insert = "INSERT INTO %s VALUES (1, %s, %%s, 'oslo')".formatted(table, value);
+        spark.execute(
+                declaration(table, type, "mor", "DefaultHoodieRecordPayload"),
+                insert.formatted(1, false),
+                insert.formatted(5, false),
+                insert.formatted(3, true));
+        shop.run("ALTER TABLE %s EXECUTE enable_writes".formatted(table));
+        List<String> rows = spark.query(folder, "SELECT id FROM snapshot");
+        String compact = "ALTER TABLE %s EXECUTE compact".formatted(table);
+        if (rows.equals(shop.rows("SELECT id FROM " + table))) {
+            shop.run(compact);
+        } else {
+            shop.refuses(compact, NOT_SUPPORTED, "Hudi 0.x merges");
+        }
+        assertThat(spark.query(folder, "SELECT id FROM snapshot")).isEqualTo(rows);
+    }
+
     /** The first case is before the commit's last look at the timeline, and the second is after it. */
     @ParameterizedTest
     @CsvSource({"early, .*/metadata/.*deltacommit.requested.*", "late, rename.*/late/.hoodie/[0-9]+.commit.*"})
@@ -119,15 +149,18 @@ final class TestBesideOldSpark {
     }
 
     private static Path create(String table, String type, String payload) {
-        Path folder = shop.folder().resolve(table);
         spark.execute(
-                """
-                CREATE TABLE %s (id bigint, ts bigint, _hoodie_is_deleted boolean, city string) USING hudi PARTITIONED BY (city) \
-                TBLPROPERTIES (type = '%s', primaryKey = 'id', preCombineField = 'ts', \
-                payloadClass = 'org.apache.hudi.common.model.%s') LOCATION '%s'""".formatted(table, type, payload, folder),
+                declaration(table, "bigint", type, payload),
                 "INSERT INTO %s VALUES (1, 5, false, 'oslo'), (2, 5, false, 'oslo')".formatted(table));
         shop.run("ALTER TABLE %s EXECUTE enable_writes".formatted(table));
-        return folder;
+        return shop.folder().resolve(table);
+    }
+
+    private static String declaration(String table, String orderingType, String type, String payload) {
+        return """
+                CREATE TABLE %s (id bigint, ts %s, _hoodie_is_deleted boolean, city string) USING hudi \
+                PARTITIONED BY (city) TBLPROPERTIES (type = '%s', primaryKey = 'id', preCombineField = 'ts', \
+                payloadClass = 'org.apache.hudi.common.model.%s') LOCATION '%s'""".formatted(table, orderingType, type, payload, shop.folder().resolve(table));
     }
 
     private static void write(String table, String change) {

@@ -85,7 +85,36 @@ final class TestLoggedInserts {
         SHOP.holds("own", "1 2 moved lima", "2 1 b oslo", "3 1 c oslo");
         assertThat(SHOP.rows("SELECT count(*), max(ts) FROM own")).containsExactly("3 2");
         assertThat(SHOP.rows("SELECT note FROM own WHERE id = 3")).containsExactly("c");
-        SHOP.refuses("ALTER TABLE own EXECUTE enable_writes", HUDI_UNSAFE_WRITE, "trino.logs-only");
+        SHOP.run(logsOnly("own", false));
+        SHOP.refuses("ALTER TABLE own EXECUTE enable_writes", HUDI_UNSAFE_WRITE, "Run compact first");
+        SHOP.run("ALTER TABLE own EXECUTE compact", "ALTER TABLE own EXECUTE enable_writes");
+    }
+
+    @Test
+    void logsOfTheSizeOfABaseFileAreCompactedAtOnce() {
+        SHOP.run(
+                "ALTER TABLE %s EXECUTE enable_writes(sole_writer => true)"
+                        .formatted(SHOP.orders("bulk", "MERGE_ON_READ", "('hoodie.parquet.max.file.size', '50000')")),
+                logsOnly("bulk", true),
+                "INSERT INTO bulk SELECT n, 1, 'a', 'oslo' FROM TABLE(sequence(1, 1000)) t (n)");
+        assertThat(SHOP.with("read_optimized", "true").number("SELECT count(*) FROM bulk"))
+                .isEqualTo(1000);
+    }
+
+    /** The table's latest write wins, so Trino takes the null. Hudi 0.x would fail on it in a log. */
+    @Test
+    void nullPrecombineValueGoesIntoABaseFile() {
+        TestTables.unpack("v6_mor_types", SHOP.folder().resolve("nulls"));
+        SHOP.run(
+                "ALTER TABLE nulls EXECUTE enable_writes(sole_writer => true)",
+                "ALTER TABLE nulls ALTER COLUMN ts DROP NOT NULL",
+                "ALTER TABLE nulls EXECUTE compact",
+                "CREATE TABLE one AS TABLE nulls LIMIT 1",
+                "UPDATE one SET k = 'new', ts = NULL",
+                "TRUNCATE TABLE nulls",
+                logsOnly("nulls", true),
+                "INSERT INTO nulls TABLE one");
+        assertThat(SHOP.rows("SELECT log_files FROM \"nulls$slices\"")).containsExactly("0");
     }
 
     /** A copy-on-write twin takes each statement that the table has taken. {@code -Dlogged.steps} makes the run longer. */

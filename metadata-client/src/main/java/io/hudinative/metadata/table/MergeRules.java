@@ -2,8 +2,10 @@
 package io.hudinative.metadata.table;
 
 import io.hudinative.format.type.ColumnReference;
+import io.hudinative.format.type.HudiType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * How two versions of one record become one row. Hudi has expressed these rules through different properties and
@@ -58,5 +60,16 @@ public record MergeRules(
     /** Whether a merged row can hold a value that none of the slice's files does. */
     public boolean computesValues() {
         return payloadClass.isPresent() || unsupported.isPresent();
+    }
+
+    /**
+     * Whether a delete block's entry can lose by its ordering value. Hudi 0.x compares only values of one Java class, and
+     * it gives a delete's text, date or decimal another class than a record's.
+     */
+    public boolean valuedDeletesCanLose() {
+        return ordering == Ordering.VALUES
+                || (ordering.old()
+                        && !Set.of(HudiType.Kind.STRING, HudiType.Kind.DATE, HudiType.Kind.DECIMAL)
+                                .contains(orderingFields.getFirst().type().kind()));
     }
 }

@@ -45,8 +45,8 @@ final class MergeRulesParser {
     }
 
     /**
-     * Hudi 0.x compares the precombine values of log records even where the payload class lets the latest write win, which
-     * is also its rule for a table that names no such class.
+     * Hudi 0.x compares the precombine values of log records even where the payload class lets the latest write win. In a
+     * table that names no payload class, Hudi 0.x lets the latest write win.
      */
     static Optional<MergeRules> ofOldReaders(TableProperties properties, HudiType schema, MergeRules present) {
         boolean byEventTime = !present.orderingFields().isEmpty()

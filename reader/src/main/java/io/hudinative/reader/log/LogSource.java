@@ -37,7 +37,7 @@ import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads one log block as rows of the table's columns. A log block holds updates or deletes that a commit made to a file
+ * Reads one log block as rows of the table's columns. A log block holds the records or the deletes that a commit wrote to a file
  * group. Columns that have been decoded whole are kept for this read, and cached for later queries.
  */
 public abstract sealed class LogSource implements StoredRows permits AvroSource, DeleteSource, ParquetSource {

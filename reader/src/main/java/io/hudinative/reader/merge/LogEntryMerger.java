@@ -25,6 +25,7 @@ final class LogEntryMerger {
     private final boolean ordered;
     private final boolean custom;
     private final boolean fills;
+    private final boolean valuedDeletesCanLose;
 
     // These are indexed by entry.
     private final IntArrayList blocks;
@@ -47,6 +48,7 @@ final class LogEntryMerger {
         this.custom = rules.payloadClass().isPresent();
         this.ordered = !rules.orderingFields().isEmpty() && !custom;
         this.fills = fill != MergeRules.Fill.NONE;
+        this.valuedDeletesCanLose = rules.valuedDeletesCanLose();
         this.ordering = new OrderingValues(rules);
     }
 
@@ -113,9 +115,8 @@ final class LogEntryMerger {
     private boolean alwaysWins(EntryKind kind) {
         return switch (kind) {
             case PLAIN_DELETE -> true;
-            case VALUED_DELETE, ROUNDED_DELETE ->
-                rules.ordering() != MergeRules.Ordering.VALUES
-                        && !rules.ordering().old();
+            case VALUED_DELETE -> !valuedDeletesCanLose;
+            case ROUNDED_DELETE -> rules.ordering() != MergeRules.Ordering.VALUES;
             case MARKED_DELETE -> rules.ordering() == MergeRules.Ordering.VALUES_EXCEPT_DELETES;
             case RECORD, PARTIAL_RECORD -> false;
         };

@@ -54,7 +54,9 @@ final class TestLogEntryMerger {
                         new Mode(false, Ordering.VALUES, gaps),
                         new Mode(true, Ordering.VALUES, gaps),
                         new Mode(true, Ordering.VALUES_EXCEPT_DELETES, gaps),
-                        new Mode(true, Ordering.VALUES_EXCEPT_DELETE_BLOCKS, gaps)))
+                        new Mode(true, Ordering.VALUES_EXCEPT_DELETE_BLOCKS, gaps),
+                        new Mode(true, Ordering.OLD_VALUES, gaps),
+                        new Mode(true, Ordering.OLD_VALUES_AMONG_LOGS, gaps)))
                 // Only merge modes, and no payload class, are given partial blocks.
                 .filter(mode -> mode.gaps() != Gaps.PARTIAL_BLOCKS || mode.ordering() == Ordering.VALUES);
     }
@@ -96,14 +98,15 @@ final class TestLogEntryMerger {
 
     private static Map<Integer, Map<Integer, Integer>> mergePairwise(Mode mode, List<Version> base, List<Version> log) {
         Map<Integer, Version> folded = new HashMap<>();
-        log.forEach(version -> folded.merge(version.key(), version, (older, newer) -> merge(mode, older, newer)));
-        base.forEach(row -> folded.merge(row.key(), row, (newer, older) -> merge(mode, older, newer)));
+        log.forEach(version -> folded.merge(
+                version.key(), version, (older, newer) -> merge(mode, older, newer, newerWins(mode, older, newer))));
+        base.forEach(row -> folded.merge(
+                row.key(), row, (newer, older) -> merge(mode, older, newer, beatsBase(mode, older, newer))));
         return Maps.transformValues(
                 Maps.filterValues(folded, version -> !version.kind().delete()), Version::fields);
     }
 
-    private static Version merge(Mode mode, Version older, Version newer) {
-        boolean newerWins = newerWins(mode, older, newer);
+    private static Version merge(Mode mode, Version older, Version newer, boolean newerWins) {
         Version winner = newerWins ? newer : older;
         Version loser = newerWins ? older : newer;
         if (winner.kind().delete()
@@ -114,9 +117,18 @@ final class TestLogEntryMerger {
         return new Version(winner.key(), winner.kind(), winner.ordering(), firstValues(Stream.of(winner, loser)));
     }
 
+    private static boolean beatsBase(Mode mode, Version base, Version logged) {
+        return mode.ordering() == Ordering.OLD_VALUES_AMONG_LOGS
+                || (mode.ordering() == Ordering.OLD_VALUES && logged.kind() == EntryKind.VALUED_DELETE)
+                || newerWins(mode, base, logged);
+    }
+
     private static boolean newerWins(Mode mode, Version older, Version newer) {
+        if (mode.ordering().old() && older.kind().inDeleteBlock()) {
+            return true;
+        }
         Set<EntryKind> unordered = switch (mode.ordering()) {
-            case VALUES -> Set.of(EntryKind.PLAIN_DELETE);
+            case VALUES, OLD_VALUES, OLD_VALUES_AMONG_LOGS -> Set.of(EntryKind.PLAIN_DELETE);
             case VALUES_EXCEPT_DELETES ->
                 Set.of(EntryKind.PLAIN_DELETE, EntryKind.VALUED_DELETE, EntryKind.MARKED_DELETE);
             case VALUES_EXCEPT_DELETE_BLOCKS, BINLOG_POSITION ->

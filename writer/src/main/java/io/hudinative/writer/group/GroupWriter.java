@@ -63,7 +63,7 @@ public final class GroupWriter {
             if (task.plan().logsOnly()) {
                 throw task.context()
                         .unsupported(
-                                "the option %1$s for Flink's streaming reads, and no log can hold this change. That is so if it lowers a row's ordering value, or meets one key twice. If no such read follows the table, set %1$s to false"
+                                "the option %1$s for Flink's streaming reads, and no log can hold this change. A log cannot give a key a lower or null ordering value, hold one key twice, or override a payload class or partial updates. If no such read follows the table, set %1$s to false"
                                         .formatted(TrinoOptions.LOGS_ONLY));
             }
             new OldReaders(task).checkRewrite(stored, targets.keys());

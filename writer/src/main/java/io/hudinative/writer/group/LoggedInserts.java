@@ -34,7 +34,7 @@ final class LoggedInserts {
         this.rows = Iterables.transform(changes, page -> RowLayout.take(page, Change.ADD.in(page)));
     }
 
-    /** Whether the table takes new rows in logs, and no two of these have one key. */
+    /** Whether the table takes new rows in logs, and each of these rows has a key of its own and an ordering value. */
     boolean fitLog() {
         if (!task.plan().logsInserts() || task.plan().definition().merge().computesValues()) {
             return false;
@@ -42,8 +42,21 @@ final class LoggedInserts {
         long count = 0;
         for (Page page : rows) {
             count += KeySearch.number(keys, page).length;
+            if (readers().anyMatch(reader -> lacksOrderingValue(reader, page))) {
+                return false;
+            }
         }
         return count == keys.size();
+    }
+
+    private Stream<WriteTask> readers() {
+        return Stream.concat(Stream.of(task), new OldReaders(task).reading().stream());
+    }
+
+    /** Hudi 0.x fails on a log's record whose precombine value is null, even where the latest write wins. */
+    private static boolean lacksOrderingValue(WriteTask reader, Page page) {
+        Block[] values = new RowOrder(reader.context().definition()).values(reader.layout(), page);
+        return IntStream.range(0, page.getPositionCount()).anyMatch(position -> RowOrder.hasNull(values, position));
     }
 
     /** Whether the rows {@link #fitLog}, and all readers would show them as they are after the slice's present files. */
@@ -53,8 +66,7 @@ final class LoggedInserts {
             KeySearch.find(task, slice, keys, List.of(keyColumn()), (_, _) -> exact = false);
         }
         if (exact && !slice.logs().isEmpty()) {
-            Stream.concat(Stream.of(task), new OldReaders(task).reading().stream())
-                    .forEach(reader -> compareWithDeleted(reader, slice));
+            readers().forEach(reader -> compareWithDeleted(reader, slice));
         }
         return exact;
     }
@@ -68,7 +80,6 @@ final class LoggedInserts {
             int[] numbers = KeySearch.number(keys, page);
             for (int position = 0; position < numbers.length; position++) {
                 orderings[numbers[position]] = order.of(values, position);
-                exact &= !RowOrder.hasNull(values, position);
             }
         }
         List<ColumnReference> columns =

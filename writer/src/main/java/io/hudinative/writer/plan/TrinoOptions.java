@@ -20,9 +20,9 @@ public record TrinoOptions(TableProperties properties) {
     }
 
     /**
-     * Whether statements put all their rows into logs, as Flink's jobs do. A streaming read of Flink's takes a base file that
-     * lies between other files of its group for a compaction's, and skips it. The option counts only with a sole writer,
-     * because Spark's default index misses a key that only a log holds.
+     * Whether statements put their changes of rows into logs, as Flink's jobs do. A streaming read of Flink's takes a base
+     * file that lies between other files of its group for a compaction's, and skips it. The option counts only with a sole
+     * writer, because Spark's default index misses a key that only a log holds.
      */
     public boolean logsOnly() {
         return soleWriter()

@@ -111,6 +111,10 @@ public record WritePlan(
     }
 
     public long largestFileBytes() {
+        return largestFileBytes(properties);
+    }
+
+    public static long largestFileBytes(TableProperties properties) {
         return properties.number("hoodie.parquet.max.file.size", 120 << 20);
     }
 
