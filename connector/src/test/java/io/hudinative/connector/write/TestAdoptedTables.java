@@ -270,6 +270,17 @@ final class TestAdoptedTables {
         SHOP.isValid("unbuilt");
     }
 
+    /** The rebuild makes no commit, and leaves the same list of indexes. */
+    @Test
+    void readerNoticesThatTheMetadataTableWasBuiltAnew() {
+        adopt("v6_cow_evolve", "relisted");
+        String rebuild = "ALTER TABLE relisted EXECUTE create_index('files')";
+        SHOP.run(rebuild, "ALTER TABLE relisted ADD COLUMN added int");
+        SHOP.isValid("relisted");
+        SHOP.run(rebuild);
+        SHOP.isValid("relisted");
+    }
+
     /** Hudi 1.0 skips every file that lacks the statistics of a listed column. */
     @Test
     void columnWithoutStatisticsIsNotListed() {

@@ -9,6 +9,7 @@ import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.commit.index.IndexUpdate;
 import io.hudinative.commit.table.LockedTable;
+import io.hudinative.commit.table.PropertiesFile;
 import io.hudinative.format.storage.FileName;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
@@ -18,6 +19,7 @@ import io.hudinative.metadata.slice.StorageListing;
 import io.hudinative.metadata.snapshot.Snapshot;
 import io.hudinative.metadata.timeline.Action;
 import io.hudinative.writer.plan.WriteRules;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,8 @@ import java.util.function.Predicate;
 
 /** Gives a table a metadata table, with the one index that every other needs: the listing of its files. */
 record FileListingBuild(LockedTable table) {
+    private static final String BUILT = "trino.metadata-table.built";
+
     void run() {
         Snapshot snapshot = table.snapshot();
         table.timeline().instants().stream()
@@ -73,6 +77,9 @@ record FileListingBuild(LockedTable table) {
                     1,
                     (shard, action) -> update.forEachRecord(FilesIndex.PARTITION, shard, 1, action));
         }
+        // The build makes no commit, so only a change in hoodie.properties tells readers to drop the old metadata
+        // table.
+        PropertiesFile.update(table, values -> values.put(BUILT, Instant.now().toString()));
         builder.list(Set.of(FilesIndex.PARTITION), true);
     }
 
