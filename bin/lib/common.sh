@@ -95,7 +95,9 @@ is_up_to_date() {
 run_launcher() {
     local module=$root/tools
     use_project_jdk
-    if ! is_up_to_date "$module/target/launcher.classpath" "$root/pom.xml" "$module/pom.xml" "$module/src/main"; then
+    # bin/test deletes the classes, and leaves none if its build fails early.
+    if [[ ! -d $module/target/classes ]] ||
+        ! is_up_to_date "$module/target/launcher.classpath" "$root/pom.xml" "$module/pom.xml" "$module/src/main"; then
         build_quietly "the launcher" --projects tools compile
     fi
     exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Dproject.root="$root" \
