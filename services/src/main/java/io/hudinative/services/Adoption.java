@@ -5,17 +5,19 @@ import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import io.hudinative.commit.index.IndexType;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.table.PropertiesFile;
+import io.hudinative.commit.table.SavedOptions;
 import io.hudinative.commit.write.CommitSchema;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.commit.write.Rollback;
 import io.hudinative.commit.write.Write;
 import io.hudinative.format.storage.StoredFile;
 import io.hudinative.format.time.InstantTime;
+import io.hudinative.metadata.properties.TableProperties;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.snapshot.BucketTraces;
 import io.hudinative.metadata.snapshot.FlinkOptions;
@@ -41,8 +43,6 @@ import java.util.Optional;
 
 /** Records in a table how its writers keep out of each other's way, which is what lets Trino write to it. */
 public record Adoption(ManagedTable table, Map<String, String> lockOptions, boolean soleWriter) {
-    private static final String LOCK_PREFIX = "hoodie.write.lock.";
-
     /**
      * Returns the options of the lock to record.
      *
@@ -50,21 +50,21 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
      */
     public static Map<String, String> chooseLock(List<Map<String, String>> sources, String usualProvider) {
         return sources.reversed().stream()
-                .filter(options -> options.containsKey(TableOptions.LOCK_PROVIDER)
-                        && !options.get(TableOptions.LOCK_PROVIDER).endsWith("InProcessLockProvider"))
+                .filter(options -> options.containsKey(LockKeys.PROVIDER)
+                        && !options.get(LockKeys.PROVIDER).endsWith("InProcessLockProvider"))
                 .findFirst()
-                .map(options -> Map.copyOf(Maps.filterKeys(options, key -> key.startsWith(LOCK_PREFIX))))
-                .orElse(Map.of(TableOptions.LOCK_PROVIDER, usualProvider));
+                .map(LockKeys::among)
+                .orElse(Map.of(LockKeys.PROVIDER, usualProvider));
     }
 
     public static void checkLockOptions(Map<String, String> options) {
         if (!options.isEmpty()
-                && (!options.containsKey(TableOptions.LOCK_PROVIDER)
-                        || !options.keySet().stream().allMatch(key -> key.startsWith(LOCK_PREFIX)))) {
+                && (!options.containsKey(LockKeys.PROVIDER)
+                        || !options.keySet().stream().allMatch(LockKeys::includes))) {
             throw new TrinoException(
                     INVALID_PROCEDURE_ARGUMENT,
                     "lock_options needs %s, and takes only options that begin with %s"
-                            .formatted(TableOptions.LOCK_PROVIDER, LOCK_PREFIX));
+                            .formatted(LockKeys.PROVIDER, LockKeys.PREFIX));
         }
     }
 
@@ -96,9 +96,11 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
         }
     }
 
-    private static boolean mayHaveKeysOnlyInLogs(Snapshot snapshot) {
-        return new TrinoOptions(snapshot.properties()).soleWriter()
-                && snapshot.properties().get(TrinoOptions.LOGS_ONLY).isPresent()
+    private boolean mayHaveKeysOnlyInLogs(Snapshot snapshot) {
+        TableProperties declared = new TableProperties(
+                SavedOptions.restore(table.access(), snapshot.properties().values()));
+        return new TrinoOptions(declared).soleWriter()
+                && declared.get(TrinoOptions.LOGS_ONLY).isPresent()
                 && snapshot.allSlices(snapshot.partitions())
                         .anyMatch(slice -> !slice.logs().isEmpty());
     }
@@ -110,11 +112,10 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
     }
 
     /** Unlike Spark, Flink by default keeps a key unique across partitions. A job that turns this off leaves no trace. */
-    private boolean hasKeysOfUnknownScope(Snapshot snapshot) {
-        return snapshot.properties().get(IndexType.KEY).isEmpty()
-                && !snapshot.definition().partitioning().parts().isEmpty()
-                && showsFlink(snapshot)
-                && !BucketTraces.foundIn(snapshot);
+    private static boolean hidesScopeOfKeys(Snapshot ofFlink) {
+        return ofFlink.properties().get(IndexType.KEY).isEmpty()
+                && !ofFlink.definition().partitioning().parts().isEmpty()
+                && !BucketTraces.foundIn(ofFlink);
     }
 
     /** Records the lock. It returns a step if the rows have to show how keys are spelled. */
@@ -135,16 +136,18 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
                 locked.changed();
             }
             checkNothingPending(locked.timeline());
-            boolean unknownScope = hasKeysOfUnknownScope(locked.snapshot());
-            boolean flinksLogs = locked.properties().mergeOnRead() && showsFlink(locked.snapshot());
+            boolean ofFlink = showsFlink(locked.snapshot());
+            boolean unknownScope = ofFlink && hidesScopeOfKeys(locked.snapshot());
+            boolean flinksLogs = ofFlink && locked.properties().mergeOnRead();
             PropertiesFile.update(locked, values -> {
+                values.putAll(SavedOptions.restore(table.access(), values));
                 if (flinksLogs) {
                     values.putIfAbsent(TrinoOptions.LOGS_ONLY, "true");
                 }
                 if (unknownScope) {
                     values.putIfAbsent(IndexType.GLOBAL_KEYS, IndexType.UNKNOWN);
                 }
-                values.putAll(TableOptions.forSharing(lockOptions.get(TableOptions.LOCK_PROVIDER)));
+                values.putAll(TableOptions.forSharing(lockOptions.get(LockKeys.PROVIDER)));
                 values.putAll(lockOptions);
                 // Upkeep came with the declaration, and goes with it, as the other writers run their own services.
                 if (!soleWriter && values.containsKey(TrinoOptions.SOLE_WRITER)) {

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.hudinative.commit.file.WrittenFile;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.timeline.PlannedGroups;
 import io.hudinative.format.time.InstantTime;
@@ -56,6 +57,10 @@ public record Rivals(LockedTable table, Snapshot base, Timeline begunOn, Instant
                         .equals(base.properties().metadataPartitions())
                 || !now.properties().unfinishedMetadataPartitions().isEmpty()) {
             throw table.table().conflict("the table's version or its indexes have changed");
+        }
+        if (!LockKeys.among(now.properties().values())
+                .equals(LockKeys.among(base.properties().values()))) {
+            throw table.table().conflict("the table's lock has changed");
         }
         if (!columns(now).equals(columns(base))) {
             throw table.table().conflict("the table's columns have changed");

@@ -4,6 +4,7 @@ package io.hudinative.connector.lock;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 
 import io.hudinative.commit.lock.FileLock;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.lock.LockProvider;
 import io.hudinative.format.storage.Locations;
 import io.hudinative.format.storage.StoredFile;
@@ -25,7 +26,7 @@ final class FileLocks {
             throw new TrinoException(
                     HUDI_UNSAFE_WRITE,
                     "Hudi table %s uses FileSystemBasedLockProvider, which does not keep Hudi's writers apart on an object store. Set %s to %s for all of its writers"
-                            .formatted(table, SharedLocks.PROVIDER, SharedLocks.usualProvider(table)));
+                            .formatted(table, LockKeys.PROVIDER, SharedLocks.usualProvider(table)));
         }
         String folder = options.get(FOLDER)
                 .map(text -> within(files, text)

@@ -4,6 +4,7 @@ package io.hudinative.connector.lock;
 import static io.hudinative.format.HudiErrorCode.HUDI_UNSAFE_WRITE;
 
 import com.google.inject.Inject;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.lock.LockProvider;
 import io.hudinative.connector.lock.MetastoreLock.Metastore;
 import io.hudinative.format.storage.Locations;
@@ -22,7 +23,6 @@ import java.util.Optional;
 
 /** Opens the lock that a table's options name, which is the one that its Spark and Flink jobs take. */
 public final class SharedLocks {
-    public static final String PROVIDER = "hoodie.write.lock.provider";
     public static final String STORAGE_LOCK = "org.apache.hudi.client.transaction.lock.StorageBasedLockProvider";
 
     private static final String PACKAGE = "org.apache.hudi.client.transaction.lock.";
@@ -54,13 +54,13 @@ public final class SharedLocks {
      * Returns the lock, without taking it. It fails with {@code HUDI_UNSAFE_WRITE} if the options name a lock that we
      * cannot share. The first storage lock in each bucket writes and deletes a small file, to test the store.
      *
-     * @param options the table's {@code hoodie.*} options, which have {@link #PROVIDER}
+     * @param options the table's {@code hoodie.*} options, which have {@link LockKeys#PROVIDER}
      */
     public LockProvider of(
             ConnectorSession session, TableStorage storage, WritableStorage files, TableProperties options) {
         Location table = files.location();
         LockOptions lock = new LockOptions(table, options);
-        String provider = lock.require(PROVIDER);
+        String provider = lock.require(LockKeys.PROVIDER);
         return switch (provider) {
             case FILE_LOCK -> FileLocks.open(storage, files, lock);
             case STORAGE_LOCK -> storageLocks.open(session.getIdentity(), files);
@@ -72,7 +72,7 @@ public final class SharedLocks {
                 throw new TrinoException(
                         HUDI_UNSAFE_WRITE,
                         "Hudi table %s uses the lock %s, which Trino cannot take. Set %s to %s, or to a ZooKeeper or Hive metastore lock, for all of its writers"
-                                .formatted(table, provider, PROVIDER, usualProvider(table)));
+                                .formatted(table, provider, LockKeys.PROVIDER, usualProvider(table)));
         };
     }
 

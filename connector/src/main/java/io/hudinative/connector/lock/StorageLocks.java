@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import io.airlift.log.Logger;
 import io.airlift.units.Duration;
 import io.hudinative.commit.lock.ConditionCheck;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.lock.LockProvider;
 import io.hudinative.commit.lock.StorageLock;
 import io.hudinative.commit.lock.VersionedFile;
@@ -52,7 +53,7 @@ final class StorageLocks {
             throw new TrinoException(
                     HUDI_UNSAFE_WRITE,
                     "Hudi table %s uses StorageBasedLockProvider, which works only on S3, GCS and Azure. Set %s to %s for all of its writers"
-                            .formatted(table, SharedLocks.PROVIDER, SharedLocks.usualProvider(table)));
+                            .formatted(table, LockKeys.PROVIDER, SharedLocks.usualProvider(table)));
         }
         Bucket bucket = new Bucket(table.scheme().orElseThrow(), table.host(), table.userInfo());
         TrinoFileSystemFactory factory = fileSystems.get(bucket.scheme());

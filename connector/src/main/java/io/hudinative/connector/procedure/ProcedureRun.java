@@ -8,8 +8,10 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.airlift.log.Logger;
 import io.hudinative.commit.index.IndexType;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
+import io.hudinative.commit.table.SavedOptions;
 import io.hudinative.commit.write.Recovery;
 import io.hudinative.connector.catalog.CatalogEditor;
 import io.hudinative.connector.handle.ServiceSplit;
@@ -151,7 +153,8 @@ public record ProcedureRun(
     private Begun enableWrites(TableProcedure.EnableWrites call) {
         writers.checkCurrent(table);
         Adoption.checkLockOptions(call.lockOptions());
-        Map<String, String> recorded = table.snapshot().properties().values();
+        Map<String, String> recorded = SavedOptions.restore(
+                table.snapshot().table(), table.snapshot().properties().values());
         Location location = writers.primary(table.entry().location());
         Map<String, String> lock = Adoption.chooseLock(
                 List.of(table.entry().parameters(), recorded, call.lockOptions()), SharedLocks.usualProvider(location));
@@ -165,7 +168,7 @@ public record ProcedureRun(
         Map<String, Long> advice = new TreeMap<>();
         if (!call.soleWriter()) {
             advice.put("restart_every_job_that_writes_this_table", 1L);
-            if (SharedLocks.STORAGE_LOCK.equals(lock.get(SharedLocks.PROVIDER))) {
+            if (SharedLocks.STORAGE_LOCK.equals(lock.get(LockKeys.PROVIDER))) {
                 advice.put("the_lock_needs_jobs_of_hudi_1_0_2_or_later_with_its_cloud_bundle", 1L);
             }
         }
@@ -207,7 +210,7 @@ public record ProcedureRun(
                                         session,
                                         replica,
                                         new TableProperties(
-                                                Map.of(SharedLocks.PROVIDER, SharedLocks.usualProvider(replica))))));
+                                                Map.of(LockKeys.PROVIDER, SharedLocks.usualProvider(replica))))));
                 Batches.of(runs.get(region).copies(), file -> file.length() + COPY_OVERHEAD_BYTES, COPY_BYTES)
                         .forEach(files -> splits.add(new ServiceSplit(
                                 new ServiceSplit.Copy(primary.location().toString(), replica.toString(), files),

@@ -10,6 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.inject.Inject;
 import io.airlift.concurrent.MoreFutures;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.connector.config.HudiSessionProperties;
 import io.hudinative.connector.config.WriteConfig;
@@ -106,7 +107,7 @@ public class TableWriters {
     public ManagedTable manage(ConnectorSession session, PinnedTables.PinnedTable table) {
         checkCurrent(table);
         TableProperties properties = table.snapshot().properties();
-        if (properties.get(SharedLocks.PROVIDER).isEmpty()
+        if (properties.get(LockKeys.PROVIDER).isEmpty()
                 || !properties
                         .get("hoodie.write.concurrency.mode")
                         .orElse("")

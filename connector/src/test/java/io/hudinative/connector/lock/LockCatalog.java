@@ -7,6 +7,7 @@ import com.google.inject.Module;
 import com.google.inject.Scopes;
 import io.airlift.bootstrap.LifeCycleManager;
 import io.hudinative.adapter.Engine;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.lock.LockProvider;
 import io.hudinative.format.TimeLimit;
 import io.hudinative.format.storage.FileSystemStorage;
@@ -70,7 +71,7 @@ final class LockCatalog implements AutoCloseable {
                         new WritableStorage(fileSystem, location, disk, TimeLimit.NONE),
                         new TableProperties(ImmutableMap.<String, String>builder()
                                 .putAll(options)
-                                .put(SharedLocks.PROVIDER, provider)
+                                .put(LockKeys.PROVIDER, provider)
                                 .buildOrThrow()));
     }
 

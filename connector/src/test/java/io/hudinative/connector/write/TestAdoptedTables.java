@@ -8,11 +8,13 @@ import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
 import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.google.common.collect.Lists;
 import io.hudinative.connector.testing.Warehouse;
@@ -348,6 +350,31 @@ final class TestAdoptedTables {
                 .containsExactly(regions.split(" "));
         assertThat(SHOP.number("SELECT count(DISTINCT id) FROM " + table)).isEqualTo(6);
         SHOP.isValid(table);
+    }
+
+    @Test
+    void optionsThatSparkHasRemovedReturnWithEnableWrites() throws IOException {
+        Path folder = TestTables.unpack("v6_mor_flink_planned", SHOP.folder().resolve("redeclared"));
+        byte[] ofHudi = Files.readAllBytes(folder.resolve(TableProperties.PATH));
+        String enable = "ALTER TABLE redeclared EXECUTE enable_writes(sole_writer => true%s)";
+        SHOP.run(
+                enable.formatted(
+                        ", lock_options => MAP(ARRAY['hoodie.write.lock.provider', 'hoodie.write.lock.num_retries'], ARRAY['org.apache.hudi.client.transaction.lock.FileSystemBasedLockProvider', '7'])"),
+                "ALTER TABLE redeclared SET PROPERTIES extra_properties = MAP(ARRAY['trino.global-keys', 'trino.logs-only'], ARRAY['true', 'false'])");
+        Map<String, String> declared = SHOP.snapshot("redeclared").properties().values();
+
+        // Before Hudi 1.1, Spark's CREATE TABLE ... LOCATION leaves only the properties that Hudi itself records.
+        Overtaking.next(
+                SHOP,
+                () -> assertThatNoException()
+                        .isThrownBy(() -> Files.write(folder.resolve(TableProperties.PATH), ofHudi)));
+        String move = "INSERT INTO redeclared (id, region, ts) VALUES (overtaken(4), 'south', TIMESTAMP '2030-01-01')";
+        SHOP.refuses(move, TRANSACTION_CONFLICT, "lock has changed");
+        SHOP.refuses(move, HUDI_UNSAFE_WRITE, "names no lock");
+
+        SHOP.run(enable.formatted(""), move);
+        assertThat(SHOP.snapshot("redeclared").properties().values()).isEqualTo(declared);
+        assertThat(SHOP.rows("SELECT region FROM redeclared WHERE id = 4")).containsExactly("south");
     }
 
     @Test

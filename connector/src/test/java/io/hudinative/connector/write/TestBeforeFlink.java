@@ -38,17 +38,26 @@ final class TestBeforeFlink {
                 insert.formatted(9, "south"),
                 "ALTER TABLE followed EXECUTE compact",
                 insert.formatted(10, "west"),
-                insert.formatted(11, "south"));
+                insert.formatted(11, "south"),
+                "DELETE FROM followed WHERE id = 5");
         String scenario = """
                 CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, name STRING, price DECIMAL(10, 2), ts TIMESTAMP(3), region STRING)
                 PARTITIONED BY (region) WITH ('connector' = 'hudi', 'path' = 'file://%s', 'precombine.field' = 'ts',
                 'table.type' = 'MERGE_ON_READ', 'read.streaming.enabled' = 'true', 'read.streaming.skip_compaction' = 'true',
                 'read.start-commit' = '%s');
-                -- @rows 7
+                -- @rows 8
                 SELECT id, name FROM t;
                 """.formatted(table, start);
         assertThat(flink(folder, scenario))
-                .containsExactlyInAnyOrder("4, changed", "6, new", "7, new", "8, new", "9, new", "10, new", "11, new");
+                .containsExactlyInAnyOrder(
+                        "+I[4, changed]",
+                        "-D[5, null]",
+                        "+I[6, new]",
+                        "+I[7, new]",
+                        "+I[8, new]",
+                        "+I[9, new]",
+                        "+I[10, new]",
+                        "+I[11, new]");
     }
 
     /** A streaming read that misses a row would wait for it forever. */
@@ -68,8 +77,8 @@ final class TestBeforeFlink {
         process.waitFor(5, MINUTES);
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         return Files.readAllLines(output, UTF_8).stream()
-                .filter(line -> line.startsWith("  +"))
-                .map(line -> line.replaceAll(".*\\[|]", ""))
+                .filter(line -> line.matches(" {2}[-+].*"))
+                .map(String::strip)
                 .toList();
     }
 }

@@ -45,8 +45,7 @@ final class TestBesideOldSpark {
         "late_return, DefaultHoodieRecordPayload, delete 9; upsert 7"
     })
     void rowsOfHudi0SurviveOurWrites(String table, String payload, String changes) {
-        Path folder = create(table, "mor", payload);
-        Stream.of(changes.split("; ")).forEach(change -> write(table, change));
+        Path folder = create(table, "mor", payload, changes.split("; "));
         List<String> rows = spark.rows(folder);
         assertThat(shop.rows("TABLE " + table)).isNotEqualTo(rows);
 
@@ -74,8 +73,7 @@ final class TestBesideOldSpark {
         "ordered, DefaultHoodieRecordPayload, upsert 9; upsert 7; delete 8"
     })
     void lateChangesThatAllReleasesMergeAlikeAreCompacted(String table, String payload, String changes) {
-        Path folder = create(table, "mor", payload);
-        Stream.of(changes.split("; ")).forEach(change -> write(table, change));
+        Path folder = create(table, "mor", payload, changes.split("; "));
         List<String> rows = spark.rows(folder);
         shop.run("ALTER TABLE %s EXECUTE compact".formatted(table));
         assertThat(spark.rows(folder)).isEqualTo(rows);
@@ -135,12 +133,14 @@ final class TestBesideOldSpark {
                 .stream()
                 .map(option -> "'%s' = '%s'".formatted(option.getKey(), option.getValue()))
                 .collect(Collectors.joining(", "));
+        shop.run("ALTER TABLE named SET PROPERTIES extra_properties = MAP(ARRAY['trino.global-keys'], ARRAY['true'])");
         spark.execute(
                 "DROP TABLE named",
                 "CREATE TABLE named USING hudi TBLPROPERTIES (%s) LOCATION '%s'".formatted(options, folder));
         // Hudi 0.x writes hoodie.properties anew when it declares a table, without the options that it does not know.
         shop.refuses("DELETE FROM named", HUDI_UNSAFE_WRITE, "names no lock");
         shop.run("ALTER TABLE named EXECUTE enable_writes");
+        assertThat(shop.snapshot("named").properties().values()).containsEntry("trino.global-keys", "true");
         Overtaking.next(shop, () -> {
             spark.execute("ALTER TABLE named ADD COLUMNS (extra int)");
             assertThat(shop.snapshot("named").timeline().instants()).anyMatch(TimelineInstant::pendingWrite);
@@ -148,11 +148,12 @@ final class TestBesideOldSpark {
         shop.refuses("UPDATE named SET ts = overtaken(6) WHERE id = 1", TRANSACTION_CONFLICT, "columns have changed");
     }
 
-    private static Path create(String table, String type, String payload) {
+    private static Path create(String table, String type, String payload, String... changes) {
         spark.execute(
                 declaration(table, "bigint", type, payload),
                 "INSERT INTO %s VALUES (1, 5, false, 'oslo'), (2, 5, false, 'oslo')".formatted(table));
         shop.run("ALTER TABLE %s EXECUTE enable_writes".formatted(table));
+        Stream.of(changes).forEach(change -> write(table, change));
         return shop.folder().resolve(table);
     }
 

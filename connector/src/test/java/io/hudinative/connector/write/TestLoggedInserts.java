@@ -91,6 +91,21 @@ final class TestLoggedInserts {
     }
 
     @Test
+    void insertThatLosesItsSmallFileMovesToALog() {
+        SHOP.run(
+                "ALTER TABLE %s EXECUTE enable_writes(sole_writer => true)"
+                        .formatted(SHOP.orders("raced", "MERGE_ON_READ")),
+                logsOnly("raced", true),
+                "INSERT INTO raced VALUES (1, 1, 'a', 'oslo')");
+        Overtaking.next(SHOP, () -> SHOP.run("INSERT INTO raced VALUES (2, 1, 'b', 'oslo')"));
+        SHOP.run("INSERT INTO raced VALUES (overtaken(3), 1, 'c', 'oslo')");
+        assertThat(SHOP.rows("SELECT log_files FROM \"raced$slices\"")).containsExactly("1", "2");
+        assertThat(baseFiles("raced")).isEmpty();
+        SHOP.run("UPDATE raced SET note = 'found' WHERE id = 3");
+        SHOP.holds("raced", "1 1 a oslo", "2 1 b oslo", "3 1 found oslo");
+    }
+
+    @Test
     void logsOfTheSizeOfABaseFileAreCompactedAtOnce() {
         SHOP.run(
                 "ALTER TABLE %s EXECUTE enable_writes(sole_writer => true)"

@@ -34,7 +34,7 @@ public record FileSlice(
     private static final CommittedInstants EVERY_INSTANT =
             new CommittedInstants(InstantTime.of("99991231235959999"), Set.of(), Set.of());
 
-    /** Returns what a file group has before its first file. It only serves to be given a log. */
+    /** Returns the slice of a file group that has no file yet, to which a writer can add the group's first log. */
     public static FileSlice empty(String partition) {
         return new FileSlice(partition, Optional.empty(), List.of(), NO_LOGS, true);
     }

@@ -240,4 +240,9 @@ public final class Blocks {
             appendAll(source.getBlock(channel), target.getBlockBuilder(channel));
         }
     }
+
+    public static boolean hasNull(Block values) {
+        return values.mayHaveNull()
+                && IntStream.range(0, values.getPositionCount()).anyMatch(values::isNull);
+    }
 }

@@ -4,6 +4,7 @@ package io.hudinative.writer.commit;
 import com.google.common.collect.Maps;
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.NewIndexes;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.table.LockedTable;
 import io.hudinative.commit.table.ManagedTable;
 import io.hudinative.commit.timeline.Bodies;
@@ -154,7 +155,7 @@ public final class RowWrite {
             Consumer<Map<String, String>> options = values -> {
                 ColumnOrder.change(values, write.time(), read.definition(), declared);
                 values.remove(TableOptions.COMMENT);
-                values.putAll(Maps.filterKeys(created.stated(), key -> !key.startsWith("hoodie.write.lock.")));
+                values.putAll(Maps.filterKeys(created.stated(), key -> !LockKeys.includes(key)));
             };
             return new RowWrite(
                     write,

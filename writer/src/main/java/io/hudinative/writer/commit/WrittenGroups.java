@@ -12,6 +12,7 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.reader.key.KeyTable;
 import io.hudinative.writer.file.BaseFileWriter;
+import io.hudinative.writer.file.LogFileWriter;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.group.GroupWriter;
 import io.hudinative.writer.group.KeySearch;
@@ -93,21 +94,34 @@ final class WrittenGroups {
         Slice time = utf8Slice(task.plan().time().text());
         task.read(slice(group).orElseThrow(), task.layout().columns(), source -> {
             Page rows = source.getPage();
-            action.accept(RowLayout.take(
-                    rows,
-                    IntArrayList.toList(IntStream.range(0, rows.getPositionCount())
-                            .filter(position -> RowLayout.meta(rows, RowLayout.TIME, position)
-                                    .equals(time)))));
+            IntArrayList added = IntArrayList.toList(IntStream.range(0, rows.getPositionCount())
+                    .filter(position ->
+                            RowLayout.meta(rows, RowLayout.TIME, position).equals(time)));
+            if (!added.isEmpty()) {
+                action.accept(RowLayout.take(rows, added));
+            }
         });
     }
 
     /** Moves the rows that the write added to a group into a new one, and returns that. */
     RecordIndex.FileGroup moveOut(RecordIndex.FileGroup group) {
-        try (BaseFileWriter file = new BaseFileWriter(task.files(), NewGroups.newGroup(group.partition()), true)) {
-            forEachAdded(group, file::write);
-            files.remove(group);
-            add(file.finish(List.of(), file.rows(), 0, 0));
-            return file.group();
+        RecordIndex.FileGroup target = NewGroups.newGroup(group.partition());
+        add(task.plan().logsOnly() ? copyToLog(group, target) : copyToBase(group, target));
+        files.remove(group);
+        return target;
+    }
+
+    private WrittenFile copyToLog(RecordIndex.FileGroup source, RecordIndex.FileGroup target) {
+        try (LogFileWriter log = new LogFileWriter(task.files(), target)) {
+            forEachAdded(source, log::writeInserts);
+            return log.finish();
+        }
+    }
+
+    private WrittenFile copyToBase(RecordIndex.FileGroup source, RecordIndex.FileGroup target) {
+        try (BaseFileWriter file = new BaseFileWriter(task.files(), target, true)) {
+            forEachAdded(source, file::write);
+            return file.finish(List.of(), file.rows(), 0, 0);
         }
     }
 

@@ -8,12 +8,14 @@ import io.airlift.slice.Slice;
 import io.hudinative.reader.page.Blocks;
 import io.hudinative.writer.file.RowLayout;
 import io.trino.spi.Page;
+import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,6 +30,7 @@ public enum Change {
     REMOVE;
 
     private static final List<Change> ALL = List.of(values());
+    private static final int BLOCK_BYTES = 32 << 20;
 
     public static List<Type> types(RowLayout layout) {
         return Stream.concat(
@@ -66,5 +69,20 @@ public enum Change {
     IntArrayList in(Page changes) {
         return IntArrayList.toList(
                 IntStream.range(0, changes.getPositionCount()).filter(position -> at(changes, position) == this));
+    }
+
+    /** Gathers the changes of this kind into pages of the size of a log's block. */
+    void forEachBlock(RowLayout layout, Iterable<Page> changes, Consumer<Page> action) {
+        PageBuilder records = PageBuilder.withMaxPageSize(BLOCK_BYTES, types(layout));
+        for (Page page : changes) {
+            Blocks.appendAll(RowLayout.take(page, in(page)), records);
+            if (records.isFull()) {
+                action.accept(records.build());
+                records.reset();
+            }
+        }
+        if (!records.isEmpty()) {
+            action.accept(records.build());
+        }
     }
 }

@@ -15,7 +15,6 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.timeline.Action;
-import io.hudinative.reader.page.Blocks;
 import io.hudinative.reader.page.RowPlace;
 import io.hudinative.writer.file.LogFileWriter;
 import io.hudinative.writer.file.RowLayout;
@@ -24,7 +23,6 @@ import io.hudinative.writer.key.RowOrder;
 import io.hudinative.writer.plan.WritePlan;
 import io.trino.filesystem.Location;
 import io.trino.spi.Page;
-import io.trino.spi.PageBuilder;
 import io.trino.spi.block.Block;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.ArrayList;
@@ -32,7 +30,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -42,8 +39,6 @@ import org.roaringbitmap.RoaringBitmap;
  * things exactly: it cannot lower an ordering value, or change one of two rows with the same key.
  */
 final class GroupLog {
-    private static final int BLOCK_BYTES = 32 << 20;
-
     private final WriteTask task;
     private final FileSlice slice;
     private final Iterable<Page> changes;
@@ -119,22 +114,7 @@ final class GroupLog {
     }
 
     private void writeReplacements(LogFileWriter log, boolean positions) {
-        forEachBlock(task, changes, Change.REPLACE, block -> writeRecords(log, block, positions));
-    }
-
-    /** Gathers the changes of one kind into pages of the size of a log's block. */
-    static void forEachBlock(WriteTask task, Iterable<Page> changes, Change kind, Consumer<Page> action) {
-        PageBuilder records = PageBuilder.withMaxPageSize(BLOCK_BYTES, Change.types(task.layout()));
-        for (Page page : changes) {
-            Blocks.appendAll(RowLayout.take(page, kind.in(page)), records);
-            if (records.isFull()) {
-                action.accept(records.build());
-                records.reset();
-            }
-        }
-        if (!records.isEmpty()) {
-            action.accept(records.build());
-        }
+        Change.REPLACE.forEachBlock(task.layout(), changes, block -> writeRecords(log, block, positions));
     }
 
     private boolean mergesExactly() {

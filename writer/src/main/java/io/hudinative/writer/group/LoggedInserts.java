@@ -9,13 +9,14 @@ import io.hudinative.metadata.index.RecordIndex;
 import io.hudinative.metadata.slice.FileSlice;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.reader.key.KeyTable;
+import io.hudinative.reader.page.Blocks;
 import io.hudinative.writer.file.LogFileWriter;
 import io.hudinative.writer.file.RowLayout;
 import io.hudinative.writer.key.RowOrder;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Puts the new rows among a file group's changes into a log. Readers merge a log by key, so each key must be new to the group. */
@@ -39,10 +40,14 @@ final class LoggedInserts {
         if (!task.plan().logsInserts() || task.plan().definition().merge().computesValues()) {
             return false;
         }
+        // Hudi 0.x fails on a log's record whose precombine value is null, even where the latest write wins.
+        List<RowOrder> orders = readers()
+                .map(reader -> new RowOrder(reader.context().definition()))
+                .toList();
         long count = 0;
         for (Page page : rows) {
             count += KeySearch.number(keys, page).length;
-            if (readers().anyMatch(reader -> lacksOrderingValue(reader, page))) {
+            if (orders.stream().anyMatch(order -> anyNull(order.values(task.layout(), page)))) {
                 return false;
             }
         }
@@ -53,10 +58,8 @@ final class LoggedInserts {
         return Stream.concat(Stream.of(task), new OldReaders(task).reading().stream());
     }
 
-    /** Hudi 0.x fails on a log's record whose precombine value is null, even where the latest write wins. */
-    private static boolean lacksOrderingValue(WriteTask reader, Page page) {
-        Block[] values = new RowOrder(reader.context().definition()).values(reader.layout(), page);
-        return IntStream.range(0, page.getPositionCount()).anyMatch(position -> RowOrder.hasNull(values, position));
+    private static boolean anyNull(Block[] values) {
+        return Arrays.stream(values).anyMatch(Blocks::hasNull);
     }
 
     /** Whether the rows {@link #fitLog}, and all readers would show them as they are after the slice's present files. */
@@ -96,14 +99,12 @@ final class LoggedInserts {
                 .ifPresent(base -> KeySearch.find(reader, base, keys, columns, (stored, numbers) -> {
                     loses.visit(stored, numbers);
                     // Partial updates would take values from the deleted row, and Spark fails on a null ordering value.
-                    Block[] values = order.valuesAt(stored, 1);
-                    exact &= !fills
-                            && IntStream.range(0, numbers.length).noneMatch(row -> RowOrder.hasNull(values, row));
+                    exact &= !fills && !anyNull(order.valuesAt(stored, 1));
                 }));
     }
 
     void writeTo(LogFileWriter log) {
-        GroupLog.forEachBlock(task, changes, Change.ADD, block -> {
+        Change.ADD.forEachBlock(task.layout(), changes, block -> {
             Page stamped = task.files().stamp(block);
             log.writeInserts(stamped);
             GroupWriter.noteAdded(task, stamped, group);

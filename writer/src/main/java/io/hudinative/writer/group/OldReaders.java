@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Protects the rows that Hudi 0.x shows on a table of version 6. Where a key's changes arrived out of order, it picks another
- * version than Hudi 1.2 and this connector do. For example, after a delete with the ordering value 3 of a row with the
+ * Protects the rows that Hudi 0.x shows on a table of version 6. Where a key's changes arrived out of order, Hudi 0.x picks
+ * another version than Hudi 1.2 and this connector do. For example, after a delete with the ordering value 3 of a row with the
  * value 5, Hudi 0.x shows no row and we show the row. A base file of ours would bring that row back for the table's own jobs.
  */
 public record OldReaders(WriteTask task) {

@@ -7,6 +7,7 @@ import static java.util.Locale.ENGLISH;
 import com.google.common.collect.Maps;
 import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexType;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.commit.write.Write;
 import io.hudinative.format.time.InstantTime;
 import io.hudinative.format.type.ColumnReference;
@@ -129,7 +130,7 @@ public record WritePlan(
         // The plan shows in the query's JSON, so it leaves out what only the coordinator needs.
         TableProperties properties = new TableProperties(Map.copyOf(Maps.filterKeys(
                 locked.properties().values(),
-                key -> !key.startsWith("hoodie.write.lock.")
+                key -> !LockKeys.includes(key)
                         && !key.equals(SchemaResolver.CREATE_SCHEMA)
                         && !key.matches("trino\\.(comment|materialized-view|staged\\..*)")
                         && !TableProperties.isSecret(key))));

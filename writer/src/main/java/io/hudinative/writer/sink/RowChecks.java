@@ -11,6 +11,7 @@ import io.hudinative.metadata.schema.MetaColumns;
 import io.hudinative.metadata.table.MergeRules;
 import io.hudinative.metadata.table.RecordKeys;
 import io.hudinative.metadata.table.TableDefinition;
+import io.hudinative.reader.page.Blocks;
 import io.hudinative.writer.file.RowLayout;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
@@ -34,7 +35,7 @@ record RowChecks(TableDefinition table, RowLayout layout) {
         for (ColumnReference field : table.merge().orderingFields()) {
             if (assigned.test(field)
                     && !table.keys().fields().isEmpty()
-                    && hasNull(layout.select(rows, List.of(field)).getBlock(0))) {
+                    && Blocks.hasNull(layout.select(rows, List.of(field)).getBlock(0))) {
                 throw new TrinoException(
                         CONSTRAINT_VIOLATION, "The ordering field %s must not be null".formatted(field));
             }
@@ -57,7 +58,7 @@ record RowChecks(TableDefinition table, RowLayout layout) {
     }
 
     private static void checkNulls(HudiField field, String path, Block values) {
-        if (!field.nullable() && hasNull(values)) {
+        if (!field.nullable() && Blocks.hasNull(values)) {
             throw new TrinoException(CONSTRAINT_VIOLATION, "NULL value not allowed for NOT NULL column: " + path);
         }
         if (!field.type().nested() || !requiresValues(field.type())) {
@@ -79,10 +80,5 @@ record RowChecks(TableDefinition table, RowLayout layout) {
 
     private static boolean requiresValues(HudiType type) {
         return type.fields().stream().anyMatch(field -> !field.nullable() || requiresValues(field.type()));
-    }
-
-    private static boolean hasNull(Block values) {
-        return values.mayHaveNull()
-                && IntStream.range(0, values.getPositionCount()).anyMatch(values::isNull);
     }
 }

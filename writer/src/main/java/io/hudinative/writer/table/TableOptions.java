@@ -10,6 +10,7 @@ import io.hudinative.commit.index.FileIndexes;
 import io.hudinative.commit.index.IndexBuilder;
 import io.hudinative.commit.index.IndexType;
 import io.hudinative.commit.index.NewIndexes;
+import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.metadata.index.BucketOptions;
 import io.hudinative.metadata.index.ColumnStatsIndex;
@@ -33,8 +34,6 @@ import java.util.stream.Stream;
 
 /** Says what goes into the hoodie.properties of a table that Trino writes. Spark takes all of it for options of its own. */
 public final class TableOptions {
-    public static final String LOCK_PROVIDER = "hoodie.write.lock.provider";
-
     /** The table's comment as a JSON string, in a catalog that has no other place for it. */
     public static final String COMMENT = "trino.comment";
 
@@ -67,7 +66,7 @@ public final class TableOptions {
                 "LAZY",
                 "hoodie.cleaner.policy.failed.writes",
                 "LAZY",
-                LOCK_PROVIDER,
+                LockKeys.PROVIDER,
                 lockProvider);
     }
 
@@ -77,7 +76,7 @@ public final class TableOptions {
     }
 
     private static boolean isForSharing(String key) {
-        return key.startsWith("hoodie.write.lock.") || forSharing("").containsKey(key);
+        return LockKeys.includes(key) || forSharing("").containsKey(key);
     }
 
     /** Returns the options that make Spark keep the indexes, and find keys as we do. */
@@ -172,7 +171,7 @@ public final class TableOptions {
                         && !(plainMerge && MERGE_OPTION.matcher(option.getKey()).matches())
                         // A lock belongs to a place and not to a table, and its options may name servers and hold
                         // secrets.
-                        && !option.getKey().startsWith("hoodie.write.lock.")
+                        && !LockKeys.includes(option.getKey())
                         && !TableProperties.isSecret(option.getKey())));
         if (!plainMerge && !table.properties().hasCompletionTimes()) {
             options.remove("hoodie.compaction.record.merger.strategy");
