@@ -26,12 +26,14 @@ import java.util.stream.Stream;
 public final class KeyJournal {
     private final WritePlan plan;
     private final RowLayout layout;
+    private final boolean notesKeys;
     private final RunBuilder keys;
     private final Map<KeyIndex, RunBuilder> secondary;
 
     public KeyJournal(TaskFiles files) {
         this.plan = files.plan();
         this.layout = files.layout();
+        this.notesKeys = plan.recordIndex().isPresent() || (plan.keyed() && plan.action() != Action.CLUSTERING);
         this.keys = new RunBuilder(files, keyIndex(plan));
         this.secondary = Maps.toMap(plan.secondaryIndexes(), index -> new RunBuilder(files, index));
     }
@@ -102,7 +104,7 @@ public final class KeyJournal {
     }
 
     private void note(KeyEvent event) {
-        if (plan.recordIndex().isPresent() || (plan.keyed() && plan.action() != Action.CLUSTERING)) {
+        if (notesKeys) {
             keys.add(event, event.key().toStringUtf8());
         }
     }
