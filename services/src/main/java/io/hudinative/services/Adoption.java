@@ -112,10 +112,10 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
     }
 
     /** Unlike Spark, Flink by default keeps a key unique across partitions. A job that turns this off leaves no trace. */
-    private static boolean hidesScopeOfKeys(Snapshot ofFlink) {
-        return ofFlink.properties().get(IndexType.KEY).isEmpty()
-                && !ofFlink.definition().partitioning().parts().isEmpty()
-                && !BucketTraces.foundIn(ofFlink);
+    private static boolean mayHaveGlobalKeys(Snapshot flinksTable) {
+        return flinksTable.properties().get(IndexType.KEY).isEmpty()
+                && !flinksTable.definition().partitioning().parts().isEmpty()
+                && !BucketTraces.foundIn(flinksTable);
     }
 
     /** Records the lock. It returns a step if the rows have to show how keys are spelled. */
@@ -137,7 +137,7 @@ public record Adoption(ManagedTable table, Map<String, String> lockOptions, bool
             }
             checkNothingPending(locked.timeline());
             boolean ofFlink = showsFlink(locked.snapshot());
-            boolean unknownScope = ofFlink && hidesScopeOfKeys(locked.snapshot());
+            boolean unknownScope = ofFlink && mayHaveGlobalKeys(locked.snapshot());
             boolean flinksLogs = ofFlink && locked.properties().mergeOnRead();
             PropertiesFile.update(locked, values -> {
                 values.putAll(SavedOptions.restore(table.access(), values));

@@ -23,8 +23,8 @@ public record SavedOptions(int version, Map<String, String> options) {
     private static final String PATH = ".hoodie/.trino/options.json";
     private static final int VERSION = 1;
 
-    // Hudi keeps these properties, and removes one on purpose when it drops an index or upgrades the table.
-    // A staged value belongs to one pending write.
+    // Hudi removes some of its own properties on purpose, when it drops an index or upgrades the table, so those must
+    // not come back. Neither must a staged value, which belongs to one pending write.
     private static final Pattern NOT_SAVED = Pattern.compile(
             "(hoodie\\.(table|timeline|bootstrap|record\\.merge|compaction\\.(payload|record))|trino\\.staged)\\..*");
 
