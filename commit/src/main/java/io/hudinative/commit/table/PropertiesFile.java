@@ -47,7 +47,7 @@ public final class PropertiesFile {
                 .takeWhile(line -> line.startsWith("#"))
                 .collect(joining("\n", "", "\n"));
         table.lock().check();
-        SavedOptions.save(table.files(), after);
+        SavedOptions.save(table, after);
         table.files().replace(BACKUP, content(comments, before));
         table.files().replace(TableProperties.PATH, content(comments, after));
         table.files().delete(BACKUP);

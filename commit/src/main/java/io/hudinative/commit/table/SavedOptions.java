@@ -7,7 +7,6 @@ import com.google.common.collect.Maps;
 import io.hudinative.commit.lock.LockKeys;
 import io.hudinative.format.encoding.Json;
 import io.hudinative.format.storage.TableAccess;
-import io.hudinative.format.storage.WritableStorage;
 import io.hudinative.metadata.properties.TableProperties;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,12 +27,17 @@ public record SavedOptions(int version, Map<String, String> options) {
     private static final Pattern NOT_SAVED = Pattern.compile(
             "(hoodie\\.(table|timeline|bootstrap|record\\.merge|compaction\\.(payload|record))|trino\\.staged)\\..*");
 
-    /** Only Hudi 1.1 and later can open a table of version 9, so such a table needs no copy. */
-    static void save(WritableStorage files, Map<String, String> values) {
-        if (values.containsKey(LockKeys.PROVIDER) && new TableProperties(values).version() < 9) {
+    /**
+     * Only Hudi 1.1 and later can open a table of version 9, so such a table needs no copy. One that it has from before its
+     * upgrade is kept current, or old values could return.
+     */
+    static void save(LockedTable table, Map<String, String> values) {
+        if (values.containsKey(LockKeys.PROVIDER)
+                && (new TableProperties(values).version() < 9
+                        || table.table().storage().readCurrent(PATH).isPresent())) {
             Map<String, String> options =
                     Maps.filterKeys(values, key -> !NOT_SAVED.matcher(key).matches());
-            files.replace(PATH, Json.write(new SavedOptions(VERSION, options)));
+            table.files().replace(PATH, Json.write(new SavedOptions(VERSION, options)));
         }
     }
 

@@ -378,6 +378,28 @@ final class TestAdoptedTables {
     }
 
     @Test
+    void savedOptionsStayCurrentAfterAnUpgrade() throws IOException {
+        String retain =
+                "ALTER TABLE %s SET PROPERTIES extra_properties = MAP(ARRAY['hoodie.clean.commits.retained'], ARRAY['%s'])";
+        adopt("v6_cow_evolve", "before_upgrade");
+        SHOP.run(retain.formatted("before_upgrade", 1));
+        Path saved = Path.of(".hoodie/.trino/options.json");
+        Path upgraded = TestTables.unpack("v9_mor_event_time", SHOP.folder().resolve("upgraded"));
+        byte[] ofHudi = Files.readAllBytes(upgraded.resolve(TableProperties.PATH));
+        Files.createDirectories(upgraded.resolve(saved).getParent());
+        Files.copy(SHOP.folder().resolve("before_upgrade").resolve(saved), upgraded.resolve(saved));
+
+        SHOP.run("ALTER TABLE upgraded EXECUTE enable_writes");
+        assertThat(SHOP.snapshot("upgraded").properties().values()).containsEntry("hoodie.clean.commits.retained", "1");
+
+        SHOP.run(retain.formatted("upgraded", 50));
+        Files.write(upgraded.resolve(TableProperties.PATH), ofHudi);
+        SHOP.run("ALTER TABLE upgraded EXECUTE enable_writes");
+        assertThat(SHOP.snapshot("upgraded").properties().values())
+                .containsEntry("hoodie.clean.commits.retained", "50");
+    }
+
+    @Test
     void tableOfStreamersNeedsTheLockOfItsJob() throws IOException {
         EditedCommits commits = new EditedCommits(
                 TestTables.unpack("v6_cow_evolve", SHOP.folder().resolve("streamed")));
